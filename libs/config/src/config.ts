@@ -1,0 +1,88 @@
+/** Requests to a publisher. The URL and the headers may hold keys: they never leave the process that reads them. */
+export interface Source {
+  /** A URL, or an absolute path. */
+  location: string;
+  headers: Record<string, string>;
+}
+
+export interface HttpFeed {
+  kind: 'http';
+  id: string;
+  url: string;
+  headers: Record<string, string>;
+  /** Null follows the server's `Cache-Control`. */
+  intervalSeconds: number | null;
+}
+
+export interface MqttFeed {
+  kind: 'mqtt';
+  id: string;
+  url: string;
+  topics: string[];
+  username: string | null;
+  password: string | null;
+}
+
+/** A feed that a replay plays in; no worker fetches it. */
+export interface RecordedFeed {
+  kind: 'recording';
+  id: string;
+}
+
+export type FeedConfig = HttpFeed | MqttFeed | RecordedFeed;
+
+export interface NetworkConfig {
+  id: string;
+  name: string | null;
+  /** Anything but `live` is labelled wherever it is shown. */
+  origin: 'live' | 'simulated' | 'replay';
+  credit: string | null;
+  /** For a network without a timetable. */
+  timeZone: string | null;
+  gtfs: Source | null;
+  /** An absolute path to a GeoJSON file. */
+  areas: string | null;
+  /** In the order listed, which decides where a trip counts when two feeds give it a delay. */
+  feeds: FeedConfig[];
+}
+
+export interface PipelineConfig {
+  shards: number;
+  windowSeconds: number;
+  heartbeatSeconds: number;
+  evictAfterPolls: number;
+}
+
+/** Counted from when a row was written. Zero stores none. */
+export interface RetentionConfig {
+  trailsSeconds: number;
+  positionsSeconds: number;
+  archiveSeconds: number;
+  windowsSeconds: number;
+  hourlySeconds: number;
+  visitsSeconds: number;
+  diskBytes: number;
+}
+
+export interface ServerConfig {
+  host: string;
+  port: number;
+  token: string | null;
+  allowedHosts: string[];
+  corsOrigins: string[];
+  /** A MapLibre style URL; null draws the network alone. */
+  basemap: string | null;
+  /** Where people open Jaeger, for links to traces. */
+  jaegerUrl: string | null;
+}
+
+export interface Config {
+  networks: NetworkConfig[];
+  pipeline: PipelineConfig;
+  /** By host name, with or without a port. */
+  hosts: Record<string, { requestsPerMinute: number }>;
+  retention: RetentionConfig;
+  server: ServerConfig;
+  /** When the file was last changed. During a rolling change, only the newest config reconciles. */
+  revisionMs: number;
+}

@@ -1,0 +1,17 @@
+export function getOrCreate<Key, Value>(map: Map<Key, Value>, key: Key, create: () => Value): Value {
+  let value = map.get(key);
+  if (value === undefined) {
+    value = create();
+    map.set(key, value);
+  }
+  return value;
+}
+
+/** For an index that the caller knows to be in range. */
+export function at<Item>(items: ArrayLike<Item>, index: number): Item {
+  const item = items[index];
+  if (item === undefined) throw new RangeError(`Index ${index} is outside a list of ${items.length}`);
+  return item;
+}
+
+export const range = (length: number): number[] => Array.from({ length }, (_, index) => index);

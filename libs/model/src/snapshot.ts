@@ -1,0 +1,36 @@
+import type { Alert, EntityType, TripUpdate, Vehicle } from './entities.ts';
+
+/** Entities left out of a snapshot for one reason. */
+export interface Reject {
+  entity: EntityType | 'unknown';
+  /** `skipped` is a sound entity that the rules leave out; `error` is a broken one, bound for dead letters. */
+  outcome: 'skipped' | 'error';
+  /** A stable name in kebab case, such as `stale-position`. */
+  reason: string;
+  /** The entity's id, or its place in the feed where it has none. */
+  id: string;
+  detail: string;
+}
+
+/** Something wrong with a feed or a timetable, said so that its publisher can act on it. */
+export interface Finding {
+  /** A stable name in kebab case, such as `unmatched-trips`. */
+  code: string;
+  message: string;
+  /** How many entities or rows show it. */
+  count: number;
+  example: string | null;
+}
+
+/** One accepted poll of a feed, with every rule about single entities applied. Keys are unique in each list. */
+export interface Snapshot {
+  /** The snapshot time, T. */
+  time: number;
+  trips: TripUpdate[];
+  vehicles: Vehicle[];
+  alerts: Alert[];
+  rejects: Reject[];
+}
+
+export const OUTCOMES = ['event', 'unchanged', 'skipped', 'error'] as const;
+export type Outcome = (typeof OUTCOMES)[number];

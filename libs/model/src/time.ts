@@ -1,0 +1,57 @@
+import { DateTime } from 'luxon';
+
+export const MINUTE = 60;
+export const HOUR = 60 * MINUTE;
+export const DAY = 24 * HOUR;
+
+/** Milliseconds since the epoch. Shells are handed one, so that tests can move time. */
+export type Clock = () => number;
+
+export const toSeconds = (ms: number): number => Math.floor(ms / 1000);
+
+/** `2026-01-05T08:00:12Z`: the form of every instant that leaves the product. */
+export const isoTime = (seconds: number): string => `${new Date(seconds * 1000).toISOString().slice(0, 19)}Z`;
+
+/** The start of the epoch-aligned span that holds `time`. */
+export const floorTo = (time: number, spanSeconds: number): number => Math.floor(time / spanSeconds) * spanSeconds;
+
+const DATE_FORMAT = 'yyyyMMdd';
+const MAX_REMEMBERED = 10_000;
+
+// A time zone lookup costs microseconds, and a snapshot asks the same few questions for every trip.
+function remembered<Key, Value>(compute: (key: Key, zone: string) => Value): (key: Key, zone: string) => Value {
+  const zones = new Map<string, Map<Key, Value>>();
+  return (key, zone) => {
+    let known = zones.get(zone);
+    if (!known || known.size > MAX_REMEMBERED) {
+      known = new Map();
+      zones.set(zone, known);
+    }
+    const value = known.get(key) ?? compute(key, zone);
+    known.set(key, value);
+    return value;
+  };
+}
+
+/** GTFS counts from noon minus twelve hours, which is not midnight on the days the clocks change. */
+export const serviceDayStart = remembered(
+  (serviceDate: string, zone) =>
+    DateTime.fromFormat(serviceDate, DATE_FORMAT, { zone }).set({ hour: 12 }).toSeconds() - 12 * HOUR,
+);
+
+// Every time zone's midnight falls on a quarter hour.
+const dateOfQuarterHour = remembered((time: number, zone) =>
+  DateTime.fromSeconds(time, { zone }).toFormat(DATE_FORMAT),
+);
+
+/** The calendar date, as `YYYYMMDD`, at an instant. */
+export const localDate = (time: number, zone: string): string => dateOfQuarterHour(floorTo(time, 15 * MINUTE), zone);
+
+export const addDays = (date: string, days: number): string =>
+  localDate(serviceDayStart(date, 'utc') + days * DAY, 'utc');
+
+/** Seconds into a service day as GTFS writes them: `25:10:00`. */
+export const gtfsTime = (seconds: number): string =>
+  [Math.floor(seconds / HOUR), Math.floor(seconds / MINUTE) % 60, seconds % 60]
+    .map((part) => String(part).padStart(2, '0'))
+    .join(':');

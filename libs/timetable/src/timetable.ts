@@ -1,0 +1,90 @@
+import type { Finding } from '@linepulse/model';
+
+export interface Agency {
+  id: string | null;
+  name: string | null;
+  url: string | null;
+}
+
+export type Mode = 'tram' | 'metro' | 'rail' | 'bus' | 'ferry' | 'cable' | 'other';
+
+export interface Line {
+  id: string;
+  agency: string | null;
+  /** The short name, else the long one, else the id. */
+  name: string;
+  longName: string | null;
+  routeType: number | null;
+  mode: Mode;
+  /** `#rrggbb`, always visible on a map, with a label colour that is readable on it. */
+  color: string;
+  textColor: string;
+}
+
+export interface Stop {
+  id: string;
+  name: string | null;
+  code: string | null;
+  lat: number | null;
+  lon: number | null;
+  /** The parent station's id, else the stop's own. */
+  station: string;
+  locationType: number;
+}
+
+/** Where a planned time comes from. Without any marked timepoint, every given time is `exact`. */
+export type Timing = 'exact' | 'approximate' | 'interpolated';
+
+/** The stops of a trip in travel order. Trips with the same stops share one object. */
+export interface Pattern {
+  stops: readonly Stop[];
+  sequences: readonly number[];
+  timings: readonly Timing[];
+}
+
+export interface Frequency {
+  startSeconds: number;
+  endSeconds: number;
+  headwaySeconds: number;
+  exactTimes: boolean;
+}
+
+export interface PlannedTrip {
+  id: string;
+  line: string;
+  direction: number | null;
+  headsign: string | null;
+  serviceId: string;
+  shapeId: string | null;
+  blockId: string | null;
+  /** Empty unless the trip runs by frequency, when its times are only a template. */
+  frequencies: readonly Frequency[];
+  /** Has no stops where the timetable has no stop times for the trip. */
+  pattern: Pattern;
+  /** Seconds from the start of the service day, one for each stop of the pattern. Blanks are interpolated. */
+  arrivals: ArrayLike<number>;
+  departures: ArrayLike<number>;
+}
+
+/** A GTFS timetable. It never changes; a new release is a new timetable with another id. */
+export interface Timetable {
+  /** A digest of the content. */
+  readonly id: string;
+  readonly timeZone: string;
+  readonly agencies: readonly Agency[];
+  readonly lines: ReadonlyMap<string, Line>;
+  readonly stops: ReadonlyMap<string, Stop>;
+  readonly tripCount: number;
+  readonly stopTimeCount: number;
+  /** The first and last service dates, as `YYYYMMDD`; null without a calendar. */
+  readonly dates: { first: string; last: string } | null;
+  readonly findings: readonly Finding[];
+
+  trip(id: string): PlannedTrip | undefined;
+  tripsOfLine(line: string): readonly PlannedTrip[];
+  /** Trips of a line whose first departure is at `startSeconds`, on any day and in any direction. */
+  tripsStarting(line: string, startSeconds: number): readonly PlannedTrip[];
+  runsOn(trip: PlannedTrip, serviceDate: string): boolean;
+  /** Longitudes and latitudes in turn. */
+  shape(id: string): ArrayLike<number> | undefined;
+}

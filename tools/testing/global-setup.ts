@@ -1,0 +1,5 @@
+import { buildServer } from '../build.ts';
+
+export default async function setup(): Promise<void> {
+  await buildServer();
+}
