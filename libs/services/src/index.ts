@@ -1,1 +1,1 @@
-export {};
+export { type Child, startChild } from './child.ts';

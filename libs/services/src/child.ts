@@ -1,0 +1,60 @@
+import { spawn } from 'node:child_process';
+import { setTimeout as sleep } from 'node:timers/promises';
+
+const OUTPUT_TAIL_CHARS = 4000;
+const READY_POLL_MS = 20;
+
+// Standard input is a pipe from the parent, and the kernel closes it however the parent ends. A subshell waits for
+// that and signals the process group; `exec` gives the program the process id that the parent knows.
+const TETHER = `
+signal=$1; shift
+exec 3<&0
+(trap '' "$signal"; read -r _ <&3; kill -s "$signal" 0) >/dev/null 2>&1 &
+exec "$@" </dev/null 3<&-`;
+
+export interface ChildOptions {
+  name: string;
+  command: string;
+  args: string[];
+  isReady(): Promise<boolean>;
+  stopSignal?: 'TERM' | 'INT';
+  user?: { uid: number; gid: number };
+}
+
+export interface Child {
+  /** Resolves when the process has ended, with an error that holds its last output. */
+  ended: Promise<Error>;
+  stop(): Promise<void>;
+  kill(): Promise<void>;
+}
+
+/** Starts a server that cannot outlive this process, and that Ctrl-C in the terminal does not reach. */
+export async function startChild(options: ChildOptions): Promise<Child> {
+  const { name, command, args, isReady, stopSignal = 'TERM', user } = options;
+  const child = spawn('/bin/sh', ['-c', TETHER, name, stopSignal, command, ...args], {
+    detached: true,
+    cwd: '/',
+    ...user,
+  });
+  let output = '';
+  for (const stream of [child.stdout, child.stderr]) {
+    stream.on('data', (chunk) => {
+      output = (output + chunk).slice(-OUTPUT_TAIL_CHARS);
+    });
+  }
+  let failure: Error | undefined;
+  const ended = new Promise<Error>((resolve) => {
+    child.on('error', resolve);
+    child.on('close', (code, signal) => resolve(new Error(`${name} ended (${signal ?? code}). ${output}`.trim())));
+  }).then((error) => (failure = error));
+
+  while (!(await isReady())) {
+    if (failure) throw failure;
+    await sleep(READY_POLL_MS);
+  }
+  const end = async (signal: NodeJS.Signals) => {
+    child.kill(signal);
+    await ended;
+  };
+  return { ended, stop: () => end(`SIG${stopSignal}`), kill: () => end('SIGKILL') };
+}
