@@ -1,0 +1,104 @@
+import { pipeline, type Transform } from 'node:stream';
+import { createBrotliDecompress, createGunzip, createInflate, createInflateRaw } from 'node:zlib';
+import { InputError } from '@linepulse/model';
+import { contentLength, listValues } from './headers.ts';
+import { networkError } from './network-error.ts';
+import type { OpenResponse } from './open.ts';
+import type { Body } from './types.ts';
+
+type Chunks = AsyncIterable<Buffer> | Buffer[];
+
+// Each piece costs a trip to the thread pool, and zlib's own 16 kB would make a thousand of them for a large feed.
+const ZLIB_OPTIONS = { chunkSize: 256 * 1024 };
+
+const DECODERS = new Map<string, (start: Buffer) => Transform>([
+  ['gzip', () => createGunzip(ZLIB_OPTIONS)],
+  ['x-gzip', () => createGunzip(ZLIB_OPTIONS)],
+  ['br', () => createBrotliDecompress(ZLIB_OPTIONS)],
+  // Some servers leave out the zlib wrapper, whose first byte names method 8.
+  ['deflate', (start) => (start.readUint8() % 16 === 8 ? createInflate : createInflateRaw)(ZLIB_OPTIONS)],
+]);
+
+const isGzip = (bytes: Buffer): boolean => bytes[0] === 0x1f && bytes[1] === 0x8b;
+
+/** Labels that name no compression, such as `identity` or `utf-8`, are passed over. */
+const decoderOf = ({ headers }: OpenResponse) =>
+  listValues(headers, 'content-encoding')
+    .map((coding) => DECODERS.get(coding))
+    .findLast(Boolean);
+
+const tooLarge = (host: string, maxBytes: number): InputError =>
+  new InputError(
+    'too-large',
+    `The answer from ${host} is larger than the limit of ${Number((maxBytes / 2 ** 20).toPrecision(4))} MB.`,
+    'Check that the URL is the right one. If it is, ask the publisher for the data in parts.',
+  );
+
+/** The body as it was sent. It ends without an error only if it is complete. */
+export async function* received(response: OpenResponse, maxBytes: number): AsyncGenerator<Buffer> {
+  if ((contentLength(response.headers) ?? 0) > maxBytes) throw tooLarge(response.host, maxBytes);
+  let size = 0;
+  try {
+    for await (const chunk of response.body) {
+      size += chunk.length;
+      if (size > maxBytes) break;
+      yield chunk;
+    }
+  } catch (error) {
+    throw networkError(error, response.host);
+  }
+  if (size > maxBytes) throw tooLarge(response.host, maxBytes);
+}
+
+async function* decode(chunks: Chunks, decoder: Transform, host: string, maxBytes: number): AsyncGenerator<Buffer> {
+  let size = 0;
+  try {
+    // A failure anywhere in the pipeline also surfaces in this loop.
+    for await (const chunk of pipeline(chunks, decoder, () => {})) {
+      size += chunk.length;
+      if (size > maxBytes) throw tooLarge(host, maxBytes);
+      yield chunk;
+    }
+  } catch (error) {
+    if (error instanceof InputError) throw error;
+    throw new InputError(
+      'bad-compression',
+      `The compressed answer from ${host} is damaged or incomplete.`,
+      'Tell the publisher if this keeps happening.',
+    );
+  }
+}
+
+async function* rejoined(start: Buffer, rest: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
+  yield start;
+  yield* rest;
+}
+
+/** Undoes the response's `Content-Encoding` as the chunks arrive. */
+export async function* unpacked(
+  chunks: AsyncGenerator<Buffer>,
+  response: OpenResponse,
+  maxBytes: number,
+): AsyncGenerator<Buffer> {
+  const start = await chunks.next();
+  if (start.done) return;
+  const whole = rejoined(start.value, chunks);
+  const decoder = decoderOf(response)?.(start.value);
+  yield* decoder ? decode(whole, decoder, response.host, maxBytes) : whole;
+}
+
+async function collect(chunks: AsyncIterable<Buffer>): Promise<Buffer> {
+  const parts: Buffer[] = [];
+  for await (const chunk of chunks) parts.push(chunk);
+  return Buffer.concat(parts);
+}
+
+export async function readBody(response: OpenResponse, maxBytes: number): Promise<Body> {
+  const undo = (packed: Buffer, decoder: Transform) => collect(decode([packed], decoder, response.host, maxBytes));
+  const wire = await collect(received(response, maxBytes));
+  const decoder = wire.length > 0 ? decoderOf(response)?.(wire) : undefined;
+  const content = decoder ? await undo(wire, decoder) : wire;
+  // A gzipped file is often served with no label, and then sometimes compressed once more on its way.
+  if (isGzip(content)) return { bytes: await undo(content, createGunzip(ZLIB_OPTIONS)), gzipped: content };
+  return { bytes: content, gzipped: isGzip(wire) ? wire : null };
+}

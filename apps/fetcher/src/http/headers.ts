@@ -1,0 +1,45 @@
+import type { Dispatcher } from 'undici';
+import type { Validators } from './types.ts';
+
+export type ResponseHeaders = Dispatcher.ResponseData['headers'];
+
+/** A server may repeat any header; where only one value makes sense, the first counts. */
+export const firstValue = (headers: ResponseHeaders, name: string): string | null =>
+  [headers[name]].flat()[0]?.trim() || null;
+
+export const listValues = (headers: ResponseHeaders, name: string): string[] =>
+  [headers[name] ?? []]
+    .flat()
+    .flatMap((value) => value.split(','))
+    .map((value) => value.trim().toLowerCase());
+
+export function contentLength(headers: ResponseHeaders): number | null {
+  const length = firstValue(headers, 'content-length');
+  return length === null ? null : Number(length);
+}
+
+export const validatorsOf = (headers: ResponseHeaders): Validators => ({
+  etag: firstValue(headers, 'etag'),
+  lastModified: firstValue(headers, 'last-modified'),
+});
+
+export function maxAgeSeconds(headers: ResponseHeaders): number | null {
+  for (const directive of listValues(headers, 'cache-control')) {
+    const seconds = /^max-age\s*=\s*"?(\d+)"?$/.exec(directive)?.[1];
+    if (seconds) return Number(seconds);
+  }
+  return null;
+}
+
+// The oldest of HTTP's three date forms names no zone, and would be read as local time.
+const httpDateMs = (text: string): number => Date.parse(/ \d{4}$/.test(text) ? `${text} GMT` : text);
+
+/** `Retry-After` is a number of seconds or a date. A date is read by the server's own clock, which may be off. */
+export function retryAfterSeconds(headers: ResponseHeaders, nowMs: number): number | null {
+  const value = firstValue(headers, 'retry-after');
+  if (value === null) return null;
+  if (Number.isFinite(Number(value))) return Math.max(0, Math.ceil(Number(value)));
+  const serverNowMs = httpDateMs(firstValue(headers, 'date') ?? '') || nowMs;
+  const waitMs = httpDateMs(value) - serverNowMs;
+  return Number.isNaN(waitMs) ? null : Math.max(0, Math.ceil(waitMs / 1000));
+}
