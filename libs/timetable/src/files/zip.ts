@@ -1,0 +1,56 @@
+import { createReadStream } from 'node:fs';
+import { text } from 'node:stream/consumers';
+import { crc32 } from 'node:zlib';
+import { InputError, messageOf } from '@linepulse/model';
+import yauzl, { type Entry, type ZipFile } from 'yauzl';
+import { excerpt } from '../findings.ts';
+import { TIMETABLE_LIMITS, tooLarge } from '../limits.ts';
+import type { Source, SourceFile } from './table-files.ts';
+
+export async function openZip(path: string): Promise<Source> {
+  let zip: ZipFile | undefined;
+  try {
+    // Names are left undecoded, or yauzl would refuse `../stops.txt`. Nothing is ever written under them.
+    zip = await yauzl.openPromise(path, { autoClose: false, decodeStrings: false });
+    if (zip.entryCount > TIMETABLE_LIMITS.files) throw tooLarge('The zip', TIMETABLE_LIMITS.files, 'files');
+    const files: SourceFile[] = [];
+    for await (const entry of zip.eachEntry()) files.push(fileOf(zip, entry));
+    return { files, close: zip.close.bind(zip) };
+  } catch (error) {
+    zip?.close();
+    throw error instanceof InputError ? error : await notAZip(path, error);
+  }
+}
+
+function fileOf(zip: ZipFile, entry: Entry): SourceFile {
+  return {
+    path: entry.fileNameRaw.toString().replaceAll('\\', '/'),
+    bytes: entry.uncompressedSize,
+    async *read() {
+      if (entry.isEncrypted()) throw new Error('it is locked with a password');
+      let checksum = 0;
+      for await (const chunk of await zip.openReadStreamPromise(entry)) {
+        checksum = crc32(chunk, checksum);
+        yield chunk;
+      }
+      if (checksum !== entry.crc32) throw new Error('its checksum is wrong, so the zip is damaged');
+    },
+  };
+}
+
+async function notAZip(path: string, error: unknown): Promise<InputError> {
+  const start = (await text(createReadStream(path, { end: 255 }))).trim();
+  if (start.startsWith('PK')) {
+    return new InputError(
+      'timetable-damaged',
+      `The timetable's zip is cut short or damaged (${messageOf(error)}).`,
+      'Download it again.',
+    );
+  }
+  const kind = start.startsWith('<') ? 'a web page' : start ? `a file that starts "${excerpt(start)}"` : 'empty';
+  return new InputError(
+    'timetable-not-zip',
+    `The timetable is ${kind}, not a zip.`,
+    'Give the GTFS zip itself, or the folder that holds its .txt files.',
+  );
+}

@@ -1,0 +1,56 @@
+import { InputError } from '@linepulse/model';
+import { serviceDates } from './calendar.ts';
+import type { Content } from './content.ts';
+import { findTables, openSource, type TableName } from './files/table-files.ts';
+import { TableReader } from './files/table-reader.ts';
+import { PackedTimetable } from './packed-timetable.ts';
+import { digestOf } from './serialize.ts';
+import { readAgencies } from './tables/agencies.ts';
+import { readLines } from './tables/lines.ts';
+import { readServices } from './tables/services.ts';
+import { readShapes } from './tables/shapes.ts';
+import { readStopTimes } from './tables/stop-times.ts';
+import { readStops } from './tables/stops.ts';
+import { readFrequencies, readTrips } from './tables/trips.ts';
+import type { Timetable } from './timetable.ts';
+
+const REQUIRED_TABLES: readonly TableName[] = ['agency', 'routes', 'stops'];
+
+export interface ImportOptions {
+  /** Called with the share of the tables' bytes that has been read, from 0 to 1. */
+  onProgress?: (fraction: number) => void;
+}
+
+/** Reads a GTFS zip or folder. A few bad rows become findings; what cannot be read throws an `InputError`. */
+export async function importTimetable(path: string, { onProgress = () => {} }: ImportOptions = {}): Promise<Timetable> {
+  const source = await openSource(path);
+  try {
+    const tables = findTables(source.files);
+    const missing = REQUIRED_TABLES.find((table) => !tables.has(table));
+    if (missing) {
+      const advice = 'Give the whole GTFS zip, as the agency publishes it.';
+      throw new InputError('timetable-incomplete', `The timetable has no ${missing}.txt.`, advice);
+    }
+    const content = await readContent(new TableReader(tables, onProgress));
+    return new PackedTimetable(digestOf(content), content);
+  } finally {
+    source.close();
+  }
+}
+
+async function readContent(reader: TableReader): Promise<Content> {
+  const { agencies, timeZone } = await readAgencies(reader);
+  const lines = await readLines(reader, agencies);
+  const stops = await readStops(reader);
+  const calendar = await readServices(reader);
+  const { columns: trips, tripIds, shapeIds, services } = await readTrips(reader, lines, calendar);
+  const frequencies = await readFrequencies(reader, tripIds);
+  const stopTimes = await readStopTimes(reader, tripIds, stops);
+  const shapes = await readShapes(reader, shapeIds);
+  if (stopTimes.count === 0) {
+    reader.findings.add('no-stop-times', 'The timetable has no stop times, so it gives names only and no delays.');
+  }
+  const dates = serviceDates([...new Set(trips.services)].flatMap((service) => services[service] ?? []));
+  const findings = reader.findings.list();
+  return { timeZone, agencies, lines, stops, services, dates, trips, frequencies, stopTimes, shapes, findings };
+}

@@ -1,0 +1,25 @@
+import { InputError } from '@linepulse/model';
+
+const MB = 1_000_000;
+const GB = 1_000 * MB;
+
+/** Each is well above the largest national timetables. */
+export const TIMETABLE_LIMITS = {
+  zipBytes: 2 * GB,
+  unpackedBytes: 16 * GB,
+  files: 10_000,
+  rowLength: MB,
+  idLength: 512,
+  /** For stop times and for shape points. */
+  points: 200_000_000,
+  /** For each of the other tables. */
+  rows: 16_000_000,
+} as const;
+
+export function tooLarge(subject: string, limit: number, unit: string): InputError {
+  return new InputError(
+    'timetable-too-large',
+    `${subject} is past the limit of ${limit.toLocaleString('en-US')} ${unit}.`,
+    'Check that this is the right file, or cut the timetable down to the agencies that you follow.',
+  );
+}

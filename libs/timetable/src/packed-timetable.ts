@@ -1,0 +1,125 @@
+import { at, getOrCreate, range } from '@linepulse/model';
+import { serviceRunsOn } from './calendar.ts';
+import { type Content, NONE, type Service, TIMINGS, UNITS_PER_DEGREE } from './content.ts';
+import { listAt } from './packed.ts';
+import type { Frequency, Line, Pattern, PlannedTrip, Stop, Timetable } from './timetable.ts';
+
+const NO_FREQUENCIES: readonly Frequency[] = [];
+
+const byId = <Item extends { id: string }>(items: Item[]) => new Map(items.map((item) => [item.id, item]));
+const indexes = (ids: string[]) => new Map(ids.map((id, index) => [id, index]));
+
+/** Makes a trip's objects when it is first asked for: most trips of a timetable are not running today. */
+export class PackedTimetable implements Timetable {
+  readonly timeZone;
+  readonly agencies;
+  readonly lines: ReadonlyMap<string, Line>;
+  readonly stops: ReadonlyMap<string, Stop>;
+  readonly tripCount;
+  readonly stopTimeCount;
+  readonly dates;
+  readonly findings;
+
+  readonly #services: Map<string, Service>;
+  readonly #frequencies: Map<number, Frequency[]>;
+  readonly #trips = new Map<number, PlannedTrip>();
+  readonly #patterns = new Map<number, Pattern>();
+  readonly #startsOfLines = new Map<string, Map<number, number[]>>();
+  #tripIndexes?: Map<string, number>;
+  #shapeIndexes?: Map<string, number>;
+  #tripsOfLines?: Map<string, number[]>;
+
+  constructor(
+    readonly id: string,
+    readonly content: Content,
+  ) {
+    this.timeZone = content.timeZone;
+    this.agencies = content.agencies;
+    this.lines = byId(content.lines);
+    this.stops = byId(content.stops);
+    this.tripCount = content.trips.ids.length;
+    this.stopTimeCount = content.stopTimes.count;
+    this.dates = content.dates;
+    this.findings = content.findings;
+    this.#services = byId(content.services);
+    this.#frequencies = new Map(content.frequencies);
+  }
+
+  trip(id: string): PlannedTrip | undefined {
+    this.#tripIndexes ??= indexes(this.content.trips.ids);
+    const index = this.#tripIndexes.get(id);
+    return index === undefined ? undefined : this.#tripAt(index);
+  }
+
+  tripsOfLine(line: string): readonly PlannedTrip[] {
+    return this.#indexesOfLine(line).map((index) => this.#tripAt(index));
+  }
+
+  tripsStarting(line: string, startSeconds: number): readonly PlannedTrip[] {
+    if (!this.lines.has(line) || startSeconds === NONE) return [];
+    const byStart = getOrCreate(this.#startsOfLines, line, () =>
+      groupBy(this.#indexesOfLine(line), (index) => at(this.content.stopTimes.startOfTrip, index)),
+    );
+    return byStart.get(startSeconds)?.map((index) => this.#tripAt(index)) ?? [];
+  }
+
+  runsOn(trip: PlannedTrip, serviceDate: string): boolean {
+    const service = this.#services.get(trip.serviceId);
+    return service !== undefined && serviceRunsOn(service, serviceDate);
+  }
+
+  shape(id: string): ArrayLike<number> | undefined {
+    const { ids, paths, pathOfShape } = this.content.shapes;
+    this.#shapeIndexes ??= indexes(ids);
+    const index = this.#shapeIndexes.get(id);
+    const path = index === undefined ? [] : listAt(paths, at(pathOfShape, index));
+    return path.length > 0 ? new Float64Array(path).map((units) => units / UNITS_PER_DEGREE) : undefined;
+  }
+
+  #indexesOfLine(line: string): number[] {
+    const { lines, trips } = this.content;
+    this.#tripsOfLines ??= groupBy(range(this.tripCount), (index) => at(lines, at(trips.lines, index)).id);
+    return this.#tripsOfLines.get(line) ?? [];
+  }
+
+  #tripAt(index: number): PlannedTrip {
+    return getOrCreate(this.#trips, index, () => {
+      const { trips, lines, services, shapes, stopTimes } = this.content;
+      const direction = at(trips.directions, index);
+      const start = at(stopTimes.startOfTrip, index);
+      const profile = listAt(stopTimes.profiles, at(stopTimes.profileOfTrip, index));
+      const pattern = this.#patternAt(at(stopTimes.patternOfTrip, index));
+      return {
+        id: at(trips.ids, index),
+        line: at(lines, at(trips.lines, index)).id,
+        direction: direction === NONE ? null : direction,
+        headsign: trips.labels[at(trips.headsigns, index)] ?? null,
+        serviceId: at(services, at(trips.services, index)).id,
+        shapeId: shapes.ids[at(trips.shapes, index)] ?? null,
+        blockId: trips.labels[at(trips.blocks, index)] ?? null,
+        frequencies: this.#frequencies.get(index) ?? NO_FREQUENCIES,
+        pattern,
+        arrivals: pattern.stops.map((_, call) => start + at(profile, 2 * call)),
+        departures: pattern.stops.map((_, call) => start + at(profile, 2 * call + 1)),
+      };
+    });
+  }
+
+  #patternAt(index: number): Pattern {
+    return getOrCreate(this.#patterns, index, () => {
+      const packed = listAt(this.content.stopTimes.patterns, index);
+      const calls = range(packed.length / 3);
+      return {
+        stops: calls.map((call) => at(this.content.stops, at(packed, 3 * call))),
+        sequences: calls.map((call) => at(packed, 3 * call + 1) >>> 0),
+        timings: calls.map((call) => at(TIMINGS, at(packed, 3 * call + 2))),
+      };
+    });
+  }
+}
+
+function groupBy<Key>(trips: number[], keyOf: (trip: number) => Key): Map<Key, number[]> {
+  const groups = new Map<Key, number[]>();
+  for (const trip of trips) getOrCreate(groups, keyOf(trip), () => []).push(trip);
+  return groups;
+}

@@ -1,0 +1,73 @@
+import { createHash } from 'node:crypto';
+import { constants, gunzipSync, gzipSync } from 'node:zlib';
+import { InputError, messageOf } from '@linepulse/model';
+import type { Content } from './content.ts';
+import { PackedTimetable } from './packed-timetable.ts';
+import type { Timetable } from './timetable.ts';
+
+// The stored form is one line, `linepulse-timetable <version> <id> <bytes of JSON>`, and then gzip of the
+// content as JSON, followed by the integer arrays that the JSON points to.
+const FORMAT_VERSION = 1;
+const HEADER = /^linepulse-timetable (\d+) (?:(\w+) (\d+)\n)?/;
+const MAX_HEADER_BYTES = 128;
+const ID_LENGTH = 16;
+
+function encode(content: Content): { json: Buffer; arrays: Uint8Array[] } {
+  const arrays: Uint8Array[] = [];
+  let offset = 0;
+  const json = JSON.stringify(content, (_, value) => {
+    if (!(value instanceof Int32Array)) return value;
+    arrays.push(new Uint8Array(value.buffer, value.byteOffset, value.byteLength));
+    offset += value.byteLength;
+    return { fromByte: offset - value.byteLength, toByte: offset };
+  });
+  return { json: Buffer.from(json), arrays };
+}
+
+/** Puts the arrays back. They stand only in objects, so the long lists need no walking. */
+function restoreArrays(parent: object, bytes: Uint8Array): void {
+  for (const [key, value] of Object.entries(parent)) {
+    if (typeof value !== 'object' || value === null || Array.isArray(value)) continue;
+    if (!('fromByte' in value)) restoreArrays(value, bytes);
+    else Reflect.set(parent, key, new Int32Array(new Uint8Array(bytes.subarray(value.fromByte, value.toByte)).buffer));
+  }
+}
+
+/** Taken over what was read, so it does not depend on how the tables were packed or spelt. */
+export function digestOf(content: Content): string {
+  const { json, arrays } = encode(content);
+  const hash = createHash('sha256').update(`${FORMAT_VERSION}`);
+  for (const part of [json, ...arrays]) hash.update(part);
+  return hash.digest('hex').slice(0, ID_LENGTH);
+}
+
+export function serializeTimetable(timetable: Timetable): Uint8Array {
+  if (!(timetable instanceof PackedTimetable)) throw new Error('Only an imported timetable can be serialised');
+  const { json, arrays } = encode(timetable.content);
+  return Buffer.concat([
+    Buffer.from(`linepulse-timetable ${FORMAT_VERSION} ${timetable.id} ${json.length}\n`),
+    // Members of a gzip file unpack as one, so the parts need not be joined first.
+    ...[json, ...arrays].map((part) => gzipSync(part, { level: constants.Z_BEST_SPEED })),
+  ]);
+}
+
+export function deserializeTimetable(bytes: Uint8Array): Timetable {
+  const [header = '', version, id, jsonBytes] =
+    HEADER.exec(Buffer.from(bytes.subarray(0, MAX_HEADER_BYTES)).toString()) ?? [];
+  if (Number(version) > FORMAT_VERSION) {
+    throw new InputError(
+      'timetable-format',
+      `The stored timetable has format ${version}, but this Linepulse reads format ${FORMAT_VERSION}.`,
+      'Upgrade Linepulse to the version that stored it.',
+    );
+  }
+  try {
+    if (!id) throw new Error('it has no header');
+    const body = gunzipSync(bytes.subarray(header.length));
+    const content = JSON.parse(body.toString('utf8', 0, Number(jsonBytes)));
+    restoreArrays(content, body.subarray(Number(jsonBytes)));
+    return new PackedTimetable(id, content);
+  } catch (error) {
+    throw new InputError('timetable-format', `The stored timetable is damaged: ${messageOf(error)}.`);
+  }
+}

@@ -1,0 +1,53 @@
+import { at, DAY, HOUR } from '@linepulse/model';
+import { NONE } from '../content.ts';
+
+/** One stop of one trip. A call has both times or, as `NONE`, neither. */
+export interface Call {
+  stop: number;
+  sequence: number;
+  arrival: number;
+  departure: number;
+  /** Null where the timepoint column is blank. */
+  timepoint: boolean | null;
+}
+
+/**
+ * A spreadsheet shows 24:10 as 00:10. Time never runs backward along a trip, so a fall of more than
+ * half a day is midnight. Returns whether there was one.
+ */
+export function unwrapMidnight(calls: Call[]): boolean {
+  let wrapped = false;
+  let latest = 0;
+  const unwrap = (time: number) => {
+    const days = time < latest - 12 * HOUR ? Math.round((latest - time) / DAY) : 0;
+    wrapped ||= days > 0;
+    latest = time + days * DAY;
+    return latest;
+  };
+  for (const call of calls) {
+    if (call.arrival === NONE) continue;
+    call.arrival = unwrap(call.arrival);
+    call.departure = unwrap(call.departure);
+  }
+  return wrapped;
+}
+
+/** The calls from the first with a time to the last: a blank outside them has nothing to lie between. */
+export const timedSpan = (calls: Call[]): Call[] =>
+  calls.slice(calls.findIndex(isTimed), calls.findLastIndex(isTimed) + 1);
+
+const isTimed = (call: Call) => call.arrival !== NONE;
+
+/** Fills blanks evenly by position, from the departure before them to the arrival after. */
+export function interpolate(calls: Call[]): void {
+  let before = 0;
+  for (const [after, call] of calls.entries()) {
+    if (!isTimed(call)) continue;
+    for (let blank = before + 1; blank < after; blank++) {
+      const from = at(calls, before).departure;
+      const time = from + Math.round(((call.arrival - from) * (blank - before)) / (after - before));
+      Object.assign(at(calls, blank), { arrival: time, departure: time });
+    }
+    before = after;
+  }
+}
