@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { gunzipSync } from 'node:zlib';
@@ -20,4 +20,12 @@ export function parseJsonLines<Row = Record<string, unknown>>(text: string): Row
 
 export function expectedRows<Row = Record<string, unknown>>(name: string): Row[] {
   return parseJsonLines(gunzipSync(readFileSync(corpusPath('expected', `${name}.ndjson.gz`))).toString());
+}
+
+/** The path of every GTFS-Realtime body, from snapshots and recordings alike. */
+export function corpusFeeds(): string[] {
+  return ['snapshots', 'recordings']
+    .flatMap((folder) => readdirSync(corpusPath(folder), { recursive: true, withFileTypes: true }))
+    .filter((entry) => entry.isFile() && !entry.name.endsWith('.zip'))
+    .map((entry) => join(entry.parentPath, entry.name));
 }

@@ -1,0 +1,59 @@
+import { createHash } from 'node:crypto';
+import type { Alert, AlertSelector } from '@linepulse/model';
+import bindings, { type transit_realtime as Rt } from 'gtfs-realtime-bindings';
+import { checkedId, instant, sent } from './decode/values.ts';
+import { countBy } from './repeats.ts';
+
+const { Cause, Effect, SeverityLevel } = bindings.transit_realtime.Alert;
+
+/** The first translation that says something. Some feeds add a marked-up twin, in a language such as `en-html`. */
+function textOf(translated: Rt.ITranslatedString | null | undefined): string | null {
+  const translations = (translated?.translation ?? []).filter(({ text }) => text.trim() !== '');
+  const chosen = translations.find(({ language }) => !language?.endsWith('html')) ?? translations[0];
+  return chosen?.text.replaceAll('\0', '').trim() ?? null;
+}
+
+/** Any other scheme could run a script when the link is followed. */
+const webAddress = (url: string | null): string | null => (url !== null && /^https?:\/\//i.test(url) ? url : null);
+
+const nameIn = (names: Record<number, string>, value: number | null): string | null =>
+  value === null ? null : (names[value] ?? null);
+
+function selectorOf(selector: Rt.IEntitySelector): AlertSelector {
+  return {
+    agency: checkedId(sent(selector, 'agencyId')),
+    line: checkedId(sent(selector, 'routeId')) ?? checkedId(sent(selector.trip, 'routeId')),
+    routeType: sent(selector, 'routeType'),
+    direction: sent(selector, 'directionId') ?? sent(selector.trip, 'directionId'),
+    tripId: checkedId(sent(selector.trip, 'tripId')),
+    stop: checkedId(sent(selector, 'stopId')),
+  };
+}
+
+export function readAlert(message: Rt.IAlert, entityId: string): Alert {
+  return {
+    key: entityId,
+    header: textOf(message.headerText),
+    description: textOf(message.descriptionText),
+    url: webAddress(textOf(message.url)),
+    cause: nameIn(Cause, sent(message, 'cause')),
+    effect: nameIn(Effect, sent(message, 'effect')),
+    severity: nameIn(SeverityLevel, sent(message, 'severityLevel')),
+    activePeriods: (message.activePeriod ?? []).map((period) => ({
+      start: instant(sent(period, 'start')),
+      end: instant(sent(period, 'end')),
+    })),
+    selectors: (message.informedEntity ?? []).map(selectorOf),
+  };
+}
+
+const contentDigest = ({ key: _, ...content }: Alert): string =>
+  createHash('sha256').update(JSON.stringify(content)).digest('hex').slice(0, 16);
+
+/** Keys alerts by their content where their entity ids do not tell them apart. */
+export function keyAlerts(alerts: Alert[]): Alert[] {
+  const uses = countBy(alerts, ({ key }) => key);
+  return alerts.map((alert) =>
+    alert.key && uses.get(alert.key) === 1 ? alert : { ...alert, key: contentDigest(alert) },
+  );
+}

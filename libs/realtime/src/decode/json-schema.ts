@@ -1,0 +1,124 @@
+import bindings from 'gtfs-realtime-bindings';
+import { z } from 'zod';
+
+// The JSON form, checked and brought to the shape that the bindings give. Their own `fromObject` will not do:
+// it reads a delay of "" or "soon" as 0, and an unknown relationship as SCHEDULED.
+
+const { Alert, FeedHeader, TripDescriptor, TripUpdate, VehiclePosition } = bindings.transit_realtime;
+
+const UNKNOWN_ENUM_VALUE = -1;
+
+const camelCase = (key: string): string =>
+  key.replace(/^[A-Z]/, (first) => first.toLowerCase()).replace(/_([a-z])/g, (_, next) => next.toUpperCase());
+
+/** Spells keys as the bindings do, and drops what says nothing. */
+function tidied(value: unknown): unknown {
+  if (typeof value !== 'object' || value === null || Array.isArray(value)) return value;
+  const fields = Object.entries(value).filter(([, field]) => field !== null && field !== '');
+  return Object.fromEntries(fields.map(([key, field]) => [camelCase(key), field]));
+}
+
+const message = <Shape extends z.ZodRawShape>(shape: Shape) => z.preprocess(tidied, z.object(shape));
+
+/** Feeds converted from XML send a list of one as its only item. */
+const list = <Item extends z.ZodType>(item: Item) =>
+  z.preprocess((value) => (Array.isArray(value) ? value : [value]), z.array(item)).optional();
+
+const number = z.preprocess((value) => (typeof value === 'string' && value.trim() ? Number(value) : value), z.number());
+const int64 = number.transform(Math.floor).optional();
+const int32 = number.transform(Math.round).pipe(z.int32()).optional();
+const uint32 = number.pipe(z.uint32()).optional();
+// Passing through UTF-8 mends half a surrogate pair, which JSON can spell and a database refuses.
+const text = z.union([z.string(), z.number()]).transform((value) => Buffer.from(String(value)).toString());
+
+function enumeration(values: object) {
+  const numbers = new Map<string, number>(Object.entries(values));
+  const byName = z.string().transform((name) => numbers.get(name.toUpperCase()) ?? UNKNOWN_ENUM_VALUE);
+  return z.union([number, byName]).optional();
+}
+
+const tripName = { tripId: text.optional(), startDate: text.optional(), startTime: text.optional() };
+const trip = message({
+  ...tripName,
+  routeId: text.optional(),
+  directionId: uint32,
+  scheduleRelationship: enumeration(TripDescriptor.ScheduleRelationship),
+});
+const vehicle = message({ id: text.optional(), label: text.optional() }).optional();
+const event = message({ time: int64, delay: int32 }).optional();
+const translated = message({
+  translation: list(message({ text: text.default(''), language: text.optional() })),
+}).optional();
+
+export const tripUpdateSchema = message({
+  trip,
+  vehicle,
+  timestamp: int64,
+  delay: int32,
+  tripProperties: message(tripName).optional(),
+  stopTimeUpdate: list(
+    message({
+      stopId: text.optional(),
+      stopSequence: uint32,
+      arrival: event,
+      departure: event,
+      scheduleRelationship: enumeration(TripUpdate.StopTimeUpdate.ScheduleRelationship),
+    }),
+  ),
+});
+
+export const vehicleSchema = message({
+  trip: trip.optional(),
+  vehicle,
+  position: message({
+    latitude: number,
+    longitude: number,
+    bearing: number.optional(),
+    speed: number.optional(),
+  }).optional(),
+  timestamp: int64,
+  stopId: text.optional(),
+  currentStopSequence: uint32,
+  currentStatus: enumeration(VehiclePosition.VehicleStopStatus),
+});
+
+export const alertSchema = message({
+  activePeriod: list(message({ start: int64, end: int64 })),
+  informedEntity: list(
+    message({
+      agencyId: text.optional(),
+      routeId: text.optional(),
+      routeType: int32,
+      directionId: uint32,
+      trip: trip.optional(),
+      stopId: text.optional(),
+    }),
+  ),
+  cause: enumeration(Alert.Cause),
+  effect: enumeration(Alert.Effect),
+  severityLevel: enumeration(Alert.SeverityLevel),
+  url: translated,
+  headerText: translated,
+  descriptionText: translated,
+});
+
+const part = z.unknown().optional();
+
+export const entitySchema = message({
+  id: text.optional(),
+  isDeleted: z.union([z.boolean(), z.stringbool()]).optional(),
+  tripUpdate: part,
+  vehicle: part,
+  alert: part,
+});
+
+/** An error page in JSON can have a `header` too, and must not pass for a feed with nothing in it. */
+export const feedSchema = message({
+  header: message({
+    gtfsRealtimeVersion: text.optional(),
+    incrementality: enumeration(FeedHeader.Incrementality),
+    timestamp: int64,
+  }),
+  entity: list(z.unknown()),
+  entities: z.never().optional(),
+}).refine(({ header, entity }) => entity !== undefined || header.gtfsRealtimeVersion !== undefined);

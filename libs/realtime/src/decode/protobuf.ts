@@ -1,0 +1,86 @@
+import { at, InputError, messageOf } from '@linepulse/model';
+import bindings, { type transit_realtime as Rt } from 'gtfs-realtime-bindings';
+import { FEED_LIMITS, megabytes } from '../limits.ts';
+import { cutShort, tooManyEntities } from './bad-bodies.ts';
+import type { Entity, Envelope } from './messages.ts';
+import { readTripUpdate } from './trip-reader.ts';
+import { instant, missingField, sent } from './values.ts';
+import { bytesTag, varintTag, Wire } from './wire.ts';
+
+const { Alert, FeedHeader, VehiclePosition } = bindings.transit_realtime;
+
+/** Steps over the entities without decoding them. Returns null if the body is not a protobuf feed at all. */
+export function openProtobuf(body: Buffer): Envelope | null {
+  const wire = new Wire(body);
+  const entityOffsets: number[] = [];
+  let header: Rt.FeedHeader | null = null;
+  try {
+    while (wire.hasField(body.length) && entityOffsets.length <= FEED_LIMITS.entities) {
+      const tag = wire.readVarint();
+      if (tag === bytesTag(2)) entityOffsets.push(wire.pos);
+      if (tag === bytesTag(1)) header = FeedHeader.decode(wire.readBytes());
+      else wire.skip(tag);
+    }
+  } catch (error) {
+    if (!header) return null;
+    if (wire.pos >= body.length) throw cutShort();
+    throw new InputError(
+      'malformed-protobuf',
+      `The body starts as GTFS-Realtime, but is damaged at byte ${wire.pos} of ${body.length}.`,
+      `Check that nothing on the way treats it as text or adds to it (${messageOf(error)}).`,
+    );
+  }
+  if (!header) return null;
+  if (entityOffsets.length > FEED_LIMITS.entities) throw tooManyEntities();
+  return {
+    format: 'protobuf',
+    headerTime: instant(sent(header, 'timestamp')),
+    isDifferential: header.incrementality === FeedHeader.Incrementality.DIFFERENTIAL,
+    entityCount: entityOffsets.length,
+    entity: (index) => readEntity(wire, at(entityOffsets, index)),
+  };
+}
+
+function readEntity(wire: Wire, offset: number): Entity {
+  wire.pos = offset;
+  const end = wire.fieldEnd(wire.length);
+  const entity: Entity = { id: null, isDeleted: false, trip: null, vehicle: null, alert: null };
+  while (wire.hasField(end)) {
+    const tag = wire.readVarint();
+    if (tag === bytesTag(1)) entity.id = wire.readId(end) ?? '';
+    else if (tag === varintTag(2)) entity.isDeleted = wire.readBoolean();
+    else if (tag === bytesTag(3)) entity.trip = deferred(wire, end, readTripUpdate);
+    else if (tag === bytesTag(4)) entity.vehicle = deferred(wire, end, readVehicle);
+    else if (tag === bytesTag(5)) entity.alert = deferred(wire, end, readAlert);
+    else wire.skip(tag);
+  }
+  return entity;
+}
+
+/** Steps over a part of an entity, and returns the means to read it later. */
+function deferred<Part>(wire: Wire, entityEnd: number, read: (wire: Wire, end: number) => Part): () => Part {
+  const end = wire.fieldEnd(entityEnd);
+  const start = wire.pos;
+  wire.pos = end;
+  return () => {
+    if (end - start > FEED_LIMITS.entityBytes) {
+      throw new InputError('entity-too-large', `It is larger than the limit of ${megabytes(FEED_LIMITS.entityBytes)}.`);
+    }
+    wire.pos = start;
+    return read(wire, end);
+  };
+}
+
+function withBindings<Part>(type: { decode(bytes: Uint8Array): Part }) {
+  return (wire: Wire, end: number): Part => {
+    try {
+      return type.decode(wire.buf.subarray(wire.pos, end));
+    } catch (error) {
+      const field = /^missing required '(\w+)'/.exec(messageOf(error))?.[1];
+      throw field ? missingField(field) : error;
+    }
+  };
+}
+
+const readVehicle = withBindings<Rt.IVehiclePosition>(VehiclePosition);
+const readAlert = withBindings<Rt.IAlert>(Alert);

@@ -1,0 +1,15 @@
+const MEGABYTE = 1024 * 1024;
+
+/** Each is several times what the largest national feeds need. */
+export const FEED_LIMITS = {
+  /** As sent, and again once unpacked. */
+  bodyBytes: 256 * MEGABYTE,
+  /** Lower, because JSON is parsed whole and takes many times its size in memory. */
+  jsonBytes: 128 * MEGABYTE,
+  entities: 500_000,
+  /** One trip update, position or alert, in protobuf. */
+  entityBytes: 4 * MEGABYTE,
+  idLength: 512,
+} as const;
+
+export const megabytes = (bytes: number): string => `${bytes / MEGABYTE} MB`;
