@@ -1,1 +1,1 @@
-export {};
+export { type CityServer, serveCity } from './simulation/serve-city.ts';

@@ -1,0 +1,41 @@
+import { floorTo } from '@linepulse/model';
+import type { transit_realtime } from 'gtfs-realtime-bindings';
+import { drive } from '../operations/driving.ts';
+import { gpsFix, isReporting, motionAt } from '../operations/motion.ts';
+import type { Operations } from '../operations/operations.ts';
+import type { Run } from '../operations/runs.ts';
+import type { FeedOptions } from '../options.ts';
+import { describeTrip, describeVehicle, encodeFeed, realtime } from './message.ts';
+
+/** Each vehicle reports this often, on a beat of its own. */
+const REPORT_SECONDS = 5;
+
+function positionEntity(run: Run, time: number, options: FeedOptions): transit_realtime.IFeedEntity {
+  const motion = motionAt(run, drive(run), time);
+  const { lat, lon, bearing } = gpsFix(run, motion, time, options);
+  const { STOPPED_AT, IN_TRANSIT_TO } = realtime.VehiclePosition.VehicleStopStatus;
+  const stopStatus = {
+    stopId: motion.call.stop.platform.id,
+    currentStopSequence: motion.call.stop.sequence,
+    currentStatus: motion.isStopped ? STOPPED_AT : IN_TRANSIT_TO,
+  };
+  const vehicle = describeVehicle(run, motion.reached);
+  return {
+    id: vehicle.id,
+    vehicle: {
+      trip: describeTrip(run),
+      vehicle,
+      position: { latitude: lat, longitude: lon, bearing, speed: options.sendSpeed ? motion.speed : null },
+      timestamp: time,
+      ...(options.sendStopStatus && stopStatus),
+    },
+  };
+}
+
+export function vehiclePositions(operations: Operations, now: number, options: FeedOptions): Uint8Array {
+  const entities = [...operations.runsDuring(now - REPORT_SECONDS, now)].flatMap((run) => {
+    const reportedAt = floorTo(now + run.block.number, REPORT_SECONDS) - run.block.number;
+    return isReporting(run, reportedAt, options) ? [positionEntity(run, reportedAt, options)] : [];
+  });
+  return encodeFeed(now, entities);
+}

@@ -1,0 +1,70 @@
+import { at, seededRandom } from '@linepulse/model';
+import { bell, subseed } from '../chance.ts';
+import { toLonLat } from '../geography/plane.ts';
+import { along } from '../network/shape.ts';
+import type { FeedOptions } from '../options.ts';
+import type { Call } from './driving.ts';
+import type { Run } from './runs.ts';
+
+export interface Motion {
+  /** The index of the last stop reached. */
+  reached: number;
+  /** Whether it stands at that stop. */
+  isStopped: boolean;
+  /** The call that it stands at, else the next one. */
+  call: Call;
+  metres: number;
+  speed: number;
+  delay: number;
+}
+
+/** The share of the time between two stops that is spent gathering speed, and again braking. */
+const RAMP = 0.2;
+
+/** The share of the way covered after a share of the time, and the speed as a multiple of the mean. */
+function progress(elapsed: number, rampUp: number, rampDown: number): { covered: number; pace: number } {
+  const top = 1 / (1 - (rampUp + rampDown) / 2);
+  const left = 1 - elapsed;
+  if (elapsed < rampUp) return { covered: (top * elapsed ** 2) / (2 * rampUp), pace: (top * elapsed) / rampUp };
+  if (left < rampDown) return { covered: 1 - (top * left ** 2) / (2 * rampDown), pace: (top * left) / rampDown };
+  return { covered: top * (elapsed - rampUp / 2), pace: top };
+}
+
+/** Where a run's vehicle really is, at any time from sign-on to sign-off. */
+export function motionAt({ plannedStart }: Run, calls: Call[], time: number): Motion {
+  const reached = Math.max(
+    0,
+    calls.findLastIndex(({ arrival }) => arrival <= time),
+  );
+  const [from, to] = [at(calls, reached), calls[reached + 1]];
+  const leavingDelay = from.departure - plannedStart - from.stop.departure;
+  if (!to || time < from.departure) {
+    const delay = reached === 0 ? Math.max(0, time - plannedStart) : leavingDelay;
+    return { reached, isStopped: true, call: from, metres: from.stop.metres, speed: 0, delay };
+  }
+  const [seconds, length] = [to.arrival - from.departure, to.stop.metres - from.stop.metres];
+  const { covered, pace } = progress((time - from.departure) / seconds, from.skipped ? 0 : RAMP, to.skipped ? 0 : RAMP);
+  const reachingDelay = to.arrival - plannedStart - to.stop.arrival;
+  return {
+    reached,
+    isStopped: false,
+    call: to,
+    metres: from.stop.metres + covered * length,
+    speed: Math.round((100 * pace * length) / seconds) / 100,
+    delay: Math.round(leavingDelay + covered * (reachingDelay - leavingDelay)),
+  };
+}
+
+/** What the vehicle's receiver makes of its place. */
+export function gpsFix(run: Run, { metres }: Motion, time: number, { gpsNoiseMetres }: FeedOptions) {
+  const random = seededRandom(subseed(run.seed, time));
+  const { point, bearing } = along(run.pattern.shape, metres);
+  const [lon, lat] = toLonLat([point[0] + gpsNoiseMetres * bell(random), point[1] + gpsNoiseMetres * bell(random)]);
+  return { lon, lat, bearing };
+}
+
+/** Whether the vehicle is on this run and can be heard. */
+export function isReporting(run: Run, time: number, { dropoutShare }: FeedOptions): boolean {
+  if (run.cancelled || time < run.signOn || time >= run.signOff) return false;
+  return seededRandom(subseed(run.seed, Math.floor((time - run.signOn) / 60)))() >= dropoutShare;
+}

@@ -1,0 +1,43 @@
+import { addDays, DAY, HOUR, localDate, serviceDayStart } from '@linepulse/model';
+import { LRUCache } from 'lru-cache';
+import { type Run, runsOf, type ServiceDay } from './runs.ts';
+import { type Block, HANDOVER_SECONDS, WEEKDAY, WEEKEND } from './schedule.ts';
+
+// No vehicle signs on earlier than this before the handover, or is still out later than this after it.
+const EARLY_MARGIN_SECONDS = HOUR / 2;
+const LATE_MARGIN_SECONDS = 4 * HOUR;
+const WEEKDAY_OF_EPOCH = 3;
+
+function serviceDay(date: string, timeZone: string): ServiceDay {
+  const number = serviceDayStart(date, 'utc') / DAY;
+  const service = WEEKEND.weekdays.includes((number + WEEKDAY_OF_EPOCH) % 7) ? WEEKEND : WEEKDAY;
+  return { date, number, start: serviceDayStart(date, timeZone), service };
+}
+
+/** Everything that runs. No day depends on another, so any of them can be worked out when it is asked for. */
+export class Operations {
+  readonly #runsByDate = new LRUCache<string, Run[]>({ max: 2 });
+
+  constructor(
+    private readonly seed: number,
+    private readonly timeZone: string,
+    private readonly blocks: Block[],
+  ) {}
+
+  /** Runs that have not signed off by `from`, and that sign on or should start by `to`. Day by day, block by block. */
+  *runsDuring(from: number, to: number): Generator<Run> {
+    const lastDate = localDate(to, this.timeZone);
+    for (let date = addDays(localDate(from, this.timeZone), -1); date <= lastDate; date = addDays(date, 1)) {
+      const day = serviceDay(date, this.timeZone);
+      const handover = day.start + HANDOVER_SECONDS;
+      if (to < handover - EARLY_MARGIN_SECONDS || from > handover + DAY + LATE_MARGIN_SECONDS) continue;
+      yield* this.#runsOn(day).filter((run) => run.signOff > from && Math.min(run.signOn, run.plannedStart) <= to);
+    }
+  }
+
+  #runsOn(day: ServiceDay): Run[] {
+    const runs = this.#runsByDate.get(day.date) ?? this.blocks.flatMap((block) => runsOf(this.seed, block, day));
+    this.#runsByDate.set(day.date, runs);
+    return runs;
+  }
+}

@@ -1,0 +1,73 @@
+import { HOUR, InputError, MINUTE } from '@linepulse/model';
+
+/** How the realtime feeds speak. None of these changes what really happens. */
+export interface FeedOptions {
+  /** What a stop update carries. */
+  predictions: 'times' | 'delays' | 'both';
+  /** Whether a trip update still lists the stops behind it, with their true times. */
+  keepPassedStops: boolean;
+  /** How long before its planned start a trip is listed. */
+  lookAheadSeconds: number;
+  /** The trips that start last are left out of a snapshot that would be larger. */
+  maxTrips: number;
+  /** The standard deviation of a position's error, along each axis. */
+  gpsNoiseMetres: number;
+  /** The share of minutes in which a vehicle sends no position. */
+  dropoutShare: number;
+  /** Whether a position carries its stop, stop sequence and stop status. */
+  sendStopStatus: boolean;
+  sendSpeed: boolean;
+}
+
+export interface CityOptions extends FeedOptions {
+  seed: number;
+  timeZone: string;
+  lines: number;
+  /** About how many run by day. Every line has at least two. */
+  vehicles: number;
+  /** Whether half the vehicles rest at night. */
+  quietNights: boolean;
+  /** Makes every line a bus line with exactly this many stops. */
+  stopsPerTrip: number | null;
+}
+
+const DEFAULTS: CityOptions = {
+  seed: 1,
+  timeZone: 'Europe/Amsterdam',
+  lines: 25,
+  vehicles: 200,
+  quietNights: true,
+  stopsPerTrip: null,
+  predictions: 'both',
+  keepPassedStops: true,
+  lookAheadSeconds: 15 * MINUTE,
+  maxTrips: Number.POSITIVE_INFINITY,
+  gpsNoiseMetres: 3,
+  dropoutShare: 0,
+  sendStopStatus: true,
+  sendSpeed: true,
+};
+
+function checkCount(name: string, count: number, least: number, most: number): void {
+  if (Number.isInteger(count) && count >= least && count <= most) return;
+  throw new InputError('bad-city-size', `${name} is ${count}.`, `Give a whole number from ${least} to ${most}.`);
+}
+
+export function withDefaults(given: Partial<CityOptions>): CityOptions {
+  const options = { ...DEFAULTS, ...given };
+  checkCount('lines', options.lines, 1, 2_000);
+  checkCount('vehicles', options.vehicles, 1, 20_000);
+  if (options.stopsPerTrip !== null) checkCount('stopsPerTrip', options.stopsPerTrip, 2, 60);
+  return options;
+}
+
+// The proportions of a national feed, in which most of the trips listed have not started yet.
+const VEHICLES_PER_TRIP = 4_900 / 17_000;
+const VEHICLES_PER_LINE = 16;
+
+/** Options for a city whose every snapshot, at any hour, lists this many trips of 20 stops. */
+export function sizedForTrips(trips: number): Partial<CityOptions> {
+  const vehicles = Math.ceil(trips * VEHICLES_PER_TRIP);
+  const lines = Math.ceil(vehicles / VEHICLES_PER_LINE);
+  return { lines, vehicles, stopsPerTrip: 20, quietNights: false, lookAheadSeconds: 3 * HOUR, maxTrips: trips };
+}
