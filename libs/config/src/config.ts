@@ -85,4 +85,8 @@ export interface Config {
   server: ServerConfig;
   /** When the file was last changed. During a rolling change, only the newest config reconciles. */
   revisionMs: number;
+  /** Secrets that the fields above do not show as such: values taken from the environment, and service passwords. */
+  secrets: string[];
 }
+
+export type Environment = Readonly<Record<string, string | undefined>>;

@@ -1,0 +1,67 @@
+import { type Alias, type ErrorCode, isAlias, LineCounter, type Node, parseDocument, visit } from 'yaml';
+import { configError } from './mistakes.ts';
+
+const INDENTATION = 'Check that keys of one level line up, and that each has a colon and a space after it.';
+const QUOTE = 'Put the value in single quotes.';
+const MAX_DEPTH = 20;
+
+// The parser's own messages quote the text, which may hold a key.
+const CAUSES: Partial<Record<ErrorCode, string>> = {
+  TAB_AS_INDENT: 'is indented with a tab, which YAML forbids. Use spaces.',
+  BAD_DQ_ESCAPE: `has a backslash inside double quotes. ${QUOTE}`,
+  BAD_SCALAR_START: `has a value that starts with a character that YAML reserves. ${QUOTE}`,
+  TAG_RESOLVE_FAILED: `has a value that starts with !, which YAML reads as a tag. ${QUOTE}`,
+  BLOCK_AS_IMPLICIT_KEY: `has two keys run together. ${INDENTATION} Quote a value that holds a colon and a space.`,
+  MULTIPLE_DOCS: 'holds a second YAML document. Remove the --- and join the two.',
+  RESOURCE_EXHAUSTION: 'is nested too deeply.',
+};
+
+function causeOf(code: ErrorCode, line: string): string {
+  if (/[{[][^"']*\$\{/.test(line)) return `has a \${VARIABLE} inside { } or [ ]. Put it in quotes.`;
+  return CAUSES[code] ?? `is not valid YAML here. ${INDENTATION} Close every quote and bracket.`;
+}
+
+export interface Syntax {
+  root: unknown;
+  lineOf(node: Node): number;
+  /** What each alias stands for. */
+  targets: Map<Alias, Node>;
+}
+
+/** Parses with no type but text and null, so that `007` and `1e5` stay as typed. */
+export function parseYaml(file: string, text: string): Syntax {
+  const lineCounter = new LineCounter();
+  const lineAt = (offset: number) => lineCounter.linePos(offset).line;
+  const lineOf = (node: Node) => lineAt(node.range?.[0] ?? 0);
+  const document = parseDocument(text, {
+    schema: 'failsafe',
+    customTags: ['null'],
+    stringKeys: true,
+    uniqueKeys: false,
+    prettyErrors: false,
+    lineCounter,
+  });
+
+  // What the parser finds after its first error mostly follows from that one.
+  const error = document.errors[0] ?? document.warnings[0];
+  if (error) {
+    const line = lineAt(error.pos[0]);
+    throw configError(file, [{ line, path: [], problem: causeOf(error.code, text.split('\n')[line - 1] ?? '') }]);
+  }
+
+  const anchors = new Map<string, Node>();
+  const targets = new Map<Alias, Node>();
+  visit(document, {
+    Node(_, node, ancestors) {
+      const refuse = (problem: string) => configError(file, [{ line: lineOf(node), path: [], problem }]);
+      if (ancestors.length > 2 * MAX_DEPTH) throw refuse(`is nested more than ${MAX_DEPTH} levels deep.`);
+      if (node.anchor) anchors.set(node.anchor, node);
+      if (!isAlias(node)) return;
+      const target = anchors.get(node.source);
+      if (!target) throw refuse(`has a value that starts with *, but no such &anchor above it. ${QUOTE}`);
+      if (ancestors.includes(target)) throw refuse('has an alias inside its own anchor. Write the values out.');
+      targets.set(node, target);
+    },
+  });
+  return { root: document.contents, lineOf, targets };
+}
