@@ -7,4 +7,5 @@ export { configFor, loadConfig } from './load.ts';
 export { networkFromOptions, parseHeaders } from './options.ts';
 export { loadPreset, presetNames, presetText } from './presets.ts';
 export { redactorFor } from './redact.ts';
+export { starterConfig } from './starter.ts';
 export { displayUrl } from './url-keys.ts';

@@ -91,7 +91,12 @@ export class Outline {
     const key = path.join('.');
     if (isMalformed) return this.report(path, `has a broken variable. Write \${NAME}, or $\${ for a literal \${.`);
     if (unset.length > 0 && key === 'server.token') return undefined;
-    if (unset.length > 0) return this.report(path, `needs ${unset.join(' and ')}. Set it in the environment.`);
+    if (unset.length > 0) {
+      return this.report(
+        path,
+        `needs the environment variable ${unset.join(' and ')}, which is unset or empty. Set it.`,
+      );
+    }
     if (/^[“”‘’].*[“”‘’]$/.test(text)) return this.report(path, 'is in curly quotes. Use straight ones.');
     if (MAY_HOLD_SECRET.test(key)) for (const secret of used) this.secrets.add(secret);
     return text === '' ? undefined : text;

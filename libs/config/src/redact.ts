@@ -1,49 +1,58 @@
 import type { Config, Source } from './config.ts';
+import { readingsOf } from './readings.ts';
 import { secretsOfConfig, secretsOfSources } from './secrets.ts';
 import { MASK } from './url-keys.ts';
 
 /** One or two characters guard nothing, and stand in every text. */
 const MIN_SECRET_LENGTH = 3;
+const SHORT_WORD = /^([a-z]{1,7}|\d{1,7})$/;
+const QUERY_PARAMETER = /[?&]([^\s?&=]+)=([\w%+-]+(?:[.,/][\w%+-]+)*)/g;
 
-const HTML_NAMES = new Map(Object.entries({ '&': 'amp', '<': 'lt', '>': 'gt', '"': 'quot', "'": 'apos' }));
-const WORD_START = String.raw`(?<=^|[^a-z\d]|%[\da-f]{2}|\\[nrt]|\\u[\da-f]{4})`;
-const WORD_END = String.raw`(?![a-z\d])`;
+type Span = [start: number, end: number];
 
-/** Matches a character as it is, percent-encoded once or twice, or escaped for HTML or JSON. */
-function anySpelling(character: string): string {
-  if (/[a-z\d]/i.test(character)) return character;
-  const code = character.codePointAt(0) ?? 0;
-  const units = character.split('').map((unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
-  const spellings = [
-    Buffer.from(character).toString('hex').replace(/../g, '%(?:25)?$&'),
-    `&#0*${code};|&#x0*${code.toString(16)};`,
-    HTML_NAMES.has(character) && `&${HTML_NAMES.get(character)};`,
-    character === ' ' && '\\+',
-    units.map((unit) => `\\${unit}`).join(''),
-    '"/\\'.includes(character) && `\\\\{1,3}${units.join('')}`,
-    units.join(''),
-  ];
-  return `(?:${spellings.filter(Boolean).join('|')})`;
+// Only ASCII, because other letters can change their length.
+const lowerCase = (text: string) => text.replace(/[A-Z]+/g, (capitals) => capitals.toLowerCase());
+
+function* spansOfSecrets(text: string, secrets: string[]): Generator<Span> {
+  for (const secret of secrets) {
+    for (let start = text.indexOf(secret); start >= 0; start = text.indexOf(secret, start + secret.length)) {
+      const end = start + secret.length;
+      // A short word is a secret only on its own: the password `art` leaves `start` alone.
+      const isInsideWord = SHORT_WORD.test(secret) && /[a-z\d]/.test(text.charAt(start - 1) + text.charAt(end));
+      if (!isInsideWord) yield [start, end];
+    }
+  }
 }
 
-const anyForm = (text: string) => [...text].map(anySpelling).join('');
+function* spansOfParameters(text: string, names: Set<string>): Generator<Span> {
+  for (const { 0: parameter, 1: name = '', 2: value = '', index } of text.matchAll(QUERY_PARAMETER)) {
+    if (names.has(name)) yield [index + parameter.length - value.length, index + parameter.length];
+  }
+}
 
-/** A short word or number is a secret only on its own: the password `art` leaves `start` alone. */
-const secretPattern = (secret: string) =>
-  /^([a-z]{1,7}|\d{1,7})$/i.test(secret) ? WORD_START + secret + WORD_END : anyForm(secret);
+function masked(text: string, spans: Span[]): string {
+  let result = '';
+  let next = 0;
+  for (const [start, end] of spans.sort(([a], [b]) => a - b)) {
+    if (start >= next) result += text.slice(next, start) + MASK;
+    next = Math.max(next, end);
+  }
+  return result + text.slice(next);
+}
 
 /** Gives a function that removes from any text the secrets of a config, or of a few sources. */
 export function redactorFor(subject: Config | readonly Source[]): (text: string) => string {
   const { values, parameters } = 'networks' in subject ? secretsOfConfig(subject) : secretsOfSources(subject);
-  // Longest first, so that a secret that contains another goes whole.
-  const secrets = [...new Set(values)]
-    .filter((secret) => secret.length >= MIN_SECRET_LENGTH)
-    .sort((a, b) => b.length - a.length);
-  const names = [...new Set(parameters)].map(anyForm);
-  const secret = new RegExp(secrets.map(secretPattern).join('|') || '(?!)', 'gi');
-  const parameter = new RegExp(
-    `((?:[?&]|&amp;|\\\\u0026)(?:${names.join('|') || '(?!)'})=)[\\w%+-]+(?:[.,/][\\w%+-]+)*`,
-    'gi',
-  );
-  return (text) => text.replace(secret, MASK).replace(parameter, `$1${MASK}`);
+  const secrets = [...new Set(values.map(lowerCase))].filter((secret) => secret.length >= MIN_SECRET_LENGTH);
+  const names = new Set(parameters.map(lowerCase));
+  if (secrets.length + names.size === 0) return (text) => text;
+
+  return (text) => {
+    const spans = readingsOf(text).flatMap((reading) => {
+      const lower = lowerCase(reading.text);
+      const found = [...spansOfSecrets(lower, secrets), ...spansOfParameters(lower, names)];
+      return found.map(([start, end]): Span => [reading.origin(start), reading.origin(end)]);
+    });
+    return masked(text, spans);
+  };
 }

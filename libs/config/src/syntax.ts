@@ -1,4 +1,4 @@
-import { type Alias, type ErrorCode, isAlias, LineCounter, type Node, parseDocument, visit } from 'yaml';
+import { type Alias, type ErrorCode, isAlias, isCollection, LineCounter, type Node, parseDocument, visit } from 'yaml';
 import { configError } from './mistakes.ts';
 
 const INDENTATION = 'Check that keys of one level line up, and that each has a colon and a space after it.';
@@ -17,6 +17,7 @@ const CAUSES: Partial<Record<ErrorCode, string>> = {
 };
 
 function causeOf(code: ErrorCode, line: string): string {
+  if (line.startsWith('```')) return 'has a Markdown code fence. Remove the lines with ```.';
   if (/[{[][^"']*\$\{/.test(line)) return `has a \${VARIABLE} inside { } or [ ]. Put it in quotes.`;
   return CAUSES[code] ?? `is not valid YAML here. ${INDENTATION} Close every quote and bracket.`;
 }
@@ -30,6 +31,12 @@ export interface Syntax {
 
 /** Parses with no type but text and null, so that `007` and `1e5` stay as typed. */
 export function parseYaml(file: string, text: string): Syntax {
+  // Text copied from a web page has these, and YAML would take them for part of a key.
+  const pasted = text.split('\n').findIndex((line) => /^ *(?:[\w-]+:)?\u00a0/.test(line));
+  if (pasted >= 0) {
+    throw configError(file, [{ line: pasted + 1, path: [], problem: 'has a non-breaking space. Type a plain one.' }]);
+  }
+
   const lineCounter = new LineCounter();
   const lineAt = (offset: number) => lineCounter.linePos(offset).line;
   const lineOf = (node: Node) => lineAt(node.range?.[0] ?? 0);
@@ -54,7 +61,8 @@ export function parseYaml(file: string, text: string): Syntax {
   visit(document, {
     Node(_, node, ancestors) {
       const refuse = (problem: string) => configError(file, [{ line: lineOf(node), path: [], problem }]);
-      if (ancestors.length > 2 * MAX_DEPTH) throw refuse(`is nested more than ${MAX_DEPTH} levels deep.`);
+      if (ancestors.filter(isCollection).length > MAX_DEPTH)
+        throw refuse(`is nested more than ${MAX_DEPTH} levels deep.`);
       if (node.anchor) anchors.set(node.anchor, node);
       if (!isAlias(node)) return;
       const target = anchors.get(node.source);

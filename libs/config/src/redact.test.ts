@@ -1,0 +1,118 @@
+import fc from 'fast-check';
+import { describe, expect, it } from 'vitest';
+import { configFor } from './load.ts';
+import { redactorFor } from './redact.ts';
+import { load, withFeed } from './testing.ts';
+import { displayUrl } from './url-keys.ts';
+
+const ROOT = 'https://example.org';
+const forUrl = (location: string) => redactorFor([{ location, headers: {} }]);
+const forHeaders = (headers: Record<string, string>) => redactorFor([{ location: ROOT, headers }]);
+
+describe('redactorFor', () => {
+  it.each([
+    [{ 'x-api-key': 'k-123' }, 'k-123'],
+    [{ 'x-anything': 'hunter' }, 'hunter'],
+    [{ Authorization: 'Bearer abc.def' }, 'abc.def'],
+    [{ Authorization: 'Token token="abc.def"' }, 'abc.def'],
+    [{ Authorization: 'Basic QWxhZGRpbjpvcGVuIHNlc2FtZQ==' }, 'open sesame'],
+    [{ Cookie: 'a=1; sid=f00d' }, 'f00d'],
+  ])('removes what %o holds', (headers, secret) => {
+    expect(forHeaders(headers)(`The key ${secret} is wrong.`)).toBe('The key *** is wrong.');
+  });
+
+  it.each([
+    ['https://ann:p%40ss@example.org/', 'p@ss'],
+    [`${ROOT}/?api_key=hunter`, 'hunter'],
+    [`${ROOT}/?k=k-123`, 'k-123'],
+    [`${ROOT}/?key=a%2Bb%2Fc%3D`, 'a+b/c='],
+    [`${ROOT}/?c2VjcmV0IQ==`, 'c2VjcmV0IQ=='],
+    [`${ROOT}/9f2c41d07be3/trips.pb`, '9f2c41d07be3'],
+    [`${ROOT}/rt/123e4567-e89b-12d3-a456-426614174000.pb`, '123e4567-e89b-12d3-a456-426614174000'],
+    [`${ROOT}/key/hunter/trips`, 'hunter'],
+  ])('removes what %s holds', (url, secret) => {
+    expect(forUrl(url)(`The key ${secret} is wrong.`)).toBe('The key *** is wrong.');
+  });
+
+  it('removes the secrets of a config and its services', () => {
+    const text = withFeed(`url: ${ROOT}/\${PLACE}/trips.pb`, `interval: \${INTERVAL}`);
+    const mqtt = '      buses: { url: "mqtt://example.org", username: ann-b, password: swordfish }\n';
+    const env = {
+      PLACE: 'plain',
+      INTERVAL: '20s',
+      LINEPULSE_TOKEN: 'let-me-in',
+      REDIS_URL: 'redis://:r3d%21s@a:6379,redis://:other@b:6379',
+      DATABASE_URL: 'postgres://db/linepulse?password=tusk',
+    };
+    const redact = redactorFor(load(text + mqtt, env));
+    expect(redact('plain ann-b swordfish let-me-in r3d!s other tusk in 20s')).toBe(`${'*** '.repeat(7)}in 20s`);
+  });
+
+  it('leaves ordinary text alone', () => {
+    const location = `${ROOT}/gtfs-rt-v2/TripUpdates.pb?format=json&agency=1&key=art`;
+    const redact = redactorFor([{ location, headers: { Accept: 'application/x-protobuf', 'X-Api-Version': '2.0' } }]);
+    const text = 'Expected application/x-protobuf 2.0 at the start of /gtfs-rt-v2/TripUpdates.pb, got 1 json body.';
+    expect(redact(text)).toBe(text);
+    expect(redact(`GET ${location}.`)).toBe(`GET ${ROOT}/gtfs-rt-v2/TripUpdates.pb?format=***&agency=***&key=***.`);
+    expect(redactorFor([])(text)).toBe(text);
+  });
+
+  it('hides a password that is also the user name only in its URL', () => {
+    const redact = redactorFor(configFor([], { DATABASE_URL: 'postgres://linepulse:linepulse@db/linepulse' }));
+    expect(redact('Run linepulse on postgres://linepulse:linepulse@db')).toBe('Run linepulse on postgres://***@db');
+  });
+
+  it('removes a secret however it is escaped', () => {
+    const html = (text: string) => text.replace(/[&<>"']/g, (mark) => `&#${mark.charCodeAt(0)};`);
+    const json = (text: string) => JSON.stringify(text).slice(1, -1);
+    const encodings = [
+      (text: string) => text,
+      encodeURIComponent,
+      (text: string) => encodeURIComponent(encodeURIComponent(text)),
+      (text: string) => new URLSearchParams({ q: text }).toString().slice(2),
+      html,
+      (text: string) => text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('"', '&quot;'),
+      json,
+      (text: string) => json(json(text)),
+      (text: string) => json(text).replaceAll('/', '\\/').replaceAll('&', '\\u0026'),
+    ];
+    const secrets = fc.string({ unit: fc.constantFrom(...'aZ09 &<>"\'/\\+=%.*$([é😀'), minLength: 4, maxLength: 30 });
+    fc.assert(
+      fc.property(secrets, (middle) => {
+        const secret = `k-${middle}-z`;
+        const redact = forHeaders({ key: secret });
+        for (const encode of encodings) expect(redact(`«${encode(secret)}»`)).toBe('«***»');
+      }),
+      { seed: 1, numRuns: 100 },
+    );
+  });
+
+  it('copes with the keys of 2,000 feeds and with the longest value allowed', () => {
+    const sources = Array.from({ length: 2_000 }, (_, n) => ({ location: `${ROOT}/?key=k${n}-a/b+c`, headers: {} }));
+    const long = 'ab-/'.repeat(2_048);
+    const redact = redactorFor([...sources, { location: ROOT, headers: { key: long } }]);
+    expect(redact(`k1999-a/b+c and ${long}`)).toBe('*** and ***');
+  });
+});
+
+describe('displayUrl', () => {
+  it.each([
+    ['https://ann:pw@example.org:8443/a.pb?key=k&format=json#x', 'https://example.org:8443/a.pb?key=***&format=***'],
+    [`${ROOT}/v1/9f2c41d07be3.pb`, `${ROOT}/v1/***.pb`],
+    [`${ROOT}/xKqPzRtWvBnM/feed?hunter2`, `${ROOT}/***/feed?***`],
+    ['mqtts://ann:pw@example.org:8883', 'mqtts://example.org:8883'],
+    ['https://ann:p/w@example.org', '***'],
+  ])('shows %s as %s', (url, shown) => {
+    expect(displayUrl(url)).toBe(shown);
+  });
+
+  it.each([
+    '/data/gtfs.zip',
+    `${ROOT}/Dataservice/mtagtfsfeeds/nyct%2Fgtfs-ace`,
+    `${ROOT}/TMGTFSRealTimeWebService/Vehicle/VehiclePositions.pb`,
+    `${ROOT}/gtfs-rt/v2/google_transit_20260105.zip`,
+    `${ROOT}/realtime/TripUpdates_enhanced.json`,
+  ])('leaves %s as it is', (location) => {
+    expect(displayUrl(location)).toBe(location);
+  });
+});
