@@ -1,1 +1,9 @@
-export {};
+/**
+ * The differ's core. Every entity of a snapshot gets exactly one outcome, and the changes are enough to rebuild
+ * every snapshot's fingerprints.
+ */
+export { type DeadLetter, MAX_DEAD_LETTERS } from './dead-letters.ts';
+export { Diff, type DiffOptions, type OutcomeCounts } from './diff.ts';
+export { diffEnd, diffSnapshot } from './snapshot.ts';
+export { splitByShard } from './split.ts';
+export { type DifferState, newDifferState, type TableName, type Tracked } from './state.ts';

@@ -47,6 +47,9 @@ export interface Batch {
 export interface Publication extends Batch {
   /** The snapshot time, T; for a batch of HFP messages, when it was received. */
   time: number;
-  /** Whether every running trip of the feed gives a sample now. HFP changes between two cuts give none. */
-  isSnapshot: boolean;
+  /**
+   * At a `snapshot`, every running trip of the feed gives a sample. An `update` (HFP between two cuts) gives none.
+   * An `end` says that the feed has stopped for good, so whatever is open for it closes.
+   */
+  type: 'snapshot' | 'update' | 'end';
 }

@@ -1,3 +1,5 @@
+import type { Change } from './changes.ts';
+
 const BUCKETS_WITHOUT_LINE = 64;
 
 /** FNV-1a. Stored state is placed by it, so it cannot change without a new format version. */
@@ -13,3 +15,22 @@ export function partitionOf({ line, key }: { line: string | null; key: string })
 }
 
 export const shardOf = (partition: string, shardCount: number): number => hashText(partition) % shardCount;
+
+/** A vehicle goes with its trip, so that one shard sees a whole journey even when the vehicle is swapped. */
+export function partitionOfChange(change: Change): string {
+  if (change.entity === 'alert') return partitionOf({ line: null, key: change.value.key });
+  if (change.entity === 'trip') return partitionOf(change.value);
+  return partitionOf({ line: change.value.line, key: change.value.trip?.key ?? change.value.key });
+}
+
+/**
+ * Names a record of a shard's state. The partition says where it moves when the shard count changes;
+ * null is for a record that is the same in every shard.
+ */
+export const shardRecordKey = (partition: string | null, feed: string, ...rest: string[]): string =>
+  JSON.stringify([partition, feed, ...rest]);
+
+export function parseShardRecordKey(key: string): { partition: string | null; feed: string } {
+  const [partition, feed] = JSON.parse(key);
+  return { partition, feed };
+}
