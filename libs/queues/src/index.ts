@@ -1,1 +1,36 @@
-export {};
+/**
+ * Everything that lives in Redis: the queues, the streams between actors, and the actors' state. Every write that
+ * must happen once is a fenced `Commit`.
+ */
+export { Actor, restoreTables, type StoredTable } from './actor.ts';
+export { Broker, type Jobs, QUEUE_NAMES, type QueueName } from './broker.ts';
+export { appendChanges, type ChangeEntry, consumeChanges, readChanges, readShardChanges } from './change-stream.ts';
+export { Commit } from './commit.ts';
+export type { RedisClient } from './connection.ts';
+export { countOutcomes, readDeadLetters, readDifferStatus, writeDifferLag } from './differ-status.ts';
+export { appendToInbox, consumeInbox, type InboxEntry, type InboxMessage, peekInbox } from './inbox.ts';
+export type { FeedRef, NetworkKeys, ShardRef } from './keys.ts';
+export { compareEntryIds, isBacklogged, LEDGER, Ledger, STAGES } from './ledger.ts';
+export { isNewestConfig, knownNetworks } from './membership.ts';
+export {
+  appendToOutbox,
+  type OutboxEntry,
+  type OutboxKind,
+  type OutboxRows,
+  peekOutbox,
+  trimOutbox,
+} from './outbox.ts';
+export {
+  appendSamples,
+  isSilent,
+  isWhole,
+  listPendingWindows,
+  markStored,
+  type PendingSamples,
+  readPendingSamples,
+} from './pending-windows.ts';
+export { readTogether } from './read-together.ts';
+export { script } from './script.ts';
+export { countPoll, readSourceStatus, type SourceStatus, writeSourceStatus } from './source-status.ts';
+export { readStream } from './streams.ts';
+export type { PendingWindow } from './window-marks.ts';

@@ -1,0 +1,67 @@
+import { at, type Batch, type Publication } from '@linepulse/model';
+import type { TraceParent } from '@linepulse/telemetry';
+import type { Broker } from './broker.ts';
+import { deflatedJson, plainJson } from './codec.ts';
+import type { Commit } from './commit.ts';
+import type { NetworkKeys, ShardRef } from './keys.ts';
+import { LEDGER } from './ledger.ts';
+import { readStream, type StreamEntry, sizeOf } from './streams.ts';
+
+export interface EntryHeader extends Pick<Publication, 'type' | 'time'> {
+  feed: string;
+  /** The length of a window that this entry opens. It travels here so that all shards agree on it. */
+  windowSeconds: number;
+  receivedAtMs: number;
+  trace: TraceParent | null;
+}
+
+/** An entry of a network's change stream, or one shard's part of it. */
+export interface ChangeEntry extends EntryHeader, Batch {
+  id: string;
+  /** The size of its batches in Redis. */
+  bytes: number;
+}
+
+const HEADER_FIELD = 'header';
+const headerCodec = plainJson<EntryHeader>();
+const batchCodec = deflatedJson<Batch>();
+
+/** @param batches one for each shard */
+export function appendChanges(commit: Commit, keys: NetworkKeys, header: EntryHeader, batches: Batch[]): void {
+  const encoded = batches.map(batchCodec.encode);
+  const fields = encoded.flatMap((bytes, shard) => [shard, bytes]);
+  commit.add('XADD', keys.changes, '*', HEADER_FIELD, headerCodec.encode(header), ...fields);
+  commit.add('HINCRBY', keys.ledger, LEDGER.waitingBytes('changes'), sizeOf(encoded));
+  for (const shard of batches.keys()) commit.add('HINCRBY', keys.ledger, LEDGER.unreadEntries(shard), 1);
+}
+
+/** The next few entries after a cursor, whole. */
+export async function readChanges(broker: Broker, network: string, after: string | null): Promise<ChangeEntry[]> {
+  return (await readStream(broker.redis, broker.keys(network).changes, after)).map(decodeEntry);
+}
+
+/** One shard's part of the next few entries after a cursor. */
+export async function readShardChanges(broker: Broker, ref: ShardRef, after: string | null): Promise<ChangeEntry[]> {
+  const fields = [HEADER_FIELD, String(ref.shard)];
+  return (await readStream(broker.redis, broker.keys(ref.network).changes, after, { fields })).map(decodeEntry);
+}
+
+export function consumeChanges(commit: Commit, keys: NetworkKeys, shard: number, entries: ChangeEntry[]): void {
+  const bytes = entries.reduce((sum, entry) => sum + entry.bytes, 0);
+  commit.expectEntry(keys.changes, at(entries, entries.length - 1).id);
+  commit.add('HINCRBY', keys.ledger, LEDGER.unreadEntries(shard), -entries.length);
+  commit.add('HINCRBY', keys.ledger, LEDGER.waitingBytes('changes'), -bytes);
+}
+
+function decodeEntry({ id, values }: StreamEntry): ChangeEntry {
+  const encoded = values.slice(1);
+  const batches = encoded.map(batchCodec.decode);
+  return {
+    id,
+    bytes: sizeOf(encoded),
+    ...headerCodec.decode(at(values, 0)),
+    changes: batches.flatMap((batch) => batch.changes),
+    departed: batches.flatMap((batch) => batch.departed),
+    passages: batches.flatMap((batch) => batch.passages),
+  };
+}

@@ -1,0 +1,72 @@
+import type { RedisClient } from './connection.ts';
+import { type Argument, script } from './script.ts';
+
+// KEYS: every key that is checked or written; all share one hash tag.
+// ARGV: the plan as JSON, then the arguments of its commands in turn.
+// A script has no rollback, so every fence is checked before the first write.
+const runPlan = script<unknown[] | null>(`
+local plan = cjson.decode(ARGV[1])
+for _, fence in ipairs(plan.fields) do
+  if redis.call('HGET', KEYS[fence[1]], fence[2]) ~= fence[3] then return nil end
+end
+for _, fence in ipairs(plan.entries) do
+  if #redis.call('XRANGE', KEYS[fence[1]], fence[2], fence[2]) == 0 then return nil end
+end
+local replies, first = {}, 2
+for index, command in ipairs(plan.commands) do
+  local last = first + command[3] - 1
+  replies[index] = redis.call(command[1], KEYS[command[2]], unpack(ARGV, first, last))
+  first = last + 1
+end
+return replies`);
+
+// Lua cannot unpack many thousands of values at once. Even, so that a chunk holds whole pairs.
+const CHUNK_ARGUMENTS = 2_000;
+
+/** Writes that happen together or not at all, and only if what they were worked out from still stands. */
+export class Commit {
+  readonly #keys = new Map<string, number>();
+  readonly #fields: [key: number, field: string, value: string | false][] = [];
+  readonly #entries: [key: number, id: string][] = [];
+  readonly #commands: [name: string, key: number, argumentCount: number][] = [];
+  readonly #arguments: Argument[] = [];
+
+  /** Commit only if a hash's field still has this value; null means absent. */
+  expect(key: string, field: string, value: string | null): this {
+    this.#fields.push([this.#indexOf(key), field, value ?? false]);
+    return this;
+  }
+
+  /** Commit only if a stream still has this entry. It is gone when Redis was set back since it was read. */
+  expectEntry(key: string, id: string): this {
+    this.#entries.push([this.#indexOf(key), id]);
+    return this;
+  }
+
+  /** Any command whose first argument is its only key. */
+  add(name: string, key: string, ...args: Argument[]): this {
+    this.#commands.push([name, this.#indexOf(key), args.length]);
+    this.#arguments.push(...args);
+    return this;
+  }
+
+  /** A command such as HSET or HDEL, over any number of arguments, none included. */
+  addChunked(name: string, key: string, args: Argument[]): this {
+    for (let first = 0; first < args.length; first += CHUNK_ARGUMENTS) {
+      this.add(name, key, ...args.slice(first, first + CHUNK_ARGUMENTS));
+    }
+    return this;
+  }
+
+  /** The reply of each command, or null if a fence did not hold and nothing was written. */
+  run(redis: RedisClient): Promise<unknown[] | null> {
+    const plan = JSON.stringify({ fields: this.#fields, entries: this.#entries, commands: this.#commands });
+    return runPlan(redis, [...this.#keys.keys()], [plan as Argument].concat(this.#arguments));
+  }
+
+  #indexOf(key: string): number {
+    const index = this.#keys.get(key) ?? this.#keys.size + 1;
+    this.#keys.set(key, index);
+    return index;
+  }
+}

@@ -1,0 +1,56 @@
+import { at } from '@linepulse/model';
+import type { Broker } from './broker.ts';
+import { deflatedJson } from './codec.ts';
+import { Commit } from './commit.ts';
+import type { NetworkKeys } from './keys.ts';
+import { LEDGER } from './ledger.ts';
+import { readStream } from './streams.ts';
+
+/** The rows that reach the database through the outbox, by the name of their kind. */
+// biome-ignore lint/suspicious/noEmptyInterface: filled by the first statistic that needs it
+export interface OutboxRows {}
+export type OutboxKind = keyof OutboxRows;
+
+export type OutboxEntry<Kind extends OutboxKind = OutboxKind> = {
+  id: string;
+  bytes: number;
+  kind: Kind;
+  rows: OutboxRows[Kind][];
+};
+
+const codec = deflatedJson<Pick<OutboxEntry, 'kind' | 'rows'>>();
+
+export function appendToOutbox<Kind extends OutboxKind>(
+  commit: Commit,
+  keys: NetworkKeys,
+  kind: Kind,
+  rows: OutboxRows[Kind][],
+): void {
+  if (rows.length === 0) return;
+  const bytes = codec.encode({ kind, rows });
+  commit.add('XADD', keys.outbox, '*', 'rows', bytes);
+  countOutbox(commit, keys, rows.length, bytes.length);
+}
+
+/** The oldest rows that are not yet known to be in the database. */
+export async function peekOutbox(broker: Broker, network: string): Promise<OutboxEntry[]> {
+  const limits = { maxEntries: 1_000, maxBytes: 2 ** 20 };
+  const entries = await readStream(broker.redis, broker.keys(network).outbox, null, limits);
+  return entries.map(({ id, values }) => ({ id, bytes: at(values, 0).length, ...codec.decode(at(values, 0)) }));
+}
+
+/** Drops entries that the database now has. Of two writers that read the same ones, only the first counts them. */
+export async function trimOutbox(broker: Broker, network: string, entries: OutboxEntry[]): Promise<void> {
+  const keys = broker.keys(network);
+  const ids = entries.map(({ id }) => id);
+  const commit = new Commit().expectEntry(keys.outbox, at(ids, 0)).expectEntry(keys.outbox, at(ids, ids.length - 1));
+  const rows = entries.reduce((sum, entry) => sum + entry.rows.length, 0);
+  const bytes = entries.reduce((sum, entry) => sum + entry.bytes, 0);
+  countOutbox(commit.addChunked('XDEL', keys.outbox, ids), keys, -rows, -bytes);
+  await commit.run(broker.redis);
+}
+
+function countOutbox(commit: Commit, keys: NetworkKeys, rows: number, bytes: number): void {
+  commit.add('HINCRBY', keys.ledger, LEDGER.outboxRows, rows);
+  commit.add('HINCRBY', keys.ledger, LEDGER.waitingBytes('rows'), bytes);
+}

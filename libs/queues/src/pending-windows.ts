@@ -1,0 +1,100 @@
+import { at } from '@linepulse/model';
+import { heldSamples, newSamplerState, type Samples } from '@linepulse/windows';
+import { restoreTables, type StoredTable } from './actor.ts';
+import type { Broker } from './broker.ts';
+import { deflatedJson } from './codec.ts';
+import { Commit } from './commit.ts';
+import type { NetworkKeys } from './keys.ts';
+import { compareEntryIds, LEDGER, Ledger } from './ledger.ts';
+import { readTogether } from './read-together.ts';
+import { sizeOf } from './streams.ts';
+import { MARKS, markField, marksKey, type PendingWindow, parseMarks, samplesKey } from './window-marks.ts';
+
+const codec = deflatedJson<Samples>();
+
+/** Adds a shard's samples to their window, in the shard's own commit. */
+export function appendSamples(
+  commit: Commit,
+  keys: NetworkKeys,
+  samples: Samples,
+  step: { feed: string; shard: number; entryId: string; nowMs: number; closes: boolean },
+): void {
+  const window = { feed: step.feed, start: samples.start };
+  commit.add('HSET', marksKey(keys), markField(window, 'touched'), `${step.nowMs} ${step.entryId} ${step.shard}`);
+  if (step.closes) commit.add('HSET', marksKey(keys), markField(window, 'closed'), step.entryId);
+  if (!step.closes && samples.runs.length === 0) return;
+  const bytes = codec.encode(samples);
+  commit.add('RPUSH', samplesKey(keys, window), bytes);
+  commit.add('HINCRBY', keys.ledger, LEDGER.waitingBytes('rows'), bytes.length);
+}
+
+export async function listPendingWindows(broker: Broker, network: string): Promise<PendingWindow[]> {
+  return parseMarks(await broker.redis.hgetall(marksKey(broker.keys(network))));
+}
+
+export const isWhole = ({ closedAt }: PendingWindow, ledger: Ledger): boolean =>
+  closedAt !== null && compareEntryIds(closedAt, ledger.readByAllShards ?? '0-0') <= 0;
+
+/** Whether its feed has given nothing for a window's length. Samples that a shard has yet to read are not silence. */
+export const isSilent = (window: PendingWindow, ledger: Ledger, nowMs: number, windowSeconds: number): boolean =>
+  nowMs - window.touchedAtMs >= windowSeconds * 1000 && ledger.shardsWithWork.length === 0;
+
+export interface PendingSamples extends PendingWindow, Samples {
+  /** Whether it is closed, and every shard has reported. */
+  isWhole: boolean;
+  bytes: number;
+}
+
+/** All samples so far of some pending windows, read at one instant. One that has since been stored is left out. */
+export async function readPendingSamples(
+  broker: Broker,
+  network: string,
+  wanted: PendingWindow[],
+): Promise<PendingSamples[]> {
+  if (wanted.length === 0) return [];
+  const keys = broker.keys(network);
+  const before = await Ledger.read(broker, network);
+  // A shard holds back the samples of a window until it has closed it.
+  const shards = wanted.every((window) => isWhole(window, before)) ? [] : before.shards;
+  const tables = Object.keys(newSamplerState());
+  type Replies = [StoredTable, StoredTable, ...(StoredTable | Buffer[])[]];
+  const [fields, marks, ...rest] = await readTogether<Replies>(broker.redis, (reads) => {
+    reads.hgetall(keys.ledger).hgetall(marksKey(keys));
+    for (const window of wanted) reads.lrangeBuffer(samplesKey(keys, window), 0, -1);
+    for (const shard of shards) for (const table of tables) reads.hgetall(keys.shardTable(shard, table));
+  });
+  const ledger = new Ledger(fields);
+  if (ledger.shardCount !== before.shardCount) return readPendingSamples(broker, network, wanted);
+
+  const lists = rest.splice(0, wanted.length) as Buffer[][];
+  const states = shards.map(() => restoreTables(newSamplerState(), rest.splice(0, tables.length) as StoredTable[]));
+  const current = new Map(parseMarks(marks).map((window) => [samplesKey(keys, window), window]));
+  return wanted.flatMap((name, index) => {
+    const window = current.get(samplesKey(keys, name));
+    const chunks = at(lists, index);
+    const held = states.flatMap((state) => heldSamples(state, name.feed) ?? []);
+    const parts = [...chunks.map(codec.decode), ...held.filter(({ start }) => start === name.start)];
+    if (!window || parts.length === 0) return [];
+    return {
+      ...window,
+      seconds: at(parts, 0).seconds,
+      snapshots: parts.reduce((most, { snapshots }) => Math.max(most, snapshots), 0),
+      runs: parts.flatMap(({ runs }) => runs),
+      isWhole: isWhole(window, ledger),
+      bytes: sizeOf(chunks),
+    };
+  });
+}
+
+/** Notes that the database has a window as it was read, and drops it from Redis if it is no longer needed. */
+export async function markStored(broker: Broker, network: string, window: PendingSamples, drop: boolean) {
+  const keys = broker.keys(network);
+  const commit = new Commit().expect(marksKey(keys), markField(window, 'touched'), window.touched);
+  if (drop) {
+    commit.add('HDEL', marksKey(keys), ...MARKS.map((mark) => markField(window, mark)));
+    commit.add('DEL', samplesKey(keys, window)).add('HINCRBY', keys.ledger, LEDGER.waitingBytes('rows'), -window.bytes);
+  } else {
+    commit.add('HSET', marksKey(keys), markField(window, 'stored'), `${window.snapshots} ${window.touched}`);
+  }
+  await commit.run(broker.redis);
+}
