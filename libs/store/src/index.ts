@@ -1,1 +1,4 @@
-export {};
+/** Everything that lives in PostgreSQL. Every write can be repeated, in any order, and leaves the same rows. */
+export { Database, type Query } from './database.ts';
+export { loadTimetable, storeTimetable } from './timetables.ts';
+export { loadWindows, storedWindowStarts, storeWindow, type WindowFilter } from './windows.ts';

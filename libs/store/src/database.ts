@@ -1,0 +1,67 @@
+import pg from 'pg';
+import { migrate } from './migrate.ts';
+
+/** Runs one statement. Values always go in `parameters`, never into the text. */
+export type Query = <Row = unknown>(sql: string, parameters?: unknown[]) => Promise<Row[]>;
+
+/**
+ * PostgreSQL, embedded or a server. Every statement runs in a transaction, reads included: outside one, the embedded
+ * database's socket mixes up concurrent clients. An open transaction there blocks everyone, so keep them short.
+ */
+export class Database {
+  readonly #pool: pg.Pool;
+  #migrated: Promise<void> | undefined;
+
+  constructor(url: string) {
+    this.#pool = new pg.Pool({
+      connectionString: url,
+      max: 4,
+      keepAlive: true,
+      connectionTimeoutMillis: 30_000,
+      query_timeout: 120_000,
+      // A frozen process must not hold its locks against the others.
+      idle_in_transaction_session_timeout: 10_000,
+    });
+    // A lost connection also fails the statement that was using it, which is where it is handled.
+    const ignore = () => undefined;
+    this.#pool.on('error', ignore).on('connect', (client) => client.on('error', ignore));
+  }
+
+  /** Brings the schema up to date, once. After a failure the next call tries again. */
+  ready(): Promise<void> {
+    this.#migrated ??= this.#inTransaction(migrate).catch((error) => {
+      this.#migrated = undefined;
+      throw error;
+    });
+    return this.#migrated;
+  }
+
+  async transaction<Result>(work: (query: Query) => Promise<Result>): Promise<Result> {
+    await this.ready();
+    return this.#inTransaction(work);
+  }
+
+  readonly query: Query = (sql, parameters) => this.transaction((query) => query(sql, parameters));
+
+  close(): Promise<void> {
+    return this.#pool.end();
+  }
+
+  async #inTransaction<Result>(work: (query: Query) => Promise<Result>): Promise<Result> {
+    const client = await this.#pool.connect();
+    try {
+      await client.query('BEGIN');
+      const result = await work(async (sql, parameters) => (await client.query(sql, parameters)).rows);
+      await client.query('COMMIT');
+      client.release();
+      return result;
+    } catch (error) {
+      const isReusable = await client.query('ROLLBACK').then(
+        () => true,
+        () => false,
+      );
+      client.release(!isReusable);
+      throw error;
+    }
+  }
+}
