@@ -1,1 +1,17 @@
-export {};
+/** The aggregator role: the shards that turn changes into statistics, and the writer that stores them. */
+import { every, type Role, runActors, together } from '@linepulse/runtime';
+import { tendRedis } from './chores/index.ts';
+import { createShard } from './shard.ts';
+import { startWriter } from './writer/index.ts';
+
+export const startAggregator: Role = async (runtime) =>
+  together(
+    runActors(runtime, {
+      queue: 'aggregate',
+      sweepEveryMs: 2_000,
+      withWork: (network, ledger) => ledger.shardsWithWork.map((shard) => ({ network, shard })),
+      create: (ref) => createShard(runtime, ref),
+    }),
+    startWriter(runtime),
+    every(3_000, 'Tending Redis', runtime.log, () => tendRedis(runtime)),
+  );

@@ -1,1 +1,5 @@
-export {};
+/** What every role stands on: its connections, the way actors are run, and reads that span Redis and PostgreSQL. */
+export { runActors } from './actors.ts';
+export { every, together } from './running.ts';
+export { networkOf, openRuntime, type Role, type Running, type Runtime, type RuntimeOptions } from './runtime.ts';
+export { inFeedOrder, readWindows } from './windows.ts';

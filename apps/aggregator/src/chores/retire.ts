@@ -1,0 +1,29 @@
+import { newDifferState } from '@linepulse/diff';
+import { toSeconds } from '@linepulse/model';
+import { appendToInbox, Commit, LEDGER, Ledger } from '@linepulse/queues';
+import { networkOf, type Runtime } from '@linepulse/runtime';
+
+/**
+ * Winds up the feeds that the config no longer lists. What they had queued is worked off first; then their entities
+ * are announced as removed and their last window closes; then their keys go. Their stored history stays.
+ */
+export async function retireFeeds(runtime: Runtime, network: string): Promise<void> {
+  const { broker, clock } = runtime;
+  const keys = broker.keys(network);
+  const ledger = await Ledger.read(broker, network);
+  const listed = new Set(networkOf(runtime, network)?.feeds.map(({ id }) => id));
+  for (const feed of ledger.feeds.filter((id) => !listed.has(id))) {
+    const fields = [LEDGER.inboxEntries(feed), LEDGER.differCursor(feed), LEDGER.retiredAt(feed)] as const;
+    const [inboxField, cursorField, retiredField] = fields;
+    const cursor = ledger.text(cursorField);
+    const commit = new Commit().expect(keys.ledger, inboxField, '0').expect(keys.ledger, cursorField, cursor);
+    if (ledger.text(retiredField) !== cursor) {
+      const message = { type: 'end', time: toSeconds(clock()), retire: true } as const;
+      await appendToInbox(broker, { network, feed }, { message, receivedAtMs: clock() }, commit);
+      continue;
+    }
+    const tables = Object.keys(newDifferState()).map((table) => keys.differTable(feed, table));
+    for (const key of [keys.source(feed), keys.inbox(feed), keys.differ(feed), ...tables]) commit.add('DEL', key);
+    await commit.add('HDEL', keys.ledger, ...fields).run(broker.redis);
+  }
+}

@@ -1,0 +1,8 @@
+import { newSamplerState } from '@linepulse/windows';
+import type { Statistic } from './statistic.ts';
+import { sampleWindows } from './windows.ts';
+
+/** Every statistic's tables. Their records are named by `shardRecordKey`, so that they can move between shards. */
+export const newShardState = () => ({ ...newSamplerState() });
+
+export const STATISTICS: Statistic<ReturnType<typeof newShardState>>[] = [sampleWindows];

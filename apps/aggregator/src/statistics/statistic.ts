@@ -1,0 +1,14 @@
+import type { ChangeEntry, Commit, NetworkKeys, ShardRef } from '@linepulse/queues';
+import type { Runtime } from '@linepulse/runtime';
+
+export interface Step extends ShardRef {
+  runtime: Runtime;
+  keys: NetworkKeys;
+  /** Whatever is added here is stored with the shard's state and cursor, once or not at all. */
+  commit: Commit;
+  /** Asks the writer to run as soon as the commit is in. */
+  wakeWriter(): void;
+}
+
+/** Feeds one entry of a shard to a pure core, and adds the core's effects to the commit. It writes nothing itself. */
+export type Statistic<State> = (state: State, entry: ChangeEntry, step: Step) => void | Promise<void>;

@@ -1,0 +1,61 @@
+import {
+  isSilent,
+  isWhole,
+  Ledger,
+  listPendingWindows,
+  markStored,
+  type PendingWindow,
+  readPendingSamples,
+} from '@linepulse/queues';
+import { inFeedOrder, type Runtime } from '@linepulse/runtime';
+import { storeWindow } from '@linepulse/store';
+import { feedWindowsOf } from '@linepulse/windows';
+
+interface DueWindow {
+  /** Every feed's part of it. */
+  feeds: PendingWindow[];
+  /** The feeds whose part is closed, or has gone silent. */
+  settled: Set<string>;
+  /** Whether a feed may still add to it, and so take a trip from a feed listed after it. */
+  isAwaited: boolean;
+}
+
+/** The windows that the writer has something to do for, oldest first. */
+export async function dueWindows(runtime: Runtime, network: string): Promise<DueWindow[]> {
+  const { broker, config, clock } = runtime;
+  const { windowSeconds } = config.pipeline;
+  const pending = await listPendingWindows(broker, network);
+  const ledger = await Ledger.read(broker, network);
+  const isSettled = (window: PendingWindow) =>
+    isWhole(window, ledger) || isSilent(window, ledger, clock(), windowSeconds);
+  const oldestActive = pending.find((window) => !isSettled(window))?.start ?? Number.POSITIVE_INFINITY;
+
+  return [...new Set(pending.map(({ start }) => start))].flatMap((start) => {
+    const feeds = pending.filter((window) => window.start === start);
+    const settled = feeds.filter(isSettled);
+    const waitedMs = clock() - Math.min(...settled.map(({ touchedAtMs }) => touchedAtMs));
+    // Feeds close a window within a poll of one another. One whose clock is far behind is not waited for for ever.
+    const isAwaited = oldestActive <= start && waitedMs < 2 * windowSeconds * 1000;
+    const hasWork = isAwaited
+      ? waitedMs >= Math.min(60, windowSeconds) * 1000 && settled.some(({ isStored }) => !isStored)
+      : settled.some((window) => !window.isStored || isWhole(window, ledger));
+    return hasWork ? { feeds, settled: new Set(settled.map(({ feed }) => feed)), isAwaited } : [];
+  });
+}
+
+/** Merges the shards' samples of each due window into histograms, stores them, and only then lets the samples go. */
+export async function writeWindows(runtime: Runtime, network: string): Promise<void> {
+  const { broker, db, config, clock } = runtime;
+  for (const { feeds, settled, isAwaited } of await dueWindows(runtime, network)) {
+    const parts = inFeedOrder(runtime, network, await readPendingSamples(broker, network, feeds));
+    // New samples in one feed can take a trip from those listed after it, so they are stored again too.
+    const firstChanged = parts.findIndex(({ snapshots, storedSnapshots }) => snapshots !== storedSnapshots);
+    if (firstChanged >= 0 && config.retention.windowsSeconds > 0) {
+      const windows = feedWindowsOf(parts.map((part) => ({ ...part, partial: false }))).slice(firstChanged);
+      for (const window of windows) if (settled.has(window.feed)) await storeWindow(db, network, window, clock());
+    }
+    for (const part of parts) {
+      if (settled.has(part.feed)) await markStored(broker, network, part, part.isWhole && !isAwaited);
+    }
+  }
+}

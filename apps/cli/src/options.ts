@@ -1,0 +1,36 @@
+import { InputError } from '@linepulse/model';
+import { InvalidArgumentError, Option } from 'commander';
+
+/** Wrong use of the command line, which exits with 2. */
+export const usageError = (message: string, advice: string | null = null) => new InputError('usage', message, advice);
+
+/** For an option that may be given more than once. */
+export const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
+export const numberBetween =
+  (least: number, most: number, kind: 'whole number' | 'number' = 'whole number') =>
+  (text: string): number => {
+    const value = text.trim() === '' ? Number.NaN : Number(text);
+    if (value >= least && value <= most && (kind === 'number' || Number.isInteger(value))) return value;
+    throw new InvalidArgumentError(`Give a ${kind} from ${least} to ${most}.`);
+  };
+
+export const DEFAULT_CONFIG_FILE = 'linepulse.yaml';
+
+export const configOption = () =>
+  new Option('--config <file>', `the config file (default: ${DEFAULT_CONFIG_FILE}, if there is one)`).env(
+    'LINEPULSE_CONFIG',
+  );
+
+export const dataDirOption = () =>
+  new Option('--data-dir <folder>', 'where the archive and the embedded services keep their data')
+    .env('LINEPULSE_DATA_DIR')
+    .default('.linepulse');
+
+export const portOption = () =>
+  new Option('--port <number>', 'the port of the web app and the API (default: 8080)').argParser(
+    numberBetween(0, 65_535),
+  );
+
+export const examples = (...commands: string[]): string =>
+  `\nExamples:\n${commands.map((command) => `  ${command}`).join('\n')}`;

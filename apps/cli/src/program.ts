@@ -1,0 +1,16 @@
+import { Command } from 'commander';
+import manifest from '../../../package.json' with { type: 'json' };
+import { addWorkerCommand } from './commands/worker.ts';
+
+// A command's file declares its options and imports its work only when it runs, so that `--help` is instant.
+const COMMANDS = [addWorkerCommand];
+
+export function createProgram(): Command {
+  const program = new Command('linepulse')
+    .description(manifest.description)
+    .version(manifest.version)
+    .showHelpAfterError('Add --help for usage and examples.')
+    .exitOverride();
+  for (const addCommand of COMMANDS) addCommand(program);
+  return program;
+}

@@ -1,0 +1,10 @@
+import type { Role } from '@linepulse/runtime';
+
+/** In the order of the data. A process loads only the roles that it runs. */
+export const ROLES = {
+  differ: async () => (await import('@linepulse/differ')).startDiffer,
+  aggregator: async () => (await import('@linepulse/aggregator')).startAggregator,
+} satisfies Record<string, () => Promise<Role>>;
+
+export type RoleName = keyof typeof ROLES;
+export const ROLE_NAMES = Object.keys(ROLES) as RoleName[];

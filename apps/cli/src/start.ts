@@ -1,0 +1,31 @@
+import { resolve } from 'node:path';
+import { type Config, redactorFor } from '@linepulse/config';
+import { openRuntime, type Runtime, type RuntimeOptions } from '@linepulse/runtime';
+import { createLogger } from '@linepulse/telemetry';
+import type { Lifetime } from './lifetime.ts';
+import { ROLES, type RoleName } from './roles.ts';
+
+/** What a runtime needs apart from its services. */
+export function surroundingsOf(config: Config, dataDir: string, level?: string) {
+  const redact = redactorFor(config);
+  const redisPrefix = process.env.LINEPULSE_PREFIX || 'linepulse';
+  return {
+    config,
+    redact,
+    log: createLogger({ redact, level }),
+    clock: Date.now,
+    dataDir: resolve(dataDir),
+    redisPrefix,
+  };
+}
+
+export async function startRuntime(lifetime: Lifetime, options: RuntimeOptions): Promise<Runtime> {
+  const runtime = await openRuntime(options);
+  lifetime.onEnd(runtime.close);
+  return runtime;
+}
+
+/** Starts roles from the last stage to the first, so that they stop from the first to the last. */
+export async function startRoles(lifetime: Lifetime, runtime: Runtime, names: readonly RoleName[]): Promise<void> {
+  for (const name of names.toReversed()) await lifetime.keep((await ROLES[name]())(runtime));
+}

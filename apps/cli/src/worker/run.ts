@@ -1,0 +1,38 @@
+import { loadConfig } from '@linepulse/config';
+import { InputError, messageOf } from '@linepulse/model';
+import { startTracing } from '@linepulse/telemetry';
+import { Lifetime } from '../lifetime.ts';
+import { DEFAULT_CONFIG_FILE } from '../options.ts';
+import type { RoleName } from '../roles.ts';
+import { startRoles, startRuntime, surroundingsOf } from '../start.ts';
+
+interface WorkerOptions {
+  config?: string;
+  dataDir: string;
+  port?: number;
+}
+
+function required(name: string): string {
+  const value = process.env[name];
+  if (value) return value;
+  const advice = 'A worker shares its services with the others. To run everything on one machine, use `linepulse up`.';
+  throw new InputError('missing-service', `${name} is not set.`, advice);
+}
+
+export async function runWorker(role: RoleName, options: WorkerOptions): Promise<void> {
+  const config = loadConfig(options.config ?? DEFAULT_CONFIG_FILE, process.env);
+  config.server.port = options.port ?? config.server.port;
+  const services = { redisUrl: required('REDIS_URL'), databaseUrl: required('DATABASE_URL') };
+
+  await Lifetime.run(async (lifetime) => {
+    await lifetime.keep(startTracing(`linepulse-${role}`));
+    const runtime = await startRuntime(lifetime, { ...surroundingsOf(config, options.dataDir), ...services });
+    await runtime.db.ready().catch((error) => {
+      if (error instanceof InputError) throw error;
+      runtime.log.warn(`The database is not answering (${messageOf(error)}); rows will wait in Redis`);
+    });
+    await startRoles(lifetime, runtime, [role]);
+    runtime.log.info(`The ${role} is running`);
+    await lifetime.interrupted;
+  });
+}

@@ -1,0 +1,78 @@
+import {
+  type Diff,
+  type DifferState,
+  type DiffOptions,
+  diffEnd,
+  diffSnapshot,
+  newDifferState,
+  splitByShard,
+} from '@linepulse/diff';
+import { range } from '@linepulse/model';
+import {
+  Actor,
+  appendChanges,
+  Commit,
+  consumeInbox,
+  countOutcomes,
+  type FeedRef,
+  type InboxEntry,
+  type InboxMessage,
+  LEDGER,
+  peekInbox,
+  writeDifferLag,
+} from '@linepulse/queues';
+import type { Runtime } from '@linepulse/runtime';
+import { currentTraceParent, inSpan } from '@linepulse/telemetry';
+
+function diffMessage(state: DifferState, message: InboxMessage, options: DiffOptions): Diff[] {
+  switch (message.type) {
+    case 'snapshot':
+      return [diffSnapshot(state, message.snapshot, options)];
+    case 'end':
+      return [diffEnd(state, message)];
+  }
+}
+
+/** One feed's differ. Each step commits the oldest message of its inbox: fingerprints, cursor and changes together. */
+export function createDiffer({ broker, config, clock }: Runtime, ref: FeedRef): () => Promise<boolean> {
+  const { network, feed } = ref;
+  const keys = broker.keys(network);
+  const cursorField = LEDGER.differCursor(feed);
+  const tableKey = (table: string) => keys.differTable(feed, table);
+  const actor = new Actor(broker.redis, { cursorKey: keys.ledger, cursorField, tableKey }, newDifferState);
+
+  async function commitEntry(entry: InboxEntry, cursor: string | null, storedShards: string | null): Promise<void> {
+    const { message, receivedAtMs } = entry;
+    const shardCount = Number(storedShards ?? config.pipeline.shards);
+    const commit = new Commit()
+      .expect(keys.ledger, LEDGER.shardCount, storedShards)
+      .expect(keys.ledger, LEDGER.nextShardCount, null)
+      .add('HSETNX', keys.ledger, LEDGER.shardCount, shardCount);
+    const replies = await actor.advance({ from: cursor, to: entry.id }, commit, (state) => {
+      for (const { publication, outcomes } of diffMessage(state, message, config.pipeline)) {
+        const { type, time } = publication;
+        const { windowSeconds } = config.pipeline;
+        const header = { feed, type, time, windowSeconds, receivedAtMs, trace: currentTraceParent() };
+        appendChanges(commit, keys, header, splitByShard(publication, shardCount));
+        countOutcomes(commit, keys, feed, outcomes);
+      }
+      if (message.type === 'end' && message.retire) commit.add('HSET', keys.ledger, LEDGER.retiredAt(feed), entry.id);
+      consumeInbox(commit, keys, feed, entry);
+      writeDifferLag(commit, keys, feed, Math.max(0, clock() - receivedAtMs));
+    });
+    if (replies)
+      await broker.nudge(
+        'aggregate',
+        range(shardCount).map((shard) => ({ network, shard })),
+      );
+  }
+
+  return async () => {
+    const fields = [cursorField, LEDGER.shardCount, LEDGER.nextShardCount];
+    const [cursor = null, storedShards = null, isResharding] = await broker.redis.hmget(keys.ledger, ...fields);
+    const entry = isResharding ? null : await peekInbox(broker, ref);
+    if (!entry) return false;
+    await inSpan('diff', { ...ref, parent: entry.trace }, () => commitEntry(entry, cursor, storedShards));
+    return true;
+  };
+}

@@ -1,0 +1,47 @@
+import { isSilent, Ledger, listPendingWindows, type PendingSamples, readPendingSamples } from '@linepulse/queues';
+import { loadWindows, type WindowFilter } from '@linepulse/store';
+import { DIMENSIONS, type FeedWindow, feedWindowsOf } from '@linepulse/windows';
+import { networkOf, type Runtime } from './runtime.ts';
+
+/** Every feed's windows in a range: those in the database, and those still in Redis, the open ones included. */
+export async function readWindows(runtime: Runtime, filter: WindowFilter): Promise<FeedWindow[]> {
+  // Redis comes first: a window leaves it only after the database has it, so none slips between the two reads.
+  const pending = await readPending(runtime, filter);
+  const windows = new Map<string, FeedWindow>();
+  for (const window of [...(await loadWindows(runtime.db, filter)), ...pending]) {
+    const name = `${window.start} ${window.feed}`;
+    if (window.snapshots > (windows.get(name)?.snapshots ?? 0)) windows.set(name, window);
+  }
+  return [...windows.values()];
+}
+
+/** In the order of the config, which decides where a trip counts when two feeds give it a delay. */
+export function inFeedOrder(runtime: Runtime, network: string, windows: PendingSamples[]): PendingSamples[] {
+  const feeds = networkOf(runtime, network)?.feeds.map(({ id }) => id) ?? [];
+  const rankOf = ({ feed }: PendingSamples) => (feeds.includes(feed) ? feeds.indexOf(feed) : feeds.length);
+  return windows.toSorted((a, b) => rankOf(a) - rankOf(b) || (a.feed < b.feed ? -1 : 1));
+}
+
+async function readPending(runtime: Runtime, filter: WindowFilter): Promise<FeedWindow[]> {
+  const { broker, config, clock } = runtime;
+  const { network, from, to } = filter;
+  const listed = (await listPendingWindows(broker, network)).filter(({ start }) => start >= from && start < to);
+  const unstoredStarts = new Set(listed.filter(({ isStored }) => !isStored).map(({ start }) => start));
+  const wanted = listed.filter(({ start }) => unstoredStarts.has(start));
+  const ledger = await Ledger.read(broker, network);
+  const pending = inFeedOrder(runtime, network, await readPendingSamples(broker, network, wanted)).map((window) => ({
+    ...window,
+    partial: !window.isWhole && !isSilent(window, ledger, clock(), config.pipeline.windowSeconds),
+  }));
+  return [...unstoredStarts]
+    .flatMap((start) => feedWindowsOf(pending.filter((window) => window.start === start)))
+    .map((window) => narrowed(window, filter));
+}
+
+function narrowed(window: FeedWindow, { dimension, id }: WindowFilter): FeedWindow {
+  for (const name of DIMENSIONS) {
+    const isWanted = (cellId: string) => (dimension ?? name) === name && (id ?? cellId) === cellId;
+    window.histograms[name] = new Map([...window.histograms[name]].filter(([cellId]) => isWanted(cellId)));
+  }
+  return window;
+}

@@ -1,0 +1,27 @@
+import type { Snapshot } from '@linepulse/model';
+import { appendToInbox, type InboxMessage, LEDGER, Ledger } from '@linepulse/queues';
+import type { Runtime } from '@linepulse/runtime';
+import { expect } from 'vitest';
+
+/** For `expect.poll` and `vi.waitFor`: long enough for a machine under load. */
+export const PATIENTLY = { timeout: 45_000, interval: 25 };
+
+/** Puts a message in the inbox of a feed of the network `city`, as a source would. */
+export async function send(runtime: Runtime, message: InboxMessage, feed = 'trips'): Promise<void> {
+  await appendToInbox(runtime.broker, { network: 'city', feed }, { message, receivedAtMs: runtime.clock() });
+}
+
+export const sendSnapshot = (runtime: Runtime, snapshot: Snapshot, feed?: string): Promise<void> =>
+  send(runtime, { type: 'snapshot', snapshot }, feed);
+
+/** Waits until the differs and shards have read everything, and the outbox is in the database. */
+export async function untilDrained({ broker }: Runtime, network = 'city'): Promise<void> {
+  await expect
+    .poll(async () => {
+      const ledger = await Ledger.read(broker, network);
+      const rows = ledger.count(LEDGER.outboxRows);
+      if (rows > 0) await broker.nudge('write', [{ network }]);
+      return { feeds: ledger.feedsWithWork, shards: ledger.shardsWithWork, rows };
+    }, PATIENTLY)
+    .toEqual({ feeds: [], shards: [], rows: 0 });
+}
