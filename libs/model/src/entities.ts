@@ -114,8 +114,10 @@ export type EntityType = keyof Entities;
 export const ENTITY_TYPES = ['trip', 'vehicle', 'alert'] as const satisfies EntityType[];
 
 // Escaped so that no two different names can give one key.
-const keyPart = (part: string | number | null): string =>
-  typeof part === 'string' ? part.replace(/[%~]/g, (mark) => (mark === '%' ? '%25' : '%7E')) : `${part ?? ''}`;
+function keyPart(part: string | number | null): string {
+  const text = `${part ?? ''}`;
+  return text.includes('%') || text.includes('~') ? text.replaceAll('%', '%25').replaceAll('~', '%7E') : text;
+}
 
 /** Joins the parts of a name into a key that can stand in a URL path once encoded. */
 export const joinKey = (...parts: (string | number | null)[]): string => parts.map(keyPart).join('~');
