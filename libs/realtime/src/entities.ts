@@ -17,14 +17,11 @@ export interface Readings {
 }
 
 type Kind = Reject['entity'];
+type Skip = Pick<Reject, 'reason' | 'detail'>;
 
-const skip = (entity: Kind, id: string, reason: string, detail: string): Reject => ({
-  entity,
-  outcome: 'skipped',
-  reason,
-  id,
-  detail,
-});
+const DELETED: Skip = { reason: 'deleted-entity', detail: 'It is marked is_deleted.' };
+const UNNAMED_TRIP: Skip = { reason: 'unnamed-trip', detail: 'It has neither a trip id nor a route and start time.' };
+const OTHER_ENTITY: Skip = { reason: 'other-entity', detail: 'It holds no trip update, position or alert.' };
 
 function failure(entity: Kind, id: string, error: unknown): Reject {
   if (error instanceof InputError) return { entity, outcome: 'error', reason: error.code, id, detail: error.message };
@@ -37,103 +34,77 @@ function failure(entity: Kind, id: string, error: unknown): Reject {
   };
 }
 
-class EntityReader {
-  readonly found: Readings = { trips: [], vehicles: [], alerts: [], rejects: [] };
-
-  constructor(
-    private readonly time: number,
-    private readonly timetables: readonly Timetable[],
-  ) {}
-
-  read(entity: Entity, name: string): void {
-    if (entity.trip) this.readPart('trip', entity, name);
-    if (entity.vehicle) this.readPart('vehicle', entity, name);
-    if (entity.alert) this.readPart('alert', entity, name);
-    if (!entity.trip && !entity.vehicle && !entity.alert) this.readPart('unknown', entity, name);
-  }
-
-  private readPart(kind: Kind, entity: Entity, name: string): void {
-    try {
-      const reason = entity.isDeleted ? DELETED : this.add(kind, entity);
-      if (reason) this.found.rejects.push(skip(kind, name, ...reason));
-    } catch (error) {
-      this.found.rejects.push(failure(kind, name, error));
-    }
-  }
-
-  /** Returns the reason if the part is left out. */
-  private add(kind: Kind, { id, trip, vehicle, alert }: Entity): Reason | null {
-    if (id === null) throw missingField('id');
-    if (kind === 'trip' && trip) {
-      const reading = readTrip(trip(), this.time, this.timetables);
-      if (reading) this.found.trips.push(reading);
-      return reading ? null : UNNAMED_TRIP;
-    }
-    if (kind === 'vehicle' && vehicle) {
-      const reading = readVehicle(vehicle(), id, this.time, this.timetables);
-      const fault = positionFault(reading.vehicle, this.time);
-      if (!fault) this.found.vehicles.push(reading);
-      return fault;
-    }
-    if (kind === 'alert' && alert) {
-      this.found.alerts.push(readAlert(alert(), id));
-      return null;
-    }
-    return OTHER_ENTITY;
-  }
-}
-
-type Reason = [reason: string, detail: string];
-const DELETED: Reason = ['deleted-entity', 'It is marked is_deleted.'];
-const UNNAMED_TRIP: Reason = ['unnamed-trip', 'It has neither a trip id nor a route and start time.'];
-const OTHER_ENTITY: Reason = ['other-entity', 'It holds no trip update, position or alert.'];
-
-function withoutRepeats({ trips, vehicles, alerts, rejects }: Readings): Readings {
-  function unique<Item>(
-    kind: Kind,
-    items: Item[],
-    keyOf: (item: Item) => string,
-    timeOf: (item: Item) => number | null,
-  ) {
-    const { kept, dropped } = keepNewest(items, keyOf, timeOf);
-    for (const item of dropped)
-      rejects.push(skip(kind, keyOf(item), `repeated-${kind}`, 'It is listed more than once.'));
-    return kept;
-  }
-  keyVehicles(vehicles);
-  return {
-    trips: unique(
-      'trip',
-      trips,
-      ({ trip }) => trip.key,
-      ({ time }) => time,
-    ),
-    vehicles: unique(
-      'vehicle',
-      vehicles,
-      ({ vehicle }) => vehicle.key,
-      ({ vehicle }) => vehicle.time,
-    ),
-    alerts: unique(
-      'alert',
-      keyAlerts(alerts),
-      ({ key }) => key,
-      () => null,
-    ),
-    rejects,
-  };
-}
-
 /** One entity at a time, so that a broken one costs only itself. */
 export function readEntities(feed: Feed, time: number, timetables: readonly Timetable[]): Readings {
-  const reader = new EntityReader(time, timetables);
+  const found: Readings = { trips: [], vehicles: [], alerts: [], rejects: [] };
+
+  /** Returns the reason if the part is left out. */
+  function addPart(kind: Kind, { id, isDeleted, trip, vehicle, alert }: Entity): Skip | null {
+    if (isDeleted) return DELETED;
+    if (id === null) throw missingField('id');
+    if (kind === 'trip' && trip) {
+      const reading = readTrip(trip(), time, timetables);
+      if (!reading) return UNNAMED_TRIP;
+      found.trips.push(reading);
+    } else if (kind === 'vehicle' && vehicle) {
+      const reading = readVehicle(vehicle(), id, time, timetables);
+      const fault = positionFault(reading.vehicle, time);
+      if (fault) return fault;
+      found.vehicles.push(reading);
+    } else if (kind === 'alert' && alert) {
+      found.alerts.push(readAlert(alert(), id));
+    } else return OTHER_ENTITY;
+    return null;
+  }
+
+  function readPart(kind: Kind, entity: Entity, index: number): void {
+    try {
+      const skip = addPart(kind, entity);
+      if (skip) found.rejects.push({ entity: kind, outcome: 'skipped', id: entity.id || placeOf(index), ...skip });
+    } catch (error) {
+      found.rejects.push(failure(kind, entity.id || placeOf(index), error));
+    }
+  }
+
   for (let index = 0; index < feed.entityCount; index++) {
     try {
       const entity = feed.entity(index);
-      reader.read(entity, entity.id || `#${index + 1}`);
+      if (entity.trip) readPart('trip', entity, index);
+      if (entity.vehicle) readPart('vehicle', entity, index);
+      if (entity.alert) readPart('alert', entity, index);
+      if (!entity.trip && !entity.vehicle && !entity.alert) readPart('unknown', entity, index);
     } catch (error) {
-      reader.found.rejects.push(failure('unknown', `#${index + 1}`, error));
+      found.rejects.push(failure('unknown', placeOf(index), error));
     }
   }
-  return withoutRepeats(reader.found);
+  return withoutRepeats(found);
+}
+
+const placeOf = (index: number): string => `#${index + 1}`;
+
+function withoutRepeats(found: Readings): Readings {
+  keyVehicles(found.vehicles);
+  const trips = keepNewest(
+    found.trips,
+    ({ trip }) => trip.key,
+    ({ time }) => time,
+  );
+  const vehicles = keepNewest(
+    found.vehicles,
+    ({ vehicle }) => vehicle.key,
+    ({ vehicle }) => vehicle.time,
+  );
+  const alerts = keepNewest(
+    keyAlerts(found.alerts),
+    ({ key }) => key,
+    () => null,
+  );
+  const repeats = (entity: Kind, keys: string[]): Reject[] =>
+    keys.map((id) => ({ entity, outcome: 'skipped', reason: `repeated-${entity}`, id, detail: 'It is listed again.' }));
+  const rejects = found.rejects.concat(
+    repeats('trip', trips.droppedKeys),
+    repeats('vehicle', vehicles.droppedKeys),
+    repeats('alert', alerts.droppedKeys),
+  );
+  return { trips: trips.kept, vehicles: vehicles.kept, alerts: alerts.kept, rejects };
 }

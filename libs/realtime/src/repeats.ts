@@ -12,15 +12,14 @@ export function keepNewest<Item>(
   items: readonly Item[],
   keyOf: (item: Item) => string,
   timeOf: (item: Item) => number | null,
-): { kept: Item[]; dropped: Item[] } {
+): { kept: Item[]; droppedKeys: string[] } {
   const newest = new Map<string, Item>();
-  const dropped: Item[] = [];
+  const droppedKeys: string[] = [];
   for (const item of items) {
     const key = keyOf(item);
     const rival = newest.get(key);
-    const wins = rival === undefined || (timeOf(item) ?? 0) > (timeOf(rival) ?? 0);
-    if (wins) newest.set(key, item);
-    if (rival !== undefined) dropped.push(wins ? rival : item);
+    if (rival === undefined || (timeOf(item) ?? 0) > (timeOf(rival) ?? 0)) newest.set(key, item);
+    if (rival !== undefined) droppedKeys.push(key);
   }
-  return { kept: [...newest.values()], dropped };
+  return { kept: [...newest.values()], droppedKeys };
 }

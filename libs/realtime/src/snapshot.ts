@@ -2,6 +2,9 @@ import type { Finding, Snapshot } from '@linepulse/model';
 import type { Timetable } from '@linepulse/timetable';
 import { readEntities } from './entities.ts';
 import type { Feed } from './feed.ts';
+import { rejectFindings } from './findings/rejects.ts';
+import { tripFindings } from './findings/trips.ts';
+import { vehicleFindings } from './findings/vehicles.ts';
 import type { TripReading } from './trips/read-trip.ts';
 
 /** How well a snapshot's trip updates could be measured. */
@@ -19,6 +22,13 @@ export interface SnapshotReading {
   findings: Finding[];
   counts: TripCounts;
 }
+
+const NO_HEADER_TIME: Finding = {
+  code: 'no-header-time',
+  message: 'The header has no timestamp, so old data cannot be told from new. Set it when each snapshot is made.',
+  count: 1,
+  example: null,
+};
 
 function countTrips(readings: TripReading[]): TripCounts {
   const counts = { matchable: 0, matched: 0, running: 0, runningWithoutDelay: 0, unmatchedStopUpdates: 0 };
@@ -45,5 +55,11 @@ export function readSnapshot(feed: Feed, time: number, timetables: readonly Time
     alerts: readings.alerts,
     rejects: readings.rejects,
   };
-  return { snapshot, findings: [], counts: countTrips(readings.trips) };
+  const findings = [
+    ...(feed.headerTime === null ? [NO_HEADER_TIME] : []),
+    ...tripFindings(readings.trips, time, timetables),
+    ...vehicleFindings(readings.vehicles, timetables),
+    ...rejectFindings(readings.rejects),
+  ];
+  return { snapshot, findings, counts: countTrips(readings.trips) };
 }

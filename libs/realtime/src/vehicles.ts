@@ -1,4 +1,4 @@
-import { isoTime, joinKey, MINUTE, type StopStatus, type Vehicle } from '@linepulse/model';
+import { isoTime, joinKey, MINUTE, type Reject, type StopStatus, type Vehicle } from '@linepulse/model';
 import type { Timetable } from '@linepulse/timetable';
 import type { transit_realtime as Rt } from 'gtfs-realtime-bindings';
 import { descriptorOf } from './decode/from-bindings.ts';
@@ -67,15 +67,19 @@ export function readVehicle(
 export function positionFault(
   { lat, lon, time }: Vehicle,
   snapshotTime: number,
-): [reason: string, detail: string] | null {
-  if (lat === 0 && lon === 0) return ['null-island', 'The position is (0, 0).'];
+): Pick<Reject, 'reason' | 'detail'> | null {
+  if (lat === 0 && lon === 0) return { reason: 'null-island', detail: 'The position is (0, 0).' };
   if (lat !== null && lon !== null && !(Math.abs(lat) <= 90 && Math.abs(lon) <= 180)) {
     const reason = Math.abs(lon) <= 90 && Math.abs(lat) <= 180 ? 'latitude-out-of-range' : 'position-out-of-range';
-    return [reason, `Latitude ${lat}, longitude ${lon} is no place on Earth.`];
+    return { reason, detail: `Latitude ${lat}, longitude ${lon} is no place on Earth.` };
   }
   if (time === null) return null;
-  if (time < snapshotTime - MAX_AGE_SECONDS) return ['stale-position', `The position is from ${isoTime(time)}.`];
-  if (time > snapshotTime + MAX_AHEAD_SECONDS) return ['future-position', `The position is dated ${isoTime(time)}.`];
+  if (time < snapshotTime - MAX_AGE_SECONDS) {
+    return { reason: 'stale-position', detail: `The position is from ${isoTime(time)}.` };
+  }
+  if (time > snapshotTime + MAX_AHEAD_SECONDS) {
+    return { reason: 'future-position', detail: `The position is dated ${isoTime(time)}.` };
+  }
   return null;
 }
 

@@ -1,10 +1,13 @@
 import { PbfReader } from 'pbf';
+import { FEED_LIMITS } from '../limits.ts';
 import { checkedId } from './values.ts';
+
+const TEXT_BYTES = 8 * FEED_LIMITS.idLength;
 
 export const varintTag = (field: number): number => field << 3;
 export const bytesTag = (field: number): number => (field << 3) | 2;
 
-export class Overrun extends Error {
+class Overrun extends Error {
   constructor() {
     super('a field runs past the end of its message');
   }
@@ -12,6 +15,13 @@ export class Overrun extends Error {
 
 /** A protobuf reader that keeps inside the message it is reading, which `PbfReader` alone does not. */
 export class Wire extends PbfReader {
+  private text = '';
+  private textStart = 0;
+
+  constructor(private readonly body: Buffer) {
+    super(body);
+  }
+
   /** Whether the message that ends at `end` has another field. */
   hasField(end: number): boolean {
     if (this.pos > end) throw new Overrun();
@@ -34,9 +44,24 @@ export class Wire extends PbfReader {
   }
 
   readId(messageEnd: number): string | null {
+    const end = this.fieldEnd(messageEnd);
     const start = this.pos;
-    this.fieldEnd(messageEnd);
-    this.pos = start;
-    return checkedId(this.readString());
+    this.pos = end;
+    if (!this.isPlainId(start, end)) return checkedId(this.body.toString('utf8', start, end));
+    // Decoding each id by itself would cost more than all the other fields, so they are cut from a stretch of text.
+    if (start < this.textStart || end > this.textStart + this.text.length) {
+      this.text = this.body.toString('latin1', start, start + TEXT_BYTES);
+      this.textStart = start;
+    }
+    return this.text.slice(start - this.textStart, end - this.textStart);
+  }
+
+  private isPlainId(start: number, end: number): boolean {
+    if (end === start || end - start > FEED_LIMITS.idLength) return false;
+    for (let index = start; index < end; index++) {
+      const byte = this.body[index] ?? 0;
+      if (byte === 0 || byte > 0x7f) return false;
+    }
+    return true;
   }
 }
