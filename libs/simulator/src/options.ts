@@ -1,4 +1,5 @@
 import { HOUR, InputError, MINUTE } from '@linepulse/model';
+import { IANAZone } from 'luxon';
 
 /** How the realtime feeds speak. None of these changes what really happens. */
 export interface FeedOptions {
@@ -23,7 +24,7 @@ export interface CityOptions extends FeedOptions {
   seed: number;
   timeZone: string;
   lines: number;
-  /** About how many run by day. Every line has at least two. */
+  /** About how many run by day. Every line has from 2 to 60. */
   vehicles: number;
   /** Whether half the vehicles rest at night. */
   quietNights: boolean;
@@ -31,11 +32,11 @@ export interface CityOptions extends FeedOptions {
   stopsPerTrip: number | null;
 }
 
-const DEFAULTS: CityOptions = {
+const DEFAULT_VEHICLES_PER_LINE = 8;
+const DEFAULTS: Omit<CityOptions, 'vehicles'> = {
   seed: 1,
   timeZone: 'Europe/Amsterdam',
   lines: 25,
-  vehicles: 200,
   quietNights: true,
   stopsPerTrip: null,
   predictions: 'both',
@@ -54,20 +55,27 @@ function checkCount(name: string, count: number, least: number, most: number): v
 }
 
 export function withDefaults(given: Partial<CityOptions>): CityOptions {
-  const options = { ...DEFAULTS, ...given };
+  const options = { ...DEFAULTS, vehicles: DEFAULT_VEHICLES_PER_LINE * (given.lines ?? DEFAULTS.lines), ...given };
   checkCount('lines', options.lines, 1, 2_000);
   checkCount('vehicles', options.vehicles, 1, 20_000);
   if (options.stopsPerTrip !== null) checkCount('stopsPerTrip', options.stopsPerTrip, 2, 60);
+  if (!IANAZone.isValidZone(options.timeZone)) {
+    throw new InputError(
+      'bad-time-zone',
+      `${options.timeZone} is not a time zone.`,
+      'Give a name such as Europe/Paris.',
+    );
+  }
   return options;
 }
 
 // The proportions of a national feed, in which most of the trips listed have not started yet.
 const VEHICLES_PER_TRIP = 4_900 / 17_000;
-const VEHICLES_PER_LINE = 16;
+const NATIONAL_VEHICLES_PER_LINE = 16;
 
 /** Options for a city whose every snapshot, at any hour, lists this many trips of 20 stops. */
 export function sizedForTrips(trips: number): Partial<CityOptions> {
   const vehicles = Math.ceil(trips * VEHICLES_PER_TRIP);
-  const lines = Math.ceil(vehicles / VEHICLES_PER_LINE);
+  const lines = Math.ceil(vehicles / NATIONAL_VEHICLES_PER_LINE);
   return { lines, vehicles, stopsPerTrip: 20, quietNights: false, lookAheadSeconds: 3 * HOUR, maxTrips: trips };
 }

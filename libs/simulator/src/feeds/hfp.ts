@@ -1,5 +1,5 @@
 import { at, DAY, gtfsTime, isoTime, MINUTE } from '@linepulse/model';
-import { type Call, drive } from '../operations/driving.ts';
+import type { Call } from '../operations/driving.ts';
 import { gpsFix, isReporting, type Motion, motionAt } from '../operations/motion.ts';
 import type { Operations } from '../operations/operations.ts';
 import { type Run, vehicleId, vehicleNumber } from '../operations/runs.ts';
@@ -25,10 +25,10 @@ interface Journey {
 
 const hfpTime = (time: number): string => isoTime(time).replace('Z', '.000Z');
 
-function journeyOf(run: Run): Journey {
+function journeyOf(run: Run, calls: Call[]): Journey {
   const { date } = run.day;
   const oday = `${date.slice(0, 4)}-${date.slice(4, 6)}-${date.slice(6)}`;
-  return { run, calls: drive(run), oday, start: gtfsTime(run.startSeconds % DAY).slice(0, 5) };
+  return { run, calls, oday, start: gtfsTime(run.startSeconds % DAY).slice(0, 5) };
 }
 
 /** Whole degrees, then a level for each decimal place, with the latitude's digit before the longitude's. */
@@ -98,7 +98,7 @@ export function* hfpMessages(
   // A minute at a time, so that a long span holds only the journeys under way.
   for (let minute = Math.ceil(from); minute < to; minute += MINUTE) {
     const until = Math.min(to, minute + MINUTE);
-    const journeys = [...operations.runsDuring(minute, until)].map(journeyOf);
+    const journeys = [...operations.runsDuring(minute, until)].map((run) => journeyOf(run, operations.callsOf(run)));
     for (let time = minute; time < until; time++) {
       const tst = hfpTime(time);
       for (const journey of journeys) {

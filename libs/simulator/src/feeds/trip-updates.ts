@@ -1,7 +1,7 @@
 import { floorTo, MINUTE, seededRandom } from '@linepulse/model';
 import type { transit_realtime } from 'gtfs-realtime-bindings';
 import { between, subseed } from '../chance.ts';
-import { type Call, drive } from '../operations/driving.ts';
+import type { Call } from '../operations/driving.ts';
 import type { Operations } from '../operations/operations.ts';
 import type { Run } from '../operations/runs.ts';
 import type { FeedOptions } from '../options.ts';
@@ -45,10 +45,9 @@ function stopUpdates(run: Run, calls: Call[], now: number, { predictions }: Feed
   });
 }
 
-function tripUpdate(run: Run, now: number, options: FeedOptions): transit_realtime.ITripUpdate {
+function tripUpdate(run: Run, calls: Call[], now: number, options: FeedOptions): transit_realtime.ITripUpdate {
   const trip = describeTrip(run);
   if (run.cancelled) return { trip, timestamp: now };
-  const calls = drive(run);
   const reached = calls.findLastIndex(({ arrival }) => arrival <= now);
   const listed = options.keepPassedStops ? calls : calls.filter(({ departure }) => departure > now);
   return {
@@ -68,7 +67,7 @@ export function tripUpdates(operations: Operations, now: number, options: FeedOp
     .slice(0, options.maxTrips)
     .map((run) => ({
       id: `${run.day.date}-${run.block.number}-${run.startSeconds}`,
-      tripUpdate: tripUpdate(run, now, options),
+      tripUpdate: tripUpdate(run, operations.callsOf(run), now, options),
     }));
   return encodeFeed(now, entities);
 }

@@ -1,6 +1,6 @@
 import { floorTo } from '@linepulse/model';
 import type { transit_realtime } from 'gtfs-realtime-bindings';
-import { drive } from '../operations/driving.ts';
+import type { Call } from '../operations/driving.ts';
 import { gpsFix, isReporting, motionAt } from '../operations/motion.ts';
 import type { Operations } from '../operations/operations.ts';
 import type { Run } from '../operations/runs.ts';
@@ -10,8 +10,8 @@ import { describeTrip, describeVehicle, encodeFeed, realtime } from './message.t
 /** Each vehicle reports this often, on a beat of its own. */
 const REPORT_SECONDS = 5;
 
-function positionEntity(run: Run, time: number, options: FeedOptions): transit_realtime.IFeedEntity {
-  const motion = motionAt(run, drive(run), time);
+function positionEntity(run: Run, calls: Call[], time: number, options: FeedOptions): transit_realtime.IFeedEntity {
+  const motion = motionAt(run, calls, time);
   const { lat, lon, bearing } = gpsFix(run, motion, time, options);
   const { STOPPED_AT, IN_TRANSIT_TO } = realtime.VehiclePosition.VehicleStopStatus;
   const stopStatus = {
@@ -35,7 +35,9 @@ function positionEntity(run: Run, time: number, options: FeedOptions): transit_r
 export function vehiclePositions(operations: Operations, now: number, options: FeedOptions): Uint8Array {
   const entities = [...operations.runsDuring(now - REPORT_SECONDS, now)].flatMap((run) => {
     const reportedAt = floorTo(now + run.block.number, REPORT_SECONDS) - run.block.number;
-    return isReporting(run, reportedAt, options) ? [positionEntity(run, reportedAt, options)] : [];
+    return isReporting(run, reportedAt, options)
+      ? [positionEntity(run, operations.callsOf(run), reportedAt, options)]
+      : [];
   });
   return encodeFeed(now, entities);
 }

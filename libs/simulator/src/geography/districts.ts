@@ -17,7 +17,7 @@ export interface District {
 
 export type DistrictMap = FeatureCollection<Polygon, { id: string; name: string }>;
 
-const DISTRICTS_IN_SMALLEST_CITY = 38;
+const DISTRICTS_IN_SMALLEST_CITY = 46;
 const BORDER_STEP_BLOCKS = 0.25;
 
 const bankOf = ([x]: Point): number => (x < RIVER_X ? 0 : 1);
@@ -26,7 +26,7 @@ const bankOf = ([x]: Point): number => (x < RIVER_X ? 0 : 1);
 function scatterHearts(random: Random, land: Land): Point[] {
   const hearts = [CENTRE];
   const room = (point: Point) =>
-    Math.min(...hearts.map((heart) => distance(heart, point))) / (14 * land.spread + distance(point, CENTRE));
+    Math.min(...hearts.map((heart) => distance(heart, point))) / (24 * land.spread + distance(point, CENTRE));
   while (hearts.length < DISTRICTS_IN_SMALLEST_CITY * land.spread) {
     const candidates = range(14).map((): Point => {
       const [x, y] = land.randomCrossing(random);
@@ -75,15 +75,15 @@ const ramp = (value: number, from: number, to: number): number =>
 
 /** Makes borders wander and coasts jut out. It depends on the point alone, so neighbours still meet. */
 function roughening(random: Random, land: Land): (point: Point) => Point {
-  const [east, north] = [ripples(random, 3.5), ripples(random, 3.5)];
+  const [east, north] = [ripples(random, 3), ripples(random, 3)];
   const [headlands, coves] = [ripples(random, 9), ripples(random, 2.5)];
   return (point) => {
     const [x, y] = point;
     const offRiver = ramp(Math.abs(x - RIVER_X), 0.3, 2.5);
     const coast: Point = [x, Math.max(y, 0)];
-    const jut = Math.max(0, 0.9 + 0.9 * headlands(coast) + 0.2 * coves(coast));
+    const jut = Math.max(0, 0.7 + 0.7 * headlands(coast) + 0.3 * coves(coast));
     const seaward = y < SHORE_Y - 0.01 ? 0 : jut * ramp(y, 0.5, SHORE_Y) * offRiver;
-    const outward = (0.05 * jut * ramp(land.remoteness(point), 0.85, 1)) / land.spread;
+    const outward = (0.06 * jut * ramp(land.remoteness(point), 0.85, 1)) / land.spread;
     return [
       x + (x - RIVER_X) * outward + 0.22 * offRiver * east(point),
       y + y * outward - seaward + 0.22 * north(point),

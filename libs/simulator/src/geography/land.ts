@@ -8,15 +8,16 @@ export const CENTRE: Point = [-2, 3];
 export const RIVER_X = 2.5;
 export const SHORE_Y = -0.6;
 export const ISLANDS: readonly { centre: Point; radius: number }[] = [
-  { centre: [-5, -5], radius: 1.7 },
-  { centre: [6, -6], radius: 2.1 },
+  { centre: [-5, -4.8], radius: 1.4 },
+  { centre: [5, -5.6], radius: 2 },
 ];
 
-const BLOCK_METRES = 380;
+const BLOCK_WIDTH_METRES = 340;
+const BLOCK_DEPTH_METRES = 420;
 const HALF_WIDTH = 21;
 const DEPTH = 16;
 const WIDEST_Y = 3;
-const BAY_RADIUS = 34;
+const BAY_RADIUS = 44;
 
 export interface Land {
   /** How many times wider it is than the smallest city. */
@@ -47,7 +48,7 @@ function bending(random: Random, bayRadius: number): Land['toGround'] {
     const meander = 0.9 * Math.sin(y / 1.7) * Math.exp(-(((x - RIVER_X) / 3) ** 2));
     const angle = (x + meander + 0.7 * driftEast(point)) / bayRadius + 0.12;
     const radius = bayRadius + y + 0.7 * driftNorth(point);
-    return [radius * Math.sin(angle) * BLOCK_METRES, (radius * Math.cos(angle) - bayRadius) * BLOCK_METRES];
+    return [radius * Math.sin(angle) * BLOCK_WIDTH_METRES, (radius * Math.cos(angle) - bayRadius) * BLOCK_DEPTH_METRES];
   };
 }
 

@@ -6,7 +6,7 @@ export interface LinePlan {
   name: string;
   mode: Mode;
   color: string;
-  /** Crossings of the town plan that the line passes. A loop ends where it starts. */
+  /** Crossings of the town plan that the line passes, or a ferry's piers. A loop ends where it starts. */
   via: Point[];
   byFrequency?: true;
 }
@@ -18,10 +18,10 @@ const { metro, train, tram, bus, ferry } = MODES;
 export const LINE_PLANS: readonly LinePlan[] = [
   { name: '1', mode: tram, color: '2E9E5B', via: [[-13, 8], [-8, 4], [-2, 3], [1, 1], [7, 1], [12, 3]] },
   { name: '20', mode: bus, color: '3D7DD8', via: [[-6, 16], [-4, 11], [-3, 6], [-2, 3], [-2, 0]] },
-  { name: 'M1', mode: metro, color: 'E5432E', via: [[-17, 4], [-10, 6], [-6, 5], [-2, 3], [5, 3], [11, 6], [17, 6]] },
+  { name: 'M1', mode: metro, color: 'E5432E', via: [[-18, 6], [-10, 6], [-6, 5], [-2, 3], [5, 3], [11, 6], [17, 6]] },
   { name: 'C', mode: tram, color: 'E8A317', via: [[-7, 2], [-7, 6], [-4, 8], [4, 8], [6, 6], [6, 2], [4, 0], [-5, 0], [-7, 2]] },
   { name: 'M2', mode: metro, color: '1F5FBF', via: [[-11, 14], [-6, 9], [-4, 5], [-2, 3], [1, 4], [5, 9], [10, 14]], byFrequency: true },
-  { name: 'F', mode: ferry, color: '14A3C7', via: [[-2, 0], [-4, -4], [5, -5], [9, 0]] },
+  { name: 'F', mode: ferry, color: '14A3C7', via: [[-2, 0], [-3.8, -3.9], [4.5, -4.2], [9, 0]] },
   { name: 'R', mode: train, color: '7A4BC2', via: [[0, 18], [0, 9], [-2, 3], [-9, 1], [-19, 1]] },
   { name: '2', mode: tram, color: 'D6409F', via: [[-3, 14], [-1, 8], [-2, 3], [-6, 3], [-14, 2]] },
   { name: '3', mode: tram, color: '0F9B94', via: [[-9, 10], [-5, 6], [0, 5], [7, 5], [13, 10]] },

@@ -12,8 +12,9 @@ export interface Mode {
   speed: number;
   dwellSeconds: number;
   blocksBetweenStops: number;
-  /** How much it suffers from traffic, from 0 to 1. Modes that hardly do run on curves of their own. */
+  /** How much it suffers from traffic, from 0 to 1. */
   exposure: number;
+  /** If not, it runs on smooth curves of its own. */
   followsStreets: boolean;
   /** Its lines' share of the vehicles, beside a bus line's. */
   fleetWeight: number;

@@ -23,7 +23,7 @@ export interface Line {
   fleet: number;
   /** Whole minutes, as HFP names a journey by its starting minute. */
   headwaySeconds: number;
-  /** The share by which it always runs slower than the timetable allows. */
+  /** The share by which it always runs slower than the timetable allows; negative where the timetable is slack. */
   drag: number;
 }
 
@@ -33,19 +33,23 @@ export interface Network {
   districts: DistrictMap;
 }
 
+const STIFFNESS = { street: 8, railway: 200 };
+const MAX_FLEET = 60;
 const MIN_LAYOVER_SECONDS = 4 * MINUTE;
 
 /** The crossings at which a line stops. */
 function stopsOf({ mode, via }: LinePlan, streets: Streets): Point[] {
   if (mode === MODES.ferry) return via;
   let blocks = 0;
-  return streets.route(via).filter((crossing, index, path) => {
-    const isVia = (point?: Point) => point !== undefined && via.some((other) => distance(other, point) === 0);
-    const isDue = ++blocks >= mode.blocksBetweenStops && (mode.followsStreets || !isVia(path[index + 1]));
-    if (!isVia(crossing) && !isDue) return false;
-    blocks = 0;
-    return true;
-  });
+  return streets
+    .route(via, mode.followsStreets ? STIFFNESS.street : STIFFNESS.railway)
+    .filter((crossing, index, path) => {
+      const isVia = (point?: Point) => point !== undefined && via.some((other) => distance(other, point) === 0);
+      const isDue = ++blocks >= mode.blocksBetweenStops && (mode.followsStreets || !isVia(path[index + 1]));
+      if (!isVia(crossing) && !isDue) return false;
+      blocks = 0;
+      return true;
+    });
 }
 
 /** Even, so that every other vehicle can rest and leave an even headway. Rounding errors do not add up. */
@@ -54,7 +58,7 @@ function shareOutFleets(plans: LinePlan[], vehicles: number): number[] {
   let owed = 0;
   return plans.map(({ mode }) => {
     owed += (vehicles * mode.fleetWeight) / total;
-    const fleet = 2 * Math.max(1, Math.round(owed / 2));
+    const fleet = Math.min(MAX_FLEET, 2 * Math.max(1, Math.round(owed / 2)));
     owed -= fleet;
     return fleet;
   });
@@ -73,7 +77,7 @@ function describeLine(plan: LinePlan, index: number, patterns: Pattern[], fleet:
     patterns,
     fleet,
     headwaySeconds: MINUTE * Math.ceil(roundSeconds / fleet / MINUTE),
-    drag: plan.mode.exposure * (index % 5 === 1 ? between(random, 0.12, 0.22) : between(random, 0, 0.06)),
+    drag: plan.mode.exposure * (index % 5 === 1 ? between(random, 0.13, 0.2) : between(random, -0.07, 0.07)),
   };
 }
 

@@ -28,12 +28,12 @@ export class Streets {
     private readonly land: Land,
   ) {}
 
-  /** Every crossing on the way. */
-  route(via: Point[]): Point[] {
+  /** Every crossing on the way. A greater `stiffness` gives fewer and gentler turns. */
+  route(via: Point[], stiffness: number): Point[] {
     const path = [at(via, 0)];
     for (const target of via.slice(1)) {
       const walks = range(ATTEMPTS).map(() => this.#walk(at(path, path.length - 1), target));
-      const best = leastBy(walks, (walk) => this.#cost([...path.slice(-2, -1), ...walk]));
+      const best = leastBy(walks, (walk) => this.#cost([...path.slice(-2, -1), ...walk], stiffness));
       for (const street of streetsOf(best)) this.#used.add(street);
       path.push(...best.slice(1));
     }
@@ -51,7 +51,7 @@ export class Streets {
     return path.slice(0, crossings);
   }
 
-  /** Straight runs of a few blocks, each of which brings the target nearer. */
+  /** Straight runs of a few blocks, each of which brings the target nearer. On an oval, one such run always fits. */
   #walk(from: Point, [targetX, targetY]: Point): Point[] {
     const path = [from];
     let [x, y] = from;
@@ -64,14 +64,15 @@ export class Streets {
       ]);
       for (let run = between(this.random, 1, 5); run > 0 && (dx !== 0 || dy !== 0); run--) {
         if ((dx !== 0 && x === targetX) || (dy !== 0 && y === targetY)) break;
+        if (!this.land.hasStreets([x + dx, y + dy])) break;
         [x, y] = [x + dx, y + dy];
         path.push([x, y]);
       }
     }
-    return path.every((point) => this.land.hasStreets(point)) ? path : this.#walk(from, [targetX, targetY]);
+    return path;
   }
 
-  #cost(path: Point[]): number {
+  #cost(path: Point[], stiffness: number): number {
     const shared = streetsOf(path).filter((street) => this.#used.has(street)).length;
     const slants = path.slice(1).map(([x, y], index) => {
       const [fromX, fromY] = at(path, index);
@@ -79,10 +80,10 @@ export class Streets {
       // Bridges cross the river squarely.
       return (x + fromX) / 2 === RIVER_X ? 5 : 0.35;
     });
-    // Two blocks in a straight line span at least 2; the sharper the turn, the less.
+    // The sharper a turn, the more the straight line across it saves.
     const turns = path.slice(2).map((point, index) => {
       const [before, corner] = [at(path, index), at(path, index + 1)];
-      return 8 * (1 - distance(before, point) / (distance(before, corner) + distance(corner, point))) ** 1.5;
+      return stiffness * (1 - distance(before, point) / (distance(before, corner) + distance(corner, point))) ** 1.5;
     });
     return [...slants, ...turns].reduce((sum, cost) => sum + cost, 2 * shared);
   }

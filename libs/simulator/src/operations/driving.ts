@@ -23,7 +23,7 @@ export interface Conditions extends PlannedTrip {
 }
 
 const SKIPPED_SHARE = 0.004;
-const IMPATIENT_SHARE = 0.15;
+const IMPATIENT_SHARE = 0.3;
 const MAX_CROWDING_SECONDS = 12 * MINUTE;
 
 function traffic(secondsOfDay: number): number {
@@ -37,7 +37,7 @@ export function drive({ seed, line, pattern, startSeconds, plannedStart, start, 
   const { stops } = pattern;
   const { exposure, dwellSeconds } = line.mode;
   const busyness = rush * traffic(startSeconds + pattern.durationSeconds / 2);
-  const basePace = 0.99 + line.drag + 0.07 * exposure * bell(random);
+  const basePace = 0.99 + line.drag + 0.1 * exposure * bell(random);
   const waitsForTimetable = random() > IMPATIENT_SHARE;
   // A crowded vehicle collects ever more passengers, until the one behind has nearly caught up with it.
   const isCrowded = random() < exposure * (0.03 + 0.08 * busyness);

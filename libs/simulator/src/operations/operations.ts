@@ -1,11 +1,13 @@
 import { addDays, DAY, HOUR, localDate, serviceDayStart } from '@linepulse/model';
 import { LRUCache } from 'lru-cache';
+import { type Call, drive } from './driving.ts';
 import { type Run, runsOf, type ServiceDay } from './runs.ts';
 import { type Block, HANDOVER_SECONDS, WEEKDAY, WEEKEND } from './schedule.ts';
 
 // No vehicle signs on earlier than this before the handover, or is still out later than this after it.
 const EARLY_MARGIN_SECONDS = HOUR / 2;
 const LATE_MARGIN_SECONDS = 4 * HOUR;
+const REMEMBERED_RUNS_PER_BLOCK = 5;
 const WEEKDAY_OF_EPOCH = 3;
 
 function serviceDay(date: string, timeZone: string): ServiceDay {
@@ -17,12 +19,20 @@ function serviceDay(date: string, timeZone: string): ServiceDay {
 /** Everything that runs. No day depends on another, so any of them can be worked out when it is asked for. */
 export class Operations {
   readonly #runsByDate = new LRUCache<string, Run[]>({ max: 2 });
+  readonly #callsByRun: LRUCache<Run, Call[]>;
 
   constructor(
     private readonly seed: number,
     private readonly timeZone: string,
     private readonly blocks: Block[],
-  ) {}
+  ) {
+    this.#callsByRun = new LRUCache<Run, Call[]>({ max: REMEMBERED_RUNS_PER_BLOCK * blocks.length, memoMethod: drive });
+  }
+
+  /** As `drive`, for the feeds, which ask about the same runs again and again. */
+  callsOf(run: Run): Call[] {
+    return this.#callsByRun.memo(run);
+  }
 
   /** Runs that have not signed off by `from`, and that sign on or should start by `to`. Day by day, block by block. */
   *runsDuring(from: number, to: number): Generator<Run> {
