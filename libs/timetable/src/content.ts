@@ -11,7 +11,7 @@ export const UNITS_PER_DEGREE = 1e7;
 export interface Service {
   id: string;
   /** `weekdays` starts on Monday. */
-  periods: { first: number; last: number; weekdays: boolean[] }[];
+  period: { first: number; last: number; weekdays: boolean[] } | null;
   added: number[];
   removed: number[];
 }

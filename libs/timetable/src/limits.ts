@@ -10,11 +10,12 @@ export const TIMETABLE_LIMITS = {
   files: 10_000,
   rowLength: MB,
   idLength: 512,
-  /** For stop times and for shape points. */
-  points: 200_000_000,
-  /** For each of the other tables. */
-  rows: 16_000_000,
+  rows: { stop_times: 200_000_000, shapes: 200_000_000, calendar_dates: 30_000_000, other: 8_000_000 },
 } as const;
+
+const ROW_LIMITS = new Map(Object.entries(TIMETABLE_LIMITS.rows));
+
+export const maxRows = (table: string): number => ROW_LIMITS.get(table) ?? TIMETABLE_LIMITS.rows.other;
 
 export function tooLarge(subject: string, limit: number, unit: string): InputError {
   return new InputError(

@@ -1,4 +1,5 @@
 import { at } from '@linepulse/model';
+import { TIMETABLE_LIMITS, tooLarge } from './limits.ts';
 
 /** Many lists of integers in two arrays: list `i` is `values` from `starts[i]` up to `starts[i + 1]`. */
 export interface PackedLists {
@@ -60,6 +61,7 @@ export class Numbering {
   add(text: string): number {
     const known = this.#indexes.get(text);
     if (known !== undefined) return known;
+    if (this.size === TIMETABLE_LIMITS.rows.other) throw tooLarge('The timetable', this.size, 'distinct ids or names');
     this.#indexes.set(text, this.#indexes.size);
     return this.#indexes.size - 1;
   }

@@ -1,26 +1,51 @@
-import type { Findings, RowProblem } from '../findings.ts';
+import { getOrCreate, InputError } from '@linepulse/model';
+import { excerpt, type Findings, type RowProblem } from '../findings.ts';
 import { TIMETABLE_LIMITS, tooLarge } from '../limits.ts';
+import { parseDecimal, parseFlag, parseInteger } from './numbers.ts';
+
+const isFilled = (cell: string) => cell.trim() !== '';
 
 /** The current row of a table, by column name. A blank value is absent. */
 export class Row {
-  cells: readonly string[] = [];
-  readonly #columns: Map<string, number>;
+  /** Whether it has more values than the header has columns, as an unquoted comma causes. */
+  overflows = false;
+  #cells: readonly string[] = [];
+  readonly #positions = new Map<string, number[]>();
 
   constructor(
     readonly file: string,
-    header: readonly string[],
+    private readonly header: readonly string[],
     private readonly findings: Findings,
   ) {
-    this.#columns = new Map(header.map((name) => [name, header.indexOf(name)]));
+    for (const [position, column] of header.entries()) getOrCreate(this.#positions, column, () => []).push(position);
   }
 
-  hasColumn(column: string): boolean {
-    return this.#columns.has(column);
+  /** Returns false for an empty row, and for the header again, as in files that were joined. */
+  moveTo(cells: readonly string[]): boolean {
+    if (!cells.some(isFilled) || this.header.every((column, at) => cells[at]?.trim().toLowerCase() === column)) {
+      return false;
+    }
+    this.#cells = cells;
+    this.overflows = cells.length > this.header.length && cells.slice(this.header.length).some(isFilled);
+    if (this.overflows) {
+      this.findings.add(
+        'overflowing-rows',
+        `${this.file}: rows have more values than there are columns.`,
+        cells.join(),
+      );
+    }
+    return true;
   }
 
   text(column: string): string | null {
-    const index = this.#columns.get(column);
-    return index === undefined ? null : this.cells[index]?.trim() || null;
+    let text: string | null = null;
+    for (const position of this.#positions.get(column) ?? []) {
+      const value = this.#cells[position]?.trim();
+      if (value && text !== null && value !== text) throw this.#twoValues(column, text, value);
+      text ??= value || null;
+    }
+    // ="007" is how people stop a spreadsheet from changing a value.
+    return text?.startsWith('="') && text.endsWith('"') ? text.slice(2, -1) || null : text;
   }
 
   id(column: string): string | null {
@@ -31,26 +56,31 @@ export class Row {
     return id;
   }
 
-  number(column: string): number | null {
-    const text = this.text(column);
-    const value = text === null ? Number.NaN : Number(text);
-    return Number.isFinite(value) ? value : null;
+  decimal(column: string): number | null {
+    return this.#parsed(column, parseDecimal);
   }
 
-  /** Zero or more, and within the 32 bits that GTFS-Realtime has for a stop sequence. */
   integer(column: string): number | null {
-    const value = this.number(column);
-    return value !== null && value === value >>> 0 ? value : null;
+    return this.#parsed(column, parseInteger);
   }
 
   flag(column: string): boolean | null {
-    const value = this.number(column);
-    return value === 1 || value === 0 ? value === 1 : null;
+    return this.#parsed(column, parseFlag);
   }
 
   /** Counts this row as left out because of its value in `column`. */
   skip(problem: RowProblem, column: string): void {
     const value = this.text(column);
     this.findings.skippedRow(this.file, column, value === null ? 'missing' : problem, value);
+  }
+
+  #parsed<Value>(column: string, parse: (text: string) => Value | null): Value | null {
+    const text = this.text(column);
+    return text === null ? null : parse(text);
+  }
+
+  #twoValues(column: string, one: string, other: string): InputError {
+    const message = `${this.file} has two ${column} columns, which differ: "${excerpt(one)}" and "${excerpt(other)}".`;
+    return new InputError('timetable-ambiguous', message, 'Remove one of the columns.');
   }
 }

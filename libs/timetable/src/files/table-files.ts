@@ -70,7 +70,7 @@ async function listFolder(root: string, parts: string[]): Promise<SourceFile[]> 
 }
 
 function tableOf(path: string): TableName | undefined {
-  const name = /([^/]*?)(?:\.txt|\.csv)+$/.exec(path.toLowerCase().slice(path.lastIndexOf('/') + 1))?.[1];
+  const name = /(?:^|\/)(\w+)(?:\.txt|\.csv){1,2}$/.exec(path.toLowerCase())?.[1];
   return TABLES.find((table) => table === name);
 }
 

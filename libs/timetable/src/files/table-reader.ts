@@ -1,7 +1,8 @@
 import { InputError, messageOf } from '@linepulse/model';
 import { Findings } from '../findings.ts';
-import { TIMETABLE_LIMITS, tooLarge } from '../limits.ts';
-import { readCsv } from './csv.ts';
+import { maxRows, TIMETABLE_LIMITS, tooLarge } from '../limits.ts';
+import { CsvRows, wholeLines } from './csv.ts';
+import { type Header, HeaderSearch } from './header.ts';
 import { Row } from './row.ts';
 import type { SourceFile, TableName } from './table-files.ts';
 
@@ -21,36 +22,48 @@ export class TableReader {
     }
   }
 
-  /** A table that is absent has no rows. `onRow` gets the same object each time. */
-  async read(table: TableName, required: readonly string[], onRow: (row: Row) => void): Promise<void> {
-    const file = this.files.get(table);
-    if (!file) return;
-    let row: Row | undefined;
-    await readCsv(this.#bytesOf(file), (cells) => {
-      if (!row) {
-        row = new Row(
-          `${table}.txt`,
-          cells.map((cell) => cell.trim().toLowerCase()),
-          this.findings,
-        );
-        const missing = required.find((column) => !row?.hasColumn(column));
-        if (missing) throw new InputError('timetable-header', `${table}.txt has no ${missing} column.`);
-        return;
-      }
-      row.cells = cells;
-      onRow(row);
-    });
+  /** Returns the number of rows; a table that is absent or empty has none. `onRow` gets the same object each time. */
+  async read(table: TableName, required: readonly string[], onRow: (row: Row) => void): Promise<number> {
+    const source = this.files.get(table);
+    if (!source) return 0;
+    const file = `${table}.txt`;
+    const search = new HeaderSearch(file, required);
+    const limit = maxRows(table);
+    let rowCount = 0;
+    let csv: CsvRows | undefined;
+
+    const rowsUnder = ({ columns, delimiter }: Header) => {
+      const row = new Row(file, columns, this.findings);
+      return new CsvRows(delimiter, (cells) => {
+        if (!row.moveTo(cells)) return;
+        if (++rowCount > limit) throw tooLarge(file, limit, 'rows');
+        onRow(row);
+      });
+    };
+    for await (const lines of wholeLines(this.#textOf(source, file), file)) {
+      const found = csv ? null : search.find(lines);
+      if (found) csv = rowsUnder(found.header);
+      csv?.write(found ? found.rest : lines);
+    }
+    if (csv) csv.end();
+    else search.refuseUnlessEmpty();
+    return rowCount;
   }
 
-  async *#bytesOf(file: SourceFile): AsyncIterable<Uint8Array> {
+  async *#textOf(source: SourceFile, file: string): AsyncIterable<string> {
+    const decoder = new TextDecoder();
+    let isUtf8 = true;
     try {
-      for await (const chunk of file.read()) {
-        yield chunk;
-        this.#bytesRead += chunk.length;
+      for await (const bytes of source.read()) {
+        const text = decoder.decode(bytes, { stream: true });
+        isUtf8 &&= !text.includes('\ufffd');
+        yield text;
+        this.#bytesRead += bytes.length;
         this.onProgress(Math.min(1, this.#bytesRead / this.#totalBytes));
       }
     } catch (error) {
-      throw new InputError('timetable-damaged', `${file.path} cannot be read: ${messageOf(error)}.`);
+      throw new InputError('timetable-damaged', `${file} cannot be read: ${messageOf(error)}.`, 'Get a fresh copy.');
     }
+    if (!isUtf8) this.findings.add('not-utf-8', `${file} is not UTF-8, so some letters in its names are lost.`);
   }
 }

@@ -1,5 +1,6 @@
 import { at, DAY, HOUR } from '@linepulse/model';
 import { NONE } from '../content.ts';
+import type { Timing } from '../timetable.ts';
 
 /** One stop of one trip. A call has both times or, as `NONE`, neither. */
 export interface Call {
@@ -50,4 +51,25 @@ export function interpolate(calls: Call[]): void {
     }
     before = after;
   }
+}
+
+export function runsBackward(calls: Call[]): boolean {
+  let latest = 0;
+  return calls.filter(isTimed).some(({ arrival, departure }) => {
+    const backward = arrival < latest || departure < arrival;
+    latest = departure;
+    return backward;
+  });
+}
+
+/**
+ * A blank timepoint is exact in GTFS, but feeds also leave it blank between the stops that they mark.
+ * A timetable that calls every time approximate marks nothing, so all of its times count.
+ */
+export function timingsAlong(calls: Call[], timetableHasTimepoints: boolean): (call: Call) => Timing {
+  const blankIsExact = !calls.some((call) => call.timepoint);
+  return (call) => {
+    if (!isTimed(call)) return 'interpolated';
+    return !timetableHasTimepoints || (call.timepoint ?? blankIsExact) ? 'exact' : 'approximate';
+  };
 }

@@ -1,11 +1,12 @@
 import { at } from '@linepulse/model';
 import { NONE, type StopTimes, TIMINGS } from '../content.ts';
+import type { Row } from '../files/row.ts';
 import type { TableReader } from '../files/table-reader.ts';
-import { parseTime } from '../files/times.ts';
+import { parseTime, TIME_ADVICE } from '../files/times.ts';
 import type { Findings } from '../findings.ts';
 import { ListPacker, Numbering } from '../packed.ts';
-import type { Stop, Timing } from '../timetable.ts';
-import { type Call, interpolate, timedSpan, unwrapMidnight } from './planned-times.ts';
+import type { Stop } from '../timetable.ts';
+import { type Call, interpolate, runsBackward, timedSpan, timingsAlong, unwrapMidnight } from './planned-times.ts';
 import { SequencedRows } from './sequenced-rows.ts';
 
 const TIMEPOINTS = [null, false, true];
@@ -13,27 +14,35 @@ const TIMEPOINTS = [null, false, true];
 export async function readStopTimes(reader: TableReader, tripIds: Numbering, stops: Stop[]): Promise<StopTimes> {
   const stopIds = new Numbering(stops.map(({ id }) => id));
   const rows = new SequencedRows(tripIds.size, 3);
-  let marksTimepoints = false;
+  let hasTimepoints = false;
 
-  await reader.read('stop_times', ['trip_id', 'stop_id', 'stop_sequence'], (row) => {
+  const rowCount = await reader.read('stop_times', ['trip_id', 'stop_id', 'stop_sequence'], (row) => {
     const trip = tripIds.indexOf(row.id('trip_id'));
     const stop = stopIds.indexOf(row.id('stop_id'));
     const sequence = row.integer('stop_sequence');
     if (trip === undefined) return row.skip('unknown', 'trip_id');
     if (stop === undefined) return row.skip('unknown', 'stop_id');
     if (sequence === null) return row.skip('unreadable', 'stop_sequence');
-    const arrival = parseTime(row.text('arrival_time'));
-    const departure = parseTime(row.text('departure_time'));
+    const arrival = timeIn(row, 'arrival_time', reader.findings);
+    const departure = timeIn(row, 'departure_time', reader.findings);
     const timepoint = row.flag('timepoint');
-    marksTimepoints ||= timepoint === true;
+    hasTimepoints ||= timepoint !== false && (arrival ?? departure) !== null;
     // The timepoint shares the stop's integer, which saves a sixth of the import's memory.
     const stopAndTimepoint = stop * TIMEPOINTS.length + TIMEPOINTS.indexOf(timepoint);
     rows.add(trip, sequence, [stopAndTimepoint, arrival ?? departure ?? NONE, departure ?? arrival ?? NONE]);
   });
-  return pack(rows, tripIds.list(), marksTimepoints, reader.findings);
+  reader.findings.refuseIfMostlyUnreadable('stop_times.txt', rowCount, TIME_ADVICE);
+  return pack(rows, tripIds.list(), hasTimepoints, reader.findings);
 }
 
-function pack(rows: SequencedRows, tripIds: string[], marksTimepoints: boolean, findings: Findings): StopTimes {
+function timeIn(row: Row, column: string, findings: Findings): number | null {
+  const text = row.text(column);
+  const time = parseTime(text);
+  if (text !== null && time === null) findings.ignoredValue(row.file, column, text);
+  return time;
+}
+
+function pack(rows: SequencedRows, tripIds: string[], hasTimepoints: boolean, findings: Findings): StopTimes {
   const patterns = new ListPacker(3 * rows.count);
   const profiles = new ListPacker(2 * rows.count);
   const patternOfTrip = new Int32Array(tripIds.length);
@@ -44,7 +53,8 @@ function pack(rows: SequencedRows, tripIds: string[], marksTimepoints: boolean, 
   for (const [trip, id] of tripIds.entries()) {
     const calls = callsOf(rows, trip, id, findings);
     const pattern: number[] = [];
-    for (const call of calls) pattern.push(call.stop, call.sequence, TIMINGS.indexOf(timingOf(call, marksTimepoints)));
+    const timingOf = timingsAlong(calls, hasTimepoints);
+    for (const call of calls) pattern.push(call.stop, call.sequence, TIMINGS.indexOf(timingOf(call)));
     interpolate(calls);
     const start = calls[0]?.departure ?? NONE;
     const profile: number[] = [];
@@ -72,12 +82,11 @@ function callsOf(rows: SequencedRows, trip: number, id: string, findings: Findin
     findings.add('untimed-ends', 'stop_times.txt: trips lost the stops at their ends that have no time.', id);
   }
   if (unwrapMidnight(calls)) {
-    findings.add('wrapped-times', 'stop_times.txt: times that fall back at midnight were read as 24:00 and later.', id);
+    const message =
+      'stop_times.txt: trips whose times start again at midnight were read as 24:00 and later. ' +
+      'A trip that lies wholly after midnight cannot be told from one in the early morning.';
+    findings.add('wrapped-times', message, id);
   }
+  if (runsBackward(calls)) findings.add('backward-times', 'stop_times.txt: trips have times that run backward.', id);
   return calls;
-}
-
-function timingOf(call: Call, marksTimepoints: boolean): Timing {
-  if (call.arrival === NONE) return 'interpolated';
-  return marksTimepoints && call.timepoint === false ? 'approximate' : 'exact';
 }

@@ -28,10 +28,11 @@ export async function readStops(reader: TableReader): Promise<Stop[]> {
   return [...stops.values()];
 }
 
-/** Exporters write (0, 0) for a place that they do not know. */
+/** Exporters write (0, 0) for a place that they do not know. In a row that overflows, the numbers may have shifted. */
 export function positionOf(row: Row, latColumn: string, lonColumn: string): { lat: number; lon: number } | null {
-  const lat = row.number(latColumn);
-  const lon = row.number(lonColumn);
+  if (row.overflows) return null;
+  const lat = row.decimal(latColumn);
+  const lon = row.decimal(lonColumn);
   if (lat === null || lon === null || (lat === 0 && lon === 0)) return null;
   return Math.abs(lat) <= 90 && Math.abs(lon) <= 180 ? { lat, lon } : null;
 }

@@ -1,9 +1,10 @@
 import { getOrCreate } from '@linepulse/model';
 import { type Content, NONE, type Service, type TripColumns } from '../content.ts';
 import type { TableReader } from '../files/table-reader.ts';
-import { parseTime } from '../files/times.ts';
+import { parseTime, TIME_ADVICE } from '../files/times.ts';
 import { Numbering } from '../packed.ts';
 import type { Frequency, Line } from '../timetable.ts';
+import { emptyService } from './services.ts';
 
 export interface TripTable {
   columns: TripColumns;
@@ -58,13 +59,13 @@ export async function readTrips(reader: TableReader, lines: Line[], calendar: Se
     blocks: Int32Array.from(read.blocks),
     labels: labels.list(),
   };
-  const services = serviceIds.list().map((id, index) => calendar[index] ?? { id, periods: [], added: [], removed: [] });
+  const services = serviceIds.list().map((id, index) => calendar[index] ?? emptyService(id));
   return { columns, tripIds, shapeIds, services };
 }
 
 export async function readFrequencies(reader: TableReader, tripIds: Numbering): Promise<Content['frequencies']> {
   const byTrip = new Map<number, Map<number, Frequency>>();
-  await reader.read('frequencies', ['trip_id', 'start_time', 'end_time', 'headway_secs'], (row) => {
+  const rowCount = await reader.read('frequencies', ['trip_id', 'start_time', 'end_time', 'headway_secs'], (row) => {
     const trip = tripIds.indexOf(row.id('trip_id'));
     const startSeconds = parseTime(row.text('start_time'));
     const endSeconds = parseTime(row.text('end_time'));
@@ -82,6 +83,7 @@ export async function readFrequencies(reader: TableReader, tripIds: Numbering): 
       exactTimes: row.flag('exact_times') === true,
     });
   });
+  reader.findings.refuseIfMostlyUnreadable('frequencies.txt', rowCount, TIME_ADVICE);
   return [...byTrip].map(([trip, byStart]) => [
     trip,
     [...byStart.values()].sort((a, b) => a.startSeconds - b.startSeconds),
