@@ -46,5 +46,5 @@ const isOtherForm = ({ code, path }: z.core.$ZodIssue) => path.length === 0 && c
 export function checked<Value>(name: string, schema: z.ZodType<Value>, typed: string): Value {
   const result = schema.safeParse(typed);
   if (result.success) return result.data;
-  throw new InputError('bad-option', `${name} ${result.error.issues[0]?.message}`);
+  throw new InputError('usage', `${name} ${result.error.issues[0]?.message}`);
 }

@@ -21,12 +21,12 @@ export function parseHeaders(lines: readonly string[]): Record<string, string> {
     const [typedName = '', value] = line.split(/:(.*)/s);
     const name = typedName.trim().toLowerCase();
     if (value === undefined || !values.HEADER_NAME.test(name)) {
-      throw new InputError('bad-option', '--header needs a name and a value.', "Write --header 'Name: value'.");
+      throw new InputError('usage', '--header needs a name and a value.', "Write --header 'Name: value'.");
     }
     if (value.trim() === '') {
-      throw new InputError('bad-option', `--header ${name} has no value.`, 'If it is a shell variable, set it first.');
+      throw new InputError('usage', `--header ${name} has no value.`, 'If it is a shell variable, set it first.');
     }
-    if (headers.has(name)) throw new InputError('bad-option', `--header ${name} is given twice.`, 'Give it once.');
+    if (headers.has(name)) throw new InputError('usage', `--header ${name} is given twice.`, 'Give it once.');
     headers.set(name, checked(`--header ${name}`, values.headerValue, value));
   }
   return Object.fromEntries(headers);

@@ -92,10 +92,8 @@ export class Outline {
     if (isMalformed) return this.report(path, `has a broken variable. Write \${NAME}, or $\${ for a literal \${.`);
     if (unset.length > 0 && key === 'server.token') return undefined;
     if (unset.length > 0) {
-      return this.report(
-        path,
-        `needs the environment variable ${unset.join(' and ')}, which is unset or empty. Set it.`,
-      );
+      const names = unset.join(' and ');
+      return this.report(path, `needs the environment variable ${names}, which is unset or empty. Set it.`);
     }
     if (/^[“”‘’].*[“”‘’]$/.test(text)) return this.report(path, 'is in curly quotes. Use straight ones.');
     if (MAY_HOLD_SECRET.test(key)) for (const secret of used) this.secrets.add(secret);
@@ -104,13 +102,14 @@ export class Outline {
 
   private readSection(node: YAMLMap, shape: Shape, path: KeyPath): Record<string, unknown> {
     const section = new Map<string, unknown>();
+    // A network, feed or host with nothing under it is kept, so that the schema can say what it lacks.
+    const whenEmpty = shape.entry?.keys ? {} : undefined;
     for (const { key, line, value } of this.entriesOf(node, shape, path).values()) {
       const at = [...path, key];
       const inner = shape.entry ?? shape.keys?.get(key);
       this.lines.set(placeOf(at), line);
       if (key === '__proto__') this.report(at, 'is a reserved word. Choose another name.');
-      else if (inner)
-        section.set(key, this.read(value, inner, at) ?? (shape.entry && !inner.takesValue ? {} : undefined));
+      else if (inner) section.set(key, this.read(value, inner, at) ?? whenEmpty);
       else if (shape.keys) this.report(at, `is not a known key. ${adviceOnUnknownKey(key, shape.keys, this.root)}`);
     }
     this.orders.set(placeOf(path), [...section.keys()]);
@@ -121,26 +120,24 @@ export class Outline {
   private entriesOf(node: YAMLMap, shape: Shape, path: KeyPath, depth = 0) {
     if (depth > MAX_MERGE_DEPTH) throw this.tooLarge();
     const entries = new Map<string, { key: string; line: number; value: unknown }>();
-    const merged: unknown[] = [];
+    const merged: unknown[][] = [];
     for (const { key: keyNode, value } of node.items) {
       const typed = String(this.follow(keyNode));
       const key = (shape.keys && knownKey(typed, shape.keys)) ?? typed;
       const line = this.syntax.lineOf(isNode(keyNode) ? keyNode : node);
       const first = entries.get(key.toLowerCase());
-      if (typed === '<<') merged.push(...(isSeq(value) ? value.items : [value]));
-      else if (value === null)
-        this.mistakes.push({ line, path, problem: 'has an entry with no colon and space in it.' });
+      if (typed === '<<') merged.push(isSeq(value) ? value.items : [value]);
+      else if (value === null) this.mistakes.push({ line, path, problem: 'has an entry with no colon and space.' });
       else if (!first) entries.set(key.toLowerCase(), { key, line, value });
       else {
         const problem = `repeats the key on line ${first.line} (letter case does not count). Rename or remove one.`;
         this.mistakes.push({ line, path: [...path, key], problem });
       }
     }
-    for (const source of merged.map((alias) => this.follow(alias))) {
+    for (const source of merged.flat().map((alias) => this.follow(alias))) {
       if (!isMap(source)) this.report(path, 'merges something other than keys. Write <<: *anchor.');
-      else
-        for (const [id, entry] of this.entriesOf(source, shape, path, depth + 1))
-          entries.set(id, entries.get(id) ?? entry);
+      const inherited = isMap(source) ? this.entriesOf(source, shape, path, depth + 1) : [];
+      for (const [id, entry] of inherited) if (!entries.has(id)) entries.set(id, entry);
     }
     return entries;
   }

@@ -19,7 +19,7 @@ function presetPath(typed: string): string {
   const names = presetNames();
   const name = typed.toLowerCase();
   if (names.includes(name)) return join(FOLDER, name + EXTENSION);
-  throw new InputError('unknown-preset', 'There is no preset of that name.', `Choose from ${names.join(', ')}.`);
+  throw new InputError('usage', 'There is no preset of that name.', `Choose from ${names.join(', ')}.`);
 }
 
 export const presetText = (name: string): string => readFileSync(presetPath(name), 'utf8');

@@ -18,7 +18,7 @@ const CAUSES: Partial<Record<ErrorCode, string>> = {
 
 function causeOf(code: ErrorCode, line: string): string {
   if (line.startsWith('```')) return 'has a Markdown code fence. Remove the lines with ```.';
-  if (/[{[][^"']*\$\{/.test(line)) return `has a \${VARIABLE} inside { } or [ ]. Put it in quotes.`;
+  if (/[{[][^"'{[]*\$\{/.test(line)) return `has a \${VARIABLE} inside { } or [ ]. Put it in quotes.`;
   return CAUSES[code] ?? `is not valid YAML here. ${INDENTATION} Close every quote and bracket.`;
 }
 
