@@ -1,9 +1,11 @@
 import { Command } from 'commander';
 import manifest from '../../../package.json' with { type: 'json' };
+import { addInitCommand } from './commands/init.ts';
+import { addPresetCommand } from './commands/preset.ts';
 import { addWorkerCommand } from './commands/worker.ts';
 
 // A command's file declares its options and imports its work only when it runs, so that `--help` is instant.
-const COMMANDS = [addWorkerCommand];
+const COMMANDS = [addWorkerCommand, addInitCommand, addPresetCommand];
 
 export function createProgram(): Command {
   const program = new Command('linepulse')
