@@ -1,10 +1,12 @@
-import { readdirSync } from 'node:fs';
+import { copyFileSync, existsSync, mkdirSync, readdirSync, renameSync, rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { EMPTY_DATABASE, writeEmptyDatabase } from '@linepulse/services';
 import { build } from 'esbuild';
 import manifest from '../package.json' with { type: 'json' };
 
 const root = fileURLToPath(new URL('..', import.meta.url));
+const outdir = join(root, 'dist/apps/cli');
 const ENTRY_SUFFIX = '.entry.ts';
 
 /** Every `<name>.entry.ts` starts a process or a thread, and becomes `dist/apps/cli/<name>.js`. */
@@ -20,10 +22,12 @@ function entryPoints(): Record<string, string> {
   return Object.fromEntries(entries);
 }
 
-export async function buildServer(): Promise<void> {
-  await build({
+async function bundle(): Promise<void> {
+  const { metafile } = await build({
+    absWorkingDir: root,
+    metafile: true,
     entryPoints: entryPoints(),
-    outdir: join(root, 'dist/apps/cli'),
+    outdir,
     bundle: true,
     splitting: true,
     format: 'esm',
@@ -32,6 +36,28 @@ export async function buildServer(): Promise<void> {
     external: Object.keys(manifest.dependencies),
     logLevel: 'warning',
   });
+  // Chunks are named by their content, so those of earlier builds would pile up and be published.
+  const written = new Set(Object.keys(metafile.outputs).map((path) => basename(path)));
+  for (const file of readdirSync(outdir)) {
+    if (file.endsWith('.js') && !written.has(file)) rmSync(join(outdir, file));
+  }
+}
+
+/** It takes seconds to make and depends only on PGlite's version, so it is kept between builds. */
+async function addEmptyDatabase(): Promise<void> {
+  const cache = join(root, 'node_modules/.cache/linepulse');
+  const kept = join(cache, `${manifest.dependencies['@electric-sql/pglite']}-${EMPTY_DATABASE}`);
+  if (!existsSync(kept)) {
+    mkdirSync(cache, { recursive: true });
+    await writeEmptyDatabase(`${kept}.${process.pid}`);
+    renameSync(`${kept}.${process.pid}`, kept);
+  }
+  copyFileSync(kept, join(outdir, EMPTY_DATABASE));
+}
+
+export async function buildServer(): Promise<void> {
+  await bundle();
+  await addEmptyDatabase();
 }
 
 if (process.argv[1] === fileURLToPath(import.meta.url)) await buildServer();

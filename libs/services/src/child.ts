@@ -3,6 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 
 const OUTPUT_TAIL_CHARS = 4000;
 const READY_POLL_MS = 20;
+const STOP_GRACE_MS = 60_000;
 
 // Standard input is a pipe from the parent, and the kernel closes it however the parent ends. A subshell waits for
 // that and signals the process group; `exec` gives the program the process id that the parent knows.
@@ -17,11 +18,23 @@ export interface ChildOptions {
   command: string;
   args: string[];
   isReady(): Promise<boolean>;
+  /** Gets what the server prints on standard output. */
+  onMessage?(message: string): void;
   stopSignal?: 'TERM' | 'INT';
   user?: { uid: number; gid: number };
 }
 
+export class ChildEnded extends Error {
+  constructor(
+    message: string,
+    readonly exitCode: number | null,
+  ) {
+    super(message);
+  }
+}
+
 export interface Child {
+  pid: number | undefined;
   /** Resolves when the process has ended, with an error that holds its last output. */
   ended: Promise<Error>;
   stop(): Promise<void>;
@@ -30,7 +43,7 @@ export interface Child {
 
 /** Starts a server that cannot outlive this process, and that Ctrl-C in the terminal does not reach. */
 export async function startChild(options: ChildOptions): Promise<Child> {
-  const { name, command, args, isReady, stopSignal = 'TERM', user } = options;
+  const { name, command, args, isReady, onMessage, stopSignal = 'TERM', user } = options;
   const child = spawn('/bin/sh', ['-c', TETHER, name, stopSignal, command, ...args], {
     detached: true,
     cwd: '/',
@@ -42,10 +55,13 @@ export async function startChild(options: ChildOptions): Promise<Child> {
       output = (output + chunk).slice(-OUTPUT_TAIL_CHARS);
     });
   }
+  child.stdout.on('data', (chunk) => onMessage?.(String(chunk).trim()));
   let failure: Error | undefined;
   const ended = new Promise<Error>((resolve) => {
     child.on('error', resolve);
-    child.on('close', (code, signal) => resolve(new Error(`${name} ended (${signal ?? code}). ${output}`.trim())));
+    child.on('close', (code, signal) => {
+      resolve(new ChildEnded(`${name} ended (${signal ?? code}). ${output}`.trim(), code));
+    });
   }).then((error) => (failure = error));
 
   while (!(await isReady())) {
@@ -54,7 +70,9 @@ export async function startChild(options: ChildOptions): Promise<Child> {
   }
   const end = async (signal: NodeJS.Signals) => {
     child.kill(signal);
+    const grace = setTimeout(() => child.kill('SIGKILL'), STOP_GRACE_MS);
     await ended;
+    clearTimeout(grace);
   };
-  return { ended, stop: () => end(`SIG${stopSignal}`), kill: () => end('SIGKILL') };
+  return { pid: child.pid, ended, stop: () => end(`SIG${stopSignal}`), kill: () => end('SIGKILL') };
 }

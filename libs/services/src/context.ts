@@ -1,0 +1,4 @@
+export interface Context {
+  log: { debug(message: string): void; info(message: string): void; warn(message: string): void };
+  env: NodeJS.ProcessEnv;
+}
