@@ -1,9 +1,14 @@
+import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
 
 export default defineConfig({
   test: {
     include: ['{apps,libs,tools}/**/*.test.ts'],
     globalSetup: ['tools/testing/global-setup.ts'],
+    runner: 'tools/testing/runner.ts',
+    reporters: ['default', './tools/testing/tally.ts'],
+    // Vitest would leave a core idle, which on two is half the machine. Many tests start servers, hence the ceiling.
+    maxWorkers: Math.min(Math.max(availableParallelism(), 2), 6),
     testTimeout: 60_000,
     hookTimeout: 120_000,
   },

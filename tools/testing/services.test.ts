@@ -4,7 +4,7 @@ import { expect, it, onTestFinished } from 'vitest';
 import { startPostgres, startRedisCluster, startRestartableRedis } from './services.ts';
 
 it('gives each test an empty PostgreSQL database in which PostGIS can be installed', async () => {
-  const postgres = await startPostgres();
+  const postgres = await startPostgres({ postgis: true });
   onTestFinished(() => postgres.stop());
   const client = new pg.Client(await postgres.createDatabase());
   await client.connect();

@@ -1,7 +1,7 @@
 import { execFile } from 'node:child_process';
 import { createHash, randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import { chown, mkdir, mkdtemp, readFile, realpath, rename, rm, writeFile } from 'node:fs/promises';
+import { chown, mkdir, mkdtemp, readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -10,7 +10,7 @@ import { startChild } from '@linepulse/services';
 import pg from 'pg';
 import { dockerAnswers, startContainer } from './docker.ts';
 import { freePort } from './ports.ts';
-import { findPostgres } from './programs.ts';
+import { findPostgis, findPostgres } from './programs.ts';
 
 const run = promisify(execFile);
 const cache = fileURLToPath(new URL('../../../node_modules/.cache/linepulse', import.meta.url));
@@ -69,8 +69,7 @@ async function initialisedTemplate(postgres: string): Promise<string> {
   return template;
 }
 
-async function startLocal(): Promise<Server> {
-  const command = await realpath(await findPostgres());
+async function startLocal(command: string): Promise<Server> {
   const template = await initialisedTemplate(command);
   const password = await readFile(join(template, 'password'), 'utf8');
   const folder = await serverFolder();
@@ -109,8 +108,10 @@ async function startInDocker(): Promise<Server> {
   return { ...container, password };
 }
 
-export async function startPostgres(): Promise<TestPostgres> {
-  const { port, password, stop } = (await dockerAnswers()) ? await startInDocker() : await startLocal();
+/** With `postgis`, a server on which `CREATE EXTENSION postgis` is sure to work. */
+export async function startPostgres({ postgis = false } = {}): Promise<TestPostgres> {
+  const find = postgis ? findPostgis : findPostgres;
+  const { port, password, stop } = (await dockerAnswers()) ? await startInDocker() : await startLocal(await find());
   const url = urlOf(port, password);
   let databases = 0;
   return {
