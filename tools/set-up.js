@@ -1,0 +1,61 @@
+// Installs and builds whatever is missing or out of date. It runs before any dependency is there, and before every
+// command, so it is plain JavaScript and only looks at file times unless something has changed.
+import { spawnSync } from 'node:child_process';
+import { createHash } from 'node:crypto';
+import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+const BUILD_INPUTS = ['apps', 'libs', 'tools/build.ts', 'package.json', 'package-lock.json'];
+const BUILD_STAMP = 'node_modules/.cache/linepulse/build-stamp';
+
+const read = (path) => (existsSync(path) ? readFileSync(path, 'utf8') : '');
+const packagesIn = (lockFile) => JSON.parse(read(lockFile) || '{}').packages ?? {};
+
+function fail(message) {
+  console.error(message);
+  process.exit(1);
+}
+
+/** Says nothing on standard output, which belongs to the command that follows. */
+function run(doing, command, args) {
+  console.error(`${doing}…`);
+  const { status, error, stdout, stderr } = spawnSync(command, args, { encoding: 'utf8', maxBuffer: Infinity });
+  if (status !== 0) fail(`${error?.message ?? stdout + stderr}\n${doing} failed.`);
+}
+
+function isInstalled() {
+  const installed = packagesIn('node_modules/.package-lock.json');
+  return Object.entries(packagesIn('package-lock.json')).every(
+    ([path, { optional, version }]) => !path || optional || (path in installed && installed[path].version === version),
+  );
+}
+
+function listing(path) {
+  const file = statSync(path, { throwIfNoEntry: false });
+  if (!file?.isDirectory()) return [`${path} ${file?.size} ${file?.mtimeMs}`];
+  return readdirSync(path)
+    .filter((name) => !/^node_modules$|\.test\.ts$|\.tsbuildinfo$/.test(name))
+    .flatMap((name) => listing(join(path, name)));
+}
+
+const digest = (paths) => createHash('sha256').update(paths.flatMap(listing).join('\n')).digest('hex');
+
+const [major, minor] = process.versions.node.split('.').map(Number);
+if (major < 20 || (major === 20 && minor < 19)) fail(`Linepulse needs Node 20.19 or later, not ${process.version}.`);
+if (process.platform === 'win32') fail('On Windows, run Linepulse in WSL, or with `docker compose up`.');
+process.chdir(fileURLToPath(new URL('..', import.meta.url)));
+
+if (!isInstalled()) {
+  // The npm that runs this script hands its own options down, as in `npm pack --dry-run` or `npm install --global`.
+  const here = ['--prefix=.', '--global=false', '--dry-run=false', '--loglevel=error'];
+  const options = ['--include=dev', '--ignore-scripts', '--no-save', '--no-audit'];
+  run('Installing dependencies', 'npm', ['install', ...here, ...options]);
+}
+
+const inputs = digest(BUILD_INPUTS);
+if (read(BUILD_STAMP) !== inputs + digest(['dist'])) {
+  run('Building', 'node_modules/.bin/nx', ['run-many', '--targets=build', '--output-style=static']);
+  mkdirSync(dirname(BUILD_STAMP), { recursive: true });
+  writeFileSync(BUILD_STAMP, inputs + digest(['dist']));
+}
