@@ -1,1 +1,7 @@
-export {};
+/**
+ * Stop visits: one for each trip instance and call, from the best source that saw it. They depend on event time alone,
+ * never on the order in which feeds are read or rows are written.
+ */
+export { aliasesOf, condense, nameOfTrip, type SettledTrip, settleTrips } from './merging/same-trip.ts';
+export type { Candidate, Sighting } from './merging/sighting.ts';
+export { delayOfVisit, type ObservedTrip, presentVisit, type StopVisit, type Visit, visitsOf } from './visit.ts';

@@ -1,0 +1,65 @@
+import { getOrCreate, MINUTE } from '@linepulse/model';
+import { bestFirst, type Candidate, timeOf } from './sighting.ts';
+
+/** How far two sources may disagree about one call. */
+const SOURCES_AGREE_SECONDS = 10 * MINUTE;
+/** One source that names a stop twice within this time has not been round a loop. */
+const SHORTEST_LOOP_SECONDS = 2 * MINUTE;
+
+const isFromUpdate = ({ source }: Candidate): boolean => source === 'reported' || source === 'prediction';
+const momentOf = (visit: Candidate): number => timeOf(visit) ?? visit.saidAt;
+
+/** How many seconds apart two words are, if they can be about one call; else infinity. */
+function gapBetween(a: Candidate, b: Candidate): number {
+  const isNumbered = a.sequence !== null && b.sequence !== null;
+  const isSamePlace =
+    a.station === null || b.station === null ? isNumbered && a.sequence === b.sequence : a.station === b.station;
+  if (!isSamePlace) return Number.POSITIVE_INFINITY;
+  if (a.sequence === b.sequence && a.noticedAt === b.noticedAt) return -1;
+  const isSameKind = a.source === b.source || (isFromUpdate(a) && isFromUpdate(b));
+  const isTimetabled = a.timing !== null && b.timing !== null;
+  if (isNumbered && a.sequence !== b.sequence && (isSameKind || isTimetabled)) return Number.POSITIVE_INFINITY;
+  const gap = Math.abs(momentOf(a) - momentOf(b));
+  return gap <= (isSameKind ? SHORTEST_LOOP_SECONDS : SOURCES_AGREE_SECONDS) ? gap : Number.POSITIVE_INFINITY;
+}
+
+/** The words on one call, best first. */
+type Words = [Candidate, ...Candidate[]];
+
+function groupByCall(candidates: Candidate[]): Words[] {
+  const calls: Words[] = [];
+  const callsAt = new Map<string | number | null, Words[]>();
+  for (const candidate of candidates.toSorted(bestFirst)) {
+    const places = [candidate.station, candidate.sequence].filter((place) => place !== null);
+    let nearest: { words: Words; gap: number } | null = null;
+    for (const words of places.flatMap((place) => callsAt.get(place) ?? [])) {
+      const gap = Math.min(...words.map((word) => gapBetween(word, candidate)));
+      if (gap < (nearest?.gap ?? Number.POSITIVE_INFINITY)) nearest = { words, gap };
+    }
+    const words: Words = nearest?.words ?? [candidate];
+    if (nearest) words.push(candidate);
+    else calls.push(words);
+    for (const place of places) getOrCreate(callsAt, place, () => []).push(words);
+  }
+  return calls;
+}
+
+function verdictOn(words: Words): Candidate[] {
+  const timed = words.find((word) => timeOf(word) !== null);
+  const onSkip = words.find((word) => timeOf(word) === null);
+  // A vehicle drives past a stop that it skips, so only a stop event overrules the feed.
+  const winner = onSkip?.skipped && timed?.source !== 'event' ? onSkip : timed;
+  if (!winner || words.length === 1) return winner ? [winner] : [];
+  const known = <Field extends 'stop' | 'station' | 'sequence'>(field: Field) =>
+    winner[field] ?? words.find((word) => word[field] !== null)?.[field] ?? null;
+  return [{ ...winner, stop: known('stop'), station: known('station'), sequence: known('sequence') }];
+}
+
+/** One visit for each call, in travel order. */
+export function settleCalls(candidates: Candidate[]): Candidate[] {
+  const visits = groupByCall(candidates).flatMap(verdictOn);
+  const isNumbered = visits.every(({ sequence, noticedAt }) => sequence !== null && noticedAt === null);
+  return visits.sort(
+    (a, b) => (isNumbered ? (a.sequence ?? 0) - (b.sequence ?? 0) : 0) || momentOf(a) - momentOf(b) || bestFirst(a, b),
+  );
+}

@@ -1,0 +1,74 @@
+import { getOrCreate, VISIT_SOURCES } from '@linepulse/model';
+import type { ObservedTrip, StopVisit } from '../visit.ts';
+
+/** One feed's word on one call. Without times and not `skipped`, it takes back a skip. */
+export interface Candidate extends StopVisit {
+  saidAt: number;
+  /** Tells apart the calls at one stop where no sequence does: when this one was first noticed. */
+  noticedAt: number | null;
+}
+
+/** Part or all of what is known of a trip under one name. */
+export interface Sighting extends ObservedTrip {
+  /** Whether the service date is part of the name, rather than inferred. */
+  isDated: boolean;
+  /** When a trip update gave the status; null if none has. */
+  statusAt: number | null;
+  visits: Candidate[];
+}
+
+export const timeOf = (visit: StopVisit): number | null => visit.actualDeparture ?? visit.actualArrival;
+
+export const compareText = (a: string, b: string): number => Number(a > b) - Number(a < b);
+
+const contentOf = (visit: Candidate): string =>
+  JSON.stringify([
+    [visit.actualDeparture, visit.actualArrival, visit.skipped, visit.vehicleId, visit.station],
+    [visit.plannedDeparture, visit.plannedArrival, visit.timing, visit.isFirst, visit.isLast],
+  ]);
+
+export const nameOfCall = (visit: Candidate): string => JSON.stringify([visit.stop, visit.sequence, visit.noticedAt]);
+
+/** The best source, then the later word. The rest only makes the order total, so that no tie depends on chance. */
+export const bestFirst = (a: Candidate, b: Candidate): number =>
+  VISIT_SOURCES.indexOf(a.source) - VISIT_SOURCES.indexOf(b.source) ||
+  b.saidAt - a.saidAt ||
+  compareText(contentOf(a), contentOf(b)) ||
+  compareText(nameOfCall(a), nameOfCall(b));
+
+/** For each name of a call, the best word on its times and the best on whether it was skipped. */
+export function bestCandidates(candidates: Candidate[]): Candidate[] {
+  const best = new Map<string, Candidate>();
+  for (const candidate of candidates) {
+    const slot = `${timeOf(candidate) === null}${nameOfCall(candidate)}`;
+    if (
+      bestFirst(
+        candidate,
+        getOrCreate(best, slot, () => candidate),
+      ) < 0
+    )
+      best.set(slot, candidate);
+  }
+  return [...best.values()];
+}
+
+const either = <Value extends string | number>(a: Value | null, b: Value | null): Value | null =>
+  a === null || (b !== null && b > a) ? b : a;
+
+/** Adds up two sightings of one trip, under the name of the first. */
+export function addSightings(a: Sighting, b: Sighting): Sighting {
+  const lastWord = ((a.statusAt ?? 0) - (b.statusAt ?? 0) || compareText(a.status, b.status)) >= 0 ? a : b;
+  return {
+    ...a,
+    startTime: either(a.startTime, b.startTime),
+    line: either(a.line, b.line),
+    direction: either(a.direction, b.direction),
+    timetableId: either(a.timetableId, b.timetableId),
+    status: lastWord.status,
+    statusAt: lastWord.statusAt,
+    added: a.added || b.added,
+    firstSeen: Math.min(a.firstSeen, b.firstSeen),
+    lastSeen: Math.max(a.lastSeen, b.lastSeen),
+    visits: [...a.visits, ...b.visits],
+  };
+}
