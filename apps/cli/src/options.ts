@@ -15,6 +15,7 @@ export const numberBetween =
     throw new InvalidArgumentError(`Give a ${kind} from ${least} to ${most}.`);
   };
 
+export const DEFAULT_DATA_DIR = '.linepulse';
 export const DEFAULT_CONFIG_FILE = 'linepulse.yaml';
 
 export const configOption = () =>
@@ -25,7 +26,7 @@ export const configOption = () =>
 export const dataDirOption = () =>
   new Option('--data-dir <folder>', 'where the archive and the embedded services keep their data')
     .env('LINEPULSE_DATA_DIR')
-    .default('.linepulse');
+    .default(DEFAULT_DATA_DIR);
 
 export const portOption = () =>
   new Option('--port <number>', 'the port of the web app and the API (default: 8080)').argParser(
@@ -34,3 +35,5 @@ export const portOption = () =>
 
 export const examples = (...commands: string[]): string =>
   `\nExamples:\n${commands.map((command) => `  ${command}`).join('\n')}`;
+
+export const gtfsOption = () => new Option('--gtfs <zip>', 'the timetable: a GTFS zip or folder, as a path or URL');

@@ -1,0 +1,19 @@
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+
+const LATEST_FILE = 'latest';
+
+/**
+ * Sources that must not share a history, such as the simulated city and a real one, each get a folder inside the
+ * data directory. This notes which `up` used last, so that commands that read history need not be told.
+ */
+export function noteLatestFolder(dataDir: string, folder: string): void {
+  mkdirSync(dataDir, { recursive: true, mode: 0o700 });
+  writeFileSync(join(dataDir, LATEST_FILE), `${folder}\n`);
+}
+
+/** Where the last `up` on this data directory kept its data. */
+export function latestDataDir(dataDir: string): string {
+  const file = join(dataDir, LATEST_FILE);
+  return existsSync(file) ? join(dataDir, readFileSync(file, 'utf8').trim()) : dataDir;
+}
