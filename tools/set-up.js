@@ -31,15 +31,18 @@ function isInstalled() {
   );
 }
 
-function listing(path) {
+function filesUnder(path) {
   const file = statSync(path, { throwIfNoEntry: false });
-  if (!file?.isDirectory()) return [`${path} ${file?.size} ${file?.mtimeMs}`];
+  if (!file?.isDirectory()) return [{ path, size: file?.size, changedMs: file?.mtimeMs }];
   return readdirSync(path)
     .filter((name) => !/^node_modules$|\.test\.ts$|\.tsbuildinfo$/.test(name))
-    .flatMap((name) => listing(join(path, name)));
+    .flatMap((name) => filesUnder(join(path, name)));
 }
 
-const digest = (paths) => createHash('sha256').update(paths.flatMap(listing).join('\n')).digest('hex');
+const digest = (value) => createHash('sha256').update(JSON.stringify(value)).digest('hex');
+
+// Without times, since the tests write the same bundle again.
+const outputs = () => digest(filesUnder('dist').map(({ path, size }) => [path, size]));
 
 const [major, minor] = process.versions.node.split('.').map(Number);
 if (major < 20 || (major === 20 && minor < 19)) fail(`Linepulse needs Node 20.19 or later, not ${process.version}.`);
@@ -53,9 +56,9 @@ if (!isInstalled()) {
   run('Installing dependencies', 'npm', ['install', ...here, ...options]);
 }
 
-const inputs = digest(BUILD_INPUTS);
-if (read(BUILD_STAMP) !== inputs + digest(['dist'])) {
+const inputs = digest(BUILD_INPUTS.flatMap(filesUnder));
+if (read(BUILD_STAMP) !== inputs + outputs()) {
   run('Building', 'node_modules/.bin/nx', ['run-many', '--targets=build', '--output-style=static']);
   mkdirSync(dirname(BUILD_STAMP), { recursive: true });
-  writeFileSync(BUILD_STAMP, inputs + digest(['dist']));
+  writeFileSync(BUILD_STAMP, inputs + outputs());
 }
