@@ -4,3 +4,5 @@
  */
 export { fetchBody, fetchToFile } from './http/fetch.ts';
 export type { Body, HttpRequest, HttpResult, Validators } from './http/types.ts';
+export { startTimetables } from './timetables/index.ts';
+export { openTimetable } from './timetables/open.ts';

@@ -33,4 +33,12 @@ export { readTogether } from './read-together.ts';
 export { script } from './script.ts';
 export { countPoll, readSourceStatus, type SourceStatus, writeSourceStatus } from './source-status.ts';
 export { readStream } from './streams.ts';
+export {
+  readTimetableChecks,
+  requestTimetableCheck,
+  type TimetableCheck,
+  type TimetableProgress,
+  writeTimetableCheck,
+  writeTimetableProgress,
+} from './timetable-checks.ts';
 export type { PendingWindow } from './window-marks.ts';

@@ -20,6 +20,8 @@ export interface SourceStatus {
   paused: boolean;
   /** About the last accepted snapshot, and the feed's clock. */
   findings: Finding[];
+  /** The share of its trips that a timetable should have and does; null where there are too few to tell. */
+  matchedShare: number | null;
   traceId: string | null;
 }
 

@@ -2,4 +2,5 @@
 export { runActors } from './actors.ts';
 export { every, together } from './running.ts';
 export { networkOf, openRuntime, type Role, type Running, type Runtime, type RuntimeOptions } from './runtime.ts';
+export type { TimetableStatus } from './timetables.ts';
 export { inFeedOrder, readWindows } from './windows.ts';

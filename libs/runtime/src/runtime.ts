@@ -39,7 +39,7 @@ export async function openRuntime({ redisUrl, redisPrefix, databaseUrl, ...given
   const close = async () => {
     await Promise.all([broker.close(), db.close()]);
   };
-  return { ...given, broker, db, timetables: new Timetables(broker, db), close };
+  return { ...given, broker, db, timetables: new Timetables({ ...given, broker, db }), close };
 }
 
 /** Undefined for a network that only another process's config knows. */

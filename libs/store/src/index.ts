@@ -1,6 +1,6 @@
 /** Everything that lives in PostgreSQL. Every write can be repeated, in any order, and leaves the same rows. */
 export { Database, type Query } from './database.ts';
-export { loadTimetable, storeTimetable } from './timetables.ts';
+export { addRelease, deleteReleasesBefore, loadReleases, loadTimetable, storeTimetable } from './timetables.ts';
 export { loadTrips, type ObservedDay, observedDays, readTrips, readVisits, type TripFilter } from './visits/read.ts';
 export { deleteObservedDay, storeSightings } from './visits/write.ts';
 export { loadWindows, storedWindowStarts, storeWindow, type WindowFilter } from './windows.ts';

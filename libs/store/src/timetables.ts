@@ -1,3 +1,4 @@
+import type { Release } from '@linepulse/timetable';
 import type { Database } from './database.ts';
 
 const PART_BYTES = 2 * 2 ** 20;
@@ -21,4 +22,44 @@ export async function loadTimetable(db: Database, id: string): Promise<Buffer | 
     if (!row) return parts.length > 0 ? Buffer.concat(parts) : null;
     parts.push(row.bytes);
   }
+}
+
+/** Of two processes that add a release with one number, the first wins. */
+export async function addRelease(db: Database, network: string, release: Release): Promise<void> {
+  const { number, source, importedAtMs, startsAtMs, startsAfresh, timetable } = release;
+  await db.query('INSERT INTO timetable_releases VALUES ($1, $2, $3, $4, $5, $6, $7, $8) ON CONFLICT DO NOTHING', [
+    network,
+    number,
+    timetable.id,
+    source,
+    new Date(importedAtMs),
+    new Date(startsAtMs),
+    startsAfresh,
+    JSON.stringify(timetable),
+  ]);
+}
+
+export function loadReleases(db: Database, network: string): Promise<Release[]> {
+  return db.query<Release>(
+    `SELECT number, source, starts_afresh AS "startsAfresh", summary AS timetable,
+       (extract(epoch FROM imported_at) * 1000)::float8 AS "importedAtMs",
+       (extract(epoch FROM starts_at) * 1000)::float8 AS "startsAtMs"
+     FROM timetable_releases WHERE network = $1 ORDER BY number`,
+    [network],
+  );
+}
+
+/** Also deletes their timetables, unless another release has the same one. */
+export async function deleteReleasesBefore(db: Database, network: string, number: number): Promise<void> {
+  await db.transaction(async (query) => {
+    const deleted = await query<{ id: string }>(
+      'DELETE FROM timetable_releases WHERE network = $1 AND number < $2 RETURNING timetable_id AS id',
+      [network, number],
+    );
+    await query(
+      `DELETE FROM timetable_parts
+       WHERE timetable_id = ANY ($1) AND timetable_id NOT IN (SELECT timetable_id FROM timetable_releases)`,
+      [deleted.map(({ id }) => id)],
+    );
+  });
 }

@@ -1,7 +1,8 @@
 import { InputError } from '@linepulse/model';
 import { serviceDates } from './calendar.ts';
 import type { Content } from './content.ts';
-import { findTables, openSource, type TableName } from './files/table-files.ts';
+import { openSource } from './files/source.ts';
+import { findTables, type TableName } from './files/table-files.ts';
 import { TableReader } from './files/table-reader.ts';
 import { PackedTimetable } from './packed-timetable.ts';
 import { digestOf } from './serialize.ts';

@@ -1,9 +1,9 @@
 import { type Config, configFor } from '@linepulse/config';
+import { openTimetable } from '@linepulse/fetcher';
 import { compareEntryIds, Ledger } from '@linepulse/queues';
 import type { Runtime } from '@linepulse/runtime';
 import { startThrowawayServices } from '@linepulse/services';
 import { createLogger } from '@linepulse/telemetry';
-import { importTimetable } from '@linepulse/timetable';
 import type { ReplayOptions } from '../commands/replay.ts';
 import { Lifetime } from '../lifetime.ts';
 import { openRecordings } from '../recordings/open.ts';
@@ -28,7 +28,7 @@ export async function replayThen(
 
   await Lifetime.run(async (lifetime) => {
     const starting = lifetime.keep(startThrowawayServices({ log: surroundings.log, env: process.env }));
-    const importing = options.gtfs === undefined ? null : importTimetable(options.gtfs);
+    const importing = options.gtfs === undefined ? null : openTimetable(options.gtfs, createLogger(), lifetime.signal);
     await Promise.allSettled([starting, importing]);
     const [services, timetable] = await Promise.all([starting, importing]);
     const runtime = await startRuntime(lifetime, { ...surroundings, ...services });

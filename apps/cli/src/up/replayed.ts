@@ -2,9 +2,9 @@ import { randomUUID } from 'node:crypto';
 import { rm } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { configFor } from '@linepulse/config';
+import { openTimetable } from '@linepulse/fetcher';
 import { findRunningServices } from '@linepulse/services';
 import { createLogger } from '@linepulse/telemetry';
-import { importTimetable } from '@linepulse/timetable';
 import type { UpOptions } from '../commands/up.ts';
 import type { Lifetime } from '../lifetime.ts';
 import { openRecordings } from '../recordings/open.ts';
@@ -17,7 +17,8 @@ const FOLDER = 'replay';
 /** Recordings, played into the live views. Each start is afresh: what the last one played can be played again. */
 export async function replayedSource(paths: string[], options: UpOptions, lifetime: Lifetime): Promise<Source> {
   const recordings = openRecordings(paths, createLogger());
-  const timetable = options.gtfs === undefined ? null : await importTimetable(options.gtfs);
+  const timetable =
+    options.gtfs === undefined ? null : await openTimetable(options.gtfs, createLogger(), lifetime.signal);
   const network = replayNetwork(recordings, options.areas ? resolve(options.areas) : null);
   const dataDir = join(options.dataDir, FOLDER);
   if (!(await findRunningServices(dataDir))) await rm(dataDir, { recursive: true, force: true });

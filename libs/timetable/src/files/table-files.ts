@@ -1,10 +1,5 @@
-import { createReadStream } from 'node:fs';
-import { readdir, stat } from 'node:fs/promises';
-import { join } from 'node:path';
-import { getOrCreate, InputError, messageOf } from '@linepulse/model';
+import { getOrCreate, InputError } from '@linepulse/model';
 import { excerpt } from '../findings.ts';
-import { TIMETABLE_LIMITS, tooLarge } from '../limits.ts';
-import { openZip } from './zip.ts';
 
 const TABLES = [
   'agency',
@@ -17,7 +12,6 @@ const TABLES = [
   'stop_times',
   'shapes',
 ] as const;
-const MAX_FOLDER_DEPTH = 3;
 
 export type TableName = (typeof TABLES)[number];
 
@@ -29,47 +23,7 @@ export interface SourceFile {
   read(): AsyncIterable<Uint8Array>;
 }
 
-export interface Source {
-  files: SourceFile[];
-  close(): void;
-}
-
-export async function openSource(path: string): Promise<Source> {
-  try {
-    const stats = await stat(path);
-    if (stats.isDirectory()) return { files: await listFolder(path, []), close: () => {} };
-    if (stats.size > TIMETABLE_LIMITS.zipBytes) throw tooLarge('The zip', TIMETABLE_LIMITS.zipBytes, 'bytes');
-    return await openZip(path);
-  } catch (error) {
-    if (error instanceof InputError) throw error;
-    throw new InputError(
-      'timetable-unreadable',
-      `The timetable cannot be opened (${messageOf(error)}).`,
-      'Give the path of a GTFS zip, or of the folder that holds its .txt files.',
-    );
-  }
-}
-
-/** Goes into subfolders only where a folder holds no table itself. */
-async function listFolder(root: string, parts: string[]): Promise<SourceFile[]> {
-  const entries = await readdir(join(root, ...parts), { withFileTypes: true });
-  const files: SourceFile[] = [];
-  for (const { name } of entries.filter((entry) => !entry.isDirectory() && tableOf(entry.name))) {
-    const path = join(root, ...parts, name);
-    files.push({
-      path: [...parts, name].join('/'),
-      bytes: (await stat(path)).size,
-      read: () => createReadStream(path),
-    });
-  }
-  if (files.length > 0 || parts.length === MAX_FOLDER_DEPTH) return files;
-  for (const { name } of entries.filter((entry) => entry.isDirectory())) {
-    files.push(...(await listFolder(root, [...parts, name])));
-  }
-  return files;
-}
-
-function tableOf(path: string): TableName | undefined {
+export function tableOf(path: string): TableName | undefined {
   const name = /(?:^|\/)(\w+)(?:\.txt|\.csv){1,2}$/.exec(path.toLowerCase())?.[1];
   return TABLES.find((table) => table === name);
 }

@@ -44,6 +44,7 @@ export class TableReader {
       const found = csv ? null : search.find(lines);
       if (found) csv = rowsUnder(found.header);
       csv?.write(found ? found.rest : lines);
+      this.onProgress(Math.min(1, this.#bytesRead / (this.#totalBytes || 1)));
     }
     if (csv) csv.end();
     else search.refuseUnlessEmpty();
@@ -57,9 +58,8 @@ export class TableReader {
       for await (const bytes of source.read()) {
         const text = decoder.decode(bytes, { stream: true });
         isUtf8 &&= !text.includes('\ufffd');
-        yield text;
         this.#bytesRead += bytes.length;
-        this.onProgress(Math.min(1, this.#bytesRead / this.#totalBytes));
+        yield text;
       }
     } catch (error) {
       throw new InputError('timetable-damaged', `${file} cannot be read: ${messageOf(error)}.`, 'Get a fresh copy.');

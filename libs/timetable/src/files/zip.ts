@@ -3,9 +3,9 @@ import { text } from 'node:stream/consumers';
 import { crc32 } from 'node:zlib';
 import { InputError, messageOf } from '@linepulse/model';
 import yauzl, { type Entry, type ZipFile } from 'yauzl';
-import { excerpt } from '../findings.ts';
 import { TIMETABLE_LIMITS, tooLarge } from '../limits.ts';
-import type { Source, SourceFile } from './table-files.ts';
+import type { Source } from './source.ts';
+import type { SourceFile } from './table-files.ts';
 
 export async function openZip(path: string): Promise<Source> {
   let zip: ZipFile | undefined;
@@ -47,7 +47,8 @@ async function notAZip(path: string, error: unknown): Promise<InputError> {
       'Download it again.',
     );
   }
-  const kind = start.startsWith('<') ? 'a web page' : start ? `a file that starts "${excerpt(start)}"` : 'empty';
+  // Its text is not quoted, as an error page may repeat the key in the URL.
+  const kind = start.startsWith('<') ? 'a web page' : start ? 'another kind of file' : 'empty';
   return new InputError(
     'timetable-not-zip',
     `The timetable is ${kind}, not a zip.`,

@@ -1,0 +1,92 @@
+import type { NetworkConfig } from '@linepulse/config';
+import { InputError, messageOf } from '@linepulse/model';
+import {
+  readSourceStatus,
+  readTimetableChecks,
+  type TimetableCheck,
+  type TimetableProgress,
+  writeTimetableCheck,
+  writeTimetableProgress,
+} from '@linepulse/queues';
+import { every, type Runtime } from '@linepulse/runtime';
+import type { Release } from '@linepulse/timetable';
+import { StatusError } from '../http/status-error.ts';
+import { ProgressDisplay } from './progress.ts';
+import { refresh } from './refresh.ts';
+import { CHECK_EVERY_MS, isCheckDue, retryDelayMs } from './schedule.ts';
+
+const SHARE_PROGRESS_EVERY_MS = 1_000;
+
+/** All that decides whether a network's timetable should be looked at. */
+export async function readSignals({ broker }: Runtime, { id, feeds }: NetworkConfig) {
+  const statuses = await Promise.all(feeds.map((feed) => readSourceStatus(broker, { network: id, feed: feed.id })));
+  const shares = statuses.flatMap(({ matchedShare }) => matchedShare ?? []);
+  return { ...(await readTimetableChecks(broker, id)), matchedShare: shares.length > 0 ? Math.min(...shares) : null };
+}
+
+/** Looks at a network's source if that is due, and records how it went. */
+export async function checkTimetable(runtime: Runtime, config: NetworkConfig, signal: AbortSignal): Promise<void> {
+  const { broker, clock, log } = runtime;
+  const { id: network, gtfs: source } = config;
+  const signals = await readSignals(runtime, config);
+  if (!source || !isCheckDue(signals, clock())) return;
+  const { last, matchedShare, requestedAtMs } = signals;
+  // The request may come from a machine whose clock is ahead.
+  const started = { startedAtMs: Math.max(clock(), requestedAtMs ?? 0), matchedShare };
+
+  const progress = shareProgress(runtime, network);
+  let check: TimetableCheck;
+  try {
+    const task = { runtime, network, source, matchedShare, signal, onProgress: progress.report };
+    const { imported, added } = await refresh(task, last?.imported ?? null).finally(progress.hide);
+    if (added) announce(runtime, network, added);
+    check = { ...started, nextAtMs: clock() + CHECK_EVERY_MS, failures: 0, error: null, imported };
+    if (added) check.matchedShare = null;
+  } catch (cause) {
+    if (signal.aborted) return await progress.end();
+    const error = explain(cause, runtime);
+    const failures = (last?.failures ?? 0) + 1;
+    const delayMs = retryDelayMs(failures, cause instanceof StatusError ? cause.retryAfterSeconds : null);
+    log[error.code === last?.error?.code ? 'debug' : 'warn'](
+      { code: error.code },
+      `Timetable of ${network}: ${error.message} ${error.advice ?? ''}`.trim(),
+    );
+    check = { ...started, nextAtMs: clock() + delayMs, failures, error, imported: last?.imported ?? null };
+  }
+  await writeTimetableCheck(broker, network, check).finally(progress.end);
+}
+
+/** Shows progress here, and to the API through Redis. */
+function shareProgress({ broker, log }: Runtime, network: string) {
+  const display = new ProgressDisplay(`Timetable of ${network}`, log);
+  let latest: TimetableProgress | null = null;
+  const writing = every(SHARE_PROGRESS_EVERY_MS, 'Sharing the progress of an import', log, () =>
+    writeTimetableProgress(broker, network, latest),
+  );
+  return {
+    report(progress: TimetableProgress) {
+      latest = progress;
+      display.show(progress);
+    },
+    hide: () => display.close(),
+    end: () => writing.stop().then(() => writeTimetableProgress(broker, network, null)),
+  };
+}
+
+function explain(cause: unknown, { redact }: Runtime) {
+  if (cause instanceof InputError) return { code: cause.code, message: redact(cause.message), advice: cause.advice };
+  return {
+    code: 'timetable-not-imported',
+    message: redact(`The timetable could not be imported: ${messageOf(cause)}.`),
+    advice: 'Check that the database is running, and that the machine has memory and disk to spare.',
+  };
+}
+
+function announce({ log }: Runtime, network: string, { timetable, startsAtMs, importedAtMs }: Release): void {
+  const { lineCount, stopCount, tripCount, dates, findings } = timetable;
+  const use = startsAtMs > importedAtMs ? `waits for its first day, ${dates?.first}` : 'is in use';
+  log.info(`A timetable of ${network} with ${lineCount} lines, ${stopCount} stops and ${tripCount} trips ${use}`);
+  for (const { code, message, count, example } of findings) {
+    log.warn({ code, count, example }, `Timetable of ${network}: ${message}`);
+  }
+}

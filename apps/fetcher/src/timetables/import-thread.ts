@@ -1,0 +1,42 @@
+import { on } from 'node:events';
+import { Worker } from 'node:worker_threads';
+import { InputError } from '@linepulse/model';
+import type { TimetableSummary } from '@linepulse/timetable';
+import { IMPORT_TIMETABLE_ENTRY } from '../entries.ts';
+
+interface Imported {
+  summary: TimetableSummary;
+  bytes: Uint8Array;
+}
+
+export type ThreadMessage =
+  | { kind: 'progress'; fraction: number }
+  | ({ kind: 'imported' } & Imported)
+  | { kind: 'refused'; code: string; message: string; advice: string | null };
+
+let lastImport: Promise<unknown> = Promise.resolve();
+
+/** Imports beside the polls, and one timetable at a time, so that several networks do not add up their memory. */
+export function importInThread(path: string, onProgress: (fraction: number) => void, signal: AbortSignal) {
+  const imported = lastImport.then(() => runThread(path, onProgress, signal));
+  lastImport = imported.then(ignore, ignore);
+  return imported;
+}
+
+const ignore = () => {};
+
+async function runThread(path: string, onProgress: (fraction: number) => void, signal: AbortSignal): Promise<Imported> {
+  signal.throwIfAborted();
+  const thread = new Worker(IMPORT_TIMETABLE_ENTRY, { workerData: path, execArgv: [] });
+  try {
+    for await (const event of on(thread, 'message', { signal, close: ['exit'] })) {
+      const message: ThreadMessage = event[0];
+      if (message.kind === 'imported') return message;
+      if (message.kind === 'refused') throw new InputError(message.code, message.message, message.advice);
+      onProgress(message.fraction);
+    }
+    throw new Error('The import ended without a result');
+  } finally {
+    await thread.terminate();
+  }
+}

@@ -1,0 +1,58 @@
+import type { NetworkConfig } from '@linepulse/config';
+import { isNewestConfig, requestTimetableCheck } from '@linepulse/queues';
+import { every, networkOf, type Running, type Runtime, together } from '@linepulse/runtime';
+import { fingerprintOfPath } from '@linepulse/timetable';
+import { checkTimetable, readSignals } from './check.ts';
+import { isCheckDue } from './schedule.ts';
+import { isUrl } from './source.ts';
+
+const SWEEP_EVERY_MS = 5_000;
+/** So that a slow publisher does not keep other networks waiting. */
+const CONCURRENT_CHECKS = 8;
+
+/** Keeps the timetable of every network with a `gtfs` source up to date. */
+export async function startTimetables(runtime: Runtime, sweepEveryMs = SWEEP_EVERY_MS): Promise<Running> {
+  const { broker, clock, config, log } = runtime;
+  const watched = config.networks.filter(({ gtfs }) => gtfs).map((network) => ({ network, isNews: watch(network) }));
+  const stopping = new AbortController();
+
+  // A sweep in place of a scheduler: what is due follows from stored state, so it also holds after Redis is emptied.
+  async function sweep(): Promise<void> {
+    if (watched.length === 0 || !(await isNewestConfig(broker, config.revisionMs))) return;
+    for (const { network, isNews } of watched) {
+      if (await isNews()) await requestTimetableCheck(broker, network.id, clock());
+      if (!isCheckDue(await readSignals(runtime, network), clock())) continue;
+      await broker.queue('timetable').add(network.id, { network: network.id }, { deduplication: { id: network.id } });
+    }
+  }
+
+  async function check({ network }: { network: string }): Promise<void> {
+    const known = networkOf(runtime, network);
+    if (known && (await isNewestConfig(broker, config.revisionMs)))
+      await checkTimetable(runtime, known, stopping.signal);
+  }
+
+  const running = together(
+    broker.work('timetable', check, { concurrency: CONCURRENT_CHECKS }),
+    every(sweepEveryMs, 'Scheduling the timetable checks', log, sweep),
+  );
+  return {
+    stop() {
+      stopping.abort();
+      return running.stop();
+    },
+  };
+}
+
+/** Answers true at the first look, and whenever a path's files have changed and then stood still for one more look. */
+function watch({ gtfs }: NetworkConfig): () => Promise<boolean> {
+  let reported: string | undefined;
+  let previous: string | undefined;
+  return async () => {
+    const current = gtfs && !isUrl(gtfs) ? await fingerprintOfPath(gtfs.location).catch(() => 'unreadable') : 'remote';
+    const isNews = current !== reported && (previous === undefined || current === previous);
+    previous = current;
+    if (isNews) reported = current;
+    return isNews;
+  };
+}
