@@ -1,18 +1,194 @@
 import { startDiffer } from '@linepulse/differ';
+import { range, type Snapshot } from '@linepulse/model';
+import { LEDGER, Ledger, listPendingWindows, readChanges, STAGES } from '@linepulse/queues';
+import { type Runtime, readWindows } from '@linepulse/runtime';
 import { loadWindows } from '@linepulse/store';
 import { aSnapshot, aTrip, EIGHT_O_CLOCK as T } from '@linepulse/tools/testing/entities';
-import { PATIENTLY, sendSnapshot } from '@linepulse/tools/testing/pipeline';
-import { useRuntimes } from '@linepulse/tools/testing/runtime';
+import { arbitrarySnapshots, inAnyOrder, naiveWindowRows } from '@linepulse/tools/testing/naive-windows';
+import { PATIENTLY, send, sendSnapshot, untilDrained } from '@linepulse/tools/testing/pipeline';
+import { testConfig, testNetwork, useRuntimes } from '@linepulse/tools/testing/runtime';
+import { startTcpGate } from '@linepulse/tools/testing/tcp-gate';
 import { rowsOf } from '@linepulse/windows';
-import { expect, it } from 'vitest';
+import fc from 'fast-check';
+import { describe, expect, it, onTestFinished } from 'vitest';
+import { tendRedis } from './chores/index.ts';
 import { startAggregator } from './index.ts';
+import { writeWindows } from './writer/windows.ts';
 
 const runtimes = useRuntimes();
+const seed = Number(process.env.SEED ?? 1);
+const EVERYTHING = { network: 'city', from: 0, to: 2 * T };
+const WINDOW_MS = 300_000;
 
-it('stores a window when the first snapshot past its end comes', async () => {
-  const runtime = await runtimes.open();
-  await runtime.start(startDiffer, startAggregator);
-  for (const offset of [0, 100, 200, 300]) await sendSnapshot(runtime, aSnapshot(T + offset, { trips: [aTrip('t1')] }));
-  const stored = async () => rowsOf(await loadWindows(runtime.db, { network: 'city', from: T, to: T + 600 }));
-  await expect.poll(stored, PATIENTLY).toMatchObject([{ id: 'all', count: 3, mean: 60 }, { id: 'r7' }, { id: 's1' }]);
+const late = (offset: number, delay = 60) => aSnapshot(T + offset, { trips: [aTrip('t1', { delay })] });
+const networkRows = (windows: Parameters<typeof rowsOf>[0]) => rowsOf(windows).filter(({ id }) => id === 'all');
+const stored = async ({ db }: Runtime) => networkRows(await loadWindows(db, EVERYTHING));
+
+async function play(runtime: Runtime, snapshots: Snapshot[], feed?: string): Promise<void> {
+  for (const snapshot of snapshots) await sendSnapshot(runtime, snapshot, feed);
+  await untilDrained(runtime);
+}
+
+async function finalRows(runtime: Runtime): Promise<string[]> {
+  await send(runtime, { type: 'end', time: 0, retire: false });
+  await untilDrained(runtime);
+  await writeWindows(runtime, 'city');
+  return inAnyOrder(rowsOf(await loadWindows(runtime.db, EVERYTHING)));
+}
+
+async function startPipeline(config = testConfig()) {
+  const time = { nowMs: Date.now() };
+  const runtime = await runtimes.open({ config, clock: () => time.nowMs });
+  return { runtime, time, roles: await runtime.start(startDiffer, startAggregator) };
+}
+
+it.for(fc.sample(arbitrarySnapshots, { seed, numRuns: 4 }).map((snapshots) => ({ snapshots })))(
+  `equals publishing every snapshot in full, when two processes race and every job comes twice (SEED=${seed}, run %#)`,
+  async ({ snapshots }) => {
+    const { runtime } = await startPipeline();
+    await (await runtimes.open(runtime.options)).start(startDiffer, startAggregator);
+    for (const snapshot of snapshots) {
+      await sendSnapshot(runtime, snapshot);
+      await runtime.broker.nudge('diff', [{ network: 'city', feed: 'trips' }]);
+      await runtime.broker.nudge(
+        'aggregate',
+        range(4).map((shard) => ({ network: 'city', shard })),
+      );
+    }
+    expect(await finalRows(runtime)).toEqual(naiveWindowRows(snapshots));
+    expect(await readChanges(runtime.broker, 'city', null)).toHaveLength(snapshots.length + 1);
+    await untilDrained(runtime);
+    const ledger = await Ledger.read(runtime.broker, 'city');
+    expect(STAGES.map((stage) => ledger.count(LEDGER.waitingBytes(stage)))).toEqual([0, 0, 0]);
+  },
+);
+
+describe('a window', () => {
+  it('can be read while it is open, and is stored at the first snapshot past its end', async () => {
+    const { runtime } = await startPipeline();
+    await play(runtime, [late(0), late(100, 90), late(299, 90)]);
+    expect(networkRows(await readWindows(runtime, EVERYTHING))).toMatchObject([{ count: 3, mean: 80, partial: true }]);
+    expect(await stored(runtime)).toEqual([]);
+
+    await play(runtime, [late(300)]);
+    expect(networkRows(await readWindows(runtime, EVERYTHING))).toMatchObject([
+      { count: 3, partial: false },
+      { count: 1, partial: true },
+    ]);
+    await expect.poll(() => stored(runtime), PATIENTLY).toMatchObject([{ count: 3, mean: 80 }]);
+  });
+
+  it('is stored as it stands after a window of silence, and replaced if a late snapshot falls in it', async () => {
+    const { runtime, time } = await startPipeline();
+    await play(runtime, [late(0), late(20)]);
+    time.nowMs += WINDOW_MS;
+    await writeWindows(runtime, 'city');
+    expect(await stored(runtime)).toMatchObject([{ count: 2, max: 60 }]);
+
+    await play(runtime, [late(40, 500), late(300)]);
+    await expect.poll(() => stored(runtime), PATIENTLY).toMatchObject([{ count: 3, max: 500 }]);
+  });
+
+  it('does not get worse when Redis is emptied and sees only the end of it', async () => {
+    const { runtime } = await startPipeline();
+    await play(runtime, [late(0), late(100), late(200), late(300)]);
+    await writeWindows(runtime, 'city');
+    await runtime.broker.redis.flushall();
+
+    await play(runtime, [late(200, 999), late(300), late(600)]);
+    await writeWindows(runtime, 'city');
+    expect(await stored(runtime)).toMatchObject([{ count: 3, max: 60 }, { count: 1 }]);
+  });
+
+  it('waits in Redis while the database is down', async () => {
+    const direct = await runtimes.open();
+    const gate = await startTcpGate(direct.options.databaseUrl);
+    onTestFinished(gate.close);
+    const runtime = await runtimes.open({ databaseUrl: gate.url });
+    await runtime.start(startDiffer, startAggregator);
+    gate.cut();
+    await play(runtime, [late(0), late(300), late(600)]);
+    await expect(writeWindows(runtime, 'city')).rejects.toThrow();
+    gate.open();
+    await expect.poll(() => stored(direct), PATIENTLY).toHaveLength(2);
+  });
+});
+
+describe('two feeds with the same trip', () => {
+  const feeds = ['first', 'second'].map((id) => ({ kind: 'recording' as const, id }));
+
+  it('count it in the first, even when the second closes its window sooner', async () => {
+    const { runtime } = await startPipeline(testConfig([testNetwork({ feeds })]));
+    await play(runtime, [aSnapshot(T)], 'first');
+    await play(runtime, [late(0, 500), late(300, 500)], 'second');
+    await writeWindows(runtime, 'city');
+    await play(runtime, [late(290, 10), late(300, 10)], 'first');
+    await writeWindows(runtime, 'city');
+    expect(await stored(runtime)).toMatchObject([{ count: 1, max: 10 }]);
+  });
+
+  it('do not count it twice when the second falls silent and comes back much later', async () => {
+    const { runtime, time } = await startPipeline(testConfig([testNetwork({ feeds })]));
+    await play(runtime, [late(0, 500)], 'second');
+    await play(runtime, [late(0, 10), late(300, 10)], 'first');
+    time.nowMs += 3 * WINDOW_MS;
+    await writeWindows(runtime, 'city');
+    await play(runtime, [late(1_200, 500)], 'second');
+    time.nowMs += 3 * WINDOW_MS;
+    await writeWindows(runtime, 'city');
+    expect((await stored(runtime))[0]).toMatchObject({ count: 1, max: 10 });
+  });
+});
+
+describe('a changed config', () => {
+  it(`loses no sample when the shard count changes in mid-window (SEED=${seed})`, async () => {
+    const snapshots = fc
+      .sample(
+        arbitrarySnapshots.filter(({ length }) => length >= 40),
+        { seed, numRuns: 1 },
+      )
+      .flat();
+    const { runtime } = await startPipeline();
+    for (const [part, shards] of [7, 1, 16, 4].entries()) {
+      for (const snapshot of snapshots.slice(part * 10, part * 10 + 10)) await sendSnapshot(runtime, snapshot);
+      runtime.config.pipeline.shards = shards;
+      const shardCount = () =>
+        tendRedis(runtime).then(async () => (await Ledger.read(runtime.broker, 'city')).shardCount);
+      await expect.poll(shardCount, PATIENTLY).toBe(shards);
+    }
+    expect(await finalRows(runtime)).toEqual(naiveWindowRows(snapshots.slice(0, 40)));
+  });
+
+  it('stores a removed feed’s last window, announces its trips as removed, and drops its keys', async () => {
+    const { runtime } = await startPipeline();
+    await play(runtime, [late(0), late(20)]);
+    runtime.config.networks = [];
+    const feedKeys = () =>
+      tendRedis(runtime).then(() => runtime.broker.redis.keys(`${runtime.broker.prefix}:*feed:trips*`));
+    await expect.poll(feedKeys, PATIENTLY).toEqual([]);
+    await expect.poll(() => listPendingWindows(runtime.broker, 'city'), PATIENTLY).toEqual([]);
+    expect(await stored(runtime)).toMatchObject([{ count: 2 }]);
+    const kinds = (await readChanges(runtime.broker, 'city', null)).flatMap(({ changes }) =>
+      changes.map(({ kind }) => kind),
+    );
+    expect(kinds).toEqual(['added', 'missing', 'removed']);
+  });
+});
+
+it('trims changes after some minutes, but never those that a shard has yet to read', async () => {
+  const { runtime, time, roles } = await startPipeline();
+  const offsetsKept = async (afterMinutes: number) => {
+    await tendRedis(runtime);
+    time.nowMs += afterMinutes * 60_000;
+    await tendRedis(runtime);
+    return (await readChanges(runtime.broker, 'city', null)).map((entry) => entry.time - T);
+  };
+  await play(runtime, [late(0), late(10), late(20)]);
+  await roles.stop();
+  await runtime.start(startDiffer);
+  await sendSnapshot(runtime, late(30));
+  await sendSnapshot(runtime, late(40));
+  await expect.poll(() => readChanges(runtime.broker, 'city', null), PATIENTLY).toHaveLength(5);
+  expect(await offsetsKept(5)).toEqual([0, 10, 20, 30, 40]);
+  expect(await offsetsKept(60)).toEqual([20, 30, 40]);
 });

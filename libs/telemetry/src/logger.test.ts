@@ -1,0 +1,31 @@
+import { PassThrough } from 'node:stream';
+import { afterAll, expect, it } from 'vitest';
+import { createLogger, currentTraceParent, inSpan, startTracing } from './index.ts';
+
+const tracing = await startTracing('test');
+afterAll(tracing.stop);
+
+function capture(isTTY: boolean) {
+  const destination = Object.assign(new PassThrough({ encoding: 'utf8' }), { isTTY });
+  const log = createLogger({ destination, redact: (text) => text.replaceAll('k-123', '***') });
+  return { log, written: (): string => destination.read() ?? '' };
+}
+
+it('carries the trace id, also where the trace came through Redis and nothing is exported', async () => {
+  const { log, written } = capture(false);
+  const parent = await inSpan('poll', { network: 'city', parent: null }, async () => currentTraceParent());
+  await inSpan('diff', { network: 'city', parent }, async () => log.info('committed'));
+  expect(JSON.parse(written())).toMatchObject({ msg: 'committed', traceId: parent?.split('-')[1] });
+});
+
+it('keeps secrets out of messages, fields and errors', () => {
+  const { log, written } = capture(false);
+  log.error({ url: '/?token=k-123', err: new Error('bad key k-123') }, 'k-123 was refused');
+  expect(written()).toMatch(/^(?!.*k-123).*\*\*\* was refused/s);
+});
+
+it('writes sentences on a terminal, which feed text cannot steer', async () => {
+  const { log, written } = capture(true);
+  log.warn('Stop \u001b[2JMill\rRoad');
+  await expect.poll(written).toContain('Stop  [2JMill Road');
+});
