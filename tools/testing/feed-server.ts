@@ -37,6 +37,8 @@ export interface FeedServer {
   serve(path: string, ...script: (Reply | Responder)[]): string;
   /** What was asked so far, of one path or of all. */
   requests(path?: string): SeenRequest[];
+  /** Hangs up on everyone, and keeps listening. */
+  dropConnections(): void;
   close(): Promise<void>;
 }
 
@@ -99,6 +101,7 @@ export async function startFeedServer(tls?: { key: string; cert: string }): Prom
       return url(path);
     },
     requests: (path) => seen.filter((request) => path === undefined || request.path === path),
+    dropConnections: () => server.closeAllConnections(),
     async close() {
       server.close();
       server.closeAllConnections();

@@ -2,6 +2,7 @@ import type { Role } from '@linepulse/runtime';
 
 /** In the order of the data. A process loads only the roles that it runs. */
 export const ROLES = {
+  fetcher: async () => (await import('@linepulse/fetcher')).startFetcher,
   differ: async () => (await import('@linepulse/differ')).startDiffer,
   aggregator: async () => (await import('@linepulse/aggregator')).startAggregator,
 } satisfies Record<string, () => Promise<Role>>;

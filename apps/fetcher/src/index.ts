@@ -1,8 +1,15 @@
 /**
  * Everything that asks a publisher for data over HTTP. A request has one deadline and a size limit, gives a complete
- * body or an `InputError`, and shows its keys to the configured origin alone.
+ * body or an `InputError`, and shows its keys to the configured origin alone. Across any number of fetchers a feed has
+ * one poll at a time, and a poll is stored whole or not at all.
  */
+import { type Role, together } from '@linepulse/runtime';
+import { startPolling } from './polling/index.ts';
+import { startTimetables } from './timetables/index.ts';
+
 export { fetchBody, fetchToFile } from './http/fetch.ts';
 export type { Body, HttpRequest, HttpResult, Validators } from './http/types.ts';
-export { startTimetables } from './timetables/index.ts';
 export { openTimetable } from './timetables/open.ts';
+
+export const startFetcher: Role = async (runtime) =>
+  together(await startTimetables(runtime), await startPolling(runtime));

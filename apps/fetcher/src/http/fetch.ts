@@ -7,10 +7,10 @@ import { contentLength, maxAgeSeconds, validatorsOf } from './headers.ts';
 import { discard, type OpenResponse, open, parseUrl } from './open.ts';
 import type { Body, HttpRequest, HttpResult } from './types.ts';
 
-const DEFAULT_TIMEOUT_SECONDS = 15;
+export const REQUEST_TIMEOUT_SECONDS = 15;
 
 async function withDeadline<Result>(request: HttpRequest, work: (signal: AbortSignal) => Promise<Result>) {
-  const { timeoutSeconds = DEFAULT_TIMEOUT_SECONDS, signal } = request;
+  const { timeoutSeconds = REQUEST_TIMEOUT_SECONDS, signal } = request;
   const { host } = parseUrl(request.url);
   signal?.throwIfAborted();
   const controller = new AbortController();

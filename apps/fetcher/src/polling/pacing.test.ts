@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { backoffSeconds, cadenceSeconds, trustsValidators } from './pacing.ts';
+import { backoffSeconds, cadenceSeconds, startDelayMs, tickMs, trustsValidators } from './pacing.ts';
 
 it.each([
   { behaviour: 'lets a set interval win', interval: 2, maxAge: 60, expected: 2 },
@@ -30,4 +30,13 @@ it('stops trusting validators after five minutes of 304s', () => {
   expect(trustsValidators(null, 900_000)).toBe(true);
   expect(trustsValidators(1_000, 300_999)).toBe(true);
   expect(trustsValidators(1_000, 301_000)).toBe(false);
+});
+
+it('ticks every 5 s, or at the interval if that is shorter', () => {
+  expect([null, 1, 2.5, 7, 600].map(tickMs)).toEqual([5_000, 1_000, 2_500, 5_000, 5_000]);
+});
+
+it('starts a few feeds within a moment, and many evenly over their cadence', () => {
+  expect([0, 1, 2].map((index) => startDelayMs(index, 3, null))).toEqual([0, 200, 400]);
+  expect([0, 1, 499].map((index) => startDelayMs(index, 500, 20))).toEqual([0, 40, 19_960]);
 });

@@ -1,0 +1,93 @@
+import { createHash } from 'node:crypto';
+import type { HttpFeed } from '@linepulse/config';
+import type { InputError, Random } from '@linepulse/model';
+import { type FeedClock, NEW_FEED_CLOCK } from '@linepulse/realtime';
+import { StatusError } from '../http/status-error.ts';
+import type { HttpResult, Validators } from '../http/types.ts';
+import { backoffSeconds, cadenceSeconds, trustsValidators } from './pacing.ts';
+
+/** What all fetchers remember of a feed between polls. It survives JSON. */
+export interface PollState {
+  feedClock: FeedClock;
+  /** The request that all the rest is about; see `addressOf`. */
+  address: string;
+  validators: Validators | null;
+  notModifiedSinceMs: number | null;
+  maxAgeSeconds: number | null;
+  /** The cadence counts from here: when the last good poll was due. */
+  beatMs: number | null;
+  lastRequestMs: number | null;
+  /** Null once a poll has been good. */
+  trouble: { code: string; failures: number; retryAtMs: number } | null;
+  isPaused: boolean;
+}
+
+export interface Timing {
+  startedAtMs: number;
+  endedAtMs: number;
+}
+
+/** Changes with the URL or the headers. It is too short to give away a key that they hold. */
+export const addressOf = ({ url, headers }: HttpFeed): string =>
+  createHash('sha256')
+    .update(JSON.stringify([url, headers]))
+    .digest('hex')
+    .slice(0, 8);
+
+/** A feed keeps its clock when its address changes, as its snapshots must stay in order. */
+export const newPollState = (address: string, feedClock = NEW_FEED_CLOCK): PollState => ({
+  feedClock,
+  address,
+  validators: null,
+  notModifiedSinceMs: null,
+  maxAgeSeconds: null,
+  beatMs: null,
+  lastRequestMs: null,
+  trouble: null,
+  isPaused: false,
+});
+
+export const cadenceMs = (feed: HttpFeed, state: PollState): number =>
+  cadenceSeconds(feed.intervalSeconds, state.maxAgeSeconds) * 1000;
+
+/** Worked out from the config each time, so that a new interval holds at once. */
+export function notBeforeMs(feed: HttpFeed, state: PollState): number {
+  if (state.trouble) return state.trouble.retryAtMs;
+  return state.beatMs === null ? 0 : state.beatMs + cadenceMs(feed, state);
+}
+
+export const conditionsAt = (state: PollState, nowMs: number): Validators | null =>
+  trustsValidators(state.notModifiedSinceMs, nowMs) ? state.validators : null;
+
+export function afterGoodPoll(feed: HttpFeed, state: PollState, result: HttpResult<object>, timing: Timing): PollState {
+  const { startedAtMs, endedAtMs } = timing;
+  const dueAtMs = notBeforeMs(feed, state);
+  // Small delays must not add up to a slower pace, and a long one must not be made up for by polls in a row.
+  const isOnBeat = startedAtMs - dueAtMs <= cadenceMs(feed, state) / 4;
+  const caching = result.modified
+    ? { validators: result.validators, notModifiedSinceMs: null, maxAgeSeconds: result.maxAgeSeconds }
+    : {
+        notModifiedSinceMs: state.notModifiedSinceMs ?? endedAtMs,
+        maxAgeSeconds: result.maxAgeSeconds ?? state.maxAgeSeconds,
+      };
+  const beatMs = isOnBeat ? dueAtMs : startedAtMs;
+  return { ...state, ...caching, beatMs, lastRequestMs: endedAtMs - startedAtMs, trouble: null, isPaused: false };
+}
+
+export function afterBadPoll(
+  feed: HttpFeed,
+  state: PollState,
+  error: InputError,
+  { startedAtMs, endedAtMs }: Timing,
+  random: Random,
+): PollState {
+  const { code } = error;
+  const failures = (state.trouble?.failures ?? 0) + 1;
+  const retryAfterSeconds = error instanceof StatusError ? error.retryAfterSeconds : null;
+  const backoffMs = Math.ceil(backoffSeconds(failures, retryAfterSeconds, random) * 1000);
+  // A server that finds the usual pace too fast is not asked again at a faster one, unless it names the time.
+  const waitMs =
+    code === 'rate-limited' && !retryAfterSeconds ? Math.max(backoffMs, cadenceMs(feed, state)) : backoffMs;
+  const trouble = { code, failures, retryAtMs: endedAtMs + waitMs };
+  return { ...state, lastRequestMs: endedAtMs - startedAtMs, trouble, isPaused: false };
+}

@@ -1,0 +1,43 @@
+import type { Finding, Reject, Snapshot } from '@linepulse/model';
+import { brokenClockFinding, type FeedClock, judgeSnapshot, openFeed, readSnapshot } from '@linepulse/realtime';
+import type { Runtime } from '@linepulse/runtime';
+import type { Timetable } from '@linepulse/timetable';
+
+/** Among the few trips of a night, one stray would look like a change of timetable. */
+const MIN_TRIPS_FOR_SHARE = 10;
+
+export type Reading = { feedClock: FeedClock } & (
+  | { result: 'accepted'; snapshot: Snapshot; findings: Finding[]; matchedShare: number | null }
+  | { result: 'not-modified' | 'duplicate' | 'regressed' }
+);
+
+interface Receipt {
+  bytes: Buffer;
+  receivedAtMs: number;
+  feedClock: FeedClock;
+  timetables: readonly Timetable[];
+}
+
+/** Decodes the entities only of a body whose header is newer than the last. A bad body throws `InputError`. */
+export function readBody({ bytes, receivedAtMs, feedClock, timetables }: Receipt, redact: Runtime['redact']): Reading {
+  const feed = openFeed(bytes);
+  const { headerTime, digest } = feed;
+  const { verdict, time, clock } = judgeSnapshot(feedClock, { headerTime, digest, receivedAtMs });
+  if (verdict !== 'accepted') return { result: verdict, feedClock: clock };
+
+  const { snapshot, findings, counts } = readSnapshot(feed, time, timetables);
+  // Dead letters and findings quote the feed, and a feed may repeat its key.
+  const safeReject = (reject: Reject): Reject => ({ ...reject, id: redact(reject.id), detail: redact(reject.detail) });
+  const safeFinding = (finding: Finding): Finding => ({
+    ...finding,
+    message: redact(finding.message),
+    example: finding.example && redact(finding.example),
+  });
+  return {
+    result: verdict,
+    feedClock: clock,
+    snapshot: { ...snapshot, rejects: snapshot.rejects.map(safeReject) },
+    findings: [brokenClockFinding(clock) ?? [], findings].flat().map(safeFinding),
+    matchedShare: counts.matchable < MIN_TRIPS_FOR_SHARE ? null : counts.matched / counts.matchable,
+  };
+}

@@ -1,0 +1,31 @@
+import type { Config, HttpFeed, NetworkConfig } from '@linepulse/config';
+import { at, type Snapshot } from '@linepulse/model';
+import { readSourceStatus, readStream } from '@linepulse/queues';
+import type { Runtime } from '@linepulse/runtime';
+import { onTestFinished } from 'vitest';
+import { type FeedServer, startFeedServer } from './feed-server.ts';
+import { testConfig, testNetwork } from './runtime.ts';
+
+/** A feed server that closes when the test ends. */
+export async function testFeedServer(): Promise<FeedServer> {
+  const server = await startFeedServer();
+  onTestFinished(server.close);
+  return server;
+}
+
+export function httpFeed(url: string, overrides: Partial<HttpFeed> = {}): HttpFeed {
+  return { kind: 'http', id: 'trips', url, headers: {}, intervalSeconds: null, ...overrides };
+}
+
+/** The network `city` with these feeds. */
+export const pollingConfig = (feeds: HttpFeed[], network: Partial<NetworkConfig> = {}): Config =>
+  testConfig([testNetwork({ feeds, ...network })]);
+
+export const sourceStatus = ({ broker }: Runtime, feed = 'trips') =>
+  readSourceStatus(broker, { network: 'city', feed });
+
+/** What waits in a feed's inbox while no differ runs. */
+export async function inboxSnapshots({ broker }: Runtime, feed = 'trips'): Promise<Snapshot[]> {
+  const entries = await readStream(broker.redis, broker.keys('city').inbox(feed), null);
+  return entries.map(({ values }) => JSON.parse(at(values, 0).toString()).message.snapshot);
+}
