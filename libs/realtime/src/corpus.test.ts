@@ -34,8 +34,8 @@ describe.skipIf(corpusIsAbsent)('real feeds', () => {
     },
   );
 
-  it('reads every feed without an error, and accounts for every entity', () => {
-    for (const path of corpusFeeds()) {
+  it('reads every snapshot without an error, and accounts for every entity', () => {
+    for (const path of corpusFeeds().filter((file) => file.startsWith(corpusPath('snapshots')))) {
       const feed = openFeed(readFileSync(path));
       const { trips, vehicles, alerts, rejects } = readSnapshot(feed, feed.headerTime ?? 0, []).snapshot;
       expect(

@@ -120,5 +120,6 @@ export const feedSchema = message({
     timestamp: int64,
   }),
   entity: list(z.unknown()),
+  // Some serialisers rename every list. Such a body is refused, as it would read as empty.
   entities: z.never().optional(),
 }).refine(({ header, entity }) => entity !== undefined || header.gtfsRealtimeVersion !== undefined);

@@ -19,15 +19,15 @@ export function openProtobuf(body: Buffer): Envelope | null {
       const tag = wire.readVarint();
       if (tag === bytesTag(2)) entityOffsets.push(wire.pos);
       if (tag === bytesTag(1)) header = FeedHeader.decode(wire.readBytes());
-      else wire.skip(tag);
+      else wire.skipField(tag, body.length);
     }
-  } catch (error) {
+  } catch {
     if (!header) return null;
     if (wire.pos >= body.length) throw cutShort();
     throw new InputError(
       'malformed-protobuf',
       `The body starts as GTFS-Realtime, but is damaged at byte ${wire.pos} of ${body.length}.`,
-      `Check that nothing on the way treats it as text or adds to it (${messageOf(error)}).`,
+      'Check that nothing on the way treats it as text or adds to it.',
     );
   }
   if (!header) return null;
@@ -52,7 +52,7 @@ function readEntity(wire: Wire, offset: number): Entity {
     else if (tag === bytesTag(3)) entity.trip = deferred(wire, end, readTripUpdate);
     else if (tag === bytesTag(4)) entity.vehicle = deferred(wire, end, readVehicle);
     else if (tag === bytesTag(5)) entity.alert = deferred(wire, end, readAlert);
-    else wire.skip(tag);
+    else wire.skipField(tag, end);
   }
   return entity;
 }

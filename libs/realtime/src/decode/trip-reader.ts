@@ -27,7 +27,7 @@ export function readTripUpdate(wire: Wire, end: number): TripMessage {
     else if (tag === varintTag(4)) timestamp = instant(wire.readVarint());
     else if (tag === varintTag(5)) delay = wire.readInt32();
     else if (tag === bytesTag(6)) properties = readProperties(wire, wire.fieldEnd(end));
-    else wire.skip(tag);
+    else wire.skipField(tag, end);
   }
   if (!trip) throw missingField('trip');
   return { trip, properties, vehicleId, timestamp, delay, stops };
@@ -50,7 +50,7 @@ function readStopUpdate(wire: Wire, end: number): StopUpdate {
     else if (tag === bytesTag(3)) readDeparture(wire, wire.fieldEnd(end), stop);
     else if (tag === bytesTag(4)) stop.stopId = wire.readId(end);
     else if (tag === varintTag(5)) stop.relationship = wire.readInt32();
-    else wire.skip(tag);
+    else wire.skipField(tag, end);
   }
   return stop;
 }
@@ -60,7 +60,7 @@ function readArrival(wire: Wire, end: number, stop: StopUpdate): void {
     const tag = wire.readVarint();
     if (tag === varintTag(1)) stop.arrivalDelay = wire.readInt32();
     else if (tag === varintTag(2)) stop.arrivalTime = instant(wire.readVarint(true));
-    else wire.skip(tag);
+    else wire.skipField(tag, end);
   }
 }
 
@@ -69,7 +69,7 @@ function readDeparture(wire: Wire, end: number, stop: StopUpdate): void {
     const tag = wire.readVarint();
     if (tag === varintTag(1)) stop.departureDelay = wire.readInt32();
     else if (tag === varintTag(2)) stop.departureTime = instant(wire.readVarint(true));
-    else wire.skip(tag);
+    else wire.skipField(tag, end);
   }
 }
 
@@ -90,7 +90,7 @@ function readDescriptor(wire: Wire, end: number): TripDescriptor {
     else if (tag === varintTag(4)) trip.relationship = wire.readInt32();
     else if (tag === bytesTag(5)) trip.routeId = wire.readId(end);
     else if (tag === varintTag(6)) trip.directionId = wire.readUint32();
-    else wire.skip(tag);
+    else wire.skipField(tag, end);
   }
   return trip;
 }
@@ -102,7 +102,7 @@ function readProperties(wire: Wire, end: number): TripProperties {
     if (tag === bytesTag(1)) properties.tripId = wire.readId(end);
     else if (tag === bytesTag(2)) properties.startDate = wire.readId(end);
     else if (tag === bytesTag(3)) properties.startTime = wire.readId(end);
-    else wire.skip(tag);
+    else wire.skipField(tag, end);
   }
   return properties;
 }
@@ -112,7 +112,7 @@ function readVehicleId(wire: Wire, end: number): string | null {
   while (wire.hasField(end)) {
     const tag = wire.readVarint();
     if (tag === bytesTag(1)) id = wire.readId(end);
-    else wire.skip(tag);
+    else wire.skipField(tag, end);
   }
   return id;
 }

@@ -2,6 +2,8 @@ import { PbfReader } from 'pbf';
 import { FEED_LIMITS } from '../limits.ts';
 import { checkedId } from './values.ts';
 
+const GROUP_START = 3;
+const GROUP_END = 4;
 const TEXT_BYTES = 8 * FEED_LIMITS.idLength;
 
 export const varintTag = (field: number): number => field << 3;
@@ -33,6 +35,19 @@ export class Wire extends PbfReader {
     const end = this.readVarint() + this.pos;
     if (end > messageEnd) throw new Overrun();
     return end;
+  }
+
+  /** Steps over a field of any kind. Field 0 does not exist: it is what a file holds before it is written. */
+  skipField(tag: number, messageEnd: number): void {
+    let openGroups = 0;
+    for (let next = tag; ; next = this.readVarint()) {
+      if (next < 8) throw new Error('a field has the number 0');
+      if ((next & 7) === GROUP_START) openGroups++;
+      else if ((next & 7) === GROUP_END && openGroups > 0) openGroups--;
+      else this.skip(next);
+      if (openGroups === 0) return;
+      if (this.pos >= messageEnd) throw new Overrun();
+    }
   }
 
   readInt32(): number {

@@ -1,0 +1,64 @@
+import type { AlertSpec } from '@linepulse/tools/testing/feeds';
+import { march, readFeed } from '@linepulse/tools/testing/snapshots';
+import { describe, expect, it } from 'vitest';
+
+const time = march('08:05');
+const read = (...alerts: AlertSpec[]) => readFeed({ time, alerts }).snapshot;
+
+describe('an alert', () => {
+  it('has the text there is, and null for the rest', () => {
+    const description = '<p>Lift closed</p>';
+    expect(
+      read({ entityId: 'a1', description, effect: 'DETOUR', periods: [{ start: time * 1000, end: 0 }] }).alerts,
+    ).toEqual([
+      {
+        key: 'a1',
+        header: null,
+        description,
+        url: null,
+        cause: null,
+        effect: 'DETOUR',
+        severity: null,
+        activePeriods: [{ start: time, end: null }],
+        selectors: [],
+      },
+    ]);
+  });
+
+  it('prefers a translation that is neither blank nor marked up', () => {
+    const translation = [
+      { text: ' ' },
+      { text: '<b>Closed</b>', language: 'en-html' },
+      { text: 'Closed', language: 'en' },
+    ];
+    const { alerts } = readFeed({ time, entities: [{ id: 'a1', alert: { headerText: { translation } } }] }).snapshot;
+    expect(alerts[0]?.header).toBe('Closed');
+  });
+
+  it('links only to the web', () => {
+    const { alerts } = read({ url: 'https://example.org/works' }, { url: 'javascript:alert(1)' });
+    expect(alerts.map(({ url }) => url)).toEqual(['https://example.org/works', null]);
+  });
+
+  it('keeps the fields of a selector together, and selectors apart', () => {
+    const { alerts } = read({
+      selectors: [{ routeId: 'r7', stopId: 'B' }, { routeType: 0 }, { trip: { tripId: 't1' } }],
+    });
+    expect(alerts[0]?.selectors).toMatchObject([
+      { line: 'r7', stop: 'B', routeType: null, direction: null },
+      { line: null, stop: null, routeType: 0 },
+      { tripId: 't1', line: null },
+    ]);
+  });
+
+  it('is keyed by its content where entity ids repeat', () => {
+    const [lift, works] = [
+      { entityId: '0', header: 'Lift' },
+      { entityId: '0', header: 'Works' },
+    ];
+    const { alerts, rejects } = read(lift, works, works);
+    expect(alerts).toHaveLength(2);
+    expect(read(works, lift).alerts).toEqual(alerts.toReversed());
+    expect(rejects).toMatchObject([{ outcome: 'skipped', reason: 'repeated-alert' }]);
+  });
+});
