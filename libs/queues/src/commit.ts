@@ -1,3 +1,4 @@
+import { at } from '@linepulse/model';
 import type { RedisClient } from './connection.ts';
 import { type Argument, script } from './script.ts';
 
@@ -41,6 +42,14 @@ export class Commit {
   expectEntry(key: string, id: string): this {
     this.#entries.push([this.#indexOf(key), id]);
     return this;
+  }
+
+  /** Deletes entries read from the head of a stream. Of two readers of the same ones, only the first commits. */
+  takeEntries(key: string, entries: readonly { id: string }[]): this {
+    const ids = entries.map(({ id }) => id);
+    return this.expectEntry(key, at(ids, 0))
+      .expectEntry(key, at(ids, ids.length - 1))
+      .addChunked('XDEL', key, ids);
   }
 
   /** Any command whose first argument is its only key. */

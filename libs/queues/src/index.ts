@@ -3,6 +3,17 @@
  * must happen once is a fenced `Commit`.
  */
 export { Actor, restoreTables, type StoredTable } from './actor.ts';
+export {
+  type ArchiveEntry,
+  appendToArchive,
+  type BodyRecord,
+  countUnarchived,
+  MAX_ARCHIVE_BACKLOG_BYTES,
+  peekArchive,
+  readArchiveStatus,
+  trimArchive,
+  writeArchiveStop,
+} from './archive-inbox.ts';
 export { Broker, type Jobs, QUEUE_NAMES, type QueueName } from './broker.ts';
 export { appendChanges, type ChangeEntry, consumeChanges, readChanges, readShardChanges } from './change-stream.ts';
 export { Commit } from './commit.ts';

@@ -39,14 +39,13 @@ export async function peekOutbox(broker: Broker, network: string): Promise<Outbo
   return entries.map(({ id, values }) => ({ id, bytes: at(values, 0).length, ...codec.decode(at(values, 0)) }));
 }
 
-/** Drops entries that the database now has. Of two writers that read the same ones, only the first counts them. */
+/** Drops entries that the database now has. */
 export async function trimOutbox(broker: Broker, network: string, entries: OutboxEntry[]): Promise<void> {
   const keys = broker.keys(network);
-  const ids = entries.map(({ id }) => id);
-  const commit = new Commit().expectEntry(keys.outbox, at(ids, 0)).expectEntry(keys.outbox, at(ids, ids.length - 1));
+  const commit = new Commit().takeEntries(keys.outbox, entries);
   const rows = entries.reduce((sum, entry) => sum + entry.rows.length, 0);
   const bytes = entries.reduce((sum, entry) => sum + entry.bytes, 0);
-  countOutbox(commit.addChunked('XDEL', keys.outbox, ids), keys, -rows, -bytes);
+  countOutbox(commit, keys, -rows, -bytes);
   await commit.run(broker.redis);
 }
 

@@ -1,0 +1,58 @@
+import { mkdir, statfs } from 'node:fs/promises';
+import { messageOf } from '@linepulse/model';
+import { type ArchiveEntry, peekArchive, readArchiveStatus, trimArchive, writeArchiveStop } from '@linepulse/queues';
+import { networkOf, type Runtime } from '@linepulse/runtime';
+import { serializeTimetable } from '@linepulse/timetable';
+import { Archive } from './files/archive.ts';
+
+// The embedded Redis and database write to the same disk, and must not be the ones to find it full.
+const RESERVE_BYTES = 512 * 2 ** 20;
+
+/**
+ * Moves the oldest waiting bodies of a network to disk. If it cannot, it says why and they go on waiting.
+ *
+ * @returns whether it wrote any
+ */
+export async function archiveWaiting(
+  runtime: Runtime,
+  network: string,
+  reserveBytes = RESERVE_BYTES,
+): Promise<boolean> {
+  const { broker, log } = runtime;
+  const entries = await peekArchive(broker, network);
+  if (entries.length === 0) return false;
+  const { stoppedBecause } = await readArchiveStatus(broker, network);
+  try {
+    await requireRoom(runtime.dataDir, reserveBytes);
+    await writeSegment(runtime, network, entries);
+  } catch (error) {
+    if (!stoppedBecause) log.warn({ network }, `The archive has stopped, and the rest goes on: ${messageOf(error)}`);
+    await writeArchiveStop(broker, network, runtime.redact(messageOf(error)));
+    return false;
+  }
+  if (stoppedBecause) {
+    log.info({ network }, 'The archive is being written again');
+    await writeArchiveStop(broker, network, null);
+  }
+  await trimArchive(broker, network, entries);
+  return true;
+}
+
+async function requireRoom(dataDir: string, reserveBytes: number): Promise<void> {
+  await mkdir(dataDir, { recursive: true, mode: 0o700 });
+  const { bavail, bsize } = await statfs(dataDir);
+  if (bavail * bsize < reserveBytes)
+    throw new Error('the disk is nearly full. Free some space, or lower retention.disk');
+}
+
+async function writeSegment(runtime: Runtime, network: string, entries: ArchiveEntry[]): Promise<void> {
+  const { config, clock, timetables } = runtime;
+  const archive = Archive.of(runtime.dataDir, network);
+  for (const id of new Set(entries.flatMap(({ timetableIds }) => timetableIds))) {
+    await archive.keepTimetable(id, clock(), async () => serializeTimetable(await timetables.get(id)));
+  }
+  const { feeds = [], timeZone = null } = networkOf(runtime, network) ?? {};
+  const { windowSeconds, heartbeatSeconds, evictAfterPolls } = config.pipeline;
+  const settings = { feeds: feeds.map(({ id }) => id), timeZone, windowSeconds, heartbeatSeconds, evictAfterPolls };
+  await archive.addSegment({ settings, entries }, clock());
+}

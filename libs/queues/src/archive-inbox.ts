@@ -1,0 +1,69 @@
+import { at } from '@linepulse/model';
+import type { Broker } from './broker.ts';
+import { plainJson } from './codec.ts';
+import { Commit } from './commit.ts';
+import type { NetworkKeys } from './keys.ts';
+import { readStream } from './streams.ts';
+
+/** What the archive keeps beside a body, so that a replay can read it exactly as the live run did. */
+export interface BodyRecord {
+  feed: string;
+  /** One GTFS-Realtime poll, or a batch of `.hfp` lines. */
+  format: 'gtfs-realtime' | 'hfp';
+  /** The snapshot time T, or a batch's time of receipt. */
+  time: number;
+  receivedAtMs: number;
+  timetableIds: string[];
+}
+
+export interface ArchiveEntry extends BodyRecord {
+  id: string;
+  gzipped: Buffer;
+}
+
+export interface ArchiveStatus {
+  waitingBytes: number;
+  /** Bodies that were never archived, because too many were waiting. */
+  dropped: number;
+  /** Why the archiver cannot write, while that lasts. */
+  stoppedBecause: string | null;
+}
+
+/** Past this, bodies are counted and not kept, so that an archive that has stopped does not stop the pipeline. */
+export const MAX_ARCHIVE_BACKLOG_BYTES = 128 * 2 ** 20;
+
+const codec = plainJson<BodyRecord>();
+const streamKey = (keys: NetworkKeys) => keys.named('archive');
+const statusKey = (keys: NetworkKeys) => keys.named('archive:status');
+
+export async function readArchiveStatus(broker: Broker, network: string): Promise<ArchiveStatus> {
+  const { bytes = 0, dropped = 0, stopped } = await broker.redis.hgetall(statusKey(broker.keys(network)));
+  return { waitingBytes: Number(bytes), dropped: Number(dropped), stoppedBecause: stopped || null };
+}
+
+export async function writeArchiveStop(broker: Broker, network: string, reason: string | null): Promise<void> {
+  await broker.redis.hset(statusKey(broker.keys(network)), 'stopped', reason ?? '');
+}
+
+export function appendToArchive(commit: Commit, keys: NetworkKeys, record: BodyRecord, gzipped: Buffer): void {
+  commit.add('XADD', streamKey(keys), '*', 'record', codec.encode(record), 'body', gzipped);
+  commit.add('HINCRBY', statusKey(keys), 'bytes', gzipped.length);
+}
+
+export function countUnarchived(commit: Commit, keys: NetworkKeys): void {
+  commit.add('HINCRBY', statusKey(keys), 'dropped', 1);
+}
+
+/** The oldest bodies that are not yet known to be on disk. */
+export async function peekArchive(broker: Broker, network: string): Promise<ArchiveEntry[]> {
+  const limits = { maxEntries: 1_000, maxBytes: 16 * 2 ** 20 };
+  const entries = await readStream(broker.redis, streamKey(broker.keys(network)), null, limits);
+  return entries.map(({ id, values }) => ({ id, ...codec.decode(at(values, 0)), gzipped: at(values, 1) }));
+}
+
+export async function trimArchive(broker: Broker, network: string, entries: ArchiveEntry[]): Promise<void> {
+  const keys = broker.keys(network);
+  const bytes = entries.reduce((sum, { gzipped }) => sum + gzipped.length, 0);
+  const commit = new Commit().takeEntries(streamKey(keys), entries);
+  await commit.add('HINCRBY', statusKey(keys), 'bytes', -bytes).run(broker.redis);
+}
