@@ -5,8 +5,12 @@ export async function print(text: string): Promise<void> {
   if (!process.stdout.write(text)) await once(process.stdout, 'drain');
 }
 
+// JSON.stringify leaves these as they are, and a terminal acts on them.
+const jsonLine = (row: unknown): string =>
+  JSON.stringify(row).replace(/[\x7f-\x9f]/g, (control) => `\\u00${control.charCodeAt(0).toString(16)}`);
+
 export const printJsonLines = (rows: readonly unknown[]): Promise<void> =>
-  print(rows.map((row) => `${JSON.stringify(row)}\n`).join(''));
+  print(rows.map((row) => `${jsonLine(row)}\n`).join(''));
 
 /** Text from a feed must not steer the terminal: of the control characters, only line breaks stay. */
 export const printable = (text: string): string => text.replace(/(?!\n)[\p{Cc}\p{Bidi_Control}]/gu, ' ');

@@ -1,13 +1,21 @@
 import { Command } from 'commander';
 import manifest from '../../../package.json' with { type: 'json' };
 import { addInitCommand } from './commands/init.ts';
+import { addInspectCommand } from './commands/inspect.ts';
 import { addPresetCommand } from './commands/preset.ts';
 import { addReplayCommand } from './commands/replay.ts';
 import { addUpCommand } from './commands/up.ts';
 import { addWorkerCommand } from './commands/worker.ts';
 
 // A command's file declares its options and imports its work only when it runs, so that `--help` is instant.
-const COMMANDS = [addUpCommand, addReplayCommand, addWorkerCommand, addInitCommand, addPresetCommand];
+const COMMANDS = [
+  addUpCommand,
+  addInspectCommand,
+  addReplayCommand,
+  addWorkerCommand,
+  addInitCommand,
+  addPresetCommand,
+];
 
 export function createProgram(): Command {
   const program = new Command('linepulse')

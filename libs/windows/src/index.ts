@@ -11,6 +11,6 @@ export {
   mergeInto,
   noHistograms,
 } from './feed-window.ts';
-export { type Histogram, type Statistics, statisticsOf } from './histogram.ts';
+export { addSamples, type Histogram, type Statistics, statisticsOf } from './histogram.ts';
 export { rowsOf, type WindowRow } from './rows.ts';
 export { heldSamples, newSamplerState, type Run, type SamplerState, type Samples, sample } from './sampler.ts';

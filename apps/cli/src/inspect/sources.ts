@@ -1,0 +1,87 @@
+import { mkdtemp, readFile, rm, stat } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { networkFromOptions, type Source } from '@linepulse/config';
+import { fetchBody, fetchToFile } from '@linepulse/fetcher';
+import { InputError, messageOf } from '@linepulse/model';
+import { FEED_LIMITS } from '@linepulse/realtime';
+import { importTimetable, TIMETABLE_LIMITS, type Timetable } from '@linepulse/timetable';
+import { Presets, SingleBar } from 'cli-progress';
+import { usageError } from '../options.ts';
+
+const TIMETABLE_TIMEOUT_SECONDS = 30 * 60;
+
+export interface SourceOptions {
+  header?: string[];
+  gtfs?: string;
+}
+
+const isUrl = (location: string): boolean => location.includes('://');
+
+/** Reads the options as `up` does, so that what works here works there. */
+export function sourcesOf(location: string, options: SourceOptions): { feed: Source; gtfs: Source | null } {
+  try {
+    const feeds = isUrl(location) ? [location] : [];
+    const network = networkFromOptions({ feeds, headers: options.header ?? [], gtfs: options.gtfs });
+    const [feed] = network.feeds;
+    if (!feed) return { feed: { location, headers: {} }, gtfs: network.gtfs };
+    if (feed.kind === 'http') return { feed: { location: feed.url, headers: feed.headers }, gtfs: network.gtfs };
+  } catch (error) {
+    throw error instanceof InputError ? usageError(error.message, error.advice) : error;
+  }
+  throw usageError('An MQTT feed has no snapshots to inspect.', 'Watch it with: linepulse up --feed URL');
+}
+
+/** `modifiedAtMs` is null for what was fetched just now. */
+export async function readSource({
+  location,
+  headers,
+}: Source): Promise<{ bytes: Buffer; modifiedAtMs: number | null }> {
+  if (!isUrl(location)) return readSavedFile(location);
+  const result = await fetchBody({ url: location, headers, maxBytes: FEED_LIMITS.bodyBytes });
+  if (!result.modified) throw notModified();
+  return { bytes: result.bytes, modifiedAtMs: null };
+}
+
+async function readSavedFile(path: string) {
+  const unreadable = (error: NodeJS.ErrnoException): never => {
+    if (error.code !== 'ENOENT') throw new InputError('unreadable-file', `${path} cannot be read: ${messageOf(error)}`);
+    // What follows a question mark may be the key of a URL typed without its scheme.
+    const message = `${path.replace(/\?.*/s, '')} does not exist.`;
+    throw new InputError('missing-file', message, 'Give the path of a file, or a URL that starts with https://.');
+  };
+  const stats = await stat(path).catch(unreadable);
+  if (stats.isDirectory()) {
+    throw new InputError('not-a-file', `${path} is a folder.`, 'Give one file in it, or play them all with replay.');
+  }
+  if (stats.size > FEED_LIMITS.bodyBytes)
+    throw new InputError('body-too-large', `${path} is larger than a feed may be.`);
+  return { bytes: await readFile(path).catch(unreadable), modifiedAtMs: stats.mtimeMs };
+}
+
+const notModified = () => new InputError('not-modified', 'The server answered 304 Not Modified, and sent no body.');
+
+export async function loadTimetable({ location, headers }: Source): Promise<Timetable> {
+  if (!isUrl(location)) return importWithProgress(location);
+  const folder = await mkdtemp(join(tmpdir(), 'linepulse-gtfs-'));
+  try {
+    const path = join(folder, 'gtfs.zip');
+    const limits = { maxBytes: TIMETABLE_LIMITS.zipBytes, timeoutSeconds: TIMETABLE_TIMEOUT_SECONDS };
+    const result = await fetchToFile({ url: location, headers, accept: 'application/zip, */*', ...limits }, path);
+    if (!result.modified) throw notModified();
+    return await importWithProgress(path);
+  } finally {
+    await rm(folder, { recursive: true, force: true });
+  }
+}
+
+async function importWithProgress(path: string): Promise<Timetable> {
+  const format = 'Reading the timetable {bar} {percentage} %';
+  const bar = new SingleBar({ format, clearOnComplete: true, linewrap: true }, Presets.shades_classic);
+  bar.start(1, 0);
+  try {
+    return await importTimetable(path, { onProgress: (fraction) => bar.update(fraction) });
+  } finally {
+    bar.stop();
+  }
+}
