@@ -25,3 +25,9 @@ export async function untilDrained({ broker }: Runtime, network = 'city'): Promi
     }, PATIENTLY)
     .toEqual({ feeds: [], shards: [], rows: 0 });
 }
+
+/** Sends a snapshot, and waits until its changes are on the stream. */
+export async function publish(runtime: Runtime, snapshot: Snapshot, feed?: string): Promise<void> {
+  await sendSnapshot(runtime, snapshot, feed);
+  await expect.poll(async () => (await Ledger.read(runtime.broker, 'city')).feedsWithWork, PATIENTLY).toEqual([]);
+}

@@ -5,6 +5,7 @@ export const ROLES = {
   fetcher: async () => (await import('@linepulse/fetcher')).startFetcher,
   differ: async () => (await import('@linepulse/differ')).startDiffer,
   aggregator: async () => (await import('@linepulse/aggregator')).startAggregator,
+  api: async () => (await import('@linepulse/api')).startApi,
 } satisfies Record<string, () => Promise<Role>>;
 
 export type RoleName = keyof typeof ROLES;

@@ -36,6 +36,7 @@ export class Diff {
     this.publication = { type, time, changes: [], departed: [], passages: [] };
     this.#snapshotNumber = (state.counters.get('snapshots') ?? 0) + (type === 'snapshot' ? 1 : 0);
     if (type === 'snapshot') state.counters.set('snapshots', this.#snapshotNumber);
+    if (type !== 'end') state.counters.set('time', time);
   }
 
   /** Takes in an entity that the feed holds now. */

@@ -12,6 +12,8 @@ export interface DifferStatus {
   deadLetters: number;
   /** From the receipt of the last message to its commit. */
   lagMs: number | null;
+  /** The time of the last snapshot or batch that it took in. */
+  time: number | null;
 }
 
 const DEAD_LETTERS: TableName = 'deadLetters';
@@ -31,16 +33,23 @@ export function writeDifferLag(commit: Commit, keys: NetworkKeys, feed: string, 
 
 export async function readDifferStatus(broker: Broker, { network, feed }: FeedRef): Promise<DifferStatus> {
   const keys = broker.keys(network);
-  type Replies = [Record<string, string>, number, number, number, number];
-  const [counters, trip, vehicle, alert, deadLetters] = await readTogether<Replies>(broker.redis, (reads) => {
+  type Replies = [Record<string, string>, number, number, number, number, string | null];
+  const [counters, trip, vehicle, alert, deadLetters, time] = await readTogether<Replies>(broker.redis, (reads) => {
     reads.hgetall(keys.differ(feed));
     for (const table of [...ENTITY_TYPES, DEAD_LETTERS]) reads.hlen(keys.differTable(feed, table));
+    reads.hget(keys.differTable(feed, 'counters'), 'time');
   });
   const outcomes = [...ENTITY_TYPES, 'unknown'].flatMap((entity) =>
     OUTCOMES.map((outcome) => ({ entity, outcome, count: Number(counters[`${entity}:${outcome}`] ?? 0) })),
   );
   const lag = counters[LAG_FIELD];
-  return { outcomes, keys: { trip, vehicle, alert }, deadLetters, lagMs: lag === undefined ? null : Number(lag) };
+  return {
+    outcomes,
+    keys: { trip, vehicle, alert },
+    deadLetters,
+    lagMs: lag === undefined ? null : Number(lag),
+    time: time === null ? null : Number(time),
+  };
 }
 
 /** Newest first. */

@@ -1,6 +1,7 @@
 /** What every role stands on: its connections, the way actors are run, and reads that span Redis and PostgreSQL. */
 export { runActors } from './actors.ts';
 export { archiveIn, type RawBody } from './archive.ts';
+export { csvOf } from './csv.ts';
 export { every, together } from './running.ts';
 export { networkOf, openRuntime, type Role, type Running, type Runtime, type RuntimeOptions } from './runtime.ts';
 export type { TimetableStatus } from './timetables.ts';

@@ -3,4 +3,4 @@ export { Database, type Query } from './database.ts';
 export { addRelease, deleteReleasesBefore, loadReleases, loadTimetable, storeTimetable } from './timetables.ts';
 export { loadTrips, type ObservedDay, observedDays, readTrips, readVisits, type TripFilter } from './visits/read.ts';
 export { deleteObservedDay, storeSightings } from './visits/write.ts';
-export { loadWindows, storedWindowStarts, storeWindow, type WindowFilter } from './windows.ts';
+export { latestWindowStart, loadWindows, storedWindowStarts, storeWindow, type WindowFilter } from './windows.ts';

@@ -79,3 +79,11 @@ export async function storedWindowStarts(db: Database, { network, from, to }: Wi
   );
   return rows.map(({ start }) => start);
 }
+
+export async function latestWindowStart(db: Database, network: string): Promise<number | null> {
+  const [latest] = await db.query<{ start: number | null }>(
+    'SELECT extract(epoch FROM max(start))::float8 AS start FROM window_spans WHERE network = $1',
+    [network],
+  );
+  return latest?.start ?? null;
+}

@@ -1,0 +1,18 @@
+import type { Runtime } from '@linepulse/runtime';
+import type { FastifyInstance } from 'fastify';
+import type { Mirrors } from './live/mirrors.ts';
+import type { AdminToken } from './safety/token.ts';
+
+/** What a file of routes is given. */
+export interface Api {
+  app: FastifyInstance;
+  runtime: Runtime;
+  mirrors: Mirrors;
+  /** Null where only this machine can reach the server. */
+  token: AdminToken | null;
+  /** The folder of the built web app. */
+  webRoot: string;
+}
+
+export const API_ROOT = '/api/v1';
+export const QUEUES_PATH = '/admin/queues';

@@ -1,0 +1,95 @@
+import type { NetworkConfig } from '@linepulse/config';
+import { networkOf } from '@linepulse/runtime';
+import type { FastifyReply, FastifyRequest, FastifySchema } from 'fastify';
+import { z } from 'zod';
+import { API_ROOT, type Api } from '../api.ts';
+import { isRedisConnected } from '../services.ts';
+import { notFound, PROBLEM_TYPE, problemSchema, unavailable } from './problems.ts';
+
+export type Shape = Record<string, z.ZodType>;
+export type Values<Fields extends Shape> = { [Name in keyof Fields]: z.output<Fields[Name]> };
+
+export interface RouteSpec<Query extends Shape, Params extends Shape> {
+  summary: string;
+  description?: string;
+  /** Any other parameter is refused. */
+  query?: Query;
+  /** One for each `:name` in the path. */
+  params?: Params;
+}
+
+export interface Asked<Query extends Shape, Params extends Shape> {
+  query: Values<Query>;
+  params: Values<Params>;
+  reply: FastifyReply;
+  /** Fires when the client has gone. Long work should check it. */
+  signal: AbortSignal;
+}
+
+export type AskedOfNetwork<Query extends Shape, Params extends Shape> = Asked<Query, Params> & {
+  network: NetworkConfig;
+};
+
+/** @param answers a schema for each media type that a success can have */
+export function schemaOf(spec: RouteSpec<Shape, Shape>, answers: Shape): FastifySchema {
+  const { summary, description, query = {}, params } = spec;
+  const known = Object.keys(query).join(', ') || 'none';
+  const error = (issue: z.core.$ZodRawIssue) =>
+    issue.code === 'unrecognized_keys'
+      ? `Unknown parameter ${issue.keys.join(', ')}; this path takes ${known}`
+      : undefined;
+  const content = Object.fromEntries(Object.entries(answers).map(([type, schema]) => [type, { schema }]));
+  return {
+    summary,
+    description,
+    querystring: z.strictObject(query, { error }),
+    ...(params && { params: z.object(params) }),
+    response: {
+      200: { description: summary, content },
+      default: { description: 'What went wrong', content: { [PROBLEM_TYPE]: { schema: problemSchema } } },
+    },
+  };
+}
+
+/** Fastify has checked the request against the schemas that give these types. */
+export function askedBy<Query extends Shape, Params extends Shape>(reply: FastifyReply): Asked<Query, Params> {
+  const gone = new AbortController();
+  reply.raw.once('close', () => gone.abort());
+  const { query, params } = reply.request as FastifyRequest<{ Querystring: never; Params: never }>;
+  return { query: query as Values<Query>, params: params as Values<Params>, reply, signal: gone.signal };
+}
+
+export const NETWORK_PATH = `${API_ROOT}/networks/:network`;
+
+export const withNetworkParam = <Spec extends RouteSpec<Shape, Shape>>(spec: Spec) => ({
+  ...spec,
+  params: { network: z.string().describe("The network's id."), ...spec.params },
+});
+
+/** The network that a request's path names. */
+export function networkAsked({ runtime }: Api, request: FastifyRequest): NetworkConfig {
+  const { network: id } = request.params as { network: string };
+  const network = networkOf(runtime, id);
+  if (!network) throw notFound(`There is no network "${id}". ${API_ROOT}/networks lists them.`);
+  if (!isRedisConnected(runtime)) throw unavailable(['Redis']);
+  return network;
+}
+
+/** Adds `GET /api/v1/networks/{network}/<path>`. For a list, use `listRoute`. */
+export function networkRoute<Answer extends z.ZodType, Query extends Shape, Params extends Shape>(
+  api: Api,
+  path: string,
+  spec: RouteSpec<Query, Params> & {
+    response: Answer;
+    /** JSON unless it says otherwise. */
+    mediaType?: string;
+    answer(asked: AskedOfNetwork<Query, Params>): Promise<z.output<Answer> | FastifyReply>;
+  },
+): void {
+  const { mediaType = 'application/json', response } = spec;
+  const schema = schemaOf(withNetworkParam(spec), { [mediaType]: response });
+  api.app.get(path ? `${NETWORK_PATH}/${path}` : NETWORK_PATH, { schema }, async (request, reply) => {
+    const network = networkAsked(api, request);
+    return spec.answer({ ...askedBy<Query, Params>(reply.type(mediaType)), network });
+  });
+}

@@ -1,0 +1,57 @@
+import type { NetworkConfig } from '@linepulse/config';
+import { newDifferState } from '@linepulse/diff';
+import { at, type Change, ENTITY_TYPES, MINUTE } from '@linepulse/model';
+import { Ledger, readTogether, restoreTables, type StoredTable, script } from '@linepulse/queues';
+import type { Runtime } from '@linepulse/runtime';
+import type { Names } from './names.ts';
+import { LiveState } from './state.ts';
+
+/** Stands for the place before a stream's first entry. */
+export const STREAM_START = '0-0';
+
+// Less than the time for which entries are kept, and more than consumers are promised.
+const UNTRIMMED_MS = 5.5 * MINUTE * 1000;
+
+const TABLES = [...ENTITY_TYPES, 'counters'] as const;
+
+/** The differs' tables as they stood at one entry of the change stream. */
+export async function loadState(runtime: Runtime, network: NetworkConfig, names: Names) {
+  const { broker } = runtime;
+  const keys = broker.keys(network.id);
+  const { feeds } = await Ledger.read(broker, network.id);
+  type Replies = [StoredTable, [id: Buffer][], ...StoredTable[]];
+  const [ledger, [last], ...hashes] = await readTogether<Replies>(broker.redis, (reads) => {
+    reads.hgetall(keys.ledger).xrevrangeBuffer(keys.changes, '+', '-', 'COUNT', 1);
+    for (const feed of feeds) for (const table of TABLES) reads.hgetall(keys.differTable(feed, table));
+  });
+  if (new Ledger(ledger).feeds.some((feed) => !feeds.includes(feed))) return null;
+
+  const state = new LiveState(
+    network.feeds.map(({ id }) => id),
+    names,
+  );
+  for (const feed of feeds) {
+    const { trip, vehicle, alert, counters } = newDifferState();
+    const tables = restoreTables({ trip, vehicle, alert, counters }, hashes.splice(0, TABLES.length));
+    const changes = ENTITY_TYPES.flatMap((entity) =>
+      [...tables[entity]]
+        .filter(([, { missingSince }]) => missingSince === null)
+        .map(([, { value }]) => ({ entity, kind: 'added', value, from: null }) as Change),
+    );
+    state.apply(feed, { type: 'snapshot', time: counters.get('time') ?? 0, changes });
+  }
+  return { state, entry: last ? at(last, 0).toString() : STREAM_START };
+}
+
+/** Whether the stream still has an entry, and so all that followed it. Trimming takes one away, as does a lost Redis. */
+export async function streamHolds({ broker, clock }: Runtime, network: string, entry: string): Promise<boolean> {
+  const key = broker.keys(network).changes;
+  const found = await firstEntryFrom(broker.redis, [key], [entry]);
+  if (entry !== STREAM_START) return found?.toString() === entry;
+  return found === null || clock() - Number.parseInt(found.toString(), 10) < UNTRIMMED_MS;
+}
+
+// KEYS: the stream. ARGV: an entry id. Only an id comes back, as an entry can be large.
+const firstEntryFrom = script<Buffer | null>(`
+local entry = redis.call('XRANGE', KEYS[1], ARGV[1], '+', 'COUNT', 1)[1]
+return entry and entry[1] or false`);

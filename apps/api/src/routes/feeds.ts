@@ -1,0 +1,121 @@
+import type { FeedConfig, NetworkConfig } from '@linepulse/config';
+import { type Finding, isoTime, type Outcome } from '@linepulse/model';
+import { readDeadLetters, readDifferStatus, readSourceStatus } from '@linepulse/queues';
+import type { Runtime } from '@linepulse/runtime';
+import { z } from 'zod';
+import type { Api } from '../api.ts';
+import { id, instant, number, text } from '../http/fields.ts';
+import { listRoute } from '../http/list.ts';
+import { notFound } from '../http/problems.ts';
+import { FEED_STATES, feedStateOf } from '../status/feed-state.ts';
+import { findingSchema, lastErrorSchema, presentError, presentFindings, timeOfMs } from '../status/findings.ts';
+import { timetableStatusOf } from '../status/timetable.ts';
+
+const count = z.number();
+
+const feedSchema = z
+  .object({
+    id: z.string(),
+    kind: z.enum(['http', 'mqtt', 'recording']),
+    state: z.enum(FEED_STATES),
+    summary: z.string().describe('The state in words, with what to do about it.'),
+    lastError: lastErrorSchema.describe('It stays after the feed has recovered.'),
+    failures: count.describe('Bad polls since the last good one.'),
+    ageSeconds: number.describe('Since the last accepted snapshot was received.'),
+    snapshotTime: instant.nullable(),
+    lastPoll: instant.nullable(),
+    nextPoll: instant.nullable(),
+    intervalSeconds: number,
+    polls: z.record(z.string(), count).describe('Counts by result.'),
+    outcomes: z
+      .object({ event: count, unchanged: count, skipped: count, error: count })
+      .describe('Counts of entities.'),
+    suppressedShare: number.describe('Unchanged entities over unchanged and published ones, from 0 to 1.'),
+    tracked: z.object({ trip: count, vehicle: count, alert: count }).describe('Entities known, missing ones included.'),
+    findings: z.array(findingSchema),
+    timetableFindings: z.array(findingSchema),
+    deadLetters: count,
+    traceId: text,
+  })
+  .meta({ id: 'Feed' });
+
+const deadLetterSchema = z
+  .object({
+    time: instant.describe('Of the snapshot that first held it.'),
+    feed: z.string(),
+    entity: z.string(),
+    id: z.string(),
+    reason: z.string(),
+    detail: z.string(),
+  })
+  .meta({ id: 'DeadLetter' });
+
+async function describeFeed(runtime: Runtime, network: NetworkConfig, feed: FeedConfig, timetableFindings: Finding[]) {
+  const ref = { network: network.id, feed: feed.id };
+  const [source, differ] = await Promise.all([
+    readSourceStatus(runtime.broker, ref),
+    readDifferStatus(runtime.broker, ref),
+  ]);
+  const nowMs = runtime.clock();
+  const outcomes: Record<Outcome, number> = { event: 0, unchanged: 0, skipped: 0, error: 0 };
+  for (const { outcome, count } of differ.outcomes) outcomes[outcome] += count;
+  const sound = outcomes.event + outcomes.unchanged;
+  const holdsOnlyAlerts = differ.outcomes.every(({ entity, count }) => entity === 'alert' || count === 0);
+  const { state, summary } = feedStateOf(source, holdsOnlyAlerts, nowMs);
+  const snapshotTime = source.snapshotTime ?? differ.time;
+  return {
+    id: feed.id,
+    kind: feed.kind,
+    state,
+    summary: runtime.redact(summary),
+    lastError: presentError(runtime, source.lastError),
+    failures: source.failures ?? 0,
+    ageSeconds: source.acceptedAtMs ? Math.max(0, Math.round((nowMs - source.acceptedAtMs) / 1000)) : null,
+    snapshotTime: snapshotTime ? isoTime(snapshotTime) : null,
+    lastPoll: timeOfMs(source.polledAtMs),
+    nextPoll: timeOfMs(source.nextPollAtMs),
+    intervalSeconds: source.intervalSeconds ?? null,
+    polls: source.polls,
+    outcomes,
+    suppressedShare: sound > 0 ? outcomes.unchanged / sound : null,
+    tracked: differ.keys,
+    findings: presentFindings(runtime, source.findings ?? []),
+    timetableFindings,
+    deadLetters: differ.deadLetters,
+    traceId: source.traceId ?? null,
+  };
+}
+
+export function addFeedRoutes(api: Api): void {
+  const { runtime } = api;
+  listRoute(api, 'feeds', {
+    summary: 'How each feed is doing',
+    row: feedSchema,
+    keyOf: (feed) => [feed.id],
+    async rows({ network }) {
+      // This is where people look when something is wrong, so it must not need the database.
+      const timetable = await timetableStatusOf(runtime, network.id).catch(() => null);
+      return Promise.all(network.feeds.map((feed) => describeFeed(runtime, network, feed, timetable?.findings ?? [])));
+    },
+  });
+
+  listRoute(api, 'dead-letters', {
+    summary: 'Broken entities that were left out of their snapshots, newest first',
+    query: { feed: id.optional() },
+    row: deadLetterSchema,
+    keyOf: (letter) => [-Date.parse(letter.time), letter.feed, letter.entity, letter.reason, letter.id],
+    async rows({ network, query }) {
+      const feeds = network.feeds.map((feed) => feed.id).filter((feed) => (query.feed ?? feed) === feed);
+      if (feeds.length === 0) throw notFound(`The network has no feed "${query.feed}".`);
+      const lettersOf = async (feed: string) =>
+        (await readDeadLetters(runtime.broker, { network: network.id, feed })).map((letter) => ({
+          ...letter,
+          time: isoTime(letter.time),
+          feed,
+          id: runtime.redact(letter.id),
+          detail: runtime.redact(letter.detail),
+        }));
+      return (await Promise.all(feeds.map(lettersOf))).flat();
+    },
+  });
+}

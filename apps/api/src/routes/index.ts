@@ -1,0 +1,23 @@
+import type { Api } from '../api.ts';
+import { addFeedRoutes } from './feeds.ts';
+import { addHealthRoutes } from './health.ts';
+import { addLiveRoutes } from './live.ts';
+import { addMetricsRoute } from './metrics.ts';
+import { addNetworkRoutes } from './networks.ts';
+import { addQueuePages } from './queues.ts';
+import { addTimetableRoutes } from './timetable.ts';
+import { addWebApp } from './web.ts';
+import { addWindowRoutes } from './windows.ts';
+
+/** In the order of the OpenAPI document. */
+export const ROUTES: ((api: Api) => void | Promise<void>)[] = [
+  addNetworkRoutes,
+  addFeedRoutes,
+  addTimetableRoutes,
+  addLiveRoutes,
+  addWindowRoutes,
+  addHealthRoutes,
+  addMetricsRoute,
+  addQueuePages,
+  addWebApp,
+];

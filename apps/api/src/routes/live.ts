@@ -1,0 +1,56 @@
+import type { NetworkConfig } from '@linepulse/config';
+import { type EntityType, TRIP_STATUSES } from '@linepulse/model';
+import type { Api } from '../api.ts';
+import { bbox, id, lines, someOf } from '../http/fields.ts';
+import { listRoute } from '../http/list.ts';
+import { selectsStop } from '../live/alerts.ts';
+import { type Filter, passes } from '../live/filter.ts';
+import { alertSchema, tripSchema, vehicleSchema } from '../live/shapes.ts';
+
+export function addLiveRoutes(api: Api): void {
+  async function live<Type extends EntityType>(network: NetworkConfig, entity: Type, filter: Filter) {
+    const { state } = await api.mirrors.current(network);
+    const items = state.shown(entity).filter((item) => passes(filter, item));
+    return { values: items.map(({ value }) => value), names: state.names };
+  }
+
+  listRoute(api, 'trips', {
+    summary: 'The trips that the feeds hold now',
+    query: {
+      line: lines.optional(),
+      status: someOf(TRIP_STATUSES).optional(),
+      key: id.optional().describe("One trip, as a vehicle's `tripKey` names it."),
+    },
+    row: tripSchema,
+    keyOf: (trip) => [trip.key, trip.feed],
+    async rows({ network, query: { line, status, key } }) {
+      const { values } = await live(network, 'trip', { line });
+      return values.filter((trip) => (status?.includes(trip.status) ?? true) && (key ?? trip.key) === trip.key);
+    },
+  });
+
+  listRoute(api, 'vehicles', {
+    summary: 'The vehicles that the feeds hold now',
+    query: { line: lines.optional(), bbox: bbox.optional() },
+    row: vehicleSchema,
+    keyOf: (vehicle) => [vehicle.id, vehicle.feed],
+    rows: async ({ network, query }) => (await live(network, 'vehicle', query)).values,
+  });
+
+  listRoute(api, 'alerts', {
+    summary: "The alerts that are active at the time of their feed's last snapshot",
+    query: {
+      line: lines.optional(),
+      stop: id
+        .optional()
+        .describe('Alerts that name this stop or station. With `line`, not those for other lines there.'),
+    },
+    row: alertSchema,
+    keyOf: (alert) => [alert.id, alert.feed],
+    async rows({ network, query: { line, stop } }) {
+      if (stop === undefined) return (await live(network, 'alert', { line })).values;
+      const { values, names } = await live(network, 'alert', {});
+      return values.filter(({ selectors }) => selectors.some((selector) => selectsStop(selector, stop, line, names)));
+    },
+  });
+}

@@ -1,0 +1,84 @@
+import type { NetworkConfig } from '@linepulse/config';
+import { isoTime } from '@linepulse/model';
+import { readDifferStatus } from '@linepulse/queues';
+import { z } from 'zod';
+import { API_ROOT, type Api, QUEUES_PATH } from '../api.ts';
+import { instant, text } from '../http/fields.ts';
+import { rootListRoute } from '../http/list.ts';
+import { unavailable } from '../http/problems.ts';
+import { networkRoute, schemaOf } from '../http/route.ts';
+import { Names, namesOf } from '../live/names.ts';
+import { isRedisConnected } from '../services.ts';
+import { boundsOf } from '../status/bounds.ts';
+import { timetableStatusOf, timetableStatusSchema } from '../status/timetable.ts';
+
+const networkSchema = z
+  .object({
+    id: z.string(),
+    name: z.string(),
+    origin: z.enum(['live', 'simulated', 'replay']).describe('Label anything but `live` wherever it is shown.'),
+    credit: text,
+    timeZone: z.string(),
+    bounds: z.array(z.number()).nullable().describe('West, south, east and north of its stops, else of its vehicles.'),
+    agencies: z.array(z.object({ id: text, name: text, url: text })),
+    timetable: timetableStatusSchema,
+    latestTime: instant.nullable().describe('The time of its newest snapshot.'),
+  })
+  .meta({ id: 'Network' });
+
+const settingsSchema = z.object({
+  basemap: text.describe('A MapLibre style URL.'),
+  jaegerUrl: text,
+  queuesUrl: z.string(),
+});
+
+async function describeNetwork(api: Api, network: NetworkConfig): Promise<z.output<typeof networkSchema>> {
+  const { runtime, mirrors } = api;
+  const { id, origin, credit, feeds } = network;
+  // The live views work without the database, and start from this answer.
+  const { timetable } = await namesOf(runtime, id).catch(() => new Names());
+  const differs = await Promise.all(
+    feeds.map((feed) => readDifferStatus(runtime.broker, { network: id, feed: feed.id })),
+  );
+  const times = differs.flatMap(({ time }) => time ?? []);
+  const agencies = [...(timetable?.agencies ?? [])];
+  const vehicles = async () =>
+    differs.some(({ keys }) => keys.vehicle > 0) ? (await mirrors.current(network)).state.shown('vehicle') : [];
+  return {
+    id,
+    name: network.name ?? (agencies.length === 1 ? agencies[0]?.name : null) ?? id,
+    origin,
+    credit,
+    timeZone: timetable?.timeZone ?? network.timeZone ?? 'UTC',
+    bounds: boundsOf([...(timetable?.stops.values() ?? [])]) ?? boundsOf(await vehicles()),
+    agencies,
+    timetable: await timetableStatusOf(runtime, id),
+    latestTime: times.length > 0 ? isoTime(Math.max(...times)) : null,
+  };
+}
+
+export function addNetworkRoutes(api: Api): void {
+  const { networks, server } = api.runtime.config;
+  const order = new Map(networks.map(({ id }, index) => [id, index]));
+
+  rootListRoute(api, 'networks', {
+    summary: 'The networks, in the order of the config',
+    row: networkSchema,
+    keyOf: ({ id }) => [order.get(id) ?? 0],
+    rows() {
+      if (!isRedisConnected(api.runtime)) throw unavailable(['Redis']);
+      return Promise.all(networks.map((network) => describeNetwork(api, network)));
+    },
+  });
+
+  networkRoute(api, '', {
+    summary: 'One network',
+    response: networkSchema,
+    answer: ({ network }) => describeNetwork(api, network),
+  });
+
+  const schema = schemaOf({ summary: "The web app's settings" }, { 'application/json': settingsSchema });
+  api.app.get(`${API_ROOT}/settings`, { schema }, (): z.output<typeof settingsSchema> => {
+    return { basemap: server.basemap, jaegerUrl: server.jaegerUrl, queuesUrl: QUEUES_PATH };
+  });
+}

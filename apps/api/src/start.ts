@@ -1,0 +1,39 @@
+import { type AddressInfo, isIPv6 } from 'node:net';
+import { InputError, messageOf } from '@linepulse/model';
+import type { Running, Runtime } from '@linepulse/runtime';
+import { QUEUES_PATH } from './api.ts';
+import { createServer } from './server.ts';
+
+export interface RunningApi extends Running {
+  /** Where to reach it from this machine, with no slash at the end. */
+  url: string;
+}
+
+const EVERY_ADDRESS = ['0.0.0.0', '::'];
+
+export async function startApi(runtime: Runtime): Promise<RunningApi> {
+  const { host, port } = runtime.config.server;
+  const { app, token } = await createServer(runtime);
+  try {
+    await app.listen({ host, port });
+  } catch (error) {
+    await app.close();
+    throw explained(error, host, port);
+  }
+  const name = EVERY_ADDRESS.includes(host) ? 'localhost' : host;
+  const url = `http://${isIPv6(name) ? `[${name}]` : name}:${(app.server.address() as AddressInfo).port}`;
+  runtime.log.info(`The API is at ${url}`);
+  // Not through the logger, which keeps secrets out of what it writes.
+  if (token?.isMadeUp) process.stderr.write(`Admin pages: ${url}${QUEUES_PATH}?token=${token.value}\n`);
+  return { url, stop: () => app.close() };
+}
+
+function explained(error: unknown, host: string, port: number): unknown {
+  if (!(error instanceof Error && 'syscall' in error && 'code' in error)) return error;
+  if (error.code === 'EADDRINUSE') {
+    const advice = 'Stop the program that holds it, or choose another with --port.';
+    return new InputError('port-in-use', `Port ${port} is already in use.`, advice);
+  }
+  const advice = 'Give server.host an address of this machine, and --port a port that this user may open.';
+  return new InputError('cannot-listen', `Cannot listen on ${host}, port ${port}: ${messageOf(error)}`, advice);
+}

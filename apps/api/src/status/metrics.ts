@@ -1,0 +1,71 @@
+import {
+  type FeedRef,
+  LEDGER,
+  Ledger,
+  QUEUE_NAMES,
+  readDifferStatus,
+  readSourceStatus,
+  STAGES,
+} from '@linepulse/queues';
+import type { Runtime } from '@linepulse/runtime';
+import { Counter, Gauge, type Registry } from 'prom-client';
+
+const FEED = ['network', 'feed'];
+const JOB_STATES = ['waiting', 'active', 'delayed', 'failed'] as const;
+
+function defineMetrics(registry: Registry) {
+  const options = (name: string, help: string, labelNames: string[]) => {
+    return { name: `linepulse_${name}`, help, labelNames, registers: [registry] };
+  };
+  const counter = (...given: Parameters<typeof options>) => new Counter(options(...given));
+  const gauge = (...given: Parameters<typeof options>) => new Gauge(options(...given));
+  return {
+    polls: counter('polls_total', 'Polls by result.', [...FEED, 'result']),
+    entities: counter('entities_total', 'Entities of accepted snapshots by outcome.', [...FEED, 'entity', 'outcome']),
+    keys: gauge('differ_keys', 'Entities that a differ remembers.', [...FEED, 'entity']),
+    deadLetters: gauge('dead_letters', 'Broken entities on file.', FEED),
+    age: gauge('feed_age_seconds', 'Time since the last accepted snapshot was received.', FEED),
+    failures: gauge('feed_failures', 'Bad polls since the last good one.', FEED),
+    paused: gauge('feed_paused', '1 while a source holds back for a backlog.', FEED),
+    lag: gauge('differ_lag_seconds', 'From the receipt of the last message to its commit.', FEED),
+    inbox: gauge('inbox_entries', 'Messages that a differ has yet to read.', FEED),
+    unread: gauge('shard_lag_entries', 'Change entries that a shard has yet to read.', ['network', 'shard']),
+    outbox: gauge('outbox_rows', 'Rows that wait for the database.', ['network']),
+    backlog: gauge('backlog_bytes', 'What waits in Redis at each stage.', ['network', 'stage']),
+    jobs: gauge('queue_jobs', 'Jobs in a queue by state.', ['queue', 'state']),
+  };
+}
+type Metrics = ReturnType<typeof defineMetrics>;
+
+/** Reads every figure from Redis, so that any replica gives the whole picture. */
+export async function collectMetrics(runtime: Runtime, registry: Registry): Promise<void> {
+  const { broker, config } = runtime;
+  const metrics = defineMetrics(registry);
+  const ofNetworks = config.networks.map(async ({ id: network, feeds }) => {
+    const ledger = await Ledger.read(broker, network);
+    metrics.outbox.set({ network }, ledger.count(LEDGER.outboxRows));
+    for (const stage of STAGES) metrics.backlog.set({ network, stage }, ledger.count(LEDGER.waitingBytes(stage)));
+    for (const shard of ledger.shards)
+      metrics.unread.set({ network, shard }, ledger.count(LEDGER.unreadEntries(shard)));
+    for (const { id: feed } of feeds) metrics.inbox.set({ network, feed }, ledger.count(LEDGER.inboxEntries(feed)));
+    await Promise.all(feeds.map(({ id: feed }) => collectFeed(runtime, metrics, { network, feed })));
+  });
+  const ofQueues = QUEUE_NAMES.map(async (queue) => {
+    const counts = await broker.queue(queue).getJobCounts(...JOB_STATES);
+    for (const state of JOB_STATES) metrics.jobs.set({ queue, state }, counts[state] ?? 0);
+  });
+  await Promise.all([...ofNetworks, ...ofQueues]);
+}
+
+async function collectFeed({ broker, clock }: Runtime, metrics: Metrics, ref: FeedRef): Promise<void> {
+  const [source, differ] = await Promise.all([readSourceStatus(broker, ref), readDifferStatus(broker, ref)]);
+  const labels = { ...ref };
+  for (const [result, count] of Object.entries(source.polls)) metrics.polls.inc({ ...labels, result }, count);
+  for (const { entity, outcome, count } of differ.outcomes) metrics.entities.inc({ ...labels, entity, outcome }, count);
+  for (const [entity, count] of Object.entries(differ.keys)) metrics.keys.set({ ...labels, entity }, count);
+  metrics.deadLetters.set(labels, differ.deadLetters);
+  metrics.failures.set(labels, source.failures ?? 0);
+  metrics.paused.set(labels, source.paused ? 1 : 0);
+  if (source.acceptedAtMs) metrics.age.set(labels, Math.max(0, clock() - source.acceptedAtMs) / 1000);
+  if (differ.lagMs !== null) metrics.lag.set(labels, differ.lagMs / 1000);
+}
