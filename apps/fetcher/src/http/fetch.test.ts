@@ -96,6 +96,11 @@ describe('fetchBody', () => {
     expect(lastHeaders(server).accept).toBe('application/json');
   });
 
+  it('finds a host by its name', async () => {
+    const url = server.serve('/feed', { body: BODY }).replace('127.0.0.1', 'localhost');
+    expect(await get(url)).toMatchObject({ bytes: BODY });
+  });
+
   it('sends the validators back and understands a 304', async () => {
     const validators = { etag: '"a7"', lastModified: 'Wed, 10 Mar 2027 08:00:00 GMT' };
     const headers = { etag: validators.etag, 'last-modified': validators.lastModified, 'cache-control': 'max-age=30' };

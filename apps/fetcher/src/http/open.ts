@@ -1,8 +1,11 @@
+import { ADDRCONFIG } from 'node:dns';
+import { lookup } from 'node:dns/promises';
 import { unescape as percentDecode } from 'node:querystring';
 import { InputError } from '@linepulse/model';
 import { Agent, type Dispatcher } from 'undici';
 import manifest from '../../../../package.json' with { type: 'json' };
 import { firstValue, retryAfterSeconds } from './headers.ts';
+import { rememberingLookup } from './lookup.ts';
 import { networkError } from './network-error.ts';
 import { type Credentials, StatusError } from './status-error.ts';
 import type { HttpRequest } from './types.ts';
@@ -15,8 +18,13 @@ const agent = new Agent({
   // The request's own deadline stands in for these two.
   headersTimeout: 0,
   bodyTimeout: 0,
-  // Node gives each address of a host 250 ms, which is less than a round trip to another continent.
-  connect: { timeout: 15_000, rejectUnauthorized: true, autoSelectFamilyAttemptTimeout: 2_000 },
+  connect: {
+    timeout: 15_000,
+    rejectUnauthorized: true,
+    lookup: rememberingLookup((hostname) => lookup(hostname, { all: true, hints: ADDRCONFIG })),
+    // Node gives each address of a host 250 ms, which is less than a round trip to another continent.
+    autoSelectFamilyAttemptTimeout: 2_000,
+  },
 });
 
 export type OpenResponse = Dispatcher.ResponseData & { host: string };
