@@ -23,10 +23,13 @@ export type Tables = { [Name in TableName]?: Rows | string | Uint8Array | null }
 const EVERY_DAY = { monday: 1, tuesday: 1, wednesday: 1, thursday: 1, friday: 1, saturday: 1, sunday: 1 };
 
 /** Builds a small timetable through the real importer. */
-export async function timetableFrom(tables: Tables): Promise<Timetable> {
+export const timetableFrom = (tables: Tables): Promise<Timetable> => timetableOfZip(timetableZip(tables));
+
+export async function timetableOfZip(zip: Uint8Array): Promise<Timetable> {
   const folder = await mkdtemp(join(tmpdir(), 'linepulse-gtfs-'));
   try {
-    return await importTimetable(await writeTimetableZip(join(folder, 'gtfs.zip'), tables));
+    await writeFile(join(folder, 'gtfs.zip'), zip);
+    return await importTimetable(join(folder, 'gtfs.zip'));
   } finally {
     await rm(folder, { recursive: true });
   }

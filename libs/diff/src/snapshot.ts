@@ -7,11 +7,13 @@ import {
   type TripUpdate,
 } from '@linepulse/model';
 import { Diff, type DiffOptions } from './diff.ts';
+import { findPassages, lastPassages } from './passages.ts';
 import type { DifferState } from './state.ts';
 
 /** Compares a full snapshot with what was last published. */
 export function diffSnapshot(state: DifferState, snapshot: Snapshot, options: DiffOptions): Diff {
   const diff = new Diff(state, options, { type: 'snapshot', time: snapshot.time });
+  diff.publication.passages = findPassages(state, snapshot);
   diffList(diff, 'trip', snapshot.trips.map(withoutCalls));
   diffList(diff, 'vehicle', snapshot.vehicles);
   diffList(diff, 'alert', snapshot.alerts);
@@ -22,6 +24,7 @@ export function diffSnapshot(state: DifferState, snapshot: Snapshot, options: Di
 /** Says that a feed has stopped. One taken out of the config also loses its entities; a finished replay keeps them. */
 export function diffEnd(state: DifferState, { time, retire }: { time: number; retire: boolean }): Diff {
   const diff = new Diff(state, { heartbeatSeconds: 0, evictAfterPolls: 0 }, { type: 'end', time });
+  diff.publication.passages = lastPassages(state);
   if (retire) for (const entity of ENTITY_TYPES) diff.sweep(entity, () => false);
   return diff;
 }

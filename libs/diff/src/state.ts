@@ -1,4 +1,4 @@
-import { type Entities, Records } from '@linepulse/model';
+import { type Call, type Entities, Records, type TripInstance } from '@linepulse/model';
 import type { DeadLetter } from './dead-letters.ts';
 
 /** What a differ remembers of one entity. The fingerprint is a few fields of the value. */
@@ -11,10 +11,22 @@ export interface Tracked<Value> {
   missingSince: number | null;
 }
 
+/** What a trip's last update said of the stops around it. Only trips with such stops have one. */
+export interface HeldCalls {
+  /** Digests of the past calls that are still listed, so that they are not passed on again. */
+  told: number[];
+  /** The calls that are nearly due. */
+  ahead: Call[];
+  vehicleId: string | null;
+  /** Set while the trip is absent and may come back. `hasEnded` is false if it went in an outage. */
+  gone?: { trip: TripInstance; at: number; listedAt: number; hasEnded: boolean };
+}
+
 export type TrackedTables = { [Type in keyof Entities]: Records<Tracked<Entities[Type]>> };
 
 export const newDifferState = () => ({
   ...({ trip: new Records(), vehicle: new Records(), alert: new Records() } as TrackedTables),
+  calls: new Records<HeldCalls>(),
   deadLetters: new Records<DeadLetter>(),
   counters: new Records<number>(),
 });

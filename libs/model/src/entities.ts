@@ -25,6 +25,8 @@ export interface TripInstance {
   direction: number | null;
   /** The timetable whose stop times the trip is measured against; null when it is read from the feed alone. */
   timetableId: string | null;
+  /** Set where the feed says that the trip is extra to the timetable. */
+  added?: true | undefined;
 }
 
 export interface Trip extends TripInstance {

@@ -1,4 +1,5 @@
 import { at } from '@linepulse/model';
+import type { Sighting } from '@linepulse/visits';
 import type { Broker } from './broker.ts';
 import { deflatedJson } from './codec.ts';
 import { Commit } from './commit.ts';
@@ -7,8 +8,9 @@ import { LEDGER } from './ledger.ts';
 import { readStream } from './streams.ts';
 
 /** The rows that reach the database through the outbox, by the name of their kind. */
-// biome-ignore lint/suspicious/noEmptyInterface: filled by the first statistic that needs it
-export interface OutboxRows {}
+export interface OutboxRows {
+  sightings: Sighting;
+}
 export type OutboxKind = keyof OutboxRows;
 
 export type OutboxEntry<Kind extends OutboxKind = OutboxKind> = {

@@ -24,7 +24,7 @@ export interface StopVisit {
 }
 
 /** A trip instance that some feed has named. */
-export interface ObservedTrip extends TripInstance {
+export interface ObservedTrip extends Omit<TripInstance, 'added'> {
   /** Where no feed says, the local date on which the trip was first seen. */
   serviceDate: string;
   /** The last word of the trip updates. `listed` is neither cancelled nor deleted; only its visits show that it ran. */
@@ -38,7 +38,7 @@ export interface ObservedTrip extends TripInstance {
 }
 
 /** One trip instance at one stop. */
-export interface Visit extends StopVisit, Omit<TripInstance, 'key'> {
+export interface Visit extends StopVisit, Omit<TripInstance, 'key' | 'added'> {
   tripKey: string;
   serviceDate: string;
 }

@@ -1,8 +1,10 @@
+import { newObserverState } from '@linepulse/visits';
 import { newSamplerState } from '@linepulse/windows';
 import type { Statistic } from './statistic.ts';
+import { observeVisits } from './visits.ts';
 import { sampleWindows } from './windows.ts';
 
 /** Every statistic's tables. Their records are named by `shardRecordKey`, so that they can move between shards. */
-export const newShardState = () => ({ ...newSamplerState() });
+export const newShardState = () => ({ ...newSamplerState(), ...newObserverState() });
 
-export const STATISTICS: Statistic<ReturnType<typeof newShardState>>[] = [sampleWindows];
+export const STATISTICS: Statistic<ReturnType<typeof newShardState>>[] = [sampleWindows, observeVisits];

@@ -1,7 +1,7 @@
 import { type Command, Option } from 'commander';
 import { examples, gtfsOption, numberBetween } from '../options.ts';
 
-const PRINTABLE = ['windows', 'changes'] as const;
+const PRINTABLE = ['windows', 'changes', 'visits'] as const;
 export type Printable = (typeof PRINTABLE)[number];
 
 export interface ReplayOptions {

@@ -1,7 +1,8 @@
 import { type Change, isLive, isoTime, presentAlert, presentTrip, presentVehicle, TripIndex } from '@linepulse/model';
 import { readChanges } from '@linepulse/queues';
 import type { Runtime } from '@linepulse/runtime';
-import { loadWindows, storedWindowStarts } from '@linepulse/store';
+import { loadWindows, readTrips, storedWindowStarts } from '@linepulse/store';
+import { presentVisit, visitsOf } from '@linepulse/visits';
 import { rowsOf } from '@linepulse/windows';
 import type { Printable } from '../commands/replay.ts';
 import { printJsonLines } from '../output.ts';
@@ -62,7 +63,19 @@ function changesPrinter({ broker, config }: Runtime, network: string): Printer {
   return { follow, end: follow };
 }
 
+function visitsPrinter({ db }: Runtime, network: string): Printer {
+  return {
+    async end() {
+      for await (const trip of readTrips(db, { network })) {
+        const made = visitsOf(trip).filter(({ skipped }) => !skipped);
+        await printJsonLines(made.map(presentVisit));
+      }
+    },
+  };
+}
+
 export const PRINTERS: Record<Printable, (runtime: Runtime, network: string) => Printer> = {
   windows: windowsPrinter,
   changes: changesPrinter,
+  visits: visitsPrinter,
 };

@@ -20,6 +20,11 @@ const isTimetabled = ({ relationship }: TripDescriptor): boolean =>
   relationship === TripRelationship.canceled ||
   relationship === TripRelationship.deleted;
 
+const isExtra = ({ relationship }: TripDescriptor): boolean =>
+  relationship === TripRelationship.added ||
+  relationship === TripRelationship.new ||
+  relationship === TripRelationship.duplicated;
+
 /** The timetable's entry for a trip that is not measured against it. An added trip shares an id only by chance. */
 function listedTrip(timetables: readonly Timetable[], trip: TripDescriptor): PlannedTrip | undefined {
   const { tripId, relationship } = trip;
@@ -51,8 +56,9 @@ function feedIdentity({ trip, properties, vehicleId }: Naming, timetables: reado
     line,
     direction,
   });
+  const added = isExtra(trip) || undefined;
   return {
-    instance: { key, tripId, serviceDate, startTime, line, direction, timetableId: null },
+    instance: { key, tripId, serviceDate, startTime, line, direction, timetableId: null, added },
     match: null,
     isUnmatched: timetables.length > 0 && isTimetabled(trip) && !byFrequency,
   };

@@ -74,6 +74,7 @@ export function readTrip(message: TripMessage, time: number, timetables: readonl
     line: instance.line,
     direction: instance.direction,
     timetableId: instance.timetableId,
+    added: instance.added,
     status: shown.status,
     stop: shown.stop,
     station: shown.station,

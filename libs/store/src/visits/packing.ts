@@ -23,7 +23,7 @@ export function packTrip(network: string, { trip, evidence }: SettledTrip) {
   const vehicleIds = [...new Set(visits.flatMap(({ vehicleId }) => vehicleId ?? []))];
   return {
     network,
-    service_date: trip.serviceDate,
+    service_date: trip.serviceDate.replace(/(....)(..)(..)/, '$1-$2-$3'),
     trip_key: trip.key,
     trip_id: trip.tripId,
     start_time: trip.startTime,

@@ -1,48 +1,56 @@
-import { addDays } from '@linepulse/model';
+import { isDeepStrictEqual } from 'node:util';
 import { condense, type Sighting, settleTrips } from '@linepulse/visits';
 import type { Database, Query } from '../database.ts';
 import { packTrip, sightingsIn, type TripRow } from './packing.ts';
+import { loadRelated } from './related.ts';
 
 const TRIPS_PER_TRANSACTION = 500;
+/** Below the most that PostgreSQL puts in an index entry. */
+const MAX_NAME_BYTES = 2_000;
+
+/** One row that PostgreSQL refuses would hold up every row behind it. Its text has no NUL and no lone surrogate. */
+function storable(sightings: Sighting[]): Sighting[] {
+  const mend = (_key: string, value: unknown) =>
+    typeof value === 'string' ? value.replace(/[\0\p{Surrogate}]/gu, '\ufffd') : value;
+  const json = JSON.stringify(sightings);
+  const mended: Sighting[] = json.includes('\\u') ? JSON.parse(json, mend) : sightings;
+  return mended.filter(({ key, line, startTime }) => Buffer.byteLength(`${key}${line}${startTime}`) <= MAX_NAME_BYTES);
+}
 
 /** Merges what the shards saw into the stored trips. Neither order nor repetition changes the result. */
 export async function storeSightings(db: Database, network: string, sightings: Sighting[], nowMs: number) {
-  const trips = condense(sightings);
+  const trips = condense(storable(sightings));
   for (let start = 0; start < trips.length; start += TRIPS_PER_TRANSACTION) {
     await db.transaction((query) => merge(query, network, trips.slice(start, start + TRIPS_PER_TRANSACTION), nowMs));
   }
 }
 
+const byKey = (rows: TripRow[]) => new Map(rows.map((row) => [`${row.service_date} ${row.trip_key}`, row]));
+
 async function merge(query: Query, network: string, sightings: Sighting[], nowMs: number): Promise<void> {
   await query("SELECT pg_advisory_xact_lock(hashtext('linepulse visits'), hashtext($1))", [network]);
   const stored = await loadRelated(query, network, sightings);
-  const rows = settleTrips([...stored.flatMap(sightingsIn), ...sightings]).map((trip) => packTrip(network, trip));
+  const settled = settleTrips([...stored.flatMap(sightingsIn), ...sightings]).map((trip) => packTrip(network, trip));
+  const [before, after] = [byKey(stored), byKey(settled)];
+  const changed = [...after].flatMap(([key, row]) => (isDeepStrictEqual(row, before.get(key)) ? [] : row));
+  const absorbed = [...before].flatMap(([key, row]) => (after.has(key) ? [] : row));
+
+  for (const { service_date, trip_key } of absorbed) {
+    const sql = 'DELETE FROM observed_trips WHERE network = $1 AND service_date = $2 AND trip_key = $3';
+    await query(sql, [network, service_date, trip_key]);
+  }
+  if (!changed[0]) return;
+  const assignments = Object.keys(changed[0]).map((column) => `${column} = excluded.${column}`);
   await query(
-    `DELETE FROM observed_trips USING unnest($2::date[], $3::text[]) AS old (date, key)
-     WHERE network = $1 AND service_date = old.date AND trip_key = old.key`,
-    [network, stored.map((row) => row.service_date), stored.map((row) => row.trip_key)],
+    `INSERT INTO observed_trips SELECT * FROM json_populate_recordset(NULL::observed_trips, $1)
+     ON CONFLICT (network, service_date, trip_key) DO UPDATE SET ${assignments.join(', ')}`,
+    [JSON.stringify(changed)],
   );
-  await query('INSERT INTO observed_trips SELECT * FROM json_populate_recordset(NULL::observed_trips, $1)', [
-    JSON.stringify(rows),
-  ]);
   await query(
     `INSERT INTO observed_days AS day SELECT DISTINCT $1::text, unnest($2::date[]), 1, $3::timestamptz
      ON CONFLICT (network, service_date) DO UPDATE SET revision = day.revision + 1, written_at = excluded.written_at`,
-    [network, rows.map((row) => row.service_date), new Date(nowMs)],
+    [network, [...changed, ...absorbed].map((row) => row.service_date), new Date(nowMs)],
   );
-}
-
-/** The stored trips that may be one of these under the same name or another. */
-async function loadRelated(query: Query, network: string, sightings: Sighting[]): Promise<TripRow[]> {
-  const wanted = sightings.flatMap((trip) =>
-    [-1, 0, 1].map((days) => ({ ...trip, date: addDays(trip.serviceDate, days) })),
-  );
-  const rows = await query<{ trip: TripRow }>(
-    `SELECT to_json(trip) AS trip FROM observed_trips trip JOIN unnest($2::date[], $3::text[]) AS wanted (date, key)
-     ON network = $1 AND service_date = wanted.date AND trip_key = wanted.key`,
-    [network, wanted.map(({ date }) => date), wanted.map(({ key }) => key)],
-  );
-  return rows.map(({ trip }) => trip);
 }
 
 /** Deletes the oldest day that was last written before a time, and says whether there was one. */

@@ -15,7 +15,7 @@ export interface SettledTrip {
 export const nameOfTrip = ({ key, serviceDate }: Sighting): string => `${serviceDate} ${key}`;
 
 /** What another name for the same trip must share with this one: the trip id, or the line and start time. */
-export function aliasesOf({ tripId, line, startTime }: Sighting): string[] {
+function aliasesOf({ tripId, line, startTime }: Sighting): string[] {
   return [...(tripId === null ? [] : [joinKey(tripId)]), ...(startTime === null ? [] : [joinKey(line, startTime)])];
 }
 

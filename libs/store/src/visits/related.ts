@@ -1,0 +1,50 @@
+import { HOUR, joinKey } from '@linepulse/model';
+import { nameOfTrip, type Sighting } from '@linepulse/visits';
+import type { Query } from '../database.ts';
+import { sightingsIn, type TripRow } from './packing.ts';
+
+/** Ample for a trip's parts to find each other, and too little to chain one day's run to the next. */
+const NEARBY_SECONDS = 6 * HOUR;
+
+// Every key begins with its trip id, so the primary key finds a trip's namesakes. OFFSET 0 keeps each an index lookup.
+const RELATED = `
+  SELECT to_json(trip) AS trip FROM observed_trips trip WHERE ctid = ANY (ARRAY(
+    SELECT found.ctid
+    FROM json_to_recordset($2)
+      AS wanted (date date, prefix text, line text, start text, is_dated boolean, since bigint, until bigint),
+    unnest(ARRAY[date - 1, date, date + 1]) AS day,
+    LATERAL (
+      SELECT ctid, * FROM observed_trips
+      WHERE network = $1 AND service_date = day AND trip_key >= prefix AND trip_key < prefix || chr(1114111)
+        AND (start IS NULL OR start_time IS NULL OR start_time = start OR evidence IS NOT NULL)
+      UNION ALL
+      SELECT ctid, * FROM observed_trips
+      WHERE network = $1 AND service_date = day AND line = wanted.line AND start_time = start
+      OFFSET 0
+    ) found
+    WHERE day = date
+      OR (NOT (wanted.is_dated AND found.is_dated AND evidence IS NULL) AND first_seen <= until AND last_seen >= since)
+  ))`;
+
+const wantedOf = (trip: Sighting) => ({
+  date: trip.serviceDate,
+  prefix: trip.tripId === null ? trip.key : joinKey(trip.tripId, ''),
+  line: trip.line,
+  start: trip.startTime,
+  is_dated: trip.isDated,
+  since: trip.firstSeen - NEARBY_SECONDS,
+  until: trip.lastSeen + NEARBY_SECONDS,
+});
+
+/** The stored trips that may be one of these, under the same name or another; and those that they in turn may be. */
+export async function loadRelated(query: Query, network: string, sightings: Sighting[]): Promise<TripRow[]> {
+  const rows = new Map<string, TripRow>();
+  const asked = new Set<string>();
+  for (let wanted = sightings; wanted.length > 0; ) {
+    for (const sighting of wanted) asked.add(nameOfTrip(sighting));
+    const found = await query<{ trip: TripRow }>(RELATED, [network, JSON.stringify(wanted.map(wantedOf))]);
+    for (const { trip } of found) rows.set(`${trip.service_date} ${trip.trip_key}`, trip);
+    wanted = found.flatMap(({ trip }) => sightingsIn(trip)).filter((sighting) => !asked.has(nameOfTrip(sighting)));
+  }
+  return [...rows.values()];
+}

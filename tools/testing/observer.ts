@@ -1,0 +1,55 @@
+import { type DifferState, diffEnd, diffSnapshot, newDifferState } from '@linepulse/diff';
+import { getOrCreate, type Publication, type Snapshot } from '@linepulse/model';
+import { openFeed, readSnapshot } from '@linepulse/realtime';
+import type { Timetable } from '@linepulse/timetable';
+import { newObserverState, observe, type Sighting, settleTrips, type Visit, visitsOf } from '@linepulse/visits';
+
+const OPTIONS = { heartbeatSeconds: 60, evictAfterPolls: 30 };
+
+/** The pure cores from a feed's body to its visits, with no Redis or database between them. */
+export class Observer {
+  readonly state = newObserverState();
+  readonly sightings: Sighting[] = [];
+  readonly #differs = new Map<string, DifferState>();
+
+  constructor(private readonly timetable?: Timetable) {}
+
+  /** Takes a GTFS-Realtime body that has a header time. */
+  poll(body: Uint8Array, feed = 'feed'): void {
+    const opened = openFeed(body);
+    this.take(readSnapshot(opened, opened.headerTime ?? 0, this.#timetables).snapshot, feed);
+  }
+
+  take(snapshot: Snapshot, feed = 'feed'): void {
+    this.publish(diffSnapshot(this.differ(feed), snapshot, OPTIONS).publication, feed);
+  }
+
+  publish(publication: Publication, feed = 'feed'): void {
+    const inUse = this.#timetables;
+    const around = { inUse, byId: new Map(inUse.map((one) => [one.id, one])), timeZone: inUse[0]?.timeZone ?? 'UTC' };
+    for (const sighting of observe(this.state, feed, publication, around)) this.sightings.push(sighting);
+  }
+
+  differ(feed: string): DifferState {
+    return getOrCreate(this.#differs, feed, newDifferState);
+  }
+
+  /** Ends every feed, as a replay does. */
+  end(): this {
+    for (const [feed, state] of this.#differs)
+      this.publish(diffEnd(state, { time: 0, retire: false }).publication, feed);
+    return this;
+  }
+
+  get trips(): Sighting[] {
+    return settleTrips(this.sightings).map(({ trip }) => trip);
+  }
+
+  get visits(): Visit[] {
+    return this.trips.flatMap(visitsOf);
+  }
+
+  get #timetables(): Timetable[] {
+    return this.timetable ? [this.timetable] : [];
+  }
+}
