@@ -10,7 +10,7 @@ import { testConfig, testNetwork, useRuntimes } from '@linepulse/tools/testing/r
 import { startTcpGate } from '@linepulse/tools/testing/tcp-gate';
 import { rowsOf } from '@linepulse/windows';
 import fc from 'fast-check';
-import { describe, expect, it, onTestFinished } from 'vitest';
+import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { tendRedis } from './chores/index.ts';
 import { startAggregator } from './index.ts';
 import { writeWindows } from './writer/windows.ts';
@@ -107,8 +107,8 @@ describe('a window', () => {
     const runtime = await runtimes.open({ databaseUrl: gate.url });
     await runtime.start(startDiffer, startAggregator);
     gate.cut();
-    await play(runtime, [late(0), late(300), late(600)]);
-    await expect(writeWindows(runtime, 'city')).rejects.toThrow();
+    for (const offset of [0, 300, 600]) await sendSnapshot(runtime, late(offset));
+    await vi.waitFor(() => expect(writeWindows(runtime, 'city')).rejects.toThrow(), PATIENTLY);
     gate.open();
     await expect.poll(() => stored(direct), PATIENTLY).toHaveLength(2);
   });
