@@ -1,1 +1,2 @@
-export {};
+/** Distances between places. */
+export { along, type LatLon, metresBetween, metresFrom } from './geometry.ts';
