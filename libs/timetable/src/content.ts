@@ -49,7 +49,7 @@ export interface Shapes {
   pathOfShape: Int32Array;
 }
 
-/** All that a timetable holds, as JSON values and integer arrays, so that it stores and loads as it is. */
+/** All that a timetable holds, as JSON values and typed arrays, so that it stores and loads as it is. */
 export interface Content {
   timeZone: string;
   agencies: Agency[];

@@ -111,7 +111,7 @@ export class PackedTimetable implements Timetable {
       const calls = range(packed.length / 3);
       return {
         stops: calls.map((call) => at(this.content.stops, at(packed, 3 * call))),
-        sequences: calls.map((call) => at(packed, 3 * call + 1) >>> 0),
+        sequences: calls.map((call) => at(packed, 3 * call + 1)),
         timings: calls.map((call) => at(TIMINGS, at(packed, 3 * call + 2))),
       };
     });

@@ -1,76 +1,55 @@
+import { crc32 } from 'node:zlib';
 import { at } from '@linepulse/model';
-import { TIMETABLE_LIMITS, tooLarge } from './limits.ts';
+import { PbfReader, PbfWriter } from 'pbf';
 
-/** Many lists of integers in two arrays: list `i` is `values` from `starts[i]` up to `starts[i + 1]`. */
+/**
+ * Many lists of integers: list `i` is `bytes` from `starts[i]` up to `starts[i + 1]`. Each integer is a varint of
+ * its difference from the one `stride` places earlier, which makes most of them one or two bytes long.
+ */
 export interface PackedLists {
+  stride: number;
   starts: Int32Array;
-  values: Int32Array;
+  bytes: Uint8Array;
 }
 
-export const listAt = ({ starts, values }: PackedLists, index: number): Int32Array =>
-  values.subarray(at(starts, index), at(starts, index + 1));
+export function listAt({ stride, starts, bytes }: PackedLists, index: number): number[] {
+  const reader = new PbfReader(bytes.subarray(at(starts, index), at(starts, index + 1)));
+  const list: number[] = [];
+  while (reader.pos < reader.length) list.push(reader.readSVarint() + earlier(list, list.length, stride));
+  return list;
+}
+
+const earlier = (list: readonly number[], index: number, stride: number) =>
+  index < stride ? 0 : at(list, index - stride);
 
 /** Packs lists, keeping equal ones once. */
 export class ListPacker {
-  readonly #values: Int32Array;
+  readonly #writer = new PbfWriter();
   readonly #starts = [0];
-  readonly #byHash = new Map<number, number>();
+  readonly #byChecksum = new Map<number, number>();
 
-  /** @param maxValues may be generous: memory that is never written is never taken from the system */
-  constructor(maxValues: number) {
-    this.#values = new Int32Array(maxValues);
-  }
+  constructor(private readonly stride: number) {}
 
   /** Returns the list's index. */
   add(list: readonly number[]): number {
-    const hash = list.reduce((sum, value) => Math.imul(sum ^ (sum >>> 15) ^ value, 0x01000193), list.length);
-    const known = this.#byHash.get(hash);
-    if (known !== undefined && this.#holds(known, list)) return known;
-    const index = this.#starts.length - 1;
-    const start = at(this.#starts, index);
-    this.#values.set(list, start);
-    this.#starts.push(start + list.length);
-    this.#byHash.set(hash, index);
-    return index;
-  }
-
-  #holds(index: number, list: readonly number[]): boolean {
-    const start = at(this.#starts, index);
-    const length = at(this.#starts, index + 1) - start;
-    return length === list.length && list.every((value, offset) => (value | 0) === this.#values[start + offset]);
+    for (const [index, value] of list.entries()) this.#writer.writeSVarint(value - earlier(list, index, this.stride));
+    const added = this.#starts.push(this.#writer.pos) - 2;
+    const checksum = crc32(this.#bytesOf(added)) | 0;
+    const known = this.#byChecksum.get(checksum);
+    if (known !== undefined && Buffer.compare(this.#bytesOf(known), this.#bytesOf(added)) === 0) {
+      this.#starts.pop();
+      this.#writer.pos = at(this.#starts, added);
+      return known;
+    }
+    this.#byChecksum.set(checksum, added);
+    return added;
   }
 
   finish(): PackedLists {
-    return { starts: Int32Array.from(this.#starts), values: this.#values.subarray(0, this.#starts.at(-1)) };
-  }
-}
-
-/** Numbers distinct texts in order of appearance. */
-export class Numbering {
-  readonly #indexes = new Map<string, number>();
-
-  constructor(texts: readonly string[] = []) {
-    for (const text of texts) this.add(text);
+    return { stride: this.stride, starts: Int32Array.from(this.#starts), bytes: this.#writer.finish() };
   }
 
-  get size(): number {
-    return this.#indexes.size;
-  }
-
-  /** Returns the text's index, new or not. */
-  add(text: string): number {
-    const known = this.#indexes.get(text);
-    if (known !== undefined) return known;
-    if (this.size === TIMETABLE_LIMITS.rows.other) throw tooLarge('The timetable', this.size, 'distinct ids or names');
-    this.#indexes.set(text, this.#indexes.size);
-    return this.#indexes.size - 1;
-  }
-
-  indexOf(text: string | null): number | undefined {
-    return text === null ? undefined : this.#indexes.get(text);
-  }
-
-  list(): string[] {
-    return [...this.#indexes.keys()];
+  #bytesOf(index: number): Uint8Array {
+    return this.#writer.buf.subarray(at(this.#starts, index), at(this.#starts, index + 1));
   }
 }

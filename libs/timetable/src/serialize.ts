@@ -6,31 +6,47 @@ import { PackedTimetable } from './packed-timetable.ts';
 import type { Timetable } from './timetable.ts';
 
 // The stored form is one line, `linepulse-timetable <version> <id> <bytes of JSON>`, and then gzip of the
-// content as JSON, followed by the integer arrays that the JSON points to.
+// content as JSON, followed by the typed arrays that the JSON points to.
 const FORMAT_VERSION = 1;
 const HEADER = /^linepulse-timetable (\d+) (?:(\w+) (\d+)\n)?/;
 const MAX_HEADER_BYTES = 128;
 const ID_LENGTH = 16;
 
-function encode(content: Content): { json: Buffer; arrays: Uint8Array[] } {
-  const arrays: Uint8Array[] = [];
-  let offset = 0;
-  const json = JSON.stringify(content, (_, value) => {
-    if (!(value instanceof Int32Array)) return value;
-    arrays.push(new Uint8Array(value.buffer, value.byteOffset, value.byteLength));
-    offset += value.byteLength;
-    return { fromByte: offset - value.byteLength, toByte: offset };
-  });
-  return { json: Buffer.from(json), arrays };
+/** Stands in the JSON for a typed array. */
+interface ArrayPlace {
+  bytesPerElement: number;
+  fromByte: number;
+  toByte: number;
 }
 
-/** Puts the arrays back. They stand only in objects, so the long lists need no walking. */
-function restoreArrays(parent: object, bytes: Uint8Array): void {
-  for (const [key, value] of Object.entries(parent)) {
-    if (typeof value !== 'object' || value === null || Array.isArray(value)) continue;
-    if (!('fromByte' in value)) restoreArrays(value, bytes);
-    else Reflect.set(parent, key, new Int32Array(new Uint8Array(bytes.subarray(value.fromByte, value.toByte)).buffer));
-  }
+const isArrayPlace = (value: object): value is ArrayPlace => 'fromByte' in value;
+
+/** A copy with some objects replaced. Typed arrays stand only in objects, so the long lists need no walking. */
+function replacing(value: unknown, replace: (value: object) => object | undefined): unknown {
+  if (typeof value !== 'object' || value === null || Array.isArray(value)) return value;
+  return (
+    replace(value) ?? Object.fromEntries(Object.entries(value).map(([key, part]) => [key, replacing(part, replace)]))
+  );
+}
+
+function encode(content: Content): { json: Buffer; arrays: Uint8Array[] } {
+  const arrays: Uint8Array[] = [];
+  let toByte = 0;
+  const plain = replacing(content, (value): ArrayPlace | undefined => {
+    if (!(value instanceof Int32Array || value instanceof Uint8Array)) return undefined;
+    arrays.push(new Uint8Array(value.buffer, value.byteOffset, value.byteLength));
+    toByte += value.byteLength;
+    return { bytesPerElement: value.BYTES_PER_ELEMENT, fromByte: toByte - value.byteLength, toByte };
+  });
+  return { json: Buffer.from(JSON.stringify(plain)), arrays };
+}
+
+function decode(json: Buffer, arrays: Buffer): Content {
+  return replacing(JSON.parse(json.toString()), (value) => {
+    if (!isArrayPlace(value)) return undefined;
+    const copy = new Uint8Array(arrays.subarray(value.fromByte, value.toByte));
+    return value.bytesPerElement === 1 ? copy : new Int32Array(copy.buffer);
+  }) as Content;
 }
 
 /** Taken over what was read, so it does not depend on how the tables were packed or spelt. */
@@ -64,9 +80,7 @@ export function deserializeTimetable(bytes: Uint8Array): Timetable {
   try {
     if (!id) throw new Error('it has no header');
     const body = gunzipSync(bytes.subarray(header.length));
-    const content = JSON.parse(body.toString('utf8', 0, Number(jsonBytes)));
-    restoreArrays(content, body.subarray(Number(jsonBytes)));
-    return new PackedTimetable(id, content);
+    return new PackedTimetable(id, decode(body.subarray(0, Number(jsonBytes)), body.subarray(Number(jsonBytes))));
   } catch (error) {
     throw new InputError('timetable-format', `The stored timetable is damaged: ${messageOf(error)}.`);
   }

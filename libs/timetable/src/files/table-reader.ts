@@ -1,3 +1,4 @@
+import { StringDecoder } from 'node:string_decoder';
 import { InputError, messageOf } from '@linepulse/model';
 import { Findings } from '../findings.ts';
 import { maxRows, TIMETABLE_LIMITS, tooLarge } from '../limits.ts';
@@ -52,11 +53,11 @@ export class TableReader {
   }
 
   async *#textOf(source: SourceFile, file: string): AsyncIterable<string> {
-    const decoder = new TextDecoder();
+    const decoder = new StringDecoder();
     let isUtf8 = true;
     try {
       for await (const bytes of source.read()) {
-        const text = decoder.decode(bytes, { stream: true });
+        const text = decoder.write(bytes);
         isUtf8 &&= !text.includes('\ufffd');
         this.#bytesRead += bytes.length;
         yield text;

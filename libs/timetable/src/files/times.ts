@@ -12,7 +12,7 @@ const EXCEL_DAY_ONE = /^(?:1900-01-01|0?1[./-]0?1[./-]1900)[ t]/;
 /** Seconds from the start of the service day; null if `text` is no time. */
 export function parseTime(text: string | null): number | null {
   if (text === null) return null;
-  // Twenty million of these in a large timetable: reading the digits in place is worth it.
+  // A large timetable has twenty million of these, so their digits are read in place.
   if (STANDARD.test(text)) return twoDigits(text, 0) * HOUR + twoDigits(text, 3) * MINUTE + twoDigits(text, 6);
 
   const spelt = text.toLowerCase().replace(/^'/, '');

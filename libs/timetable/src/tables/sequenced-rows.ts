@@ -1,56 +1,58 @@
 import { at } from '@linepulse/model';
+import { PbfReader, PbfWriter } from 'pbf';
 
-const BLOCK_ROWS = 4096;
-const PREVIOUS = 0;
-const SEQUENCE = 1;
-const FIRST_VALUE = 2;
+const BLOCK_BYTES = 64 * 1024;
+const MAX_VARINT_BYTES = 10;
+
+type SequencedRow = [sequence: number, ...values: number[]];
 
 /**
- * Stop times or shape points, which come in any order and by the million. Each is a few integers in a
- * shared block, linked to the row before it in its trip or shape, so the table as a whole is never sorted.
+ * Stop times or shape points, which come in any order and by the million. Each is a few varints in a shared block,
+ * with the distance back to the last row of its trip or shape, so the table as a whole is never sorted.
  */
-export class SequencedRows {
-  count = 0;
-  readonly #blocks: Int32Array[] = [];
-  readonly #lastOfGroup: Int32Array;
-  readonly #width: number;
+export class SequencedRows<Row extends SequencedRow> {
+  readonly #blocks: PbfReader[] = [];
+  /** Where each group's latest row starts, counted through all the blocks; -1 if it has none. */
+  readonly #latestOfGroup: Float64Array;
+  #writer = this.#newBlock();
 
-  constructor(groupCount: number, valuesPerRow: number) {
-    this.#lastOfGroup = new Int32Array(groupCount).fill(-1);
-    this.#width = FIRST_VALUE + valuesPerRow;
+  constructor(
+    groupCount: number,
+    private readonly rowLength: Row['length'],
+  ) {
+    this.#latestOfGroup = new Float64Array(groupCount).fill(-1);
   }
 
-  add(group: number, sequence: number, values: readonly number[]): void {
-    const offset = (this.count % BLOCK_ROWS) * this.#width;
-    if (offset === 0) this.#blocks.push(new Int32Array(BLOCK_ROWS * this.#width));
-    const block = at(this.#blocks, this.#blocks.length - 1);
-    block[offset + PREVIOUS] = at(this.#lastOfGroup, group);
-    block[offset + SEQUENCE] = sequence;
-    for (let index = 0; index < values.length; index++) block[offset + FIRST_VALUE + index] = values[index] ?? 0;
-    this.#lastOfGroup[group] = this.count++;
+  add(group: number, row: Row): void {
+    if (this.#writer.pos + (1 + row.length) * MAX_VARINT_BYTES > BLOCK_BYTES) this.#writer = this.#newBlock();
+    const position = (this.#blocks.length - 1) * BLOCK_BYTES + this.#writer.pos;
+    this.#writer.writeVarint(position - at(this.#latestOfGroup, group));
+    for (const value of row) this.#writer.writeSVarint(value);
+    this.#latestOfGroup[group] = position;
   }
 
   /** A group's rows by sequence. Of those that share a sequence, the first in the file is kept. */
-  inOrder(group: number, onRepeat: () => void): number[] {
-    const rows: number[] = [];
-    for (let row = at(this.#lastOfGroup, group); row >= 0; row = this.#field(row, PREVIOUS)) rows.push(row);
-    rows.sort((a, b) => this.sequence(a) - this.sequence(b) || a - b);
+  inOrder(group: number, onRepeat: () => void): Row[] {
+    const rows: Row[] = [];
+    for (let position = at(this.#latestOfGroup, group); position >= 0; ) {
+      const block = at(this.#blocks, Math.floor(position / BLOCK_BYTES));
+      block.pos = position % BLOCK_BYTES;
+      position -= block.readVarint();
+      const row: number[] = [];
+      while (row.length < this.rowLength) row.push(block.readSVarint());
+      rows.push(row as Row);
+    }
+    rows.reverse().sort((a, b) => a[0] - b[0]);
     return rows.filter((row, index) => {
-      const repeats = index > 0 && this.sequence(row) === this.sequence(at(rows, index - 1));
+      const repeats = index > 0 && row[0] === at(rows, index - 1)[0];
       if (repeats) onRepeat();
       return !repeats;
     });
   }
 
-  sequence(row: number): number {
-    return this.#field(row, SEQUENCE) >>> 0;
-  }
-
-  value(row: number, index: number): number {
-    return this.#field(row, FIRST_VALUE + index);
-  }
-
-  #field(row: number, field: number): number {
-    return this.#blocks[Math.floor(row / BLOCK_ROWS)]?.[(row % BLOCK_ROWS) * this.#width + field] ?? -1;
+  #newBlock(): PbfWriter {
+    const bytes = new Uint8Array(BLOCK_BYTES);
+    this.#blocks.push(new PbfReader(bytes));
+    return new PbfWriter(bytes);
   }
 }

@@ -2,7 +2,7 @@ import { at, getOrCreate } from '@linepulse/model';
 import type { Service } from '../content.ts';
 import { DATE_ADVICE, parseDates } from '../files/dates.ts';
 import type { TableReader } from '../files/table-reader.ts';
-import { Numbering } from '../packed.ts';
+import { Numbering } from '../numbering.ts';
 
 const WEEKDAYS = ['monday', 'tuesday', 'wednesday', 'thursday', 'friday', 'saturday', 'sunday'];
 const ADDED = 1;

@@ -4,16 +4,19 @@ import type { Row } from '../files/row.ts';
 import type { TableReader } from '../files/table-reader.ts';
 import { parseTime, TIME_ADVICE } from '../files/times.ts';
 import type { Findings } from '../findings.ts';
-import { ListPacker, Numbering } from '../packed.ts';
+import { Numbering } from '../numbering.ts';
+import { ListPacker } from '../packed.ts';
 import type { Stop } from '../timetable.ts';
 import { type Call, interpolate, runsBackward, timedSpan, timingsAlong, unwrapMidnight } from './planned-times.ts';
 import { SequencedRows } from './sequenced-rows.ts';
 
 const TIMEPOINTS = [null, false, true];
 
+type StopTimeRows = SequencedRows<[sequence: number, stop: number, arrival: number, dwell: number, timepoint: number]>;
+
 export async function readStopTimes(reader: TableReader, tripIds: Numbering, stops: Stop[]): Promise<StopTimes> {
   const stopIds = new Numbering(stops.map(({ id }) => id));
-  const rows = new SequencedRows(tripIds.size, 3);
+  const rows: StopTimeRows = new SequencedRows(tripIds.size, 5);
   let hasTimepoints = false;
 
   const rowCount = await reader.read('stop_times', ['trip_id', 'stop_id', 'stop_sequence'], (row) => {
@@ -27,9 +30,8 @@ export async function readStopTimes(reader: TableReader, tripIds: Numbering, sto
     const departure = timeIn(row, 'departure_time', reader.findings);
     const timepoint = row.flag('timepoint');
     hasTimepoints ||= timepoint !== false && (arrival ?? departure) !== null;
-    // The timepoint shares the stop's integer, which saves a sixth of the import's memory.
-    const stopAndTimepoint = stop * TIMEPOINTS.length + TIMEPOINTS.indexOf(timepoint);
-    rows.add(trip, sequence, [stopAndTimepoint, arrival ?? departure ?? NONE, departure ?? arrival ?? NONE]);
+    const first = arrival ?? departure ?? NONE;
+    rows.add(trip, [sequence, stop, first, (departure ?? first) - first, TIMEPOINTS.indexOf(timepoint)]);
   });
   reader.findings.refuseIfMostlyUnreadable('stop_times.txt', rowCount, TIME_ADVICE);
   return pack(rows, tripIds.list(), hasTimepoints, reader.findings);
@@ -42,9 +44,9 @@ function timeIn(row: Row, column: string, findings: Findings): number | null {
   return time;
 }
 
-function pack(rows: SequencedRows, tripIds: string[], hasTimepoints: boolean, findings: Findings): StopTimes {
-  const patterns = new ListPacker(3 * rows.count);
-  const profiles = new ListPacker(2 * rows.count);
+function pack(rows: StopTimeRows, tripIds: string[], hasTimepoints: boolean, findings: Findings): StopTimes {
+  const patterns = new ListPacker(3);
+  const profiles = new ListPacker(1);
   const patternOfTrip = new Int32Array(tripIds.length);
   const profileOfTrip = new Int32Array(tripIds.length);
   const startOfTrip = new Int32Array(tripIds.length);
@@ -68,14 +70,14 @@ function pack(rows: SequencedRows, tripIds: string[], hasTimepoints: boolean, fi
   return { count, patterns: patterns.finish(), profiles: profiles.finish(), patternOfTrip, profileOfTrip, startOfTrip };
 }
 
-function callsOf(rows: SequencedRows, trip: number, id: string, findings: Findings): Call[] {
+function callsOf(rows: StopTimeRows, trip: number, id: string, findings: Findings): Call[] {
   const onRepeat = () => findings.skippedRow('stop_times.txt', 'stop_sequence', 'repeated', id);
-  const listed = rows.inOrder(trip, onRepeat).map((row) => ({
-    stop: Math.floor(rows.value(row, 0) / TIMEPOINTS.length),
-    timepoint: at(TIMEPOINTS, rows.value(row, 0) % TIMEPOINTS.length),
-    sequence: rows.sequence(row),
-    arrival: rows.value(row, 1),
-    departure: rows.value(row, 2),
+  const listed = rows.inOrder(trip, onRepeat).map(([sequence, stop, arrival, dwell, timepoint]) => ({
+    stop,
+    sequence,
+    arrival,
+    departure: arrival + dwell,
+    timepoint: at(TIMEPOINTS, timepoint),
   }));
   const calls = timedSpan(listed);
   if (calls.length < listed.length) {

@@ -2,7 +2,7 @@ import { getOrCreate } from '@linepulse/model';
 import { type Content, NONE, type Service, type TripColumns } from '../content.ts';
 import type { TableReader } from '../files/table-reader.ts';
 import { parseTime, TIME_ADVICE } from '../files/times.ts';
-import { Numbering } from '../packed.ts';
+import { Numbering } from '../numbering.ts';
 import type { Frequency, Line } from '../timetable.ts';
 import { emptyService } from './services.ts';
 
