@@ -1,7 +1,7 @@
 import { startDiffer } from '@linepulse/differ';
 import { range, type Snapshot } from '@linepulse/model';
 import { LEDGER, Ledger, listPendingWindows, readChanges, STAGES } from '@linepulse/queues';
-import { type Runtime, readWindows } from '@linepulse/runtime';
+import { type Runtime, windowRows } from '@linepulse/runtime';
 import { loadWindows } from '@linepulse/store';
 import { aSnapshot, aTrip, EIGHT_O_CLOCK as T } from '@linepulse/tools/testing/entities';
 import { arbitrarySnapshots, inAnyOrder, naiveWindowRows } from '@linepulse/tools/testing/naive-windows';
@@ -23,6 +23,12 @@ const WINDOW_MS = 300_000;
 const late = (offset: number, delay = 60) => aSnapshot(T + offset, { trips: [aTrip('t1', { delay })] });
 const networkRows = (windows: Parameters<typeof rowsOf>[0]) => rowsOf(windows).filter(({ id }) => id === 'all');
 const stored = async ({ db }: Runtime) => networkRows(await loadWindows(db, EVERYTHING));
+
+async function visible(runtime: Runtime) {
+  const rows = [];
+  for await (const batch of windowRows(runtime, { ...EVERYTHING, dimension: 'network' })) rows.push(...batch);
+  return rows;
+}
 
 async function play(runtime: Runtime, snapshots: Snapshot[], feed?: string): Promise<void> {
   for (const snapshot of snapshots) await sendSnapshot(runtime, snapshot, feed);
@@ -67,11 +73,11 @@ describe('a window', () => {
   it('can be read while it is open, and is stored at the first snapshot past its end', async () => {
     const { runtime } = await startPipeline();
     await play(runtime, [late(0), late(100, 90), late(299, 90)]);
-    expect(networkRows(await readWindows(runtime, EVERYTHING))).toMatchObject([{ count: 3, mean: 80, partial: true }]);
+    expect(await visible(runtime)).toMatchObject([{ count: 3, mean: 80, partial: true }]);
     expect(await stored(runtime)).toEqual([]);
 
     await play(runtime, [late(300)]);
-    expect(networkRows(await readWindows(runtime, EVERYTHING))).toMatchObject([
+    expect(await visible(runtime)).toMatchObject([
       { count: 3, partial: false },
       { count: 1, partial: true },
     ]);

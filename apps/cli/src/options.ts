@@ -37,3 +37,10 @@ export const examples = (...commands: string[]): string =>
   `\nExamples:\n${commands.map((command) => `  ${command}`).join('\n')}`;
 
 export const gtfsOption = () => new Option('--gtfs <zip>', 'the timetable: a GTFS zip or folder, as a path or URL');
+
+/** Seconds since the epoch. The zone is required, since the user's and the network's may differ. */
+export function instant(text: string): number {
+  const ms = /^\d{4}-\d\d-\d\d[T ].*(Z|[+-]\d\d:?\d\d)$/i.test(text) ? Date.parse(text) : Number.NaN;
+  if (Number.isNaN(ms)) throw new InvalidArgumentError('Give a time with its zone, such as 2026-01-05T08:00+02:00.');
+  return ms / 1000;
+}

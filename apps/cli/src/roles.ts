@@ -4,6 +4,7 @@ import type { Role } from '@linepulse/runtime';
 export const ROLES = {
   fetcher: async () => (await import('@linepulse/fetcher')).startFetcher,
   differ: async () => (await import('@linepulse/differ')).startDiffer,
+  archiver: async () => (await import('@linepulse/archiver')).startArchiver,
   aggregator: async () => (await import('@linepulse/aggregator')).startAggregator,
   api: async () => (await import('@linepulse/api')).startApi,
 } satisfies Record<string, () => Promise<Role>>;

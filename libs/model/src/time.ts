@@ -50,6 +50,12 @@ export const localDate = (time: number, zone: string): string => dateOfQuarterHo
 export const addDays = (date: string, days: number): string =>
   localDate(serviceDayStart(date, 'utc') + days * DAY, 'utc');
 
+/** From one local midnight to the next, around an instant. */
+export function localDay(time: number, zone: string): { from: number; to: number } {
+  const midnight = DateTime.fromSeconds(time, { zone }).startOf('day');
+  return { from: midnight.toSeconds(), to: midnight.plus({ days: 1 }).startOf('day').toSeconds() };
+}
+
 /** Seconds into a service day as GTFS writes them: `25:10:00`. */
 export const gtfsTime = (seconds: number): string =>
   [Math.floor(seconds / HOUR), Math.floor(seconds / MINUTE) % 60, seconds % 60]

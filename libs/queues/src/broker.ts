@@ -118,6 +118,16 @@ export class Broker {
     return worker;
   }
 
+  /** Deletes every key under the prefix, as a replay does when it ends. */
+  async dropKeys(): Promise<void> {
+    const match = `${this.prefix.replace(/[\\*?[\]]/g, '\\$&')}:*`;
+    for (const node of 'nodes' in this.redis ? this.redis.nodes('master') : [this.redis]) {
+      for await (const keys of node.scanStream({ match, count: 1_000 })) {
+        await Promise.all(keys.map((key: string) => this.redis.unlink(key)));
+      }
+    }
+  }
+
   async close(): Promise<void> {
     await Promise.allSettled([...this.#queues.values()].map((queue) => queue.close()));
     this.redis.disconnect();

@@ -13,6 +13,8 @@ export interface Runtime {
   /** Takes the config's secrets out of text that is about to be stored or shown. */
   redact(text: string): string;
   dataDir: string;
+  /** Which services keep their data in the data directory. */
+  embedded?: { redis: boolean; database: boolean };
   broker: Broker;
   db: Database;
   timetables: Timetables;
@@ -26,7 +28,7 @@ export interface Running {
 
 export type Role = (runtime: Runtime) => Promise<Running>;
 
-export interface RuntimeOptions extends Pick<Runtime, 'config' | 'clock' | 'log' | 'redact' | 'dataDir'> {
+export interface RuntimeOptions extends Pick<Runtime, 'config' | 'clock' | 'log' | 'redact' | 'dataDir' | 'embedded'> {
   redisUrl: string;
   redisPrefix: string;
   databaseUrl: string;

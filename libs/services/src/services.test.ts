@@ -143,7 +143,7 @@ describe('an embedded Redis', () => {
 
 it('gives a replay services of its own, fails rather than lose its state, and removes them', async () => {
   const { log, env, lines } = embeddedOptions('');
-  const services = await startThrowawayServices({ log, env: { ...env, ...EXTERNAL } });
+  const services = await startThrowawayServices({ log, env });
   onTestFinished(() => services.stop());
   expect(await askRedis(services.redisUrl, 'PING')).toBe('PONG');
   expect(await query(services.databaseUrl, 'SELECT 1 AS one')).toEqual([{ one: 1 }]);

@@ -93,15 +93,12 @@ export async function startDatabaseOnly(options: Options): Promise<Pick<Services
   }
 }
 
-/** Empty services that keep nothing. They are never the live ones, whatever the environment names. */
+/** Empty services that keep nothing, in place of those that the environment does not name. */
 export async function startThrowawayServices({ log, env }: Context): Promise<Services> {
   const folder = await mkdtemp(join(tmpdir(), 'linepulse-'));
   const remove = () => rm(folder, { recursive: true, force: true });
   try {
-    const services = await startBoth(layoutOf(folder), false, {
-      log,
-      env: { ...env, REDIS_URL: '', DATABASE_URL: '' },
-    });
+    const services = await startBoth(layoutOf(folder), false, { log, env });
     return { ...services, stop: () => services.stop().then(remove) };
   } catch (error) {
     await remove();

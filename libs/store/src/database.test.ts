@@ -28,9 +28,8 @@ it('finds one station among thousands, whatever its id holds', async () => {
   for (const id of [...range(2_000).map(String), hostile]) histograms.station.set(id, new Map([[id.length, 2]]));
   await storeWindow(
     db,
-    'city',
     { feed: 'trips', start: 300, seconds: 300, snapshots: 2, partial: false, histograms },
-    0,
+    { network: 'city', timeZone: 'UTC', nowMs: 0 },
   );
 
   const [window] = await loadWindows(db, { network: 'city', from: 0, to: 600, dimension: 'station', id: hostile });

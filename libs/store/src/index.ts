@@ -1,6 +1,16 @@
 /** Everything that lives in PostgreSQL. Every write can be repeated, in any order, and leaves the same rows. */
 export { Database, type Query } from './database.ts';
+export { tableBytes } from './sizes.ts';
 export { addRelease, deleteReleasesBefore, loadReleases, loadTimetable, storeTimetable } from './timetables.ts';
 export { loadTrips, type ObservedDay, observedDays, readTrips, readVisits, type TripFilter } from './visits/read.ts';
 export { deleteObservedDay, storeSightings } from './visits/write.ts';
-export { latestWindowStart, loadWindows, storedWindowStarts, storeWindow, type WindowFilter } from './windows.ts';
+export {
+  latestWindowStart,
+  listSpans,
+  loadSpans,
+  loadWindows,
+  type StoredSpan,
+  type WindowFilter,
+} from './windows/read.ts';
+export { rollUpNext } from './windows/roll-up.ts';
+export { deleteSpans, storeWindow } from './windows/write.ts';

@@ -14,3 +14,4 @@ export {
 export { addSamples, type Histogram, type Statistics, statisticsOf } from './histogram.ts';
 export { rowsOf, type WindowRow } from './rows.ts';
 export { heldSamples, newSamplerState, type Run, type SamplerState, type Samples, sample } from './sampler.ts';
+export { chooseSpans, type Span } from './spans.ts';

@@ -7,7 +7,7 @@ import {
   type PendingWindow,
   readPendingSamples,
 } from '@linepulse/queues';
-import { inFeedOrder, type Runtime } from '@linepulse/runtime';
+import { inFeedOrder, type Runtime, timeZoneOf } from '@linepulse/runtime';
 import { storeWindow } from '@linepulse/store';
 import { feedWindowsOf } from '@linepulse/windows';
 
@@ -51,8 +51,9 @@ export async function writeWindows(runtime: Runtime, network: string): Promise<v
     // New samples in one feed can take a trip from those listed after it, so they are stored again too.
     const firstChanged = parts.findIndex(({ snapshots, storedSnapshots }) => snapshots !== storedSnapshots);
     if (firstChanged >= 0 && config.retention.windowsSeconds > 0) {
+      const destination = { network, timeZone: await timeZoneOf(runtime, network), nowMs: clock() };
       const windows = feedWindowsOf(parts.map((part) => ({ ...part, partial: false }))).slice(firstChanged);
-      for (const window of windows) if (settled.has(window.feed)) await storeWindow(db, network, window, clock());
+      for (const window of windows) if (settled.has(window.feed)) await storeWindow(db, window, destination);
     }
     for (const part of parts) {
       if (settled.has(part.feed)) await markStored(broker, network, part, part.isWhole && !isAwaited);

@@ -1,6 +1,6 @@
 import { HOUR } from '@linepulse/model';
 import { listPendingWindows } from '@linepulse/queues';
-import type { Runtime } from '@linepulse/runtime';
+import { type Runtime, windowRows } from '@linepulse/runtime';
 import { latestWindowStart } from '@linepulse/store';
 import { DIMENSIONS, type WindowRow } from '@linepulse/windows';
 import { z } from 'zod';
@@ -9,7 +9,6 @@ import { id, instant, text } from '../http/fields.ts';
 import { listRoute } from '../http/list.ts';
 import { TIME_RANGE, timeRangeOf, timeZoneOf } from '../http/time-range.ts';
 import { type Names, namesOf } from '../live/names.ts';
-import { windowRows } from '../windows/rows.ts';
 import { spansOf, step } from '../windows/spans.ts';
 
 const seconds = z.number();
@@ -53,7 +52,7 @@ export function addWindowRoutes(api: Api): void {
     query: { dimension: z.enum(DIMENSIONS).optional(), id: id.optional(), ...TIME_RANGE, step: step.optional() },
     row: windowSchema,
     keyOf: (row) => [Date.parse(row.start) / 1000, DIMENSIONS.indexOf(row.dimension), row.id],
-    async rows({ network, query, after, signal }) {
+    async rows({ network, query, after }) {
       const zone = await timeZoneOf(runtime, network);
       const asked = timeRangeOf(query, zone);
       const spans = spansOf(typeof query.step === 'number' ? query.step : windowSeconds, windowSeconds, zone);
@@ -66,7 +65,7 @@ export function addWindowRoutes(api: Api): void {
       const from = spans.startOf(resumed ?? asked.from ?? (asked.to ?? endOfData) - HOUR);
       const to = spans.endOf(Math.ceil(asked.to ?? endOfData) - 1);
       const filter = { network: network.id, dimension: query.dimension, id: query.id, from, to };
-      const rows = windowRows(runtime, filter, query.step === 'all' ? () => from : spans.startOf, signal);
+      const rows = windowRows(runtime, filter, query.step === 'all' ? () => from : spans.startOf);
       return named(rows, await namesOf(runtime, network.id), network.name);
     },
   });

@@ -3,6 +3,7 @@ import {
   LEDGER,
   Ledger,
   QUEUE_NAMES,
+  readArchiveStatus,
   readDifferStatus,
   readSourceStatus,
   STAGES,
@@ -32,6 +33,9 @@ function defineMetrics(registry: Registry) {
     unread: gauge('shard_lag_entries', 'Change entries that a shard has yet to read.', ['network', 'shard']),
     outbox: gauge('outbox_rows', 'Rows that wait for the database.', ['network']),
     backlog: gauge('backlog_bytes', 'What waits in Redis at each stage.', ['network', 'stage']),
+    archiveStopped: gauge('archive_stopped', '1 while the archiver cannot write.', ['network']),
+    archiveWaiting: gauge('archive_waiting_bytes', 'Bodies that wait for the archiver.', ['network']),
+    archiveDropped: counter('archive_dropped_total', 'Bodies that were never archived.', ['network']),
     jobs: gauge('queue_jobs', 'Jobs in a queue by state.', ['queue', 'state']),
   };
 }
@@ -43,6 +47,10 @@ export async function collectMetrics(runtime: Runtime, registry: Registry): Prom
   const metrics = defineMetrics(registry);
   const ofNetworks = config.networks.map(async ({ id: network, feeds }) => {
     const ledger = await Ledger.read(broker, network);
+    const archive = await readArchiveStatus(broker, network);
+    metrics.archiveStopped.set({ network }, archive.stoppedBecause ? 1 : 0);
+    metrics.archiveWaiting.set({ network }, archive.waitingBytes);
+    metrics.archiveDropped.inc({ network }, archive.dropped);
     metrics.outbox.set({ network }, ledger.count(LEDGER.outboxRows));
     for (const stage of STAGES) metrics.backlog.set({ network, stage }, ledger.count(LEDGER.waitingBytes(stage)));
     for (const shard of ledger.shards)

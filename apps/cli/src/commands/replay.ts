@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander';
-import { examples, gtfsOption, numberBetween } from '../options.ts';
+import { dataDirOption, examples, gtfsOption, instant, numberBetween } from '../options.ts';
 
 const PRINTABLE = ['windows', 'changes', 'visits'] as const;
 export type Printable = (typeof PRINTABLE)[number];
@@ -8,25 +8,36 @@ export interface ReplayOptions {
   gtfs?: string;
   shards?: number;
   heartbeat?: number;
-  print: Printable;
+  print?: Printable;
+  dataDir: string;
+  network?: string;
+  from?: number;
+  to?: number;
+  write?: boolean;
 }
 
 export function addReplayCommand(program: Command): void {
   program
     .command('replay')
     .description('run recordings through the real queues and workers, and print the result')
-    .argument('<path...>', 'a folder of snapshots for each feed')
+    .argument('[path...]', 'a recording for each feed; left out, the archive in the data directory')
     .addOption(gtfsOption())
     .option('--shards <count>', 'how many aggregator shards (default: 4)', numberBetween(1, 64))
     .option('--heartbeat <seconds>', 'how often an unchanged trip is published (default: 60)', (text) =>
       numberBetween(0, 10 ** 9, 'number')(text.replace(/s$/, '')),
     )
-    .addOption(new Option('--print <what>', 'one JSON object a line').choices(PRINTABLE).default('windows'))
+    .addOption(new Option('--print <what>', 'one JSON object a line (default: windows)').choices(PRINTABLE))
+    .option('--from <time>', 'the start of a range, such as 2026-01-05T08:00Z', instant)
+    .option('--to <time>', 'its end', instant)
+    .option('--network <id>', 'whose archive to play, where there are several')
+    .option('--write', 'rebuild the stored history from the archive')
+    .addOption(dataDirOption())
     .addHelpText(
       'after',
       examples(
         'linepulse replay monday/trip-updates --gtfs gtfs.zip > windows.ndjson',
         'linepulse replay monday/trip-updates monday/positions --print changes',
+        'linepulse replay --from 2026-01-05T06:00+02:00 --to 2026-01-05T09:00+02:00 --write',
       ),
     )
     .action(async (paths, options) => (await import('../replay/run.ts')).runReplay(paths, options));

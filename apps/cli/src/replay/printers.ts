@@ -1,11 +1,20 @@
-import { type Change, isLive, isoTime, presentAlert, presentTrip, presentVehicle, TripIndex } from '@linepulse/model';
+import {
+  type Change,
+  floorTo,
+  isLive,
+  isoTime,
+  presentAlert,
+  presentTrip,
+  presentVehicle,
+  TripIndex,
+} from '@linepulse/model';
 import { readChanges } from '@linepulse/queues';
-import type { Runtime } from '@linepulse/runtime';
-import { loadWindows, readTrips, storedWindowStarts } from '@linepulse/store';
+import { type Runtime, storedWindowRows } from '@linepulse/runtime';
+import { readTrips } from '@linepulse/store';
 import { presentVisit, visitsOf } from '@linepulse/visits';
-import { rowsOf } from '@linepulse/windows';
 import type { Printable } from '../commands/replay.ts';
 import { printJsonLines } from '../output.ts';
+import type { TimeRange } from '../recordings/archived.ts';
 
 export interface Printer {
   /** Prints what is ready while the replay runs. Gives the last change entry that it no longer needs. */
@@ -14,20 +23,21 @@ export interface Printer {
   end(): Promise<unknown>;
 }
 
-const ALL_TIME = { from: 0, to: 10 ** 11 };
-
-function windowsPrinter({ db }: Runtime, network: string): Printer {
+function windowsPrinter({ db, config }: Runtime, network: string, { from, to }: TimeRange): Printer {
   return {
     async end() {
-      for (const start of await storedWindowStarts(db, { network, ...ALL_TIME })) {
-        const rows = rowsOf(await loadWindows(db, { network, from: start, to: start + 1 }));
+      for await (const rows of storedWindowRows(db, {
+        network,
+        from: floorTo(from, config.pipeline.windowSeconds),
+        to,
+      })) {
         await printJsonLines(rows.map(({ partial: _partial, ...row }) => row));
       }
     },
   };
 }
 
-function changesPrinter({ broker, config }: Runtime, network: string): Printer {
+function changesPrinter({ broker, config }: Runtime, network: string, { from, to }: TimeRange): Printer {
   const feeds = config.networks.flatMap((each) => each.feeds.map(({ id }) => id));
   const trips = new TripIndex();
   let cursor: string | null = null;
@@ -43,7 +53,7 @@ function changesPrinter({ broker, config }: Runtime, network: string): Printer {
         if (entity === 'trip') trips[isLive(kind) ? 'set' : 'delete'](value, feeds.indexOf(feed));
       }
       await printJsonLines(
-        changes.map((change, index) => {
+        (time >= from && time < to ? changes : []).map((change, index) => {
           const { entity, kind, value } = change;
           return {
             cursor: `${id}.${index}`,
@@ -63,18 +73,21 @@ function changesPrinter({ broker, config }: Runtime, network: string): Printer {
   return { follow, end: follow };
 }
 
-function visitsPrinter({ db }: Runtime, network: string): Printer {
+function visitsPrinter({ db }: Runtime, network: string, { from, to }: TimeRange): Printer {
   return {
     async end() {
       for await (const trip of readTrips(db, { network })) {
-        const made = visitsOf(trip).filter(({ skipped }) => !skipped);
+        const made = visitsOf(trip).filter(({ skipped, actualArrival, actualDeparture }) => {
+          const time = actualDeparture ?? actualArrival ?? from;
+          return !skipped && time >= from && time < to;
+        });
         await printJsonLines(made.map(presentVisit));
       }
     },
   };
 }
 
-export const PRINTERS: Record<Printable, (runtime: Runtime, network: string) => Printer> = {
+export const PRINTERS: Record<Printable, (runtime: Runtime, network: string, range: TimeRange) => Printer> = {
   windows: windowsPrinter,
   changes: changesPrinter,
   visits: visitsPrinter,

@@ -1,58 +1,54 @@
-import { type Config, configFor } from '@linepulse/config';
-import { openTimetable } from '@linepulse/fetcher';
-import { compareEntryIds, Ledger } from '@linepulse/queues';
-import type { Runtime } from '@linepulse/runtime';
-import { startThrowawayServices } from '@linepulse/services';
-import { createLogger } from '@linepulse/telemetry';
+import { findRunningServices, startDatabaseOnly, startThrowawayServices } from '@linepulse/services';
+import { createLogger, type Logger } from '@linepulse/telemetry';
 import type { ReplayOptions } from '../commands/replay.ts';
+import { latestDataDir } from '../data-dirs.ts';
 import { Lifetime } from '../lifetime.ts';
-import { openRecordings } from '../recordings/open.ts';
-import { startRoles, startRuntime, surroundingsOf } from '../start.ts';
-import { replayNetwork } from './network.ts';
-import { finish, play } from './play.ts';
-import { PRINTERS, type Printer } from './printers.ts';
+import { usageError } from '../options.ts';
+import type { TimeRange } from '../recordings/archived.ts';
+import { perform } from './perform.ts';
+import { PRINTERS } from './printers.ts';
+import { archiveNamedBy, type Script, scriptOfArchive, scriptOfFiles } from './script.ts';
+
+export const ALL_TIME: TimeRange = { from: 0, to: 10 ** 11 };
 
 export async function runReplay(paths: string[], options: ReplayOptions): Promise<void> {
-  await replayThen(paths, options, (runtime, network) => PRINTERS[options.print](runtime, network));
-}
-
-/** Plays recordings through the real workers, on services of its own, and shows the result with a printer. */
-export async function replayThen(
-  paths: string[],
-  options: Omit<ReplayOptions, 'print'>,
-  createPrinter: (runtime: Runtime, network: string) => Printer,
-): Promise<void> {
-  const recordings = openRecordings(paths, createLogger());
-  const network = replayNetwork(recordings);
-  const surroundings = surroundingsOf(withOptions(configFor([network], process.env), options), '.', 'warn');
+  const log = createLogger();
+  const dataDir = latestDataDir(options.dataDir);
+  const range = { from: options.from ?? ALL_TIME.from, to: options.to ?? ALL_TIME.to };
+  if (range.from >= range.to) throw usageError('--from must be before --to.');
+  const script = await scriptOf(paths, options, { dataDir, range, log });
+  const { shards, heartbeat } = options;
+  const pipeline = { ...(shards && { shards }), ...(heartbeat !== undefined && { heartbeatSeconds: heartbeat }) };
+  const print = options.print ?? (options.write ? null : 'windows');
 
   await Lifetime.run(async (lifetime) => {
-    const starting = lifetime.keep(startThrowawayServices({ log: surroundings.log, env: process.env }));
-    const importing = options.gtfs === undefined ? null : openTimetable(options.gtfs, createLogger(), lifetime.signal);
-    await Promise.allSettled([starting, importing]);
-    const [services, timetable] = await Promise.all([starting, importing]);
-    const runtime = await startRuntime(lifetime, { ...surroundings, ...services });
-    if (timetable) await runtime.timetables.adopt(network.id, timetable);
-    await startRoles(lifetime, runtime, ['differ', 'aggregator']);
-
-    const printer = createPrinter(runtime, network.id);
-    const afterReceipt = async () => dropReadChanges(runtime, network.id, await printer.follow?.());
-    const playing = { runtime, network: network.id, signal: lifetime.signal, afterReceipt };
-    await finish(playing, recordings, await play(playing, recordings));
-    await printer.end();
+    // Only --write lets a replay near the real database.
+    const DATABASE_URL = options.write ? await historyDatabase(lifetime, dataDir, log) : '';
+    const services = await lifetime.keep(startThrowawayServices({ log, env: { ...process.env, DATABASE_URL } }));
+    await perform(lifetime, {
+      script,
+      services,
+      pipeline,
+      createPrinter: print ? (runtime, network) => PRINTERS[print](runtime, network, range) : undefined,
+    });
+    if (options.write) log.info(`The history of ${script.network.id} has been rebuilt from the archive`);
   });
 }
 
-function withOptions(config: Config, { shards, heartbeat }: Pick<ReplayOptions, 'shards' | 'heartbeat'>): Config {
-  const { pipeline } = config;
-  const chosen = { shards: shards ?? pipeline.shards, heartbeatSeconds: heartbeat ?? pipeline.heartbeatSeconds };
-  return { ...config, pipeline: { ...pipeline, ...chosen } };
+async function scriptOf(
+  paths: string[],
+  { gtfs, network, write }: ReplayOptions,
+  { dataDir, range, log }: { dataDir: string; range: TimeRange; log: Logger },
+): Promise<Script> {
+  const archive = await archiveNamedBy(paths, dataDir, network);
+  if (archive && gtfs !== undefined) throw usageError('An archive brings its own timetables.', 'Leave out --gtfs.');
+  if (archive) return scriptOfArchive(archive, range);
+  if (write || network !== undefined) throw usageError('--write and --network go with an archive, not a recording.');
+  return scriptOfFiles(paths, gtfs, log);
 }
 
-/** Nobody resumes a replay's stream, and at full speed a few minutes of it would fill the memory. */
-async function dropReadChanges({ broker }: Runtime, network: string, printed: string | null | undefined) {
-  const read = (await Ledger.read(broker, network)).readByAllShards;
-  if (read === null || printed === null) return;
-  const oldestKept = printed !== undefined && compareEntryIds(printed, read) < 0 ? printed : read;
-  await broker.redis.xtrim(broker.keys(network).changes, 'MINID', oldestKept);
+/** The database of the `up` that holds the data directory if one runs, else the directory's own. */
+export async function historyDatabase(lifetime: Lifetime, dataDir: string, log: Logger): Promise<string> {
+  const running = process.env.DATABASE_URL ? null : await findRunningServices(dataDir);
+  return (running ?? (await lifetime.keep(startDatabaseOnly({ dataDir, log, env: process.env })))).databaseUrl;
 }

@@ -1,15 +1,22 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { startApi } from '@linepulse/api';
 import type { Config } from '@linepulse/config';
-import { InputError } from '@linepulse/model';
+import { DAY, InputError } from '@linepulse/model';
 import { startServices } from '@linepulse/services';
 import { startTracing } from '@linepulse/telemetry';
 import type { UpOptions } from '../commands/up.ts';
 import { noteLatestFolder } from '../data-dirs.ts';
 import { Lifetime } from '../lifetime.ts';
+import { print } from '../output.ts';
 import { ROLE_NAMES } from '../roles.ts';
 import { startRoles, startRuntime, surroundingsOf } from '../start.ts';
+import { catchUp } from './catch-up.ts';
 import { chooseSource } from './source.ts';
+import { welcome } from './welcome.ts';
+
+const SOURCES = ROLE_NAMES.slice(0, ROLE_NAMES.indexOf('differ'));
+const WORKERS = ROLE_NAMES.filter((name) => name !== 'api' && !SOURCES.includes(name));
 
 export async function runUp(options: UpOptions): Promise<void> {
   await Lifetime.run(async (lifetime) => {
@@ -24,15 +31,23 @@ export async function runUp(options: UpOptions): Promise<void> {
     const { log, dataDir } = surroundings;
     const services = await lifetime.keep(startServices({ dataDir, log, env: process.env }));
     noteLatestFolder(options.dataDir, source.folder);
+    if (!services.embedded.database && source.prefixSuffix) keepAllHistory(config);
     await lifetime.keep(startTracing('linepulse'));
     const redisPrefix = surroundings.redisPrefix + (source.prefixSuffix ?? '');
     const runtime = await startRuntime(lifetime, { ...surroundings, ...services, redisPrefix });
     await runtime.db.ready();
 
-    await source.prepare?.(runtime);
-    await startRoles(lifetime, runtime, ROLE_NAMES);
+    // The API comes first, so that a port in use is refused at once and people can watch the rest start.
+    const api = await lifetime.keep(startApi(runtime));
+    await startRoles(lifetime, runtime, WORKERS);
+    await print(welcome(config, api.url, dataDir));
 
-    const driven = source.drive?.(runtime).then(() => lifetime.interrupted) ?? lifetime.interrupted;
+    const driven = (async () => {
+      await source.prepare?.(runtime);
+      await startRoles(lifetime, runtime, SOURCES);
+      await Promise.all([source.drive?.(runtime), catchUp(lifetime, runtime, services)]);
+      await lifetime.interrupted;
+    })();
     const failure = await Promise.race([lifetime.interrupted, services.failed, driven]);
     if (failure) throw failure;
     log.info('Stopping');
@@ -46,4 +61,15 @@ function refuseMissingFiles({ networks }: Config): void {
       throw new InputError('missing-file', `${path}, named for the network ${id}, does not exist.`, 'Check the path.');
     }
   }
+}
+
+/** A demo or a replay may be a guest in a real database, whose history is not its to expire. */
+function keepAllHistory({ retention }: Config): void {
+  const forEver = 50 * 365 * DAY;
+  Object.assign(retention, {
+    positionsSeconds: forEver,
+    windowsSeconds: forEver,
+    hourlySeconds: forEver,
+    visitsSeconds: forEver,
+  });
 }

@@ -2,10 +2,21 @@ import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { configFor, type FeedConfig, type NetworkConfig } from '@linepulse/config';
+import { openTimetable } from '@linepulse/fetcher';
+import { floorTo, HOUR, toSeconds } from '@linepulse/model';
+import { type FeedRef, readSourceStatus } from '@linepulse/queues';
+import { openFeed } from '@linepulse/realtime';
+import type { Runtime } from '@linepulse/runtime';
 import { createCity } from '@linepulse/simulator';
 import type { Lifetime } from '../lifetime.ts';
+import type { Receipt, Recording } from '../recordings/recording.ts';
+import { readAccepted } from '../recordings/snapshot-files.ts';
+import { play } from '../replay/play.ts';
 import { serveCity } from '../simulation/serve-city.ts';
 import type { Source } from './source.ts';
+
+const PAST_SECONDS = HOUR;
+const PAST_POLL_SECONDS = 30;
 
 /** An invented city, published on loopback and polled like any agency. */
 export async function simulatedSource(lifetime: Lifetime): Promise<Source> {
@@ -41,5 +52,35 @@ export async function simulatedSource(lifetime: Lifetime): Promise<Source> {
   const config = configFor([network], process.env);
   // No real map has this city on it.
   config.server.basemap = null;
-  return { config, folder: 'simulated', prefixSuffix: '-simulated' };
+  return {
+    config,
+    folder: 'simulated',
+    prefixSuffix: '-simulated',
+    async prepare(runtime) {
+      await runtime.timetables.adopt(network.id, await openTimetable(urls.gtfs, runtime.log, lifetime.signal));
+      const recordings = [
+        await recentPast(runtime, { network: network.id, feed: 'trips' }, city.tripUpdates),
+        await recentPast(runtime, { network: network.id, feed: 'positions' }, city.vehiclePositions),
+      ];
+      await play({ runtime, network: network.id, signal: lifetime.signal }, recordings);
+    },
+  };
+}
+
+/** The polls of the last hour that were not made, so that charts and area speeds have something to show at once. */
+async function recentPast(
+  { broker, clock }: Runtime,
+  ref: FeedRef,
+  bodyAt: (time: number) => Uint8Array,
+): Promise<Recording> {
+  const { snapshotTime = 0 } = await readSourceStatus(broker, ref);
+  const now = toSeconds(clock());
+  const first = floorTo(Math.max(snapshotTime, now - PAST_SECONDS), PAST_POLL_SECONDS) + PAST_POLL_SECONDS;
+  function* receipts(): Iterable<Receipt> {
+    for (let time = first; time < now; time += PAST_POLL_SECONDS) {
+      const read: Receipt['read'] = (timetables) => readAccepted(openFeed(bodyAt(time)), time, timetables);
+      yield { timeMs: time * 1000, receivedAtMs: time * 1000, read };
+    }
+  }
+  return { feed: ref.feed, receipts };
 }

@@ -42,7 +42,8 @@ export async function poll(turn: Turn, timetables: readonly Timetable[]): Promis
       : { result: 'not-modified', feedClock };
     const timing = { startedAtMs, endedAtMs: receivedAtMs };
     const next = { ...afterGoodPoll(feed, state, response, timing), feedClock: reading.feedClock };
-    return (await recordGoodPoll(turn, next, reading, receivedAtMs)) ? { result: reading.result, isBad: false } : null;
+    const isRecorded = await recordGoodPoll(turn, next, reading, receivedAtMs, response.modified ? response : null);
+    return isRecorded ? { result: reading.result, isBad: false } : null;
   } catch (cause) {
     if (cause instanceof LeaseLost) return null;
     if (stopping.aborted && !(cause instanceof InputError)) throw cause;

@@ -7,7 +7,7 @@ import type { Timetable } from '@linepulse/timetable';
 const MIN_TRIPS_FOR_SHARE = 10;
 
 export type Reading = { feedClock: FeedClock } & (
-  | { result: 'accepted'; snapshot: Snapshot; findings: Finding[]; matchedShare: number | null }
+  | { result: 'accepted'; snapshot: Snapshot; findings: Finding[]; matchedShare: number | null; timetableIds: string[] }
   | { result: 'not-modified' | 'duplicate' | 'regressed' }
 );
 
@@ -37,6 +37,7 @@ export function readBody({ bytes, receivedAtMs, feedClock, timetables }: Receipt
     result: verdict,
     feedClock: clock,
     snapshot: { ...snapshot, rejects: snapshot.rejects.map(safeReject) },
+    timetableIds: timetables.map(({ id }) => id),
     findings: [brokenClockFinding(clock) ?? [], findings].flat().map(safeFinding),
     matchedShare: counts.matchable < MIN_TRIPS_FOR_SHARE ? null : counts.matched / counts.matchable,
   };

@@ -1,5 +1,6 @@
 import type { InputError } from '@linepulse/model';
 import { appendToInbox, type Commit, countPoll, type SourceStatus, writeSourceStatus } from '@linepulse/queues';
+import { archiveIn, type RawBody } from '@linepulse/runtime';
 import { currentTraceId } from '@linepulse/telemetry';
 import { cadenceMs, notBeforeMs, type PollState } from './poll-state.ts';
 import type { Reading } from './read-body.ts';
@@ -24,15 +25,23 @@ function pollCommit(turn: Turn, next: PollState, result: string, status: Partial
   return commit;
 }
 
-export async function recordGoodPoll(turn: Turn, next: PollState, reading: Reading, receivedAtMs: number) {
+export async function recordGoodPoll(
+  turn: Turn,
+  next: PollState,
+  reading: Reading,
+  receivedAtMs: number,
+  body: RawBody | null,
+) {
   const { runtime, ref, state } = turn;
   if (state.trouble) runtime.log.info(`Feed ${nameOf(ref)} answers well again`);
-  if (reading.result !== 'accepted') {
+  if (reading.result !== 'accepted' || !body) {
     return (await pollCommit(turn, next, reading.result).run(runtime.broker.redis)) !== null;
   }
-  const { result, snapshot, findings, matchedShare } = reading;
+  const { result, snapshot, findings, matchedShare, timetableIds } = reading;
   const status = { acceptedAtMs: receivedAtMs, snapshotTime: snapshot.time, findings, matchedShare };
   const commit = pollCommit(turn, next, result, status);
+  const record = { feed: ref.feed, format: 'gtfs-realtime', time: snapshot.time, receivedAtMs, timetableIds } as const;
+  await archiveIn(commit, runtime, ref.network, record, body);
   return appendToInbox(runtime.broker, ref, { message: { type: 'snapshot', snapshot }, receivedAtMs }, commit);
 }
 

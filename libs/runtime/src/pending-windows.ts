@@ -1,19 +1,7 @@
 import { isSilent, Ledger, listPendingWindows, type PendingSamples, readPendingSamples } from '@linepulse/queues';
-import { loadWindows, type WindowFilter } from '@linepulse/store';
+import type { WindowFilter } from '@linepulse/store';
 import { DIMENSIONS, type FeedWindow, feedWindowsOf } from '@linepulse/windows';
 import { networkOf, type Runtime } from './runtime.ts';
-
-/** Every feed's windows in a range: those in the database, and those still in Redis, the open ones included. */
-export async function readWindows(runtime: Runtime, filter: WindowFilter): Promise<FeedWindow[]> {
-  // Redis comes first: a window leaves it only after the database has it, so none slips between the two reads.
-  const pending = await readPending(runtime, filter);
-  const windows = new Map<string, FeedWindow>();
-  for (const window of [...(await loadWindows(runtime.db, filter)), ...pending]) {
-    const name = `${window.start} ${window.feed}`;
-    if (window.snapshots > (windows.get(name)?.snapshots ?? 0)) windows.set(name, window);
-  }
-  return [...windows.values()];
-}
 
 /** In the order of the config, which decides where a trip counts when two feeds give it a delay. */
 export function inFeedOrder(runtime: Runtime, network: string, windows: PendingSamples[]): PendingSamples[] {
@@ -22,7 +10,8 @@ export function inFeedOrder(runtime: Runtime, network: string, windows: PendingS
   return windows.toSorted((a, b) => rankOf(a) - rankOf(b) || (a.feed < b.feed ? -1 : 1));
 }
 
-async function readPending(runtime: Runtime, filter: WindowFilter): Promise<FeedWindow[]> {
+/** The windows in a range that the database does not have as they stand, the open ones included. */
+export async function readPendingWindows(runtime: Runtime, filter: WindowFilter): Promise<FeedWindow[]> {
   const { broker, config, clock } = runtime;
   const { network, from, to } = filter;
   const listed = (await listPendingWindows(broker, network)).filter(({ start }) => start >= from && start < to);

@@ -1,0 +1,128 @@
+import { randomBytes } from 'node:crypto';
+import { DAY, HOUR, localDay, range, seededRandom } from '@linepulse/model';
+import { storedWindowRows } from '@linepulse/runtime';
+import { listSpans, storeWindow } from '@linepulse/store';
+import { EIGHT_O_CLOCK as T } from '@linepulse/tools/testing/entities';
+import { useRuntimes } from '@linepulse/tools/testing/runtime';
+import { type FeedWindow, feedWindowsOf, type Run, rowsOf } from '@linepulse/windows';
+import { describe, expect, it } from 'vitest';
+import { Archive, createUpkeep, dataDirBytes } from '../index.ts';
+
+const runtimes = useRuntimes();
+const EVERYTHING = { network: 'city', from: 0, to: 2 * T };
+
+async function open() {
+  let nowMs = Date.UTC(2027, 0, 1);
+  const runtime = await runtimes.open({ clock: () => nowMs });
+  const keepUp = createUpkeep(runtime);
+  return {
+    runtime,
+    keepUpAfter(seconds: number) {
+      nowMs += seconds * 1000;
+      return keepUp();
+    },
+    store: (window: FeedWindow, timeZone = 'UTC') =>
+      storeWindow(runtime.db, window, { network: 'city', timeZone, nowMs }),
+    tiers: async () => [...new Set((await listSpans(runtime.db, EVERYTHING)).map(({ tier }) => tier))].sort(),
+    async rows(rowOf: (time: number) => number) {
+      const rows = [];
+      for await (const batch of storedWindowRows(runtime.db, EVERYTHING, rowOf)) rows.push(...batch);
+      return rows;
+    },
+  };
+}
+
+function windowAt(start: number, stations: number, snapshots = 10): FeedWindow {
+  const random = seededRandom(start + snapshots);
+  const runs = range(stations).map(
+    (stop): Run => [
+      `t${stop}`,
+      `r${stop % 3}`,
+      `s${stop}`,
+      Math.floor(random() * 600) - 60,
+      1 + Math.floor(random() * 9),
+    ],
+  );
+  return feedWindowsOf([{ feed: 'trips', start, seconds: 300, snapshots, partial: false, runs }])[0] as FeedWindow;
+}
+
+describe('roll-ups', () => {
+  // Midnight in Adelaide is at half past an hour, so it cuts an hourly roll-up in two.
+  it.each(['UTC', 'Australia/Adelaide'])(
+    'give the same local days in %s after windows and hours have expired',
+    async (zone) => {
+      const { store, keepUpAfter, rows, tiers } = await open();
+      const midnight = localDay(T, zone).to;
+      const windows = range(24).map((number) => windowAt(midnight - HOUR + number * 300, number % 5 === 0 ? 700 : 20));
+      for (const window of windows) await store(window, zone);
+      const dayOf = (time: number) => localDay(time, zone).from;
+      const expected = rowsOf(windows, dayOf);
+
+      const stages = [
+        { after: 0, kept: ['window'] },
+        { after: HOUR, kept: ['day', 'hour', 'window'] },
+        { after: 30 * DAY, kept: ['day', 'hour'] },
+        { after: 400 * DAY, kept: ['day'] },
+      ];
+      for (const { after, kept } of stages) {
+        await keepUpAfter(after);
+        expect(await tiers()).toEqual(kept);
+        expect(await rows(dayOf)).toEqual(expected);
+      }
+    },
+  );
+
+  it('take in a window that is replaced after they were made', async () => {
+    const { store, keepUpAfter, rows } = await open();
+    const [other, better] = [windowAt(T, 5), windowAt(T + 300, 5, 20)];
+    for (const window of [other, windowAt(T + 300, 5)]) await store(window);
+    await keepUpAfter(HOUR);
+    await store(better);
+    expect(await rows(() => T)).toEqual(rowsOf([other, better], () => T));
+    await keepUpAfter(40 * DAY);
+    expect(await rows(() => T)).toEqual(rowsOf([other, better], () => T));
+  });
+
+  it('are not made worse by one window that comes back after the others have expired', async () => {
+    const { store, keepUpAfter, rows } = await open();
+    const windows = [windowAt(T, 5), windowAt(T + 300, 5)];
+    for (const window of windows) await store(window);
+    await keepUpAfter(40 * DAY);
+    await store(windowAt(T, 5));
+    await keepUpAfter(HOUR);
+    expect(await rows(() => T)).toEqual(rowsOf(windows, () => T));
+  });
+});
+
+describe('the archive', () => {
+  async function archiveOf(days: number) {
+    const { runtime, keepUpAfter } = await open();
+    const archive = Archive.of(runtime.dataDir, 'city');
+    const settings = { feeds: ['trips'], timeZone: null, ...runtime.config.pipeline };
+    for (const day of range(days)) {
+      const body = {
+        id: `${day + 1}-0`,
+        feed: 'trips',
+        time: day,
+        receivedAtMs: 0,
+        timetableIds: [],
+        gzipped: randomBytes(100_000),
+      };
+      await archive.addSegment({ settings, entries: [{ ...body, format: 'gtfs-realtime' }] }, runtime.clock());
+      await keepUpAfter(DAY);
+    }
+    return { runtime, keepUpAfter, daysKept: async () => (await archive.segmentFiles()).map(({ from }) => from) };
+  }
+
+  it('keeps seven days, counted from when they were written', async () => {
+    expect(await (await archiveOf(9)).daysKept()).toEqual([2, 3, 4, 5, 6, 7, 8]);
+  });
+
+  it('loses its oldest first when the data directory nears its cap', async () => {
+    const { runtime, keepUpAfter, daysKept } = await archiveOf(5);
+    runtime.config.retention.diskBytes = 350_000;
+    await keepUpAfter(1);
+    expect(await daysKept()).toEqual([2, 3, 4]);
+    expect(await dataDirBytes(runtime.dataDir)).toBeLessThan(350_000);
+  });
+});

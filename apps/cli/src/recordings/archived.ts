@@ -1,0 +1,78 @@
+import type { Archive, RunSettings, SegmentFile } from '@linepulse/archiver';
+import { getOrCreate, InputError, MINUTE } from '@linepulse/model';
+import { type ArchiveEntry, compareEntryIds } from '@linepulse/queues';
+import { openFeed } from '@linepulse/realtime';
+import { LRUCache } from 'lru-cache';
+import type { Receipt, Recording } from './recording.ts';
+import { readAccepted } from './snapshot-files.ts';
+
+// Trips under way, last predictions and vehicles' tracks need what came just before and after a range.
+const MARGIN_SECONDS = 15 * MINUTE;
+
+export interface TimeRange {
+  from: number;
+  to: number;
+}
+
+export interface ArchivedRun {
+  recordings: Recording[];
+  settings: RunSettings;
+  /** In order of first use. */
+  timetableIds: string[];
+}
+
+/** A range of a network's archive as one recording for each feed, read as the live run read it. */
+export async function archivedRun(archive: Archive, range: TimeRange): Promise<ArchivedRun> {
+  const [from, to] = [range.from - MARGIN_SECONDS, range.to + MARGIN_SECONDS];
+  const inRange = ({ time }: ArchiveEntry) => time >= from && time < to;
+  // The feeds are played side by side, so they want the same few segments at any moment.
+  const segments = new LRUCache({ max: 4, fetchMethod: (file: SegmentFile) => archive.readSegment(file) });
+  const filesByFeed = new Map<string, Set<SegmentFile>>();
+  const timetableIds = new Set<string>();
+  let settings: RunSettings | undefined;
+  for (const file of (await archive.segmentFiles()).filter((each) => each.to >= from && each.from < to)) {
+    const segment = await segments.forceFetch(file);
+    settings = segment.settings;
+    for (const entry of segment.entries.filter(inRange)) {
+      getOrCreate(filesByFeed, entry.feed, () => new Set<SegmentFile>()).add(file);
+      for (const id of entry.timetableIds.toReversed()) timetableIds.add(id);
+    }
+  }
+  if (!settings || filesByFeed.size === 0) {
+    throw new InputError(
+      'empty-recording',
+      `${archive.folder} holds nothing from that time.`,
+      'Check --from and --to.',
+    );
+  }
+
+  async function* receiptsOf(feed: string): AsyncIterable<Receipt> {
+    let last: ArchiveEntry | undefined;
+    for (const file of filesByFeed.get(feed) ?? []) {
+      for (const entry of (await segments.forceFetch(file)).entries) {
+        if (entry.feed !== feed || !inRange(entry) || (last && repeats(entry, last))) continue;
+        last = entry;
+        yield receiptOf(entry);
+      }
+    }
+  }
+  const feeds = [...new Set([...settings.feeds, ...filesByFeed.keys()])].filter((feed) => filesByFeed.has(feed));
+  return {
+    recordings: feeds.map((feed) => ({ feed, receipts: () => receiptsOf(feed) })),
+    settings,
+    timetableIds: [...timetableIds],
+  };
+}
+
+/** Two archivers may write one body, and a source accepts a snapshot again after Redis was emptied. */
+const repeats = (entry: ArchiveEntry, last: ArchiveEntry): boolean =>
+  compareEntryIds(entry.id, last.id) <= 0 || (entry.format === 'gtfs-realtime' && entry.time <= last.time);
+
+function receiptOf({ time, receivedAtMs, timetableIds, gzipped }: ArchiveEntry): Receipt {
+  return {
+    timeMs: receivedAtMs,
+    receivedAtMs,
+    timetableIds,
+    read: (timetables) => readAccepted(openFeed(gzipped), time, timetables),
+  };
+}

@@ -1,0 +1,26 @@
+import type { Config } from '@linepulse/config';
+import { at } from '@linepulse/model';
+
+const ORIGIN_NOTES = {
+  live: [],
+  replay: ['This is a replay of recorded data.'],
+  simulated: ['This city is SIMULATED. For a real one, add --feed URL --gtfs URL, or --preset helsinki.'],
+};
+
+/** Where to look, for the person who has just typed `up`. */
+export function welcome({ networks }: Config, url: string, dataDir: string): string {
+  const { id, origin } = at(networks, 0);
+  return [
+    '',
+    `Linepulse is running at ${url}`,
+    ...ORIGIN_NOTES[origin],
+    '',
+    `  Map and dashboard  ${url}/`,
+    `  Delays             ${url}/api/v1/networks/${id}/windows?dimension=line`,
+    `  Feeds              ${url}/api/v1/networks/${id}/feeds`,
+    `  Queues             ${url}/admin/queues`,
+    `  Data               ${dataDir}`,
+    '',
+    'Press Ctrl-C to stop.\n\n',
+  ].join('\n');
+}
