@@ -1,15 +1,9 @@
-import { mkdtemp, readFile, rm, stat } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { readFile, stat } from 'node:fs/promises';
 import { networkFromOptions, type Source } from '@linepulse/config';
-import { fetchBody, fetchToFile } from '@linepulse/fetcher';
+import { fetchBody } from '@linepulse/fetcher';
 import { InputError, messageOf } from '@linepulse/model';
 import { FEED_LIMITS } from '@linepulse/realtime';
-import { importTimetable, TIMETABLE_LIMITS, type Timetable } from '@linepulse/timetable';
-import { Presets, SingleBar } from 'cli-progress';
 import { usageError } from '../options.ts';
-
-const TIMETABLE_TIMEOUT_SECONDS = 30 * 60;
 
 export interface SourceOptions {
   header?: string[];
@@ -39,7 +33,7 @@ export async function readSource({
 }: Source): Promise<{ bytes: Buffer; modifiedAtMs: number | null }> {
   if (!isUrl(location)) return readSavedFile(location);
   const result = await fetchBody({ url: location, headers, maxBytes: FEED_LIMITS.bodyBytes });
-  if (!result.modified) throw notModified();
+  if (!result.modified) throw new InputError('not-modified', 'The server answered 304 Not Modified, and sent no body.');
   return { bytes: result.bytes, modifiedAtMs: null };
 }
 
@@ -57,31 +51,4 @@ async function readSavedFile(path: string) {
   if (stats.size > FEED_LIMITS.bodyBytes)
     throw new InputError('body-too-large', `${path} is larger than a feed may be.`);
   return { bytes: await readFile(path).catch(unreadable), modifiedAtMs: stats.mtimeMs };
-}
-
-const notModified = () => new InputError('not-modified', 'The server answered 304 Not Modified, and sent no body.');
-
-export async function loadTimetable({ location, headers }: Source): Promise<Timetable> {
-  if (!isUrl(location)) return importWithProgress(location);
-  const folder = await mkdtemp(join(tmpdir(), 'linepulse-gtfs-'));
-  try {
-    const path = join(folder, 'gtfs.zip');
-    const limits = { maxBytes: TIMETABLE_LIMITS.zipBytes, timeoutSeconds: TIMETABLE_TIMEOUT_SECONDS };
-    const result = await fetchToFile({ url: location, headers, accept: 'application/zip, */*', ...limits }, path);
-    if (!result.modified) throw notModified();
-    return await importWithProgress(path);
-  } finally {
-    await rm(folder, { recursive: true, force: true });
-  }
-}
-
-async function importWithProgress(path: string): Promise<Timetable> {
-  const format = 'Reading the timetable {bar} {percentage} %';
-  const bar = new SingleBar({ format, clearOnComplete: true, linewrap: true }, Presets.shades_classic);
-  bar.start(1, 0);
-  try {
-    return await importTimetable(path, { onProgress: (fraction) => bar.update(fraction) });
-  } finally {
-    bar.stop();
-  }
 }

@@ -34,7 +34,7 @@ function parseJson(text: string): unknown {
   } catch {
     throw new InputError(
       'malformed-json',
-      'The body starts as JSON, but is cut short or damaged.',
+      'The body starts as JSON, but is cut short or has a syntax error.',
       'If this goes on, tell the publisher, or use their protobuf feed.',
     );
   }
