@@ -1,5 +1,6 @@
 import type { Runtime } from '@linepulse/runtime';
 import type { FastifyInstance } from 'fastify';
+import type { StreamLimits } from './changes/limits.ts';
 import type { Mirrors } from './live/mirrors.ts';
 import type { AdminToken } from './safety/token.ts';
 
@@ -12,6 +13,7 @@ export interface Api {
   token: AdminToken | null;
   /** The folder of the built web app. */
   webRoot: string;
+  streamLimits: StreamLimits;
 }
 
 export const API_ROOT = '/api/v1';

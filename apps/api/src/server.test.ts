@@ -74,7 +74,7 @@ it("serves the web app for the app's own URLs, and a plain page until it is buil
   const config = testConfig();
   config.server.basemap = 'https://tiles.example.org/styles/light?key=1';
   const root = join(scratchFolder(), 'web');
-  const { app } = await createServer(await runtimes.open({ config }), root);
+  const { app } = await createServer(await runtimes.open({ config }), { webRoot: root });
   onTestFinished(() => app.close());
   const page = (url: string) => app.inject({ url, headers: { accept: 'text/html' } });
   expect((await page('/')).body).toContain('has not been built');

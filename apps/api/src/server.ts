@@ -3,6 +3,7 @@ import type { Runtime } from '@linepulse/runtime';
 import { fastify } from 'fastify';
 import { validatorCompiler } from 'fastify-type-provider-zod';
 import type { Api } from './api.ts';
+import { STREAM_LIMITS } from './changes/limits.ts';
 import { addOpenApi } from './http/openapi.ts';
 import { answerErrors, invalidRequest, sendProblem } from './http/problems.ts';
 import { addWebSockets } from './http/websockets.ts';
@@ -17,7 +18,10 @@ const WEB_ROOT = fileURLToPath(new URL('../../../dist/apps/web', import.meta.url
 const MAX_PATH_PART_LENGTH = 4_096;
 
 /** The whole server, not yet listening. */
-export async function createServer(runtime: Runtime, webRoot = WEB_ROOT): Promise<Api> {
+export async function createServer(
+  runtime: Runtime,
+  { webRoot = WEB_ROOT, streamLimits = STREAM_LIMITS } = {},
+): Promise<Api> {
   const app = fastify({
     forceCloseConnections: true,
     routerOptions: { ignoreTrailingSlash: true, maxParamLength: MAX_PATH_PART_LENGTH },
@@ -28,7 +32,14 @@ export async function createServer(runtime: Runtime, webRoot = WEB_ROOT): Promis
   app.setSerializerCompiler(() => JSON.stringify);
   app.setErrorHandler(answerErrors(runtime));
 
-  const api = { app, runtime, mirrors: new Mirrors(runtime), token: await adminTokenFor(runtime), webRoot };
+  const api = {
+    app,
+    runtime,
+    mirrors: new Mirrors(runtime),
+    token: await adminTokenFor(runtime),
+    webRoot,
+    streamLimits,
+  };
   app.addHook('onClose', () => api.mirrors.stop());
   await addWebSockets(api);
   await addGuards(api);

@@ -11,6 +11,7 @@ import {
   type TripInstance,
 } from '@linepulse/model';
 import { isActive } from './alerts.ts';
+import { type Filter, passes } from './filter.ts';
 import { alertItem, type Item, identityOf, type Scope, tripItem, vehicleItem } from './items.ts';
 import type { Names } from './names.ts';
 
@@ -58,8 +59,9 @@ export class LiveState {
     return this.#held[entity].values();
   }
 
-  shown<Type extends EntityType>(entity: Type): Item<Type>[] {
-    return [...this.held(entity)].filter(({ isShown }) => isShown).map(({ item }) => item as Item<Type>);
+  shown<Type extends EntityType>(entity: Type, filter: Filter = {}): Item<Type>[] {
+    const wanted = [...this.held(entity)].filter(({ isShown, item }) => isShown && passes(filter, item));
+    return wanted.map(({ item }) => item as Item<Type>);
   }
 
   /** The time of a feed's last snapshot. */

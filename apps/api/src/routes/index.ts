@@ -1,4 +1,5 @@
 import type { Api } from '../api.ts';
+import { addChangeStream } from './changes.ts';
 import { addFeedRoutes } from './feeds.ts';
 import { addHealthRoutes } from './health.ts';
 import { addLiveRoutes } from './live.ts';
@@ -15,6 +16,7 @@ export const ROUTES: ((api: Api) => void | Promise<void>)[] = [
   addFeedRoutes,
   addTimetableRoutes,
   addLiveRoutes,
+  addChangeStream,
   addWindowRoutes,
   addHealthRoutes,
   addMetricsRoute,

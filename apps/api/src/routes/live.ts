@@ -4,14 +4,13 @@ import type { Api } from '../api.ts';
 import { bbox, id, lines, someOf } from '../http/fields.ts';
 import { listRoute } from '../http/list.ts';
 import { selectsStop } from '../live/alerts.ts';
-import { type Filter, passes } from '../live/filter.ts';
+import type { Filter } from '../live/filter.ts';
 import { alertSchema, tripSchema, vehicleSchema } from '../live/shapes.ts';
 
 export function addLiveRoutes(api: Api): void {
   async function live<Type extends EntityType>(network: NetworkConfig, entity: Type, filter: Filter) {
     const { state } = await api.mirrors.current(network);
-    const items = state.shown(entity).filter((item) => passes(filter, item));
-    return { values: items.map(({ value }) => value), names: state.names };
+    return { values: state.shown(entity, filter).map(({ value }) => value), names: state.names };
   }
 
   listRoute(api, 'trips', {

@@ -1,0 +1,105 @@
+import { isDeepStrictEqual } from 'node:util';
+import { type Change, ENTITY_TYPES, isLive, type Place } from '@linepulse/model';
+import { type ChangeEntry, compareEntryIds, readChanges } from '@linepulse/queues';
+import type { Runtime } from '@linepulse/runtime';
+import { isActive, turnsBetween } from '../live/alerts.ts';
+import { type Item, identityOf, listOfLine, type Scope } from '../live/items.ts';
+import { streamHolds } from '../live/load.ts';
+import type { Mirror, Position } from '../live/mirror.ts';
+import { type Entity, type Held, type LiveState, tripFollowedBy, tripNameOf } from '../live/state.ts';
+import type { Cursor } from './cursor.ts';
+import { Notice } from './select.ts';
+
+/**
+ * Brings a client from its cursor to where the mirror stands when this is made. The stream's own changes are replayed.
+ * The updates that followed from them were never stored, so at the end, whatever they may have touched is sent as it is.
+ */
+export class CatchUp {
+  readonly #network: string;
+  readonly #state: LiveState;
+  readonly #target: Position;
+  readonly #heldAtTarget: Held[];
+  /** What the replay has left the client with; null for an entity that it has deleted. */
+  readonly #told = new Map<string, Item | null>();
+  readonly #changedTrips = new Set<string>();
+  #alertsTime: number;
+  #cursor: Cursor;
+  /** Stays false if the stream no longer has all that the client missed. */
+  isComplete = false;
+
+  constructor(
+    private readonly runtime: Runtime,
+    { network, state, position }: Mirror,
+    cursor: Cursor,
+  ) {
+    this.#network = network.id;
+    this.#state = state;
+    this.#target = position;
+    this.#heldAtTarget = ENTITY_TYPES.flatMap((entity) => Array.from(state.held(entity), (held) => ({ ...held })));
+    this.#alertsTime = cursor.settled.alertsTime;
+    this.#cursor = cursor;
+  }
+
+  async *[Symbol.asyncIterator](): AsyncGenerator<Notice[]> {
+    const { settled, reached } = this.#cursor;
+    const holds = (entry: string) => streamHolds(this.runtime, this.#network, entry);
+    const isPastTarget = (entry: string) => compareEntryIds(entry, this.#target.entry) > 0;
+    if (isPastTarget((reached ?? settled).entry) || (reached && !(await holds(reached.entry)))) return;
+    for (let after = settled.entry; after !== this.#target.entry; ) {
+      const read = await readChanges(this.runtime.broker, this.#network, after);
+      const entries = read.filter(({ id }) => !isPastTarget(id));
+      const last = entries.at(-1);
+      if (!last || !(await holds(after))) return;
+      yield entries.flatMap((entry) => this.#replay(entry));
+      after = last.id;
+    }
+    yield this.#heldAtTarget.flatMap((held) => this.#correct(held) ?? []);
+    this.isComplete = true;
+  }
+
+  #replay({ id, feed, time, changes }: ChangeEntry): Notice[] {
+    const { settled, reached = { entry: settled.entry, offset: 0 } } = this.#cursor;
+    const order = compareEntryIds(id, reached.entry);
+    const isNew = (index: number) => order > 0 || (order === 0 && index >= reached.offset);
+    return changes.flatMap((change, index) => {
+      if (change.entity === 'trip' && change.kind !== 'heartbeat') this.#changedTrips.add(tripNameOf(change.value));
+      if (change.entity === 'alert') this.#alertsTime = Math.min(this.#alertsTime, time);
+      if (!isNew(index)) return [];
+      this.#cursor = { settled, reached: { entry: id, offset: index + 1 } };
+      return this.#tell(feed, change, time);
+    });
+  }
+
+  #tell(feed: string, change: Change, time: number): Notice {
+    const item = this.#state.itemOf(feed, change);
+    const isShown = change.entity !== 'alert' || isActive(change.value, time);
+    const wasAbsent = change.kind === 'added' || change.kind === 'removed';
+    const told = wasAbsent ? null : this.#told.get(identityOf(item));
+    const before = told === undefined ? widestScope(change, change.from) : told;
+    this.#told.set(identityOf(item), isShown && isLive(change.kind) ? item : null);
+    return new Notice({ kind: isShown ? change.kind : 'missing', item, before }, time, this.#cursor);
+  }
+
+  #correct({ feed, source, item, isShown }: Held): Notice | null {
+    const told = this.#told.get(identityOf(item));
+    if (told === undefined ? !this.#mayDiffer(feed, source) : isDeepStrictEqual(told, isShown ? item : null))
+      return null;
+    const before = told === undefined ? widestScope(source, null) : told;
+    return new Notice({ kind: isShown ? 'changed' : 'missing', item, before }, this.#state.timeOf(feed), this.#cursor);
+  }
+
+  #mayDiffer(feed: string, source: Entity): boolean {
+    if (this.#cursor.settled.namesVersion !== this.#target.namesVersion) return true;
+    if (source.entity === 'alert') return turnsBetween(source.value, this.#alertsTime, this.#state.timeOf(feed));
+    const trip = tripFollowedBy(source);
+    return trip !== null && this.#changedTrips.has(trip);
+  }
+}
+
+/** Every filter that may have held an entity. The stream does not say what lines it took from a trip or a timetable. */
+function widestScope({ entity, value }: Entity, from: Place | null): Scope {
+  if (entity === 'alert') return { entity, lines: 'any', lat: null, lon: null };
+  if (entity === 'trip') return { entity, lines: listOfLine((from ?? value).line), lat: null, lon: null };
+  const { line, lat, lon } = from ?? value;
+  return { entity, lines: line === null ? 'any' : [line], lat, lon };
+}

@@ -1,0 +1,55 @@
+import { CHANGE_KINDS, type ChangeKind, ENTITY_TYPES, isoTime } from '@linepulse/model';
+import { z } from 'zod';
+import { instant } from '../http/fields.ts';
+import type { Item } from '../live/items.ts';
+import { alertSchema, tripSchema, vehicleSchema } from '../live/shapes.ts';
+
+const changeSchema = z.object({
+  cursor: z.string(),
+  feed: z.string(),
+  time: instant.describe('The time of the snapshot that brought it.'),
+  entity: z.enum(ENTITY_TYPES),
+  key: z.string(),
+  kind: z.enum(CHANGE_KINDS),
+  value: z.union([tripSchema, vehicleSchema, alertSchema]),
+});
+
+const signalSchema = z.object({
+  cursor: z.string(),
+  kind: z.enum(['reset', 'synced', 'keepalive', 'closed']),
+  reason: z.string().optional(),
+});
+
+export const messageSchema = z.union([changeSchema, signalSchema]).meta({ id: 'StreamMessage' });
+
+type Change = Omit<z.output<typeof changeSchema>, 'cursor'>;
+type Signal = Omit<z.output<typeof signalSchema>, 'cursor'>;
+
+/** It is turned into bytes once, however many clients get it. */
+export class Message {
+  #json: Buffer | undefined;
+  #event: Buffer | undefined;
+
+  constructor(
+    readonly cursor: string,
+    readonly content: Change | Signal,
+  ) {}
+
+  get json(): Buffer {
+    this.#json ??= Buffer.from(this.#text());
+    return this.#json;
+  }
+
+  /** As a server-sent event. JSON holds no line break, and neither does a cursor. */
+  get event(): Buffer {
+    this.#event ??= Buffer.from(`id: ${this.cursor}\ndata: ${this.#text()}\n\n`);
+    return this.#event;
+  }
+
+  #text(): string {
+    return JSON.stringify({ cursor: this.cursor, ...this.content });
+  }
+}
+
+export const changeMessage = (cursor: string, time: number, kind: ChangeKind, { feed, entity, key, value }: Item) =>
+  new Message(cursor, { feed, time: isoTime(time), entity, key, kind, value });

@@ -1,0 +1,57 @@
+import type { Socket } from 'node:net';
+import type { WebSocket } from '@fastify/websocket';
+import type { FastifyReply } from 'fastify';
+import type { Message } from './message.ts';
+
+/** A client's connection. */
+export interface Sink {
+  /** Resolves when the network has taken the messages. */
+  write(messages: readonly Message[]): Promise<void>;
+  /** The last message still follows what is waiting, for a client that reads on. */
+  end(last: Message, reason: string): void;
+  onClose(listener: () => void): void;
+}
+
+const TRY_AGAIN_LATER = 1013;
+const LINGER_MS = 30_000;
+const AS_TEXT = { binary: false };
+
+export function webSocketSink(webSocket: WebSocket, socket: Socket): Sink {
+  return {
+    write: (messages) =>
+      new Promise((resolve) => {
+        const last = messages.length - 1;
+        socket.cork();
+        for (const [index, { json }] of messages.entries()) {
+          webSocket.send(json, AS_TEXT, index === last ? () => resolve() : undefined);
+        }
+        socket.uncork();
+      }),
+    end({ json }, reason) {
+      webSocket.send(json, AS_TEXT);
+      webSocket.close(TRY_AGAIN_LATER, reason);
+    },
+    onClose: (listener) => webSocket.once('close', listener),
+  };
+}
+
+export function eventStreamSink(reply: FastifyReply): Sink {
+  // The last header keeps nginx from holding events back.
+  reply.headers({
+    'content-type': 'text/event-stream',
+    'cache-control': 'no-store, no-transform',
+    'x-accel-buffering': 'no',
+  });
+  const response = reply.hijack().raw;
+  for (const [name, value = ''] of Object.entries(reply.getHeaders())) response.setHeader(name, value);
+  response.flushHeaders();
+  return {
+    write: (messages) =>
+      new Promise((resolve) => response.write(Buffer.concat(messages.map(({ event }) => event)), () => resolve())),
+    end({ event }) {
+      response.end(event);
+      setTimeout(() => response.destroy(), LINGER_MS).unref();
+    },
+    onClose: (listener) => (response.closed ? listener() : response.once('close', listener)),
+  };
+}
