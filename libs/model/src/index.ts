@@ -3,6 +3,7 @@ export * from './changes.ts';
 export * from './collections.ts';
 export * from './entities.ts';
 export * from './errors.ts';
+export * from './hfp.ts';
 export * from './present.ts';
 export * from './random.ts';
 export * from './records.ts';

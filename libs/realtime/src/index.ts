@@ -9,3 +9,6 @@ export { FEED_LIMITS } from './limits.ts';
 export { readSnapshot, type SnapshotReading, type TripCounts } from './snapshot.ts';
 export { findTripByStart, type TripMatch } from './trips/find.ts';
 export { matchedInstance } from './trips/identify.ts';
+export { isImplausible } from './trips/progress.ts';
+export { parseStartDate, parseStartTime } from './trips/start.ts';
+export { positionFault } from './vehicles.ts';

@@ -65,7 +65,7 @@ export function readVehicle(
 
 /** Why a position cannot be used, if it cannot. */
 export function positionFault(
-  { lat, lon, time }: Vehicle,
+  { lat, lon, time }: Pick<Vehicle, 'lat' | 'lon' | 'time'>,
   snapshotTime: number,
 ): Pick<Reject, 'reason' | 'detail'> | null {
   if (lat === 0 && lon === 0) return { reason: 'null-island', detail: 'The position is (0, 0).' };
