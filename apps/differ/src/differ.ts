@@ -1,8 +1,10 @@
 import {
+  cutPendingHfp,
   type Diff,
   type DifferState,
   type DiffOptions,
   diffEnd,
+  diffHfp,
   diffSnapshot,
   newDifferState,
   splitByShard,
@@ -28,8 +30,10 @@ function diffMessage(state: DifferState, message: InboxMessage, options: DiffOpt
   switch (message.type) {
     case 'snapshot':
       return [diffSnapshot(state, message.snapshot, options)];
+    case 'hfp':
+      return diffHfp(state, message.batch, options);
     case 'end':
-      return [diffEnd(state, message)];
+      return [...cutPendingHfp(state, options), diffEnd(state, message)];
   }
 }
 

@@ -4,6 +4,7 @@
  */
 export { type DeadLetter, MAX_DEAD_LETTERS } from './dead-letters.ts';
 export { Diff, type DiffOptions, type OutcomeCounts } from './diff.ts';
+export { cutPendingHfp, diffHfp } from './hfp/batch.ts';
 export { diffEnd, diffSnapshot } from './snapshot.ts';
 export { splitByShard } from './split.ts';
 export { type DifferState, newDifferState, type TableName, type Tracked } from './state.ts';

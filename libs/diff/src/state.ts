@@ -1,5 +1,6 @@
 import { type Call, type Entities, Records, type TripInstance } from '@linepulse/model';
 import type { DeadLetter } from './dead-letters.ts';
+import { newHfpTables } from './hfp/tables.ts';
 
 /** What a differ remembers of one entity. The fingerprint is a few fields of the value. */
 export interface Tracked<Value> {
@@ -29,6 +30,7 @@ export const newDifferState = () => ({
   calls: new Records<HeldCalls>(),
   deadLetters: new Records<DeadLetter>(),
   counters: new Records<number>(),
+  ...newHfpTables(),
 });
 
 export type DifferState = ReturnType<typeof newDifferState>;

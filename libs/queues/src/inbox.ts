@@ -1,4 +1,4 @@
-import { at, type Snapshot } from '@linepulse/model';
+import { at, type HfpBatch, type Snapshot } from '@linepulse/model';
 import { currentTraceParent, type TraceParent } from '@linepulse/telemetry';
 import type { Broker } from './broker.ts';
 import { plainJson } from './codec.ts';
@@ -10,6 +10,7 @@ import { readStream } from './streams.ts';
 /** What a source tells its feed's differ. */
 export type InboxMessage =
   | { type: 'snapshot'; snapshot: Snapshot }
+  | { type: 'hfp'; batch: HfpBatch }
   /** The feed has stopped: a replay is over, or it was taken out of the config and is to be retired. */
   | { type: 'end'; time: number; retire: boolean };
 

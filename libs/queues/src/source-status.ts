@@ -34,8 +34,8 @@ export function writeSourceStatus(commit: Commit, keys: NetworkKeys, feed: strin
 }
 
 /** @param result `accepted`, `not-modified`, `duplicate`, `regressed`, or the code of a bad poll */
-export function countPoll(commit: Commit, keys: NetworkKeys, feed: string, result: string): void {
-  commit.add('HINCRBY', keys.source(feed), POLLS + result, 1);
+export function countPoll(commit: Commit, keys: NetworkKeys, feed: string, result: string, count = 1): void {
+  commit.add('HINCRBY', keys.source(feed), POLLS + result, count);
 }
 
 export async function readSourceStatus(

@@ -1,0 +1,76 @@
+import { type HfpBatch, MINUTE } from '@linepulse/model';
+import { Diff, type DiffOptions } from '../diff.ts';
+import type { DifferState } from '../state.ts';
+import { CUT_AFTER_SECONDS, FeedTime, SNAPSHOT_SECONDS, snapshotOf } from './clock.ts';
+import { forgetJourneys, tripsAt } from './journeys.ts';
+import { diffReport } from './report.ts';
+import { forgetStopEvents } from './stop-events.ts';
+
+/** A whole number of snapshots, so that who has left by a cut does not depend on where the batches ended. */
+const SILENT_SECONDS = 5 * MINUTE;
+
+/**
+ * Publishes a batch's vehicles and stop events as updates, and between them the snapshots that its times of receipt
+ * have made due. The snapshots are the same however the messages were batched.
+ */
+export function diffHfp(state: DifferState, batch: HfpBatch, options: DiffOptions): Diff[] {
+  const time = new FeedTime(state.counters);
+  const diffs: Diff[] = [];
+  let update: { diff: Diff; before: number } | undefined;
+  const updateAt = (receivedAt: number): Diff => {
+    diffs.push(...advance(state, time, receivedAt, options));
+    if (update?.before !== time.nextSnapshot) {
+      update = { diff: new Diff(state, options, { type: 'update', time: time.now }), before: time.nextSnapshot };
+      diffs.push(update.diff);
+    }
+    update.diff.publication.time = time.now;
+    return update.diff;
+  };
+
+  for (const report of batch.reports) diffReport(state, updateAt(report[2]), time, report);
+  if (batch.errors.length + batch.skipped > 0) {
+    const diff = updateAt(batch.until);
+    diff.reject(batch.errors);
+    diff.outcomes.vehicle.skipped += batch.skipped;
+  }
+  diffs.push(...advance(state, time, batch.until, options));
+  time.save();
+  return diffs;
+}
+
+/** At a feed's end, the snapshots that hold its last messages are cut without waiting. */
+export function cutPendingHfp(state: DifferState, options: DiffOptions): Diff[] {
+  if (state.sightings.size === 0) return [];
+  const until = snapshotOf(new FeedTime(state.counters).now * 1000) + CUT_AFTER_SECONDS;
+  return diffHfp(state, { reports: [], errors: [], skipped: 0, until }, options);
+}
+
+/** Moves the feed's time on, through every cut on the way for as long as anything is left to cut. */
+function advance(state: DifferState, time: FeedTime, receivedAt: number, options: DiffOptions): Diff[] {
+  const diffs: Diff[] = [];
+  for (let due = time.nextSnapshot; due + CUT_AFTER_SECONDS <= receivedAt; due += SNAPSHOT_SECONDS) {
+    if (isIdle(state)) break;
+    const diff = cut(state, due, options);
+    if (diff.publication.type === 'snapshot' || diff.publication.changes.length > 0) diffs.push(diff);
+  }
+  time.now = Math.max(time.now, receivedAt);
+  return diffs;
+}
+
+const isIdle = ({ sightings, stopEvents, vehicle }: DifferState): boolean =>
+  sightings.size + stopEvents.size === 0 && [...vehicle].every(([, { missingSince }]) => missingSince !== null);
+
+/** With no journey heard from there is no snapshot, only news of what has left: an outage stays a gap. */
+function cut(state: DifferState, time: number, options: DiffOptions): Diff {
+  const trips = tripsAt(state, time);
+  const diff = new Diff(state, options, { type: trips.length > 0 ? 'snapshot' : 'update', time });
+  for (const trip of trips) diff.see('trip', trip);
+  const present = new Set(trips.map(({ key }) => key));
+  diff.sweep('trip', ({ key }) => present.has(key));
+
+  const silentBefore = time + CUT_AFTER_SECONDS - SILENT_SECONDS;
+  diff.sweep('vehicle', ({ key }) => (state.vehicle.get(key)?.publishedAt ?? 0) >= silentBefore);
+  forgetJourneys(state, silentBefore);
+  forgetStopEvents(state, silentBefore);
+  return diff;
+}

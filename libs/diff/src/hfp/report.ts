@@ -1,0 +1,66 @@
+import {
+  floorTo,
+  type HfpPositionReport,
+  type HfpReport,
+  type TripInstance,
+  toSeconds,
+  type Vehicle,
+} from '@linepulse/model';
+import type { Diff } from '../diff.ts';
+import type { DifferState } from '../state.ts';
+import { type FeedTime, isNewer } from './clock.ts';
+import { addSighting, followJourney, nameOf } from './journeys.ts';
+import { admitStopEvent, passageOf } from './stop-events.ts';
+
+function vehicleOf(report: HfpPositionReport, trip: TripInstance): Vehicle {
+  const [, key, , timeMs, , [, stop, , delay], [lat, lon, speed, bearing, isAtStop, lineName, headsign]] = report;
+  return {
+    key,
+    label: null,
+    lat,
+    lon,
+    speed,
+    bearing,
+    time: toSeconds(timeMs),
+    line: trip.line,
+    trip,
+    stop,
+    stopSequence: null,
+    stopStatus: stop === null ? null : isAtStop ? 'stopped' : 'in-transit',
+    delay,
+    lineName,
+    headsign,
+  };
+}
+
+/** Times leave the product in whole seconds, so a vehicle has one position for each. */
+function isNewPosition(state: DifferState, [, vehicleId, , timeMs]: HfpPositionReport, isLagging: boolean): boolean {
+  const known = state.vehicle.get(vehicleId);
+  // A recording can be played again once its vehicles have left.
+  if (!known || (isLagging && known.missingSince !== null)) return true;
+  return isNewer(floorTo(timeMs, 1000), (known.value.time ?? 0) * 1000, isLagging);
+}
+
+/** Takes in one message, and gives it its outcome. */
+export function diffReport(state: DifferState, diff: Diff, time: FeedTime, report: HfpReport): void {
+  const [, , , timeMs, named, progress] = report;
+  const outcomes = diff.outcomes.vehicle;
+  const lagMs = time.lagMsOf(timeMs);
+  if (lagMs === null) return void outcomes.skipped++;
+  const isLagging = lagMs > 0;
+  const isNew =
+    report[0] === 'VP' ? isNewPosition(state, report, isLagging) : admitStopEvent(state, report, time.now, isLagging);
+  if (!isNew) return void outcomes.unchanged++;
+
+  const name = nameOf(named);
+  const journey = followJourney(state, name, report);
+  const [, , , , plannedStart] = named;
+  const upcomingUntil = journey.hasLeft ? 0 : plannedStart + toSeconds(lagMs);
+  const placing = { nextSnapshot: time.nextSnapshot, winsTie: isLagging };
+  addSighting(state, name, [timeMs + lagMs, upcomingUntil, ...progress], placing);
+  if (report[0] === 'VP') return void diff.see('vehicle', vehicleOf(report, journey.trip));
+
+  const passage = passageOf(state, name, journey, report);
+  if (passage) diff.publication.passages.push(passage);
+  outcomes[passage ? 'event' : 'unchanged']++;
+}
