@@ -3,6 +3,7 @@ import type { Role } from '@linepulse/runtime';
 /** In the order of the data. A process loads only the roles that it runs. */
 export const ROLES = {
   fetcher: async () => (await import('@linepulse/fetcher')).startFetcher,
+  subscriber: async () => (await import('@linepulse/subscriber')).startSubscriber,
   differ: async () => (await import('@linepulse/differ')).startDiffer,
   archiver: async () => (await import('@linepulse/archiver')).startArchiver,
   aggregator: async () => (await import('@linepulse/aggregator')).startAggregator,

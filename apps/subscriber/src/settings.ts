@@ -1,0 +1,15 @@
+export const DEFAULT_SETTINGS = {
+  batchEveryMs: 250,
+  /** How often a feed with no messages tells its differ that time is passing. */
+  tickEveryMs: 5_000,
+  /** For each feed: about five minutes of Helsinki's peak. */
+  maxBufferBytes: 256 * 2 ** 20,
+  leaseRoundMs: 1_000,
+  /** A replica keeps a topic that it has handed over for this long, so that the next one has time to connect. */
+  handoverMs: 3_000,
+  /** Each of these doubles while the trouble lasts. */
+  firstRetryMs: 1_000,
+  firstSilenceMs: 30_000,
+};
+
+export type Settings = typeof DEFAULT_SETTINGS;

@@ -1,0 +1,104 @@
+import type { HfpReader } from '@linepulse/hfp';
+import type { InputError } from '@linepulse/model';
+import { type Commit, countPoll, type FeedRef, type SourceStatus, writeSourceStatus } from '@linepulse/queues';
+import type { Runtime } from '@linepulse/runtime';
+import type { MessageBuffer } from './buffer.ts';
+
+const REVIEW_EVERY_MS = 15_000;
+
+/**
+ * What a replica has to say about a feed. It waits here until Redis takes it, and only news is written, so that a
+ * standby overwrites nothing.
+ */
+export class Status {
+  #news: Partial<SourceStatus> = {};
+  #counts = new Map<string, number>();
+  #failures = 0;
+  #lastCode: string | null = null;
+  #isPaused: boolean | null = null;
+  #reviewedAtMs = 0;
+  readonly #name: string;
+
+  constructor(
+    private readonly runtime: Runtime,
+    private readonly ref: FeedRef,
+  ) {
+    this.#name = `Feed ${ref.network}/${ref.feed}`;
+  }
+
+  get hasNews(): boolean {
+    return Object.keys(this.#news).length + this.#counts.size > 0;
+  }
+
+  subscribed(): void {
+    if (this.#failures > 0) this.runtime.log.info(`${this.#name} is connected again`);
+    this.#failures = 0;
+    this.#lastCode = null;
+    this.#tell({ failures: 0, intervalSeconds: 1 });
+  }
+
+  failed({ code, message: unredacted, advice }: InputError): void {
+    const { clock, log, redact } = this.runtime;
+    const message = redact(unredacted);
+    if (code !== this.#lastCode) log.warn(`${this.#name}: ${message} ${advice}`);
+    this.#lastCode = code;
+    this.#tell({
+      failures: ++this.#failures,
+      polledAtMs: clock(),
+      lastError: { code, message, advice, atMs: clock() },
+    });
+    this.count(code);
+  }
+
+  accepted(receivedAtMs: number, snapshotTime: number, traceId: string | null): void {
+    this.#tell({ polledAtMs: receivedAtMs, acceptedAtMs: receivedAtMs, snapshotTime, traceId });
+    this.count('accepted');
+  }
+
+  count(result: string, count = 1): void {
+    this.#counts.set(result, (this.#counts.get(result) ?? 0) + count);
+  }
+
+  paused(isPaused: boolean): void {
+    if (isPaused !== this.#isPaused) this.#tell({ paused: isPaused });
+    this.#isPaused = isPaused;
+  }
+
+  takeDropped(buffer: MessageBuffer): void {
+    if (buffer.dropped === 0) return;
+    const message = 'Messages were dropped: Redis was away or backlogged for longer than the buffer lasts.';
+    const advice = 'Check that Redis, the differ, the aggregator and the database are running.';
+    const code = 'dropped-messages';
+    if (code !== this.#lastCode) this.runtime.log.error(`${this.#name}: ${message} ${advice}`);
+    this.#lastCode = code;
+    this.#tell({ lastError: { code, message, advice, atMs: this.runtime.clock() } });
+    this.count(code, buffer.dropped);
+    buffer.dropped = 0;
+  }
+
+  review(reader: HfpReader): void {
+    const { clock, redact } = this.runtime;
+    if (clock() - this.#reviewedAtMs < REVIEW_EVERY_MS) return;
+    this.#reviewedAtMs = clock();
+    const { findings, matchedShare } = reader.takeReview();
+    this.#tell({
+      matchedShare,
+      findings: findings.map((finding) => ({ ...finding, example: finding.example && redact(finding.example) })),
+    });
+  }
+
+  /** The news so far, as writes for a commit. */
+  take(): (commit: Commit) => void {
+    const [news, counts] = [this.#news, this.#counts];
+    [this.#news, this.#counts] = [{}, new Map()];
+    const keys = this.runtime.broker.keys(this.ref.network);
+    return (commit) => {
+      writeSourceStatus(commit, keys, this.ref.feed, news);
+      for (const [result, count] of counts) countPoll(commit, keys, this.ref.feed, result, count);
+    };
+  }
+
+  #tell(news: Partial<SourceStatus>): void {
+    Object.assign(this.#news, news);
+  }
+}

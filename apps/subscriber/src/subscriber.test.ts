@@ -1,0 +1,190 @@
+import type { MqttFeed } from '@linepulse/config';
+import { range, toSeconds } from '@linepulse/model';
+import { LEDGER, readSourceStatus, readStream } from '@linepulse/queues';
+import type { Runtime, RuntimeOptions } from '@linepulse/runtime';
+import { makeCertificate } from '@linepulse/tools/testing/certificates';
+import { hfpMessage } from '@linepulse/tools/testing/hfp';
+import { type MqttBrokerOptions, startMqttBroker } from '@linepulse/tools/testing/mqtt-broker';
+import { PATIENTLY } from '@linepulse/tools/testing/pipeline';
+import { testConfig, testNetwork, useRuntimes } from '@linepulse/tools/testing/runtime';
+import { startRedisCluster } from '@linepulse/tools/testing/services';
+import { startTcpGate } from '@linepulse/tools/testing/tcp-gate';
+import { describe, expect, it, onTestFinished } from 'vitest';
+import { Appender } from './appender.ts';
+import { subscriberWith } from './index.ts';
+import { Leases } from './leases.ts';
+
+const runtimes = useRuntimes();
+const REF = { network: 'city', feed: 'hfp' };
+const QUICK = { batchEveryMs: 20, leaseRoundMs: 50, handoverMs: 200, firstRetryMs: 20 };
+const [BUSES, TRAMS] = ['/hfp/v2/journey/ongoing/+/bus/#', '/hfp/v2/journey/ongoing/+/tram/#'];
+
+async function setUp(feed: Partial<MqttFeed> = {}, broker?: MqttBrokerOptions, overrides?: Partial<RuntimeOptions>) {
+  const mqtt = await startMqttBroker(broker);
+  onTestFinished(mqtt.close);
+  const hfp: MqttFeed = {
+    kind: 'mqtt',
+    id: 'hfp',
+    url: mqtt.url,
+    topics: [BUSES],
+    username: null,
+    password: null,
+    ...feed,
+  };
+  const runtime = await runtimes.open({ config: testConfig([testNetwork({ feeds: [hfp] })]), ...overrides });
+  return {
+    mqtt,
+    runtime,
+    status: () => readSourceStatus(runtime.broker, REF),
+    subscribed: (expected = [[BUSES]]) => expect.poll(() => mqtt.subscriptions().sort(), PATIENTLY).toEqual(expected),
+    untilHeard: (count: number) => expect.poll(() => vehiclesInInbox(runtime), PATIENTLY).toEqual(ids(count)),
+  };
+}
+
+const ids = (count: number) => range(count).map((number) => `1/${number}`);
+const fleet = (count: number) => ids(count).map((vehicle) => hfpMessage(toSeconds(Date.now()), { vehicle }));
+
+async function inbox({ broker }: Runtime) {
+  const entries = await readStream(broker.redis, broker.keys('city').inbox('hfp'), null, { maxEntries: 10_000 });
+  return entries.map(({ values }) => JSON.parse(String(values[0])).message.batch);
+}
+const vehiclesInInbox = async (runtime: Runtime) =>
+  (await inbox(runtime)).flatMap(({ reports }) => reports.map(([, vehicle]: string[]) => vehicle));
+
+describe('the subscriber', () => {
+  it.each(['mqtt', 'ws'] as const)('passes messages on in batches over %s', async (scheme) => {
+    const login = { username: 'analyst', password: 'open-sesame' };
+    const { mqtt, runtime, subscribed, untilHeard, status } = await setUp(login, { scheme, login });
+    await runtime.start(subscriberWith({}));
+    await subscribed();
+    await mqtt.publish(fleet(300));
+    await untilHeard(300);
+    expect((await inbox(runtime)).length).toBeLessThan(100);
+    expect(await status()).toMatchObject({ failures: 0, paused: false, acceptedAtMs: expect.any(Number) });
+  });
+
+  it('subscribes again after the broker drops it', async () => {
+    const { mqtt, runtime, subscribed, untilHeard, status } = await setUp();
+    await runtime.start(subscriberWith(QUICK));
+    await subscribed();
+    mqtt.dropClients();
+    await expect.poll(status, PATIENTLY).toMatchObject({ failures: 0, lastError: { code: 'connection-lost' } });
+    await subscribed();
+    await mqtt.publish(fleet(2));
+    await untilHeard(2);
+  });
+
+  it('connects afresh when the broker goes silent, and tells the differ that time passes', async () => {
+    const { mqtt, runtime } = await setUp();
+    let subscriptions = 0;
+    mqtt.aedes.on('subscribe', () => subscriptions++);
+    await runtime.start(subscriberWith({ ...QUICK, firstSilenceMs: 100, tickEveryMs: 50 }));
+    await expect.poll(() => subscriptions, PATIENTLY).toBeGreaterThan(1);
+    await expect
+      .poll(() => inbox(runtime), PATIENTLY)
+      .toContainEqual({ reports: [], errors: [], skipped: 0, until: expect.any(Number) });
+  });
+
+  it('says so when a subscription is refused', async () => {
+    const { mqtt, runtime, status } = await setUp();
+    mqtt.aedes.authorizeSubscribe = (_client, _subscription, done) => done(null, null);
+    await runtime.start(subscriberWith(QUICK));
+    await expect.poll(status, PATIENTLY).toMatchObject({ lastError: { code: 'subscription-refused' } });
+  });
+
+  const certificate = makeCertificate('broker', { address: '127.0.0.1' });
+  it.each([
+    ['unauthorized', 'mqtt', { login: { username: 'analyst', password: 'another' } }],
+    ['bad-certificate', 'mqtts', { certificate }],
+    ['bad-certificate', 'wss', { certificate }],
+    ['connection-refused', 'mqtt', null],
+    ['connection-refused', 'ws', null],
+  ] as const)('reports %s over %s, and no password', async (code, scheme, broker) => {
+    const { mqtt, runtime, status } = await setUp(
+      { username: 'analyst', password: 'open-sesame' },
+      { scheme, ...broker },
+    );
+    if (!broker) await mqtt.close();
+    await runtime.start(subscriberWith(QUICK));
+    await expect.poll(async () => (await status()).failures, PATIENTLY).toBeGreaterThan(1);
+    expect(await status()).toMatchObject({ lastError: { code, advice: expect.any(String) } });
+    expect(JSON.stringify(await status())).not.toContain('open-sesame');
+  });
+
+  it('spreads topics over replicas, and hands them back when one stops', async () => {
+    const { runtime, subscribed } = await setUp({ topics: [BUSES, TRAMS] });
+    await runtime.start(subscriberWith(QUICK));
+    await subscribed([[BUSES, TRAMS]]);
+    const second = await runtime.start(subscriberWith(QUICK));
+    await subscribed([[BUSES], [TRAMS]]);
+    await second.stop();
+    await subscribed([[BUSES, TRAMS]]);
+  });
+
+  it('keeps what it hears while Redis is away', async () => {
+    const { mqtt, runtime, subscribed, untilHeard } = await setUp();
+    const gate = await startTcpGate(runtime.options.redisUrl);
+    onTestFinished(gate.close);
+    await (await runtimes.open({ ...runtime.options, redisUrl: gate.url })).start(subscriberWith(QUICK));
+    await subscribed();
+    const messages = fleet(200);
+    await mqtt.publish(messages.slice(0, 100));
+    gate.cut();
+    await mqtt.publish(messages.slice(100));
+    gate.open();
+    await untilHeard(200);
+  });
+
+  it('pauses at a backlog, counts what its buffer cannot hold, and flushes the rest when stopped', async () => {
+    const { mqtt, runtime, subscribed, status } = await setUp();
+    await runtime.broker.redis.hset(runtime.broker.keys('city').ledger, LEDGER.waitingBytes('rows'), 2 ** 30);
+    const messages = fleet(10);
+    const size = 100 + (messages[0]?.topic.length ?? 0) + (messages[0]?.body.length ?? 0);
+    const subscriber = await runtime.start(subscriberWith({ ...QUICK, maxBufferBytes: 4 * size }));
+    await subscribed();
+    await mqtt.publish(messages);
+    await expect.poll(status, PATIENTLY).toMatchObject({ paused: true, polls: { 'dropped-messages': 6 } });
+    expect(await vehiclesInInbox(runtime)).toEqual([]);
+    await subscriber.stop();
+    expect(await vehiclesInInbox(runtime)).toEqual(ids(4));
+  });
+
+  it('works on Redis Cluster', async () => {
+    const cluster = await startRedisCluster();
+    onTestFinished(cluster.stop);
+    const { mqtt, runtime, subscribed, untilHeard } = await setUp({}, {}, { redisUrl: cluster.url });
+    await runtime.start(subscriberWith(QUICK));
+    await subscribed();
+    await mqtt.publish(fleet(5));
+    await untilHeard(5);
+  });
+});
+
+describe('a lease', () => {
+  it('has one holder, and passes on eight rounds after its last renewal', async () => {
+    const { broker } = await runtimes.open();
+    const [first, second] = [new Leases(broker, REF, 'one', [BUSES]), new Leases(broker, REF, 'two', [BUSES])];
+    for (const _round of range(20)) expect([await first.renew(), await second.renew()]).toEqual([[BUSES], []]);
+    for (const _round of range(7)) expect(await second.renew()).toEqual([]);
+    expect([await second.renew(), await first.renew()]).toEqual([[BUSES], []]);
+  });
+});
+
+describe('a batch', () => {
+  it('is appended once when the reply to it was lost, and again works after Redis was emptied', async () => {
+    const runtime = await runtimes.open();
+    const { broker } = runtime;
+    const outgoing = (number: number) => ({
+      number,
+      batch: { reports: [], errors: [], skipped: number, until: 0 },
+      receivedAtMs: 0,
+      alongside: () => {},
+    });
+    await new Appender(broker, REF, 'one').append(outgoing(1));
+    const unaware = new Appender(broker, REF, 'one');
+    await unaware.append(outgoing(1));
+    await broker.redis.del(broker.keys('city').named('feed:hfp:appended:one'));
+    await unaware.append(outgoing(2));
+    expect((await inbox(runtime)).map(({ skipped }) => skipped)).toEqual([1, 2]);
+  });
+});

@@ -1,0 +1,67 @@
+import { randomUUID } from 'node:crypto';
+import type { MqttFeed, NetworkConfig } from '@linepulse/config';
+import { HFP_LIMITS } from '@linepulse/hfp';
+import { messageOf } from '@linepulse/model';
+import { every, type Running, type Runtime } from '@linepulse/runtime';
+import { MessageBuffer } from './buffer.ts';
+import { Connection } from './connection.ts';
+import { Leases } from './leases.ts';
+import { Sender } from './sender.ts';
+import type { Settings } from './settings.ts';
+import { Status } from './status.ts';
+
+/** Enough of any body to tell that it is too long: a character takes four bytes at most. */
+const MAX_BODY_BYTES = 4 * HFP_LIMITS.bodyLength + 1;
+
+/** One replica's part in one feed: it listens to the topics that it holds, and sends on what it hears. */
+export function subscribe(runtime: Runtime, network: NetworkConfig, feed: MqttFeed, settings: Settings): Running {
+  const { broker, clock, log } = runtime;
+  const ref = { network: network.id, feed: feed.id };
+  const name = `${network.id}/${feed.id}`;
+  const replica = randomUUID();
+  const buffer = new MessageBuffer(settings.maxBufferBytes);
+  const status = new Status(runtime, ref);
+  const sender = new Sender(runtime, { network, ref, replica, buffer, status });
+  const leases = new Leases(broker, ref, replica, feed.topics);
+  const connection = new Connection(feed, settings, {
+    onMessage: (topic, payload) =>
+      buffer.add({ receivedAtMs: clock(), topic, body: payload.toString('utf8', 0, MAX_BODY_BYTES) }),
+    onSubscribed: () => status.subscribed(),
+    onFailure: (error) => status.failed(error),
+    onSilence: () => status.count('silent'),
+  });
+
+  /** When each topic was last known to be ours. While Redis is away nothing changes, and the buffer fills. */
+  const heldAtMs = new Map<string, number>();
+  const leasing = every(settings.leaseRoundMs, `Leasing the topics of ${name}`, log, async () => {
+    const held = await leases.renew();
+    const nowMs = performance.now();
+    for (const topic of held) heldAtMs.set(topic, nowMs);
+    for (const [topic, atMs] of heldAtMs) if (nowMs - atMs > settings.handoverMs) heldAtMs.delete(topic);
+    connection.listenTo([...heldAtMs.keys()]);
+  });
+
+  let tickedAtMs = performance.now();
+  const sending = every(settings.batchEveryMs, `Passing on the messages of ${name}`, log, async () => {
+    status.takeDropped(buffer);
+    if (buffer.size === 0 && heldAtMs.size === 0) return;
+    await sender.send();
+    if (!status.hasNews && performance.now() - tickedAtMs < settings.tickEveryMs) return;
+    tickedAtMs = performance.now();
+    await sender.tick();
+  });
+
+  return {
+    async stop() {
+      await Promise.all([leasing.stop(), sending.stop()]);
+      connection.listenTo([]);
+      try {
+        status.takeDropped(buffer);
+        await sender.flush();
+        await leases.release();
+      } catch (error) {
+        if (buffer.size > 0) log.error(`Feed ${name} stops with ${buffer.size} messages unsent: ${messageOf(error)}`);
+      }
+    },
+  };
+}
