@@ -10,6 +10,8 @@ import {
 } from '@linepulse/realtime';
 import type { Timetable } from '@linepulse/timetable';
 import { receiptTimeMs, timeInName } from '../recordings/file-time.ts';
+import { isHfpFile } from '../recordings/hfp-file.ts';
+import { inspectHfp } from './hfp.ts';
 import { readSource } from './sources.ts';
 import { counted, duration } from './words.ts';
 
@@ -24,7 +26,10 @@ export interface Inspection extends SnapshotReading {
 }
 
 /** Reads and checks a source. The rest of the work waits for the timetable. */
-export async function openSnapshot(source: Source): Promise<(timetables: Timetable[]) => Inspection> {
+export async function openSnapshot(
+  source: Source,
+): Promise<(timetables: Timetable[]) => Inspection | Promise<Inspection>> {
+  if (isHfpFile(source.location)) return (timetables) => inspectHfp(source.location, timetables);
   const { bytes, modifiedAtMs } = await readSource(source);
   const feed = openFeed(bytes);
   const { time, timeOrigin, findings } =

@@ -16,7 +16,7 @@ export async function runInspect(location: string, options: SourceOptions & { js
     // The feed is opened first, so that a mistake in it shows before a long import.
     const inspectWith = await openSnapshot(feed);
     const timetable = gtfs && (await openTimetable(gtfs, log));
-    const inspection = inspectWith(timetable ? [timetable] : []);
+    const inspection = await inspectWith(timetable ? [timetable] : []);
     if (!options.json) return await print(screenOf(displayUrl(location), inspection, timetable, redact));
     await printJsonLines(rowsOf(inspection.snapshot));
     const leftOut = inspection.snapshot.rejects.length;

@@ -2,11 +2,16 @@ import { existsSync } from 'node:fs';
 import { parse, resolve } from 'node:path';
 import { InputError } from '@linepulse/model';
 import type { Logger } from '@linepulse/telemetry';
+import { hfpRecording, isHfpFile } from './hfp-file.ts';
 import type { Recording } from './recording.ts';
 import { snapshotRecording } from './snapshot-files.ts';
 
+/** Watched, HFP moves a second at a time. Otherwise longer steps give the same rows sooner. */
+const HFP_STEP_MS = { watched: 1_000, unwatched: 15_000 };
+export type Pace = keyof typeof HFP_STEP_MS;
+
 /** Each path is one feed, named after it. */
-export function openRecordings(paths: readonly string[], log: Logger): Recording[] {
+export function openRecordings(paths: readonly string[], log: Logger, pace: Pace = 'unwatched'): Recording[] {
   const feeds = new Set<string>();
   return paths.map((path) => {
     if (!existsSync(path)) throw new InputError('missing-recording', `${path} does not exist.`, 'Check the path.');
@@ -17,6 +22,7 @@ export function openRecordings(paths: readonly string[], log: Logger): Recording
     let feed = name;
     for (let number = 2; feeds.has(feed); number++) feed = `${name}-${number}`;
     feeds.add(feed);
+    if (isHfpFile(path)) return hfpRecording(feed, path, HFP_STEP_MS[pace]);
     return snapshotRecording(feed, path, log);
   });
 }

@@ -8,7 +8,7 @@ import type { Logger } from '@linepulse/telemetry';
 import { deserializeTimetable } from '@linepulse/timetable';
 import { usageError } from '../options.ts';
 import { archivedRun, type TimeRange } from '../recordings/archived.ts';
-import { openRecordings } from '../recordings/open.ts';
+import { openRecordings, type Pace } from '../recordings/open.ts';
 import type { Recording } from '../recordings/recording.ts';
 
 /** Everything that a replay plays, and the network that it plays it into. */
@@ -26,8 +26,13 @@ function networkFor(id: string, recordings: Recording[], timeZone: string | null
   return { id, name: 'Replay', origin: 'replay', credit: null, timeZone, gtfs: null, areas: null, feeds };
 }
 
-export async function scriptOfFiles(paths: string[], gtfs: string | undefined, log: Logger): Promise<Script> {
-  const recordings = openRecordings(paths, log);
+export async function scriptOfFiles(
+  paths: string[],
+  gtfs: string | undefined,
+  log: Logger,
+  pace?: Pace,
+): Promise<Script> {
+  const recordings = openRecordings(paths, log, pace);
   const timetable = gtfs === undefined ? null : await openTimetable(gtfs, log);
   // Its own id keeps it apart from live networks in a shared database.
   const network = networkFor('replay', recordings, null);

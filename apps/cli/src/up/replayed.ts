@@ -18,7 +18,7 @@ export async function replayedSource(paths: string[], options: UpOptions, lifeti
   const archive = await archiveNamedBy(paths, options.dataDir);
   const script = await (archive
     ? scriptOfArchive(archive, ALL_TIME, 'replay')
-    : scriptOfFiles(paths, options.gtfs, createLogger()));
+    : scriptOfFiles(paths, options.gtfs, createLogger(), 'watched'));
   const network = { ...script.network, areas: options.areas ? resolve(options.areas) : null };
   const config = configFor([network], process.env);
   const dataDir = join(options.dataDir, FOLDER);
