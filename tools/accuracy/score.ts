@@ -11,8 +11,10 @@ export interface Score {
   found: number;
   /** Of those found, how many have every time that they give within 20 s of the truth. */
   close: number;
-  /** Visits at stops that were not served, or not yet, and second visits at one call. */
+  /** Visits at stops that the vehicle never came to, or had yet to, and second visits at one call. */
   invented: Visit[];
+  /** Visits at stops that the vehicle drove past as skipped, which only a trip update can tell. */
+  atSkippedStops: number;
   /** The observed on-time share less the true one, in points. */
   onTimeError: number;
 }
@@ -39,7 +41,8 @@ export function score(visits: Visit[], expected: TrueVisit[], possible: TrueVisi
   const isServed = ({ outcome }: TrueVisit) => outcome === 'served';
   const made = visits.filter(({ skipped }) => !skipped);
   const byName = new Map(made.map((visit) => [nameOf(visit), visit]));
-  const real = new Set(possible.filter(isServed).map(nameOf));
+  const real = new Set(possible.filter(({ outcome }) => outcome !== 'cancelled').map(nameOf));
+  const skipped = new Set(possible.filter(({ outcome }) => outcome === 'skipped').map(nameOf));
   const served = expected.filter(isServed);
   const pairs = served.flatMap((truth) => {
     const seen = byName.get(nameOf(truth));
@@ -64,6 +67,10 @@ export function score(visits: Visit[], expected: TrueVisit[], possible: TrueVisi
     found: percent(pairs, served),
     close: percent(close, pairs),
     invented: made.filter((visit) => !real.has(nameOf(visit)) || byName.get(nameOf(visit)) !== visit),
+    atSkippedStops: made.filter((visit) => skipped.has(nameOf(visit))).length,
     onTimeError: seenShare - trueShare,
   };
 }
+
+export const meetsTargets = ({ found, close, invented, onTimeError }: Score): boolean =>
+  found >= 95 && close >= 95 && invented.length === 0 && Math.abs(onTimeError) <= 1;

@@ -23,6 +23,8 @@ export async function trialOf(options: Partial<CityOptions>, from: number, secon
   return { city, timetable, from, to: from + seconds };
 }
 
+type Source = (trial: Trial, observer: Observer) => void;
+
 const polling =
   (...feeds: ((city: City, time: number) => Uint8Array)[]) =>
   ({ city, from, to }: Trial, observer: Observer) => {
@@ -32,23 +34,22 @@ const polling =
   };
 
 export const SOURCES = {
-  'position, by stop status': polling((city, time) => city.vehiclePositions(time)),
-  'position, by coordinates': polling((city, time) => city.vehiclePositions(time, { sendStopStatus: false })),
-  reported: polling((city, time) => city.tripUpdates(time)),
-  prediction: polling((city, time) => city.tripUpdates(time, { keepPassedStops: false })),
+  'positions, by stop status': polling((city, time) => city.vehiclePositions(time)),
+  'positions, by coordinates': polling((city, time) => city.vehiclePositions(time, { sendStopStatus: false })),
+  'trip updates that keep passed stops': polling((city, time) => city.tripUpdates(time)),
+  'trip updates that drop them': polling((city, time) => city.tripUpdates(time, { keepPassedStops: false })),
   'positions and trip updates': polling(
     (city, time) => city.vehiclePositions(time),
     (city, time) => city.tripUpdates(time),
   ),
 };
 
-export function measure(trial: Trial, source: keyof typeof SOURCES): Score {
+export function measure(trial: Trial, source: Source): Score {
   const { city, timetable, from, to } = trial;
   const observer = new Observer(timetable);
-  SOURCES[source](trial, observer);
+  source(trial, observer);
   const expected = [...city.trueVisits(from + MARGIN_SECONDS, to - MARGIN_SECONDS)];
-  const reached = [...city.trueVisits(from - 3 * HOUR, to + HOUR)].filter(
-    (truth) => (truth.actualArrival ?? truth.actualDeparture ?? to) < to + POLL_SECONDS,
-  );
+  const standing = [...city.trueVisits(to, to + HOUR)].filter(({ actualArrival }) => (actualArrival ?? to) < to);
+  const reached = [...city.trueVisits(from - 3 * HOUR, to), ...standing];
   return score(observer.end().visits, expected, reached);
 }

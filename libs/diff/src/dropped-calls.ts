@@ -1,4 +1,5 @@
 import type { Call, TripStatus, TripUpdate } from '@linepulse/model';
+import type { HeldCalls } from './state.ts';
 
 const WITHDRAWN: readonly TripStatus[] = ['cancelled', 'deleted', 'implausible'];
 
@@ -22,14 +23,15 @@ function isSameCall(a: Call, b: Call, { timetableId }: TripUpdate): boolean {
 
 /**
  * Of the calls that were about to be made, those that the trip has now left behind without a last word. A call also
- * leaves the list when its prediction slips beyond the near term, but then the trip is still heading for it.
+ * leaves the list when its prediction slips beyond the near term, but then the trip is still heading for it,
+ * or for the stop before.
  */
-export function droppedCalls(ahead: Call[], trip: TripUpdate, time: number): Call[] {
+export function droppedCalls({ ahead, lastPassed }: HeldCalls, trip: TripUpdate, time: number): Call[] {
   if (ahead.length === 0 || WITHDRAWN.includes(trip.status)) return [];
   const firstKept = ahead.findIndex(
     (call) => (call.stop !== null && call.stop === trip.stop) || trip.calls.some((now) => isSameCall(call, now, trip)),
   );
   if (firstKept >= 0) return ahead.slice(0, firstKept);
-  const hasMovedOn = trip.status === 'running' && trip.stop !== null;
-  return hasMovedOn ? ahead : ahead.filter((call) => isDue(call, time));
+  if (trip.stop === null) return ahead.filter((call) => isDue(call, time));
+  return trip.stop === lastPassed ? [] : ahead;
 }

@@ -40,7 +40,12 @@ const digestOf = ({ stop, sequence, arrival, departure }: Call): number =>
 /** @param previousTime when the feed last spoke */
 function readTrip(state: DifferState, trip: TripUpdate, time: number, previousTime: number, passages: Passage[]): void {
   const held = state.calls.get(trip.key);
-  const now: HeldCalls = { told: [], ahead: [], vehicleId: trip.vehicleId ?? held?.vehicleId ?? null };
+  const now: HeldCalls = {
+    told: [],
+    ahead: [],
+    lastPassed: null,
+    vehicleId: trip.vehicleId ?? held?.vehicleId ?? null,
+  };
   const reported: Call[] = [];
   for (const call of trip.calls) {
     const past = pastPart(call, time);
@@ -49,10 +54,11 @@ function readTrip(state: DifferState, trip: TripUpdate, time: number, previousTi
     const digest = digestOf(past);
     if (held?.told[now.told.length] !== digest && !held?.told.includes(digest)) reported.push(past);
     now.told.push(digest);
+    if (past === call) now.lastPassed = call.stop;
   }
 
   const wasWatched = held && time - (held.gone?.listedAt ?? previousTime) <= NEAR_TERM_SECONDS;
-  const predicted = wasWatched ? droppedCalls(held.ahead, trip, time) : [];
+  const predicted = wasWatched ? droppedCalls(held, trip, time) : [];
   if (predicted.length > 0) passages.push(passageOf(trip, now.vehicleId, 'prediction', predicted));
   if (reported.length > 0) passages.push(passageOf(trip, now.vehicleId, 'reported', reported));
 
@@ -73,12 +79,11 @@ function letGo(state: DifferState, key: string, { gone, ahead, vehicleId }: Held
 
 /**
  * The stops that a snapshot shows to be passed or skipped, each said once and again when its times are revised.
- * It reads the trips as last published, so it must run before they are diffed.
+ * It reads the last snapshot's time and trips, so it must run before the diff begins.
  */
 export function findPassages(state: DifferState, { time, trips }: Snapshot): Passage[] {
   const passages: Passage[] = [];
   const previousTime = state.counters.get('time') ?? time;
-  state.counters.set('time', time);
   const listed = new Set<string>();
   for (const trip of trips) {
     if (trip.calls.length === 0 && !state.calls.get(trip.key)) continue;

@@ -12,8 +12,9 @@ import type { DifferState } from './state.ts';
 
 /** Compares a full snapshot with what was last published. */
 export function diffSnapshot(state: DifferState, snapshot: Snapshot, options: DiffOptions): Diff {
+  const passages = findPassages(state, snapshot);
   const diff = new Diff(state, options, { type: 'snapshot', time: snapshot.time });
-  diff.publication.passages = findPassages(state, snapshot);
+  diff.publication.passages = passages;
   diffList(diff, 'trip', snapshot.trips.map(withoutCalls));
   diffList(diff, 'vehicle', snapshot.vehicles);
   diffList(diff, 'alert', snapshot.alerts);

@@ -18,6 +18,8 @@ export interface HeldCalls {
   told: number[];
   /** The calls that are nearly due. */
   ahead: Call[];
+  /** The stop of the last call listed before those. */
+  lastPassed: string | null;
   vehicleId: string | null;
   /** Set while the trip is absent and may come back. `hasEnded` is false if it went in an outage. */
   gone?: { trip: TripInstance; at: number; listedAt: number; hasEnded: boolean };

@@ -26,7 +26,7 @@ export interface TripInstance {
   /** The timetable whose stop times the trip is measured against; null when it is read from the feed alone. */
   timetableId: string | null;
   /** Set where the feed says that the trip is extra to the timetable. */
-  added?: true | undefined;
+  added?: boolean | undefined;
 }
 
 export interface Trip extends TripInstance {

@@ -24,7 +24,7 @@ export interface StopVisit {
 }
 
 /** A trip instance that some feed has named. */
-export interface ObservedTrip extends Omit<TripInstance, 'added'> {
+export interface ObservedTrip extends TripInstance {
   /** Where no feed says, the local date on which the trip was first seen. */
   serviceDate: string;
   /** The last word of the trip updates. `listed` is neither cancelled nor deleted; only its visits show that it ran. */

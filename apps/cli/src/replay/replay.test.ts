@@ -42,6 +42,19 @@ it('plays several feeds together in order of snapshot time, whatever the files a
   ]);
 });
 
+it('prints one visit for a stop that two feeds report, from the better source', async () => {
+  const updates = recording('updates', {
+    'a.pb': feedBody({ time: T + 30, trips: [{ tripId: 't1', line: 'r7', stops: [{ stop: 's3', time: T + 25 }] }] }),
+  });
+  const heading = (time: number, stop: string) => feedBody({ time, vehicles: [{ id: 'v9', tripId: 't1', stop }] });
+  const positions = recording('positions', { 'a.pb': heading(T, 's3'), 'b.pb': heading(T + 40, 's4') });
+  const { stdout } = await runLinepulse(['replay', updates, positions, '--print', 'visits']);
+  const name = { tripId: 't1', serviceDate: '20260105', line: 'r7', stop: 's3' };
+  expect(parseJsonLines(stdout)).toMatchObject([
+    { ...name, plannedDeparture: null, actualDeparture: '2026-01-05T08:00:20Z', source: 'position' },
+  ]);
+});
+
 it.each([
   { args: () => [recording('empty', {})], code: 1, says: 'holds no snapshots' },
   { args: () => ['nowhere'], code: 1, says: 'nowhere does not exist' },

@@ -68,6 +68,11 @@ const CASES: { behaviour: string; sightings: Sighting[]; trips: string[] }[] = [
     trips: ['B position 0'],
   },
   {
+    behaviour: 'a change of platform makes no second visit',
+    sightings: ofOneTrip(left('B', 2, 'reported', 0), left('B2', 2, 'reported', 10)),
+    trips: ['B2 reported 10'],
+  },
+  {
     behaviour: 'names that leave out the start time, the date or the trip id meet',
     sightings: [
       named(EIGHT, left('A', 1, 'reported', 0)),

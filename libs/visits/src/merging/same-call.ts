@@ -9,18 +9,28 @@ const SHORTEST_LOOP_SECONDS = 2 * MINUTE;
 const isFromUpdate = ({ source }: Candidate): boolean => source === 'reported' || source === 'prediction';
 const momentOf = (visit: Candidate): number => timeOf(visit) ?? visit.saidAt;
 
-/** How many seconds apart two words are, if they can be about one call; else infinity. */
-function gapBetween(a: Candidate, b: Candidate): number {
-  const isNumbered = a.sequence !== null && b.sequence !== null;
-  const isSamePlace =
-    a.station === null || b.station === null ? isNumbered && a.sequence === b.sequence : a.station === b.station;
-  if (!isSamePlace) return Number.POSITIVE_INFINITY;
-  if (a.sequence === b.sequence && a.noticedAt === b.noticedAt) return -1;
+/** How many seconds apart two words may be and still tell of one call; null if they cannot. */
+function leewayBetween(a: Candidate, b: Candidate): number | null {
   const isSameKind = a.source === b.source || (isFromUpdate(a) && isFromUpdate(b));
+  const isNumbered = a.sequence !== null && b.sequence !== null;
+  const isSameNumber = isNumbered && a.sequence === b.sequence;
+  if (a.station !== null && b.station !== null && a.station !== b.station) {
+    // A change of platform. Some feeds number whichever stop comes next 0 or 1, which tells nothing.
+    return isSameNumber && isSameKind && (a.sequence ?? 0) > 1 ? SHORTEST_LOOP_SECONDS : null;
+  }
+  if ((a.station === null || b.station === null) && !isSameNumber) return null;
+  if (a.sequence === b.sequence && a.noticedAt === b.noticedAt) return Number.POSITIVE_INFINITY;
   const isTimetabled = a.timing !== null && b.timing !== null;
-  if (isNumbered && a.sequence !== b.sequence && (isSameKind || isTimetabled)) return Number.POSITIVE_INFINITY;
+  if (isNumbered && !isSameNumber && (isSameKind || isTimetabled)) return null;
+  return isSameKind ? SHORTEST_LOOP_SECONDS : SOURCES_AGREE_SECONDS;
+}
+
+/** The lower, the likelier that two words tell of one call. */
+function gapBetween(a: Candidate, b: Candidate): number {
+  const leeway = leewayBetween(a, b);
+  if (leeway === Number.POSITIVE_INFINITY) return -1;
   const gap = Math.abs(momentOf(a) - momentOf(b));
-  return gap <= (isSameKind ? SHORTEST_LOOP_SECONDS : SOURCES_AGREE_SECONDS) ? gap : Number.POSITIVE_INFINITY;
+  return leeway !== null && gap <= leeway ? gap : Number.POSITIVE_INFINITY;
 }
 
 /** The words on one call, best first. */

@@ -66,6 +66,15 @@ describe.each([
       visits: [],
     },
     {
+      behaviour: 'make nothing of the next stop when a trip turns out not to have left',
+      polls: {
+        '08:09': 'A - 08:08:55, B 08:10',
+        '08:09:15': 'A - 08:14, B 08:15',
+        '08:14:15': 'A - 08:14:10, B 08:17',
+      },
+      visits: ['A - 08:14:10 reported'],
+    },
+    {
       behaviour: 'make nothing of a stop passed while the feed was down',
       polls: { '08:09': 'B 08:10, C 08:20', '08:15': 'C 08:20' },
       visits: [],

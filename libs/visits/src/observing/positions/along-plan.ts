@@ -9,7 +9,7 @@ import {
   MAX_GAP_SECONDS,
   secondsAround,
 } from './crossings.ts';
-import { type Follower, type Found, putDown } from './follower.ts';
+import { type Follower, type Found, type NextTrip, putDown } from './follower.ts';
 import { locate } from './locate.ts';
 
 /** A vehicle out on the route earlier than this before its trip is still on its way to the start. */
@@ -36,22 +36,22 @@ export class AlongPlan implements Follower {
       track.isDoubted = true;
       return [];
     }
-    const found = this.#standing(track);
     const place = to ?? (from && locate(this.plan, vehicle, time, null));
+    const found = from && place && orderOf(place) < orderOf(from) ? [] : this.#standing(track);
     putDown(track, place && !this.#isTooEarly(place, time) ? place : null, time);
     return found;
   }
 
-  finish(track: Track, time: number, nextStation: string | null): Found[] {
+  finish(track: Track, time: number, next: NextTrip | null): Found[] {
     const from = this.#placeOf(track);
     const call = lastCallOf(this.plan);
     if (!from || from.isAt || from.call !== call) return this.#standing(track);
     const seconds = time - track.placedAt;
     const ahead = secondsAround(this.plan, from)?.ahead ?? Number.POSITIVE_INFINITY;
-    if (nextStation === at(this.plan.planned.pattern.stops, call).station && seconds <= MAX_GAP_SECONDS) {
+    if (next?.station === at(this.plan.planned.pattern.stops, call).station && seconds <= MAX_GAP_SECONDS) {
       return this.#advance(track, from, { ...from, isAt: true }, time);
     }
-    if (ahead > CLOSE_SECONDS || seconds <= 0) return [];
+    if (ahead > CLOSE_SECONDS || (ahead > seconds && !next)) return [];
     return [
       this.#found(track, { call, arrival: track.placedAt + Math.round(Math.min(ahead, seconds)), departure: null }),
     ];
@@ -95,7 +95,7 @@ export class AlongPlan implements Follower {
       ...(isEnd ? [reached] : []),
     ];
     const found = made.map((crossing) => this.#found(track, crossing));
-    if (isEnd) this.#end(track, time);
+    if (isEnd) this.#end(track, to, time);
     return found;
   }
 
@@ -105,10 +105,13 @@ export class AlongPlan implements Follower {
     return from.isAt && to.call === from.call + 1 && behind !== undefined && behind <= CLOSE_SECONDS;
   }
 
-  #end(track: Track, time: number): void {
-    putDown(track, null, time);
+  #end(track: Track, place: PlannedPlace, time: number): void {
+    const { stops } = this.plan.planned.pattern;
+    const isLoop = at(stops, 0).station === at(stops, place.call).station;
     // Without a start time, a frequency trip is named by its vehicle, which goes round again under that name.
-    if (this.plan.dayStart === null && this.trip.startTime === null) track.lap = time;
+    const goesAgain = this.plan.dayStart === null && this.trip.startTime === null;
+    putDown(track, goesAgain && isLoop ? { ...place, call: 0, metres: null } : null, time);
+    if (goesAgain) track.lap = time;
     else track.phase = 'done';
   }
 

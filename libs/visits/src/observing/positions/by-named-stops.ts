@@ -2,7 +2,7 @@ import type { Vehicle } from '@linepulse/model';
 import { type Surroundings, stationOf } from '../plan.ts';
 import type { NamedPlace, Track } from '../state.ts';
 import { CLOSE_SECONDS, MAX_GAP_SECONDS, USUAL_SPEED } from './crossings.ts';
-import { type Follower, type Found, putDown } from './follower.ts';
+import { type Follower, type Found, type NextTrip, putDown } from './follower.ts';
 import { flatMapAround } from './polyline.ts';
 
 const placeOf = ({ place }: Track): NamedPlace | null => (place && 'stop' in place ? place : null);
@@ -39,10 +39,10 @@ export class ByNamedStops implements Follower {
     return [];
   }
 
-  finish(track: Track, time: number, nextStation: string | null): Found[] {
+  finish(track: Track, time: number, next: NextTrip | null): Found[] {
     const from = placeOf(track);
     if (!from || from.isAt) return from ? visitAt(from, track.arrival, null) : [];
-    const hasArrived = from.stop !== null && stationOf(from.stop, this.around) === nextStation;
+    const hasArrived = from.stop !== null && stationOf(from.stop, this.around) === next?.station;
     const seconds = time - track.placedAt;
     return hasArrived && seconds <= MAX_GAP_SECONDS ? visitAt(from, Math.round(time - seconds / 2), null) : [];
   }

@@ -8,15 +8,19 @@ export interface Found extends CallName {
   departure: number | null;
 }
 
+export interface NextTrip {
+  station: string | null;
+}
+
 /** A way of following a trip's vehicle. Both methods update the track. */
 export interface Follower {
   move(track: Track, vehicle: Vehicle, time: number): Found[];
   /**
    * What is left to say when the vehicle is no longer heard on the trip.
    *
-   * @param nextStation where its next trip showed it at `time`, if it went on to one
+   * @param next set if at `time` it was heard on another trip
    */
-  finish(track: Track, time: number, nextStation: string | null): Found[];
+  finish(track: Track, time: number, next: NextTrip | null): Found[];
   /** Whether another vehicle on the same trip is well ahead of the track. */
   isAhead(track: Track, other: Vehicle, time: number): boolean;
 }

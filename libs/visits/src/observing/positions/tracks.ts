@@ -4,7 +4,7 @@ import type { Track } from '../state.ts';
 import type { Step } from '../step.ts';
 import { AlongPlan } from './along-plan.ts';
 import { ByNamedStops } from './by-named-stops.ts';
-import type { Follower, Found } from './follower.ts';
+import type { Follower, Found, NextTrip } from './follower.ts';
 
 /** A position that comes sooner than this, and names the same stop and status, adds nothing worth storing. */
 const THIN_TO_SECONDS = 5;
@@ -42,7 +42,7 @@ function lead(step: Step, key: string, trip: TripInstance, vehicle: Vehicle, tim
   const ownKey = vehicleKey(step, trip, vehicle.key);
   const before = step.state.lastRuns.get(ownKey);
   if (before !== undefined && before !== key && step.state.tracks.get(before)?.vehicle === vehicle.key) {
-    closeTrack(step, before, time, vehicle.stop === null ? null : stationOf(vehicle.stop, step.around));
+    closeTrack(step, before, time, { station: vehicle.stop === null ? null : stationOf(vehicle.stop, step.around) });
   }
   releaseVehicle(step, key);
   step.state.lastRuns.set(ownKey, key);
@@ -80,11 +80,11 @@ export function loseVehicle(step: Step, { trip, key: vehicle }: Vehicle): void {
 }
 
 /** Writes what a vehicle left open. If it is heard on the trip again, later words replace these. */
-export function closeTrack(step: Step, key: string, time: number, nextStation: string | null = null): void {
+export function closeTrack(step: Step, key: string, time: number, next: NextTrip | null = null): void {
   const [run, track] = [step.state.runs.get(key), step.state.tracks.get(key)];
   if (!run || !track || track.phase === 'silent' || track.phase === 'done') return;
   step.meet(run.trip, track.heardAt);
-  tell(step, run.trip, track, followerOf(step, run.trip).finish(track, time, nextStation));
+  tell(step, run.trip, track, followerOf(step, run.trip).finish(track, time, next));
   if (track.phase === 'moving' || track.phase === 'gone') track.phase = 'silent';
   step.state.tracks.set(key, track);
 }

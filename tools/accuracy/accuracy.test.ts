@@ -1,0 +1,20 @@
+import { MINUTE } from '@linepulse/model';
+import { expect, it } from 'vitest';
+import { measure, SOURCES, trialOf } from './simulated.ts';
+
+const seed = Number(process.env.SEED ?? 1);
+// The clocks go forward at 01:00, under trips that began the evening before.
+const trial = await trialOf(
+  { seed, lines: 5, quietNights: false },
+  Date.parse('2026-03-29T00:45:00Z') / 1000,
+  30 * MINUTE,
+);
+
+it.each(Object.entries(SOURCES))(`finds the true visits from %s (SEED=${seed})`, (_name, source) => {
+  const { served, found, close, invented, onTimeError } = measure(trial, source);
+  expect(served).toBeGreaterThan(300);
+  expect(found).toBeGreaterThanOrEqual(95);
+  expect(close).toBeGreaterThanOrEqual(95);
+  expect(invented).toEqual([]);
+  expect(Math.abs(onTimeError)).toBeLessThanOrEqual(1);
+});
