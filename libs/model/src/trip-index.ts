@@ -1,5 +1,5 @@
 import { getOrCreate } from './collections.ts';
-import type { Trip, Vehicle } from './entities.ts';
+import type { Trip, TripInstance, Vehicle } from './entities.ts';
 
 /** The live trips of a network, for finding the one that a vehicle is on. */
 export class TripIndex {
@@ -24,11 +24,20 @@ export class TripIndex {
     const sameId = [...(this.#trips.get(named.tripId ?? named.key)?.values() ?? [])]
       .sort((a, b) => a.rank - b.rank)
       .map(({ trip }) => trip);
-    const sameKey = sameId.filter((trip) => trip.key === named.key);
-    const candidates = sameKey.length > 0 ? sameKey : sameId.filter((trip) => !contradicts(trip, named));
-    if (candidates.some((trip) => trip.key !== candidates[0]?.key)) return undefined;
-    return candidates.find((trip) => trip.delay !== null) ?? candidates[0];
+    return tripAmong(sameId, named);
   }
+}
+
+/**
+ * The trip that a vehicle names.
+ *
+ * @param sameId the live trips with its trip id, those of the first feed first
+ */
+export function tripAmong<Known extends Name & Pick<Trip, 'key' | 'delay'>>(sameId: Known[], named: TripInstance) {
+  const sameKey = sameId.filter((trip) => trip.key === named.key);
+  const candidates = sameKey.length > 0 ? sameKey : sameId.filter((trip) => !contradicts(trip, named));
+  if (candidates.some((trip) => trip.key !== candidates[0]?.key)) return undefined;
+  return candidates.find((trip) => trip.delay !== null) ?? candidates[0];
 }
 
 type Name = Pick<Trip, 'serviceDate' | 'startTime'>;

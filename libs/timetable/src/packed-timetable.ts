@@ -55,6 +55,13 @@ export class PackedTimetable implements Timetable {
     return this.#indexesOfLine(line).map((index) => this.#tripAt(index));
   }
 
+  variantsOfLine(line: string): readonly PlannedTrip[] {
+    const { trips, shapes, stopTimes } = this.content;
+    const variantOf = (trip: number) =>
+      `${shapes.pathOfShape[at(trips.shapes, trip)]} ${stopTimes.patternOfTrip[trip]}`;
+    return [...groupBy(this.#indexesOfLine(line), variantOf).values()].map((alike) => this.#tripAt(at(alike, 0)));
+  }
+
   tripsStarting(line: string, startSeconds: number): readonly PlannedTrip[] {
     if (!this.lines.has(line) || startSeconds === NONE) return [];
     const byStart = getOrCreate(this.#startsOfLines, line, () =>

@@ -82,6 +82,8 @@ export interface Timetable {
 
   trip(id: string): PlannedTrip | undefined;
   tripsOfLine(line: string): readonly PlannedTrip[];
+  /** One trip for each combination of shape and stops that a line has. */
+  variantsOfLine(line: string): readonly PlannedTrip[];
   /** Trips of a line whose first departure is at `startSeconds`, on any day and in any direction. */
   tripsStarting(line: string, startSeconds: number): readonly PlannedTrip[];
   runsOn(trip: PlannedTrip, serviceDate: string): boolean;

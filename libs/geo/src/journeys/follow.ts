@@ -1,0 +1,139 @@
+import {
+  type ChangeOf,
+  floorTo,
+  isLive,
+  joinKey,
+  MINUTE,
+  type Publication,
+  partitionOfChange,
+  Records,
+  shardRecordKey,
+  type TripStatus,
+} from '@linepulse/model';
+import { along } from '../geometry.ts';
+import type { Position } from '../positions/position.ts';
+import type { Point } from './jumps.ts';
+import { findTrip, noteTrips, type TripsOfLine } from './known-trips.ts';
+import type { Leg } from './legs.ts';
+import { extendTrack, latestTimeOf, startTrack, type Track } from './track.ts';
+
+// Positions older than ten minutes never reach a shard, so after this long no repeat can come.
+const FORGET_AFTER_SECONDS = 11 * MINUTE;
+const AT_TERMINUS: (TripStatus | undefined)[] = ['upcoming', 'finished'];
+
+interface Journey {
+  key: string;
+  /** Its key in the trip updates, where they name the trip by other fields than the positions do. */
+  alias: string | null;
+  tracks: Track[];
+  /** No time before this is measured again, however many vehicles run the journey. */
+  measuredUntil: number;
+}
+
+export const newJourneysState = () => ({
+  journeys: new Records<Journey>(),
+  journeyTrips: new Records<TripsOfLine>(),
+  /** For each feed, the minute in which silent vehicles were last looked for. */
+  journeySweeps: new Records<number>(),
+});
+export type JourneysState = ReturnType<typeof newJourneysState>;
+
+export interface TrailUpdate {
+  track: { journey: string; feed: string; vehicle: string };
+  alias: string | null;
+  /** New points, and how many the track had before them. */
+  points: Point[];
+  countBefore: number;
+  /** Points to keep for good. */
+  kept: Point[];
+  isLast: boolean;
+}
+
+export interface Followed {
+  positions: Position[];
+  trails: TrailUpdate[];
+  legs: (Leg & { partition: string })[];
+}
+
+/** Names the journey of a vehicle that is on no trip. No trip has such a key. */
+export const triplessJourney = (vehicle: string): string => joinKey(null, null, vehicle);
+
+/**
+ * Follows the vehicles of one publication, by their own time.
+ *
+ * @param feedOrder the network's feeds, as the config lists them
+ */
+export function follow(state: JourneysState, feed: string, publication: Publication, feedOrder: string[]): Followed {
+  const followed: Followed = { positions: [], trails: [], legs: [] };
+  releaseSilent(state, feed, publication, followed);
+  noteTrips(state.journeyTrips, feed, publication);
+  for (const change of publication.changes) {
+    if (change.entity !== 'vehicle' || !isLive(change.kind)) continue;
+    followVehicle(state, change, { feed, feedOrder, time: publication.time }, followed);
+  }
+  return followed;
+}
+
+function followVehicle(
+  state: JourneysState,
+  change: ChangeOf<'vehicle'>,
+  { feed, feedOrder, time: snapshotTime }: { feed: string; feedOrder: string[]; time: number },
+  followed: Followed,
+): void {
+  const { key: vehicle, lat, lon, speed, bearing, line, trip: named } = change.value;
+  if (lat === null || lon === null) return;
+  const time = Math.floor(change.value.time ?? snapshotTime);
+  const partition = partitionOfChange(change);
+  const key = named?.key ?? triplessJourney(vehicle);
+  const recordKey = shardRecordKey(partition, '', key);
+  const journey = state.journeys.get(recordKey) ?? { key, alias: null, tracks: [], measuredUntil: 0 };
+  const known = journey.tracks.find((track) => track.vehicle === vehicle && track.feed === feed);
+  if (known && time <= latestTimeOf(known)) return;
+
+  const trip = named ? findTrip(state.journeyTrips, partition, named, feedOrder) : undefined;
+  const fix = { time, lat, lon, speed, bearing, delay: change.value.delay ?? trip?.delay ?? null };
+  const countBefore = known?.count ?? 0;
+  const [track, { points, kept, legs }] = known ? extendTrack(known, fix) : startTrack(feed, vehicle, fix);
+  if (!known) journey.tracks.push(track);
+  if (trip && trip.key !== key) journey.alias = trip.key;
+  state.journeys.set(recordKey, journey);
+
+  followed.positions.push({ ...fix, feed, vehicle, line, tripKey: trip?.key ?? named?.key ?? null });
+  const { alias } = journey;
+  followed.trails.push({ track: { journey: key, feed, vehicle }, alias, points, countBefore, kept, isLast: false });
+  if (AT_TERMINUS.includes(trip?.status)) {
+    // The time at the terminus must not become a halt when the trip begins.
+    track.anchor.time = track.last.time;
+    return;
+  }
+  for (const leg of legs) {
+    if (leg.end <= journey.measuredUntil) continue;
+    followed.legs.push({ ...legSince(leg, journey.measuredUntil), partition });
+    journey.measuredUntil = leg.end;
+  }
+}
+
+const legSince = (leg: Leg, time: number): Leg =>
+  time <= leg.start
+    ? leg
+    : { ...leg, start: time, from: along(leg.from, leg.to, (time - leg.start) / (leg.end - leg.start)) };
+
+function releaseSilent(state: JourneysState, feed: string, { type, time }: Publication, followed: Followed): void {
+  const sweepKey = shardRecordKey(null, feed);
+  if (type === 'end') state.journeySweeps.delete(sweepKey);
+  else if (state.journeySweeps.get(sweepKey) === floorTo(time, MINUTE)) return;
+  else state.journeySweeps.set(sweepKey, floorTo(time, MINUTE));
+
+  const isSilent = (track: Track) =>
+    track.feed === feed && (type === 'end' || time - latestTimeOf(track) > FORGET_AFTER_SECONDS);
+  for (const [recordKey, journey] of state.journeys) {
+    if (!journey.tracks.some(isSilent)) continue;
+    for (const { vehicle, last, count } of journey.tracks.filter(isSilent)) {
+      const track = { journey: journey.key, feed, vehicle };
+      followed.trails.push({ track, alias: journey.alias, points: [], countBefore: count, kept: [last], isLast: true });
+    }
+    journey.tracks = journey.tracks.filter((track) => !isSilent(track));
+    if (journey.tracks.length > 0) state.journeys.set(recordKey, journey);
+    else state.journeys.delete(recordKey);
+  }
+}

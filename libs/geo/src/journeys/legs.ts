@@ -1,0 +1,45 @@
+import { MINUTE } from '@linepulse/model';
+import { type LatLon, metresBetween } from '../geometry.ts';
+import type { Point } from './jumps.ts';
+
+/** A standing vehicle's positions wander by less than this. */
+const JITTER_METRES = 25;
+/** Shuffling between the stands of a terminus goes no further than this. */
+const TERMINUS_METRES = 150;
+/** A longer halt is a layover or a breakdown, not traffic. */
+const LONGEST_HALT_SECONDS = 5 * MINUTE;
+
+/** A straight stretch of a journey, or a halt on it. */
+export interface Leg {
+  from: LatLon;
+  to: LatLon;
+  start: number;
+  end: number;
+  delay: number | null;
+}
+
+export interface Odometer {
+  /** Where the journey was first seen, until the vehicle has left that place. */
+  origin: LatLon | null;
+  /** Where the vehicle last arrived, and when. */
+  anchor: LatLon & { time: number };
+}
+
+const anchorAt = ({ lat, lon, time }: Point) => ({ lat, lon, time });
+
+export const startOdometer = (point: Point): Odometer => ({ origin: anchorAt(point), anchor: anchorAt(point) });
+
+/**
+ * The legs that a new point completes. A halt counts only once the vehicle drives on in the same journey, which
+ * leaves out the layover at its end; the one at its start is left out by place.
+ */
+export function measure(odometer: Odometer, before: Point, point: Point): Leg[] {
+  const { origin, anchor } = odometer;
+  if (!point.gap && metresBetween(anchor, point) < JITTER_METRES) return [];
+  odometer.anchor = anchorAt(point);
+  if (origin && metresBetween(origin, point) > TERMINUS_METRES) odometer.origin = null;
+  if (origin || point.gap || before.time - anchor.time > LONGEST_HALT_SECONDS) return [];
+  const halt = { from: anchor, to: anchor, start: anchor.time, end: before.time, delay: before.delay };
+  const drive = { from: anchor, to: odometer.anchor, start: before.time, end: point.time, delay: point.delay };
+  return halt.end > halt.start ? [halt, drive] : [drive];
+}

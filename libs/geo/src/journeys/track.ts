@@ -1,0 +1,44 @@
+import type { Fix } from '../positions/position.ts';
+import { startThinning, type Thinning, thin } from '../trails/thinning.ts';
+import { believe, type Course, type Point } from './jumps.ts';
+import { type Leg, measure, type Odometer, startOdometer } from './legs.ts';
+
+/** What is remembered of one vehicle on one journey. */
+export interface Track extends Course, Odometer, Thinning {
+  feed: string;
+  vehicle: string;
+  /** How many points it has had. */
+  count: number;
+}
+
+export interface Progress {
+  /** The points that are new. */
+  points: Point[];
+  /** The points, new or not, that the trail keeps for good. */
+  kept: Point[];
+  legs: Leg[];
+}
+
+export function startTrack(feed: string, vehicle: string, fix: Fix): [Track, Progress] {
+  const last = { ...fix, gap: true };
+  const track = { feed, vehicle, count: 1, last, speed: 0, doubted: null };
+  return [
+    { ...track, ...startOdometer(last), ...startThinning(last) },
+    { points: [last], kept: [last], legs: [] },
+  ];
+}
+
+export const latestTimeOf = ({ doubted, last }: Track): number => (doubted ?? last).time;
+
+/** @param fix one that is later than the track's latest */
+export function extendTrack(track: Track, fix: Fix): [Track, Progress] {
+  let before = track.last;
+  const progress: Progress = { points: believe(track, fix), kept: [], legs: [] };
+  for (const point of progress.points) {
+    progress.kept.push(...thin(track, before, point));
+    progress.legs.push(...measure(track, before, point));
+    before = point;
+  }
+  track.count += progress.points.length;
+  return [track, progress];
+}

@@ -1,0 +1,21 @@
+import { MINUTE, range } from '@linepulse/model';
+import type { Point } from '../journeys/jumps.ts';
+import { FIX_BYTES, readFix, writeFix } from '../positions/packing.ts';
+
+// The minute since the epoch, negated after a gap, and then the fix.
+export const POINT_BYTES = 4 + FIX_BYTES;
+
+export function packPoint(point: Point): Buffer {
+  const bytes = Buffer.allocUnsafe(POINT_BYTES);
+  bytes.writeInt32BE(Math.floor(point.time / MINUTE) * (point.gap ? -1 : 1));
+  writeFix(bytes, 4, point);
+  return bytes;
+}
+
+export const unpackPoints = (bytes: Buffer): Point[] =>
+  range(bytes.length / POINT_BYTES).flatMap((index) => {
+    const minute = bytes.readInt32BE(index * POINT_BYTES);
+    // Redis fills with zeros what was skipped in a string that had expired.
+    if (minute === 0) return [];
+    return { ...readFix(bytes, index * POINT_BYTES + 4, Math.abs(minute) * MINUTE), gap: minute < 0 };
+  });
