@@ -1,6 +1,8 @@
 import { resolve } from 'node:path';
 import { type Config, redactorFor } from '@linepulse/config';
+import { messageOf } from '@linepulse/model';
 import { openRuntime, type Runtime, type RuntimeOptions } from '@linepulse/runtime';
+import { addGeometryViews } from '@linepulse/store';
 import { createLogger } from '@linepulse/telemetry';
 import type { Lifetime } from './lifetime.ts';
 import { ROLES, type RoleName } from './roles.ts';
@@ -24,6 +26,10 @@ export async function startRuntime(lifetime: Lifetime, options: RuntimeOptions):
   lifetime.onEnd(runtime.close);
   return runtime;
 }
+
+/** Nothing else depends on them, so a failure is only logged. */
+export const offerGeometryViews = ({ db, log }: Runtime): Promise<void> =>
+  addGeometryViews(db).catch((error) => log.warn(`No geometry views were added: ${messageOf(error)}`));
 
 /** Starts roles from the last stage to the first, so that they stop from the first to the last. */
 export async function startRoles(lifetime: Lifetime, runtime: Runtime, names: readonly RoleName[]): Promise<void> {

@@ -14,6 +14,7 @@ export {
   trimArchive,
   writeArchiveStop,
 } from './archive-inbox.ts';
+export { AreaMinutes, appendAreaMinute, LONGEST_AREA_SPAN_SECONDS } from './area-minutes.ts';
 export { Broker, type Jobs, QUEUE_NAMES, type QueueName } from './broker.ts';
 export { appendChanges, type ChangeEntry, consumeChanges, readChanges, readShardChanges } from './change-stream.ts';
 export { Commit } from './commit.ts';
@@ -52,4 +53,5 @@ export {
   writeTimetableCheck,
   writeTimetableProgress,
 } from './timetable-checks.ts';
+export { appendToTrail, readTrail } from './trails.ts';
 export type { PendingWindow } from './window-marks.ts';

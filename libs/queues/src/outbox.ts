@@ -1,3 +1,4 @@
+import type { Position } from '@linepulse/geo';
 import { at } from '@linepulse/model';
 import type { Sighting } from '@linepulse/visits';
 import type { Broker } from './broker.ts';
@@ -10,6 +11,7 @@ import { readStream } from './streams.ts';
 /** The rows that reach the database through the outbox, by the name of their kind. */
 export interface OutboxRows {
   sightings: Sighting;
+  positions: Position;
 }
 export type OutboxKind = keyof OutboxRows;
 

@@ -1,5 +1,9 @@
 /** Everything that lives in PostgreSQL. Every write can be repeated, in any order, and leaves the same rows. */
 export { Database, type Query } from './database.ts';
+export { addGeometryViews } from './positions/geometry-views.ts';
+export { dropExpiredPositions, dropOldestPositions } from './positions/partitions.ts';
+export { type PositionFilter, readPositions, storedPositionRange } from './positions/read.ts';
+export { storePositions } from './positions/write.ts';
 export { tableBytes } from './sizes.ts';
 export { addRelease, deleteReleasesBefore, loadReleases, loadTimetable, storeTimetable } from './timetables.ts';
 export { loadTrips, type ObservedDay, observedDays, readTrips, readVisits, type TripFilter } from './visits/read.ts';

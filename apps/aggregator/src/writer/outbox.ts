@@ -1,11 +1,15 @@
 import { type OutboxEntry, type OutboxKind, type OutboxRows, peekOutbox, trimOutbox } from '@linepulse/queues';
 import type { Runtime } from '@linepulse/runtime';
+import { storePositions } from '@linepulse/store';
 import { writeSightings } from './visits.ts';
 
 /** Stores rows in bulk. Rows may come twice, and after later ones, so neither may change the result. */
 type Sink<Row> = (runtime: Runtime, network: string, rows: Row[]) => Promise<void>;
 
-const SINKS: { [Kind in OutboxKind]: Sink<OutboxRows[Kind]> } = { sightings: writeSightings };
+const SINKS: { [Kind in OutboxKind]: Sink<OutboxRows[Kind]> } = {
+  sightings: writeSightings,
+  positions: ({ db, clock }, network, rows) => storePositions(db, network, rows, clock()),
+};
 
 /** Copies the oldest rows of the outbox to the database, then trims them. */
 export async function writeOutbox(runtime: Runtime, network: string): Promise<void> {

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { startApi } from '@linepulse/api';
 import type { Config } from '@linepulse/config';
 import { DAY, InputError } from '@linepulse/model';
+import { areasOf } from '@linepulse/runtime';
 import { startServices } from '@linepulse/services';
 import { startTracing } from '@linepulse/telemetry';
 import type { UpOptions } from '../commands/up.ts';
@@ -10,7 +11,7 @@ import { noteLatestFolder } from '../data-dirs.ts';
 import { Lifetime } from '../lifetime.ts';
 import { print } from '../output.ts';
 import { ROLE_NAMES } from '../roles.ts';
-import { startRoles, startRuntime, surroundingsOf } from '../start.ts';
+import { offerGeometryViews, startRoles, startRuntime, surroundingsOf } from '../start.ts';
 import { catchUp } from './catch-up.ts';
 import { chooseSource } from './source.ts';
 import { welcome } from './welcome.ts';
@@ -23,6 +24,7 @@ export async function runUp(options: UpOptions): Promise<void> {
     const source = await chooseSource(options, lifetime);
     const { config } = source;
     refuseMissingFiles(config);
+    for (const network of config.networks) areasOf(network);
     config.server.port = options.port ?? config.server.port;
     // This process is the whole installation, so its config is the newest whatever the file's date.
     config.revisionMs = Date.now();
@@ -36,6 +38,7 @@ export async function runUp(options: UpOptions): Promise<void> {
     const redisPrefix = surroundings.redisPrefix + (source.prefixSuffix ?? '');
     const runtime = await startRuntime(lifetime, { ...surroundings, ...services, redisPrefix });
     await runtime.db.ready();
+    await offerGeometryViews(runtime);
 
     // The API comes first, so that a port in use is refused at once and people can watch the rest start.
     const api = await lifetime.keep(startApi(runtime));

@@ -1,10 +1,11 @@
 import { loadConfig } from '@linepulse/config';
 import { InputError, messageOf } from '@linepulse/model';
+import { areasOf } from '@linepulse/runtime';
 import { startTracing } from '@linepulse/telemetry';
 import { Lifetime } from '../lifetime.ts';
 import { DEFAULT_CONFIG_FILE } from '../options.ts';
 import type { RoleName } from '../roles.ts';
-import { startRoles, startRuntime, surroundingsOf } from '../start.ts';
+import { offerGeometryViews, startRoles, startRuntime, surroundingsOf } from '../start.ts';
 
 interface WorkerOptions {
   config?: string;
@@ -22,6 +23,7 @@ function required(name: string): string {
 export async function runWorker(role: RoleName, options: WorkerOptions): Promise<void> {
   const config = loadConfig(options.config ?? DEFAULT_CONFIG_FILE, process.env);
   config.server.port = options.port ?? config.server.port;
+  if (role === 'aggregator' || role === 'api') for (const network of config.networks) areasOf(network);
   const services = { redisUrl: required('REDIS_URL'), databaseUrl: required('DATABASE_URL') };
 
   await Lifetime.run(async (lifetime) => {
@@ -31,6 +33,7 @@ export async function runWorker(role: RoleName, options: WorkerOptions): Promise
       if (error instanceof InputError) throw error;
       runtime.log.warn(`The database is not answering (${messageOf(error)}); rows will wait in Redis`);
     });
+    if (role === 'aggregator') void offerGeometryViews(runtime);
     await startRoles(lifetime, runtime, [role]);
     runtime.log.info(`The ${role} is running`);
     await lifetime.interrupted;

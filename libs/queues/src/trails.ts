@@ -1,0 +1,62 @@
+import { joinTracks, POINT_BYTES, packPoint, type TrailPoint, type TrailUpdate, unpackPoints } from '@linepulse/geo';
+import { floorTo, joinKey, MINUTE, range } from '@linepulse/model';
+import type { Broker } from './broker.ts';
+import type { Commit } from './commit.ts';
+import type { NetworkKeys } from './keys.ts';
+
+/** A track's newest points lie in a ring of this many: three minutes of a vehicle that reports every second. */
+const RING_POINTS = 180;
+/** Thinned points lie in one string for each such span, so that a vehicle that never stops sheds its old ones. */
+const CHUNK_SECONDS = 30 * MINUTE;
+const MAX_TRACKS_PER_JOURNEY = 50;
+
+type Track = TrailUpdate['track'];
+
+/** Sorted set: a journey's tracks, by the time of their latest thinned point. */
+const indexKey = (keys: NetworkKeys, journey: string) => keys.named(`trails:${journey}`);
+const pointsKey = (keys: NetworkKeys, { journey, feed, vehicle }: Track, part: 'ring' | number) =>
+  keys.named(`trail:${joinKey(feed, vehicle)}:${journey}:${part}`);
+
+export function appendToTrail(commit: Commit, keys: NetworkKeys, update: TrailUpdate, keepSeconds: number): void {
+  const { track, alias, points, countBefore, kept, isLast } = update;
+  const ring = pointsKey(keys, track, 'ring');
+  for (const [index, point] of points.entries()) {
+    commit.add('SETRANGE', ring, ((countBefore + index) % RING_POINTS) * POINT_BYTES, packPoint(point));
+  }
+  // A point is kept at the start of every track and at least twice a minute, which is often enough to renew the rest.
+  const latest = kept.at(-1);
+  if (!latest) return;
+  for (const point of kept) {
+    const chunk = pointsKey(keys, track, floorTo(point.time, CHUNK_SECONDS));
+    commit.add('APPEND', chunk, packPoint(point)).add('EXPIRE', chunk, keepSeconds);
+  }
+  commit.add('EXPIRE', ring, isLast ? Math.min(RING_POINTS, keepSeconds) : keepSeconds);
+  for (const journey of alias === null ? [track.journey] : [track.journey, alias]) {
+    const index = indexKey(keys, journey);
+    commit.add('ZADD', index, latest.time, JSON.stringify(track)).add('EXPIRE', index, keepSeconds);
+    // A trip without a date has the same key every day.
+    if (countBefore === 0) commit.add('ZREMRANGEBYSCORE', index, '-inf', latest.time - keepSeconds);
+  }
+}
+
+/** A journey's points in order, for a span that ends at its latest. */
+export async function readTrail(
+  broker: Broker,
+  network: string,
+  { journey, vehicle, spanSeconds }: { journey: string; vehicle?: string | undefined; spanSeconds: number },
+): Promise<TrailPoint[]> {
+  const keys = broker.keys(network);
+  const listed = await broker.redis.zrevrange(indexKey(keys, journey), 0, MAX_TRACKS_PER_JOURNEY - 1, 'WITHSCORES');
+  const tracks = range(listed.length / 2).map(async (index) => {
+    const track: Track = JSON.parse(String(listed[2 * index]));
+    if (vehicle !== undefined && track.vehicle !== vehicle) return [];
+    const newest = floorTo(Number(listed[2 * index + 1]), CHUNK_SECONDS);
+    const chunks = range(Math.ceil(spanSeconds / CHUNK_SECONDS) + 1).map((back) => newest - back * CHUNK_SECONDS);
+    const strings = await broker.redis.mgetBuffer(
+      [...chunks, 'ring' as const].map((part) => pointsKey(keys, track, part)),
+    );
+    const points = strings.flatMap((bytes) => (bytes ? unpackPoints(bytes) : []));
+    return points.map((point) => ({ ...point, vehicle: track.vehicle }));
+  });
+  return joinTracks(await Promise.all(tracks), spanSeconds);
+}
