@@ -62,6 +62,7 @@ describe('the timetables in use', () => {
 
   it.each<[Import[2], RegExp]>([
     [{ stopTimeCount: 0 }, /has no stop times/],
+    [{ findings: [{ code: 'skipped-rows', message: '', count: 3, example: null }] }, /more bad rows/],
     [{ dates: null }, /has no day/],
     [from('20260101', '20270228'), /ended on 20270228/],
   ])('refuses to replace a good one with %j', (overrides, message) => {

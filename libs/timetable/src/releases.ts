@@ -60,6 +60,9 @@ export function nextRelease(
 
   const today = localDate(toSeconds(nowMs), timetable.timeZone);
   if (timetable.stopTimeCount === 0) throw refusal('timetable-no-stop-times', 'has no stop times');
+  if (isMostlySkipped(timetable) && !isMostlySkipped(current)) {
+    throw refusal('timetable-mostly-skipped', 'has more bad rows than good stop times');
+  }
   if (current.dates && current.dates.last >= today) {
     if (!timetable.dates) throw refusal('timetable-no-dates', 'has no day on which a trip runs');
     if (timetable.dates.last < today) throw refusal('timetable-expired', `ended on ${timetable.dates.last}`);
@@ -67,6 +70,10 @@ export function nextRelease(
   const firstDayMs = serviceDayStart(timetable.dates?.first ?? today, timetable.timeZone) * 1000;
   return { ...release, startsAtMs: Math.max(nowMs, firstDayMs), startsAfresh: false };
 }
+
+/** As when tables of two releases were zipped together. */
+const isMostlySkipped = ({ findings, stopTimeCount }: TimetableSummary) =>
+  findings.some(({ code, count }) => code === 'skipped-rows' && count > stopTimeCount);
 
 const refusal = (code: string, fault: string) =>
   new InputError(code, `The new timetable ${fault}, so the old one stays in use.`, 'Tell the publisher if this lasts.');

@@ -35,7 +35,9 @@ export class CsvRows {
   }
 
   write(lines: string): void {
-    const unpadded = lines.includes(' "') ? lines.replace(this.#paddingBeforeQuote, '$1') : lines;
+    // Fixed-width exports pad with NUL, and files that were joined have byte order marks inside.
+    const text = lines.replace(/[\0\ufeff]/g, '');
+    const unpadded = text.includes(' "') ? text.replace(this.#paddingBeforeQuote, '$1') : text;
     this.#unfinished = this.#parse(this.#unfinished + unpadded, true);
   }
 
@@ -46,12 +48,22 @@ export class CsvRows {
   /** Returns the text from a quoted value that lines yet to come may close. */
   #parse(lines: string, moreToCome: boolean): string {
     let rest = lines;
-    for (let fault = this.#parseToFault(rest); fault; fault = this.#parseToFault(rest)) {
-      rest = rest.slice(fault.rowStart);
-      if (fault.stillOpen && moreToCome && rest.length < TIMETABLE_LIMITS.rowLength) return rest;
+    // Papa Parse searches to the end for a lost quote. After a fault it gets one line, and then twice as much each time.
+    let span = lines.length;
+    while (rest) {
+      const end = rest.indexOf('\n', span) + 1 || rest.length;
+      const isAll = end === rest.length;
+      const fault = this.#parseToFault(rest.slice(0, end));
+      rest = rest.slice(fault?.rowStart ?? end);
+      span = 2 * (end - (fault?.rowStart ?? 0));
+      if (!fault) continue;
+      const mayClose = fault.stillOpen && end - fault.rowStart < TIMETABLE_LIMITS.rowLength;
+      if (mayClose && !isAll) continue;
+      if (mayClose && moreToCome) return rest;
       const lineEnd = rest.indexOf('\n');
       this.onRow(this.#parseAlone(rest.slice(0, lineEnd)));
       rest = rest.slice(lineEnd + 1);
+      span = 0;
     }
     return '';
   }

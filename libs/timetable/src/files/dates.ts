@@ -17,7 +17,9 @@ const MAX_DATE_LENGTH = 40;
  * They come together because 10/03/2027 has a meaning only beside a date such as 31/12/2027.
  */
 export function parseDates(texts: readonly string[], file: string): (number | null)[] {
-  const readings = texts.map((text) => readingsOf(text.slice(0, MAX_DATE_LENGTH).replace(MIDNIGHT, '')));
+  const readings = texts.map((text) =>
+    readingsOf(text.slice(0, MAX_DATE_LENGTH).normalize('NFKC').replace(MIDNIGHT, '')),
+  );
   const dayFirst = readings.some((date) => date.dayFirst !== null && date.monthFirst === null);
   const monthFirst = readings.some((date) => date.monthFirst !== null && date.dayFirst === null);
   return readings.map((date, index) => {

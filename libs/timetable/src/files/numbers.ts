@@ -1,5 +1,4 @@
 const DECIMAL = /^[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?$/i;
-const WHOLE = /^\+?(\d+)(?:[.,]0+)?$/;
 const GROUPED = /^[1-9]\d{0,2}(?:[\s,.'’]\d{3})+$/;
 const ONE_OR_A_THOUSAND = /^[1-9]\d{0,2}[.,]000$/;
 
@@ -12,21 +11,17 @@ const FLAGS = new Map([
   ['no', false],
 ]);
 
-/** For coordinates, which never reach a thousand, so a comma in one is a decimal comma. */
+/** A comma is a decimal comma: coordinates never reach a thousand. */
 export function parseDecimal(text: string): number | null {
-  const plain = text.replace(',', '.').replace('−', '-');
+  const plain = DECIMAL.test(text) ? text : text.normalize('NFKC').replace(',', '.').replace('−', '-');
   return DECIMAL.test(plain) ? Number(plain) : null;
 }
 
 /** Zero or more, and within the 32 bits that GTFS-Realtime has for a stop sequence. */
 export function parseInteger(text: string): number | null {
-  const value = Number(/^\d+$/.test(text) ? text : digitsOf(text));
-  return value === value >>> 0 ? value : null;
-}
-
-function digitsOf(text: string): string | undefined {
-  if (ONE_OR_A_THOUSAND.test(text)) return undefined;
-  return GROUPED.test(text) ? text.replace(/\D/g, '') : WHOLE.exec(text)?.[1];
+  if (ONE_OR_A_THOUSAND.test(text)) return null;
+  const value = parseDecimal(GROUPED.test(text) ? text.replace(/\D/g, '') : text);
+  return value !== null && value === value >>> 0 ? value : null;
 }
 
 export const parseFlag = (text: string): boolean | null =>

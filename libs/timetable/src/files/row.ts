@@ -48,6 +48,15 @@ export class Row {
     return text?.startsWith('="') && text.endsWith('"') ? text.slice(2, -1) || null : text;
   }
 
+  /** For people to read and search for. Ids are never changed so, as a realtime feed must match them. */
+  name(column: string): string | null {
+    return (
+      this.text(column)
+        ?.normalize()
+        .replace(/[\t\n\u00a0]+/g, ' ') ?? null
+    );
+  }
+
   id(column: string): string | null {
     const id = this.text(column);
     if (id !== null && id.length > TIMETABLE_LIMITS.idLength) {

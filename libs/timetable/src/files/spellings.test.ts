@@ -43,7 +43,9 @@ describe('a table as people save it', () => {
     ['"Old" Mill', '"Old" Mill'],
     ['"Old Mill', '"Old Mill'],
     ['Old 12" Mill', 'Old 12" Mill'],
-    ['"Old\nMill"', 'Old\nMill'],
+    ['"Old\nMill"', 'Old Mill'],
+    ['Old\u00a0Mill\0', 'Old Mill'],
+    ['Mu\u0308hle', 'Mühle'],
   ])('keeps every stop and position around the name %j', async (written, name) => {
     expect(await stopsIn(`${HEADER}\nA,${written},60,25\nB,Plain,61,26\nC,"Quoted",62,27`)).toMatchObject([
       { id: 'A', name, lat: 60, lon: 25 },
@@ -56,7 +58,14 @@ describe('a table as people save it', () => {
     const name = `${'ä'.repeat(50)}\n${'駅'.repeat(50)}`;
     const rows = Array.from({ length: 2000 }, (_, id) => `${id},"${name}",60,25`);
     const stops = await stopsIn([HEADER, ...rows].join('\n'));
-    expect(stops.filter((stop) => stop.name === name && stop.lat === 60)).toHaveLength(2000);
+    expect(stops.filter((stop) => stop.name === name.replace('\n', ' ') && stop.lat === 60)).toHaveLength(2000);
+  });
+
+  it('reads a long file in which stray quotes and quoted line breaks take turns', async () => {
+    const names = ['"Old" Mill', '"Old Mill', '"Old" Mill', '"Old\n\n\nMill"'];
+    const rows = Array.from({ length: 8000 }, (_, id) => `${id},${names[id % names.length]},60,25`);
+    const stops = await stopsIn([HEADER, ...rows].join('\n'));
+    expect(stops.filter(({ lat }) => lat === 60)).toHaveLength(8000);
   });
 
   it('imports Latin-1 with a finding that names the file', async () => {
@@ -112,6 +121,8 @@ describe('dates', () => {
 it.each([
   ['012', 12],
   ['12.0', 12],
+  ['1.2E+01', 12],
+  ['１２', 12],
   ['1 200', 1200],
   ['1.000', null],
   ['1.5', null],

@@ -15,7 +15,7 @@ export function parseTime(text: string | null): number | null {
   // A large timetable has twenty million of these, so their digits are read in place.
   if (STANDARD.test(text)) return twoDigits(text, 0) * HOUR + twoDigits(text, 3) * MINUTE + twoDigits(text, 6);
 
-  const spelt = text.toLowerCase().replace(/^'/, '');
+  const spelt = text.normalize('NFKC').toLowerCase().replace(/^'/, '');
   const match = CLOCK.exec(spelt.replace(EXCEL_DAY_ONE, '').replace(DOTTED, '$1:$2:$3'));
   if (!match) return null;
   const [, hours, minutes, seconds = 0, half] = match;

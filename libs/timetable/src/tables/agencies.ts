@@ -9,10 +9,11 @@ export async function readAgencies(reader: TableReader): Promise<{ agencies: Age
   const zones = new Set<string>();
   await reader.read('agency', ['agency_timezone'], (row) => {
     const id = row.id('agency_id');
-    const name = row.text('agency_name');
+    const name = row.name('agency_name');
+    const zone = row.text('agency_timezone');
+    if (!name && !zone) return row.skip('missing', 'agency_name');
     if (agencies.has(id ?? name)) return row.skip('repeated', 'agency_id');
     agencies.set(id ?? name, { id, name, url: row.text('agency_url') });
-    const zone = row.text('agency_timezone');
     if (zone) zones.add(zone);
   });
 

@@ -32,12 +32,12 @@ export async function readLines(reader: TableReader, agencies: readonly Agency[]
   await reader.read('routes', ['route_id'], (row) => {
     const id = row.id('route_id');
     if (id === null || lines.has(id)) return row.skip('repeated', 'route_id');
-    const longName = row.text('route_long_name');
+    const longName = row.name('route_long_name');
     const routeType = row.integer('route_type');
     lines.set(id, {
       id,
       agency: row.id('agency_id') ?? onlyAgency ?? null,
-      name: row.text('route_short_name') ?? longName ?? id,
+      name: row.name('route_short_name') ?? longName ?? id,
       longName,
       routeType,
       mode: modeOf(routeType),

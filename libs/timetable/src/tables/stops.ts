@@ -17,7 +17,7 @@ export async function readStops(reader: TableReader): Promise<Stop[]> {
     }
     stops.set(id, {
       id,
-      name: row.text('stop_name'),
+      name: row.name('stop_name'),
       code: row.text('stop_code'),
       lat: position?.lat ?? null,
       lon: position?.lon ?? null,

@@ -45,7 +45,7 @@ export async function readTrips(reader: TableReader, lines: Line[], calendar: Se
     read.services.push(service);
     read.shapes.push(numbered(shapeIds, row.id('shape_id')));
     read.directions.push(Number(row.flag('direction_id') ?? NONE));
-    read.headsigns.push(numbered(labels, row.text('trip_headsign')));
+    read.headsigns.push(numbered(labels, row.name('trip_headsign')));
     read.blocks.push(numbered(labels, row.id('block_id')));
   });
 
