@@ -2,6 +2,7 @@ import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 
 const LATEST_FILE = 'latest';
+const PREFIX_FILE = 'redis-prefix';
 
 /**
  * Sources that must not share a history, such as the simulated city and a real one, each get a folder inside the
@@ -16,4 +17,13 @@ export function noteLatestFolder(dataDir: string, folder: string): void {
 export function latestDataDir(dataDir: string): string {
   const file = join(dataDir, LATEST_FILE);
   return existsSync(file) ? join(dataDir, readFileSync(file, 'utf8').trim()) : dataDir;
+}
+
+/** A demo and a replay have Redis keys of their own, which a command that joins their `up` must know. */
+export const noteRedisPrefix = (folder: string, prefix: string): void =>
+  writeFileSync(join(folder, PREFIX_FILE), prefix);
+
+export function notedRedisPrefix(folder: string): string | null {
+  const file = join(folder, PREFIX_FILE);
+  return existsSync(file) ? readFileSync(file, 'utf8') : null;
 }

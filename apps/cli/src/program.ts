@@ -1,5 +1,6 @@
 import { Command } from 'commander';
 import manifest from '../../../package.json' with { type: 'json' };
+import { addDeadLettersCommand } from './commands/dead-letters.ts';
 import { addInitCommand } from './commands/init.ts';
 import { addInspectCommand } from './commands/inspect.ts';
 import { addPresetCommand } from './commands/preset.ts';
@@ -12,6 +13,7 @@ const COMMANDS = [
   addUpCommand,
   addInspectCommand,
   addReplayCommand,
+  addDeadLettersCommand,
   addWorkerCommand,
   addInitCommand,
   addPresetCommand,

@@ -7,10 +7,12 @@ import { createLogger } from '@linepulse/telemetry';
 import type { Lifetime } from './lifetime.ts';
 import { ROLES, type RoleName } from './roles.ts';
 
+export const redisPrefixOfEnv = (): string => process.env.LINEPULSE_PREFIX || 'linepulse';
+
 /** What a runtime needs apart from its services. */
 export function surroundingsOf(config: Config, dataDir: string, level?: string) {
   const redact = redactorFor(config);
-  const redisPrefix = process.env.LINEPULSE_PREFIX || 'linepulse';
+  const redisPrefix = redisPrefixOfEnv();
   return {
     config,
     redact,

@@ -7,7 +7,7 @@ import { areasOf } from '@linepulse/runtime';
 import { startServices } from '@linepulse/services';
 import { startTracing } from '@linepulse/telemetry';
 import type { UpOptions } from '../commands/up.ts';
-import { noteLatestFolder } from '../data-dirs.ts';
+import { noteLatestFolder, noteRedisPrefix } from '../data-dirs.ts';
 import { Lifetime } from '../lifetime.ts';
 import { print } from '../output.ts';
 import { ROLE_NAMES } from '../roles.ts';
@@ -36,6 +36,7 @@ export async function runUp(options: UpOptions): Promise<void> {
     if (!services.embedded.database && source.prefixSuffix) keepAllHistory(config);
     await lifetime.keep(startTracing('linepulse'));
     const redisPrefix = surroundings.redisPrefix + (source.prefixSuffix ?? '');
+    noteRedisPrefix(dataDir, redisPrefix);
     const runtime = await startRuntime(lifetime, { ...surroundings, ...services, redisPrefix });
     await runtime.db.ready();
     await offerGeometryViews(runtime);
