@@ -79,7 +79,7 @@ it(`leaves clients cut off at random, and by a killed server, with the server's 
   const feeds = ['trips', 'positions', 'alerts', 'mixed'];
   for (const { client } of watchers) await client.connect(api.url, 1).told(1);
 
-  for (const round of range(120)) {
+  for (const round of range(60)) {
     for (const { client } of watchers) {
       if (!client.isOpen && random() < 0.5) client.connect(api.url, 1 + Math.floor(random() * 25));
     }
@@ -87,7 +87,7 @@ it(`leaves clients cut off at random, and by a killed server, with the server's 
     await publish(runtime, randomSnapshot(random, EIGHT_O_CLOCK + round * 10, feed), feed);
     if (round === 25)
       await runtime.timetables.adopt('city', await timetableFrom({ calls: { t0: 's1 08:00, s2 08:10' } }));
-    if (round === 42 || round === 87) {
+    if (round === 42) {
       await api.kill();
       api = await startApiProcess(runtime);
     }

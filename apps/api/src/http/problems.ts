@@ -57,6 +57,7 @@ async function problemOf(runtime: Runtime, error: FastifyError, request: Fastify
     return invalidRequest(mistakes.map((mistake) => mistake?.replace(/\.?$/, '.')).join(' '));
   }
   if (error.statusCode && error.statusCode < 500) return new Problem(error.statusCode, 'refused', error.message);
+  if (error.name === 'AbortError') return invalidRequest('The client did not wait for the answer.');
   // Drivers report a lost service in many ways, so ask the services themselves.
   const absent = await absentServices(runtime);
   if (absent.length > 0) return unavailable(absent);

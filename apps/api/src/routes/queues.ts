@@ -3,6 +3,7 @@ import { BullMQAdapter } from '@bull-board/api/bullMQAdapter';
 import { FastifyAdapter } from '@bull-board/fastify';
 import { QUEUE_NAMES } from '@linepulse/queues';
 import { type Api, QUEUES_PATH } from '../api.ts';
+import { answerErrors } from '../http/problems.ts';
 import { BULL_BOARD_POLICY } from '../safety/content-policy.ts';
 
 export async function addQueuePages({ app, runtime, token }: Api): Promise<void> {
@@ -14,6 +15,8 @@ export async function addQueuePages({ app, runtime, token }: Api): Promise<void>
   await app.register(async (admin) => {
     admin.addHook('onRoute', (route) => {
       route.schema = { ...route.schema, hide: true };
+      // Bull Board's own handler would turn a refusal into a 500.
+      route.errorHandler = answerErrors(runtime);
     });
     admin.addHook('onRequest', async (_, reply) => {
       if (token?.redeemLink(reply)) return reply;

@@ -52,7 +52,7 @@ export function addWindowRoutes(api: Api): void {
     query: { dimension: z.enum(DIMENSIONS).optional(), id: id.optional(), ...TIME_RANGE, step: step.optional() },
     row: windowSchema,
     keyOf: (row) => [Date.parse(row.start) / 1000, DIMENSIONS.indexOf(row.dimension), row.id],
-    async rows({ network, query, after }) {
+    async rows({ network, query, after, signal }) {
       const zone = await timeZoneOf(runtime, network);
       const asked = timeRangeOf(query, zone);
       const spans = spansOf(typeof query.step === 'number' ? query.step : windowSeconds, windowSeconds, zone);
@@ -65,7 +65,11 @@ export function addWindowRoutes(api: Api): void {
       const from = spans.startOf(resumed ?? asked.from ?? (asked.to ?? endOfData) - HOUR);
       const to = spans.endOf(Math.ceil(asked.to ?? endOfData) - 1);
       const filter = { network: network.id, dimension: query.dimension, id: query.id, from, to };
-      const rows = windowRows(runtime, filter, query.step === 'all' ? () => from : spans.startOf);
+      const rows = windowRows(runtime, filter, (time) => {
+        // One row can take many windows to merge.
+        signal.throwIfAborted();
+        return query.step === 'all' ? from : spans.startOf(time);
+      });
       return named(rows, await namesOf(runtime, network.id), network.name);
     },
   });
