@@ -10,7 +10,7 @@ export interface Outgoing {
   batch: HfpBatch;
   receivedAtMs: number;
   /** Adds what must be stored with the batch, once or not at all. */
-  alongside(commit: Commit): void;
+  alongside(commit: Commit): void | Promise<void>;
 }
 
 /** Appends one replica's batches to a feed's inbox. The last one's number is stored with it, and fences a repeat. */
@@ -34,7 +34,7 @@ export class Appender {
         .expect(this.#key, LAST_BATCH, this.#last)
         .add('HSET', this.#key, LAST_BATCH, number)
         .add('PEXPIRE', this.#key, FORGET_AFTER_MS);
-      alongside(commit);
+      await alongside(commit);
       const isAppended = await appendToInbox(this.broker, this.ref, entry, commit);
       this.#last = isAppended ? String(number) : await this.broker.redis.hget(this.#key, LAST_BATCH);
     }

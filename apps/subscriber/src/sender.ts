@@ -1,8 +1,8 @@
 import type { NetworkConfig } from '@linepulse/config';
-import { HFP_LIMITS, HfpReader, type RawMessage } from '@linepulse/hfp';
+import { HFP_LIMITS, HfpReader, hfpText, type RawMessage } from '@linepulse/hfp';
 import { at, toSeconds } from '@linepulse/model';
-import { type FeedRef, isBacklogged } from '@linepulse/queues';
-import type { Runtime } from '@linepulse/runtime';
+import { type Commit, type FeedRef, isBacklogged } from '@linepulse/queues';
+import { archiveIn, type Runtime } from '@linepulse/runtime';
 import { currentTraceId, inSpan } from '@linepulse/telemetry';
 import { Appender, type Outgoing } from './appender.ts';
 import type { MessageBuffer } from './buffer.ts';
@@ -62,20 +62,27 @@ export class Sender {
   }
 
   #sendBatch(messages: RawMessage[]): Promise<void> {
+    const span = { ...this.parts.ref, parent: null, attributes: { 'linepulse.messages': messages.length } };
+    return inSpan('subscribe', span, async () => this.#append(await this.#batchOf(messages), messages.length));
+  }
+
+  /** The parsed messages for the differ, with the feed's status and the raw lines for the same commit. */
+  async #batchOf(messages: RawMessage[]): Promise<Omit<Outgoing, 'number'>> {
     const { ref, status } = this.parts;
-    return inSpan(
-      'subscribe',
-      { ...ref, parent: null, attributes: { 'linepulse.messages': messages.length } },
-      async () => {
-        const timetables = await this.runtime.timetables.inUse(ref.network);
-        const batch = this.#reader.read(messages, timetables);
-        status.accepted(at(messages, messages.length - 1).receivedAtMs, batch.until, currentTraceId());
-        status.review(this.#reader);
-        // Whatever else is kept of `messages` and `timetables` belongs in this one commit.
-        const alongside = status.take();
-        await this.#append({ batch, receivedAtMs: at(messages, 0).receivedAtMs, alongside }, messages.length);
-      },
-    );
+    const timetables = await this.runtime.timetables.inUse(ref.network);
+    const batch = this.#reader.read(messages, timetables);
+    const { receivedAtMs } = at(messages, 0);
+    status.accepted(at(messages, messages.length - 1).receivedAtMs, batch.until, currentTraceId());
+    status.review(this.#reader);
+    const writeStatus = status.take();
+    const timetableIds = timetables.map(({ id }) => id);
+    const record = { feed: ref.feed, format: 'hfp', time: batch.until, receivedAtMs, timetableIds } as const;
+    const lines = { bytes: Buffer.from(hfpText(messages)), gzipped: null };
+    const alongside = async (commit: Commit) => {
+      writeStatus(commit);
+      await archiveIn(commit, this.runtime, ref.network, record, lines);
+    };
+    return { batch, receivedAtMs, alongside };
   }
 
   #append(outgoing: Omit<Outgoing, 'number'>, messageCount: number): Promise<void> {

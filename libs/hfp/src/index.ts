@@ -4,5 +4,5 @@
  * depend on the batch that it came in.
  */
 export { HFP_LIMITS } from './limits.ts';
-export { hfpLine, type RawMessage, readHfpLines } from './lines.ts';
+export { hfpText, type RawMessage, readHfpLines } from './lines.ts';
 export { HfpReader } from './reader.ts';

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { hfpLine, type RawMessage, readHfpLines } from './index.ts';
+import { hfpText, type RawMessage, readHfpLines } from './index.ts';
 
 const TOPIC = '/hfp/v2/journey/ongoing/vp/bus/0018/00423/1816 3/1/Tikkurila as. {x}/08:00/B/4/60;24/19/74/00';
 const BODY = '{"VP":{"desi":"1 {"}}';
@@ -21,7 +21,7 @@ describe('.hfp lines', () => {
     ['a byte order mark', `\ufeff${LINE}`],
     ['tabs between the parts', LINE.replace('Z ', 'Z\t').replace(' {"VP', '\t{"VP')],
     ['a title', `Recorded on Tuesday\n${LINE}`],
-    ['our own spelling', hfpLine(MESSAGE)],
+    ['our own spelling', hfpText([MESSAGE])],
   ])('reads %s', async (_case, text) => {
     expect(await read(text)).toEqual([MESSAGE]);
   });
@@ -41,7 +41,7 @@ describe('.hfp lines', () => {
   });
 
   it('writes a body with line breaks on one line', async () => {
-    const [message] = await read(hfpLine({ ...MESSAGE, body: '{\n  "VP": {}\n}' }));
+    const [message] = await read(hfpText([{ ...MESSAGE, body: '{\n  "VP": {}\n}' }]));
     expect(JSON.parse(message?.body ?? '')).toEqual({ VP: {} });
   });
 });

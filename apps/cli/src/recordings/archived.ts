@@ -1,8 +1,10 @@
 import type { Archive, RunSettings, SegmentFile } from '@linepulse/archiver';
+import { HfpReader } from '@linepulse/hfp';
 import { getOrCreate, InputError, MINUTE } from '@linepulse/model';
 import { type ArchiveEntry, compareEntryIds } from '@linepulse/queues';
 import { openFeed } from '@linepulse/realtime';
 import { LRUCache } from 'lru-cache';
+import { archivedHfpReceipt } from './hfp-file.ts';
 import type { Receipt, Recording } from './recording.ts';
 import { readAccepted } from './snapshot-files.ts';
 
@@ -47,12 +49,13 @@ export async function archivedRun(archive: Archive, range: TimeRange): Promise<A
   }
 
   async function* receiptsOf(feed: string): AsyncIterable<Receipt> {
+    const hfpReader = new HfpReader(settings?.timeZone);
     let last: ArchiveEntry | undefined;
     for (const file of filesByFeed.get(feed) ?? []) {
       for (const entry of (await segments.forceFetch(file)).entries) {
         if (entry.feed !== feed || !inRange(entry) || (last && repeats(entry, last))) continue;
         last = entry;
-        yield receiptOf(entry);
+        yield entry.format === 'hfp' ? await archivedHfpReceipt(hfpReader, entry) : receiptOf(entry);
       }
     }
   }

@@ -3,6 +3,7 @@ import { pipeline, type Readable } from 'node:stream';
 import { constants, createGunzip, gunzipSync } from 'node:zlib';
 import { HFP_LIMITS, HfpReader, type RawMessage, readHfpLines } from '@linepulse/hfp';
 import { InputError, isoTime, MINUTE, messageOf, toSeconds } from '@linepulse/model';
+import type { ArchiveEntry } from '@linepulse/queues';
 import type { Receipt, Recording } from './recording.ts';
 
 const HEAD_BYTES = 4_096;
@@ -68,7 +69,7 @@ export async function* hfpBatches(path: string, spanMs: number): AsyncIterable<R
 }
 
 /** What the subscriber makes of a batch of messages. */
-export function hfpReceipt(reader: HfpReader, messages: readonly RawMessage[]): Receipt {
+function hfpReceipt(reader: HfpReader, messages: readonly RawMessage[]): Receipt {
   const receivedAtMs = Math.max(...messages.map((message) => message.receivedAtMs));
   return {
     timeMs: receivedAtMs,
@@ -78,6 +79,12 @@ export function hfpReceipt(reader: HfpReader, messages: readonly RawMessage[]): 
       return { message: { type: 'hfp', batch }, status: { snapshotTime: batch.until, ...reader.takeReview() } };
     },
   };
+}
+
+export async function archivedHfpReceipt(reader: HfpReader, { gzipped, timetableIds }: ArchiveEntry): Promise<Receipt> {
+  const messages: RawMessage[] = [];
+  for await (const some of readHfpLines([gunzipSync(gzipped).toString()])) messages.push(...some);
+  return { ...hfpReceipt(reader, messages), timetableIds };
 }
 
 export function hfpRecording(feed: string, path: string, spanMs: number): Recording {
