@@ -1,4 +1,5 @@
 import {
+  closeQuality,
   cutPendingHfp,
   type Diff,
   type DifferState,
@@ -6,6 +7,7 @@ import {
   diffEnd,
   diffHfp,
   diffSnapshot,
+  measureQuality,
   newDifferState,
   splitByShard,
 } from '@linepulse/diff';
@@ -13,6 +15,7 @@ import { range } from '@linepulse/model';
 import {
   Actor,
   appendChanges,
+  appendToOutbox,
   Commit,
   consumeInbox,
   countOutcomes,
@@ -53,6 +56,8 @@ export function createDiffer({ broker, config, clock }: Runtime, ref: FeedRef): 
       .expect(keys.ledger, LEDGER.nextShardCount, null)
       .add('HSETNX', keys.ledger, LEDGER.shardCount, shardCount);
     const replies = await actor.advance({ from: cursor, to: entry.id }, commit, (state) => {
+      const closedHour = message.type === 'end' ? closeQuality(state) : measureQuality(state, { ...entry, ...message });
+      if (closedHour) appendToOutbox(commit, keys, 'quality', [{ ...closedHour, feed }]);
       for (const { publication, outcomes } of diffMessage(state, message, config.pipeline)) {
         const { type, time } = publication;
         const { windowSeconds } = config.pipeline;

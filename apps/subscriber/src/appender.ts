@@ -1,4 +1,4 @@
-import type { HfpBatch } from '@linepulse/model';
+import type { FeedReview, HfpBatch } from '@linepulse/model';
 import { appendToInbox, type Broker, Commit, type FeedRef } from '@linepulse/queues';
 
 const FORGET_AFTER_MS = 86_400_000;
@@ -9,6 +9,7 @@ export interface Outgoing {
   number: number;
   batch: HfpBatch;
   receivedAtMs: number;
+  review?: FeedReview;
   /** Adds what must be stored with the batch, once or not at all. */
   alongside(commit: Commit): void | Promise<void>;
 }
@@ -27,8 +28,8 @@ export class Appender {
   }
 
   /** After a failure, call it again with the same batch: the reply may have been all that was lost. */
-  async append({ number, batch, receivedAtMs, alongside }: Outgoing): Promise<void> {
-    const entry = { message: { type: 'hfp', batch } as const, receivedAtMs };
+  async append({ number, batch, receivedAtMs, review, alongside }: Outgoing): Promise<void> {
+    const entry = { message: { type: 'hfp', batch } as const, receivedAtMs, review };
     while (this.#last !== String(number)) {
       const commit = new Commit()
         .expect(this.#key, LAST_BATCH, this.#last)

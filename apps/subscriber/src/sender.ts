@@ -73,7 +73,8 @@ export class Sender {
     const batch = this.#reader.read(messages, timetables);
     const { receivedAtMs } = at(messages, 0);
     status.accepted(at(messages, messages.length - 1).receivedAtMs, batch.until, currentTraceId());
-    status.review(this.#reader);
+    const due = this.#reader.dueReview();
+    const review = due && status.reviewed(due);
     const writeStatus = status.take();
     const timetableIds = timetables.map(({ id }) => id);
     const record = { feed: ref.feed, format: 'hfp', time: batch.until, receivedAtMs, timetableIds } as const;
@@ -82,7 +83,7 @@ export class Sender {
       writeStatus(commit);
       await archiveIn(commit, this.runtime, ref.network, record, lines);
     };
-    return { batch, receivedAtMs, alongside };
+    return { batch, receivedAtMs, review, alongside };
   }
 
   #append(outgoing: Omit<Outgoing, 'number'>, messageCount: number): Promise<void> {

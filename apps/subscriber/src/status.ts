@@ -1,10 +1,7 @@
-import type { HfpReader } from '@linepulse/hfp';
-import type { InputError } from '@linepulse/model';
+import type { FeedReview, InputError } from '@linepulse/model';
 import { type Commit, countPoll, type FeedRef, type SourceStatus, writeSourceStatus } from '@linepulse/queues';
 import type { Runtime } from '@linepulse/runtime';
 import type { MessageBuffer } from './buffer.ts';
-
-const REVIEW_EVERY_MS = 15_000;
 
 /**
  * What a replica has to say about a feed. It waits here until Redis takes it, and only news is written, so that a
@@ -16,7 +13,6 @@ export class Status {
   #failures = 0;
   #lastCode: string | null = null;
   #isPaused: boolean | null = null;
-  #reviewedAtMs = 0;
   readonly #name: string;
 
   constructor(
@@ -76,15 +72,15 @@ export class Status {
     buffer.dropped = 0;
   }
 
-  review(reader: HfpReader): void {
-    const { clock, redact } = this.runtime;
-    if (clock() - this.#reviewedAtMs < REVIEW_EVERY_MS) return;
-    this.#reviewedAtMs = clock();
-    const { findings, matchedShare } = reader.takeReview();
-    this.#tell({
-      matchedShare,
-      findings: findings.map((finding) => ({ ...finding, example: finding.example && redact(finding.example) })),
-    });
+  /** Gives the review as it may be shown: its examples quote the feed. */
+  reviewed(review: FeedReview): FeedReview {
+    const { redact } = this.runtime;
+    const findings = review.findings.map((finding) => ({
+      ...finding,
+      example: finding.example && redact(finding.example),
+    }));
+    this.#tell({ ...review, findings });
+    return { ...review, findings };
   }
 
   /** The news so far, as writes for a commit. */

@@ -1,6 +1,7 @@
 import { type Call, type Entities, Records, type TripInstance } from '@linepulse/model';
 import type { DeadLetter } from './dead-letters.ts';
 import { newHfpTables } from './hfp/tables.ts';
+import type { QualityHour } from './quality/tally.ts';
 
 /** What a differ remembers of one entity. The fingerprint is a few fields of the value. */
 export interface Tracked<Value> {
@@ -31,6 +32,7 @@ export const newDifferState = () => ({
   ...({ trip: new Records(), vehicle: new Records(), alert: new Records() } as TrackedTables),
   calls: new Records<HeldCalls>(),
   deadLetters: new Records<DeadLetter>(),
+  quality: new Records<QualityHour>(),
   counters: new Records<number>(),
   ...newHfpTables(),
 });

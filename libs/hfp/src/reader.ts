@@ -1,11 +1,12 @@
-import { type HfpBatch, type HfpReport, type Reject, toSeconds } from '@linepulse/model';
+import { type FeedReview, type HfpBatch, type HfpReport, type Reject, toSeconds } from '@linepulse/model';
 import { positionFault } from '@linepulse/realtime';
-import type { Timetable } from '@linepulse/timetable';
+import { plannedShare, type Timetable } from '@linepulse/timetable';
 import { Journeys } from './journeys.ts';
 import type { RawMessage } from './lines.ts';
 import { type Message, noJourney, readMessage, rejectOf } from './message.ts';
 import { Review } from './review.ts';
 
+const REVIEW_EVERY_SECONDS = 15;
 const HELSINKI = 'Europe/Helsinki';
 
 /** Turns one feed's messages into batches for its differ, which then needs no timetable. */
@@ -13,6 +14,8 @@ export class HfpReader {
   readonly #timeZone: string;
   #journeys: Journeys;
   #review = new Review();
+  #until = 0;
+  #reviewedUntil = 0;
 
   /** @param timeZone the network's, for when it has no timetable */
   constructor(timeZone: string | null = null) {
@@ -35,14 +38,24 @@ export class HfpReader {
       if (Array.isArray(result)) batch.reports.push(result);
       else this.#leaveOut(batch, result);
     }
+    this.#until = Math.max(this.#until, batch.until);
     return batch;
   }
 
   /** What was wrong with the messages read since the last call. */
-  takeReview(): Pick<Review, 'findings' | 'matchedShare'> {
-    const { findings, matchedShare } = this.#review;
+  takeReview(): FeedReview {
+    const { findings, matchedShare, tripIds } = this.#review;
+    const [timetable] = this.#journeys.timetables;
+    // In a shorter time, some vehicles are not heard at all.
+    const heardAll = timetable && this.#reviewedUntil > 0 && this.#until - this.#reviewedUntil >= REVIEW_EVERY_SECONDS;
     this.#review = new Review();
-    return { findings, matchedShare };
+    this.#reviewedUntil = this.#until;
+    return { findings, matchedShare, plannedShare: heardAll ? plannedShare(timetable, this.#until, tripIds) : null };
+  }
+
+  /** A review after the first batch, and then every few seconds of receipt. */
+  dueReview(): FeedReview | undefined {
+    return this.#until - this.#reviewedUntil >= REVIEW_EVERY_SECONDS ? this.takeReview() : undefined;
   }
 
   #leaveOut(batch: HfpBatch, reject: Reject): void {

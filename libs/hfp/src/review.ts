@@ -36,6 +36,10 @@ export class Review {
     return this.#journeys.size < ENOUGH_JOURNEYS ? null : this.#matched / this.#journeys.size;
   }
 
+  get tripIds(): Set<string | null> {
+    return new Set([...this.#journeys].map(([, , , , , tripId]) => tripId));
+  }
+
   note({ reason: code, outcome, id, detail }: Omit<Reject, 'entity'>): void {
     const known = this.#findings.get(code);
     const message = outcome === 'error' ? BROKEN : MESSAGES.get(code);

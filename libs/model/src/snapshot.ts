@@ -22,6 +22,15 @@ export interface Finding {
   example: string | null;
 }
 
+/** What a source makes of the soundness of what it has read. A share is null where there is too little to tell. */
+export interface FeedReview {
+  findings: Finding[];
+  /** Of the trips that a timetable should have, those that it does. */
+  matchedShare: number | null;
+  /** Of the timetable's trips under way, those that the feed names. */
+  plannedShare: number | null;
+}
+
 /** One accepted poll of a feed, with every rule about single entities applied. Keys are unique in each list. */
 export interface Snapshot {
   /** The snapshot time, T. */

@@ -1,4 +1,4 @@
-import { at, type HfpBatch, type Snapshot } from '@linepulse/model';
+import { at, type FeedReview, type HfpBatch, type Snapshot } from '@linepulse/model';
 import { currentTraceParent, type TraceParent } from '@linepulse/telemetry';
 import type { Broker } from './broker.ts';
 import { plainJson } from './codec.ts';
@@ -20,6 +20,7 @@ export interface InboxEntry {
   receivedAtMs: number;
   trace: TraceParent | null;
   message: InboxMessage;
+  review?: FeedReview;
 }
 
 const codec = plainJson<Omit<InboxEntry, 'id' | 'bytes'>>();
@@ -33,11 +34,11 @@ const codec = plainJson<Omit<InboxEntry, 'id' | 'bytes'>>();
 export async function appendToInbox(
   broker: Broker,
   { network, feed }: FeedRef,
-  { message, receivedAtMs }: Pick<InboxEntry, 'message' | 'receivedAtMs'>,
+  entry: Pick<InboxEntry, 'message' | 'receivedAtMs' | 'review'>,
   commit = new Commit(),
 ): Promise<boolean> {
   const keys = broker.keys(network);
-  const bytes = codec.encode({ message, receivedAtMs, trace: currentTraceParent() });
+  const bytes = codec.encode({ ...entry, trace: currentTraceParent() });
   commit.add('XADD', keys.inbox(feed), '*', 'entry', bytes);
   countInbox(commit, keys, feed, 1, bytes.length);
   if (!(await commit.run(broker.redis))) return false;

@@ -1,3 +1,4 @@
+import type { FeedQualityHour } from '@linepulse/diff';
 import type { Position } from '@linepulse/geo';
 import { at } from '@linepulse/model';
 import type { Sighting } from '@linepulse/visits';
@@ -11,6 +12,7 @@ import { readStream } from './streams.ts';
 /** The rows that reach the database through the outbox, by the name of their kind. */
 export interface OutboxRows {
   sightings: Sighting;
+  quality: FeedQualityHour;
   positions: Position;
 }
 export type OutboxKind = keyof OutboxRows;

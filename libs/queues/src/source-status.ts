@@ -1,10 +1,10 @@
-import type { Finding } from '@linepulse/model';
+import type { FeedReview } from '@linepulse/model';
 import type { Broker } from './broker.ts';
 import type { Commit } from './commit.ts';
 import type { FeedRef, NetworkKeys } from './keys.ts';
 
 /** What a feed's source says about itself. It must hold no key: the API shows all of it. */
-export interface SourceStatus {
+export interface SourceStatus extends FeedReview {
   /** When the last poll ended, or the last message came. */
   polledAtMs: number;
   nextPollAtMs: number;
@@ -18,10 +18,6 @@ export interface SourceStatus {
   lastError: { code: string; message: string; advice: string | null; atMs: number };
   /** Whether it is holding back because the workers behind it are backlogged. */
   paused: boolean;
-  /** About the last accepted snapshot, and the feed's clock. */
-  findings: Finding[];
-  /** The share of its trips that a timetable should have and does; null where there are too few to tell. */
-  matchedShare: number | null;
   traceId: string | null;
 }
 

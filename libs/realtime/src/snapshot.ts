@@ -1,5 +1,5 @@
-import type { Finding, Snapshot } from '@linepulse/model';
-import type { Timetable } from '@linepulse/timetable';
+import type { FeedReview, Finding, Snapshot } from '@linepulse/model';
+import { plannedShare, type Timetable } from '@linepulse/timetable';
 import { readEntities } from './entities.ts';
 import type { Feed } from './feed.ts';
 import { rejectFindings } from './findings/rejects.ts';
@@ -17,11 +17,13 @@ export interface TripCounts {
   unmatchedStopUpdates: number;
 }
 
-export interface SnapshotReading {
+export interface SnapshotReading extends FeedReview {
   snapshot: Snapshot;
-  findings: Finding[];
   counts: TripCounts;
 }
+
+/** Among the few trips of a night, one stray would look like a change of timetable. */
+const MIN_TRIPS_FOR_SHARE = 10;
 
 const NO_HEADER_TIME: Finding = {
   code: 'no-header-time',
@@ -61,5 +63,16 @@ export function readSnapshot(feed: Feed, time: number, timetables: readonly Time
     ...vehicleFindings(readings.vehicles, timetables),
     ...rejectFindings(readings.rejects),
   ];
-  return { snapshot, findings, counts: countTrips(readings.trips) };
+  const counts = countTrips(readings.trips);
+  const matchedShare = counts.matchable < MIN_TRIPS_FOR_SHARE ? null : counts.matched / counts.matchable;
+  return { snapshot, findings, counts, matchedShare, plannedShare: plannedShareOf(snapshot, timetables) };
+}
+
+function plannedShareOf({ time, trips, vehicles }: Snapshot, [timetable]: readonly Timetable[]): number | null {
+  // A feed of alerts alone is not expected to name any trip.
+  if (!timetable || trips.length + vehicles.length === 0) return null;
+  const named = new Set<string | null>();
+  for (const { tripId } of trips) named.add(tripId);
+  for (const { trip } of vehicles) named.add(trip?.tripId ?? null);
+  return plannedShare(timetable, time, named);
 }

@@ -16,3 +16,4 @@ export {
 } from './releases.ts';
 export { deserializeTimetable, serializeTimetable } from './serialize.ts';
 export type * from './timetable.ts';
+export { plannedShare } from './under-way.ts';

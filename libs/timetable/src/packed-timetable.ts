@@ -23,6 +23,7 @@ export class PackedTimetable implements Timetable {
   readonly #services: Map<string, Service>;
   readonly #frequencies: Map<number, Frequency[]>;
   readonly #trips = new Map<number, PlannedTrip>();
+  readonly #durations = new Map<number, number>();
   readonly #patterns = new Map<number, Pattern>();
   readonly #startsOfLines = new Map<string, Map<number, number[]>>();
   #tripIndexes?: Map<string, number>;
@@ -68,6 +69,18 @@ export class PackedTimetable implements Timetable {
       groupBy(this.#indexesOfLine(line), (index) => at(this.content.stopTimes.startOfTrip, index)),
     );
     return byStart.get(startSeconds)?.map((index) => this.#tripAt(index)) ?? [];
+  }
+
+  tripIdsUnderWay(serviceDate: string, fromSeconds: number, toSeconds: number): string[] {
+    const { trips, services, stopTimes } = this.content;
+    const runs = services.map((service) => serviceRunsOn(service, serviceDate));
+    return trips.ids.filter((_, index) => {
+      const start = at(stopTimes.startOfTrip, index);
+      if (start === NONE || start > fromSeconds || !runs[at(trips.services, index)]) return false;
+      const profile = at(stopTimes.profileOfTrip, index);
+      const duration = getOrCreate(this.#durations, profile, () => listAt(stopTimes.profiles, profile).at(-2) ?? 0);
+      return start + duration >= toSeconds && !this.#frequencies.has(index);
+    });
   }
 
   runsOn(trip: PlannedTrip, serviceDate: string): boolean {

@@ -86,6 +86,8 @@ export interface Timetable {
   variantsOfLine(line: string): readonly PlannedTrip[];
   /** Trips of a line whose first departure is at `startSeconds`, on any day and in any direction. */
   tripsStarting(line: string, startSeconds: number): readonly PlannedTrip[];
+  /** Trips of a service day that have left by `fromSeconds` and not arrived by `toSeconds`; none by frequency. */
+  tripIdsUnderWay(serviceDate: string, fromSeconds: number, toSeconds: number): string[];
   runsOn(trip: PlannedTrip, serviceDate: string): boolean;
   /** Longitudes and latitudes in turn. */
   shape(id: string): ArrayLike<number> | undefined;

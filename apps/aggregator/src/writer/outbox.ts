@@ -1,6 +1,6 @@
 import { type OutboxEntry, type OutboxKind, type OutboxRows, peekOutbox, trimOutbox } from '@linepulse/queues';
 import type { Runtime } from '@linepulse/runtime';
-import { storePositions } from '@linepulse/store';
+import { storePositions, storeQuality } from '@linepulse/store';
 import { writeSightings } from './visits.ts';
 
 /** Stores rows in bulk. Rows may come twice, and after later ones, so neither may change the result. */
@@ -8,6 +8,7 @@ type Sink<Row> = (runtime: Runtime, network: string, rows: Row[]) => Promise<voi
 
 const SINKS: { [Kind in OutboxKind]: Sink<OutboxRows[Kind]> } = {
   sightings: writeSightings,
+  quality: ({ db, clock }, network, hours) => storeQuality(db, network, hours, clock()),
   positions: ({ db, clock }, network, rows) => storePositions(db, network, rows, clock()),
 };
 

@@ -1,6 +1,7 @@
 import type { FeedConfig, NetworkConfig } from '@linepulse/config';
+import { SPEEDS_IN_KMH } from '@linepulse/diff';
 import { type Finding, isoTime, type Outcome } from '@linepulse/model';
-import { readDeadLetters, readDifferStatus, readSourceStatus } from '@linepulse/queues';
+import { readDeadLetters, readDifferStatus, readOpenQuality, readSourceStatus } from '@linepulse/queues';
 import type { Runtime } from '@linepulse/runtime';
 import { z } from 'zod';
 import type { Api } from '../api.ts';
@@ -52,10 +53,13 @@ const deadLetterSchema = z
 
 async function describeFeed(runtime: Runtime, network: NetworkConfig, feed: FeedConfig, timetableFindings: Finding[]) {
   const ref = { network: network.id, feed: feed.id };
-  const [source, differ] = await Promise.all([
+  const [source, differ, hours] = await Promise.all([
     readSourceStatus(runtime.broker, ref),
     readDifferStatus(runtime.broker, ref),
+    readOpenQuality(runtime.broker, ref),
   ]);
+  // Only the differ sees movement from one snapshot to the next.
+  const aboutMovement = hours.flatMap(({ findings }) => findings.filter(({ code }) => code === SPEEDS_IN_KMH));
   const nowMs = runtime.clock();
   const outcomes: Record<Outcome, number> = { event: 0, unchanged: 0, skipped: 0, error: 0 };
   for (const { outcome, count } of differ.outcomes) outcomes[outcome] += count;
@@ -79,7 +83,7 @@ async function describeFeed(runtime: Runtime, network: NetworkConfig, feed: Feed
     outcomes,
     suppressedShare: sound > 0 ? outcomes.unchanged / sound : null,
     tracked: differ.keys,
-    findings: presentFindings(runtime, source.findings ?? []),
+    findings: presentFindings(runtime, [...(source.findings ?? []), ...aboutMovement]),
     timetableFindings,
     deadLetters: differ.deadLetters,
     traceId: source.traceId ?? null,

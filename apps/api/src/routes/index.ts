@@ -7,6 +7,7 @@ import { addLiveRoutes } from './live.ts';
 import { addMetricsRoute } from './metrics.ts';
 import { addNetworkRoutes } from './networks.ts';
 import { addPositionRoutes } from './positions.ts';
+import { addQualityRoutes } from './quality.ts';
 import { addQueuePages } from './queues.ts';
 import { addTimetableRoutes } from './timetable.ts';
 import { addTrailRoutes } from './trails.ts';
@@ -17,6 +18,7 @@ import { addWindowRoutes } from './windows.ts';
 export const ROUTES: ((api: Api) => void | Promise<void>)[] = [
   addNetworkRoutes,
   addFeedRoutes,
+  addQualityRoutes,
   addTimetableRoutes,
   addLiveRoutes,
   addChangeStream,

@@ -1,7 +1,7 @@
 import type { RetentionConfig } from '@linepulse/config';
 import { DAY } from '@linepulse/model';
 import type { Runtime } from '@linepulse/runtime';
-import { type Database, deleteObservedDay, deleteSpans, tableBytes } from '@linepulse/store';
+import { type Database, deleteObservedDay, deleteQuality, deleteSpans, tableBytes } from '@linepulse/store';
 import type { Detail } from './disk-cap.ts';
 
 interface Kind {
@@ -15,12 +15,13 @@ const WINDOWS: Kind = {
   deleteSome: (db, beforeMs) => deleteSpans(db, 'window', beforeMs),
 };
 const HOURS: Kind = { retention: 'hourlySeconds', deleteSome: (db, beforeMs) => deleteSpans(db, 'hour', beforeMs) };
+const QUALITY: Kind = { retention: 'hourlySeconds', deleteSome: deleteQuality };
 const VISITS: Kind = { retention: 'visitsSeconds', deleteSome: deleteObservedDay };
 
 /** Takes one step of retention for each kind of stored history, and says whether any had something to delete. */
 export async function expireSome({ db, config, clock }: Runtime): Promise<boolean> {
   let hasDeleted = false;
-  for (const { retention, deleteSome } of [WINDOWS, HOURS, VISITS]) {
+  for (const { retention, deleteSome } of [WINDOWS, HOURS, QUALITY, VISITS]) {
     if (await deleteSome(db, clock() - config.retention[retention] * 1000)) hasDeleted = true;
   }
   return hasDeleted;

@@ -43,7 +43,7 @@ export async function inspectHfp(path: string, timetables: Timetable[]): Promise
     content: `HFP, ${counted(total, 'message')}: ${parts.join(', ')}`,
     timeOrigin: `the last receipt; the first was at ${isoTime(first ?? time)}`,
     snapshot: { time, trips: [...trips.values()], vehicles: [...vehicles.values()], alerts: [], rejects: [] },
-    findings: reader.takeReview().findings,
+    ...reader.takeReview(),
     counts: {
       matchable: timetables.length > 0 ? trips.size : 0,
       matched: [...trips.values()].filter(({ timetableId }) => timetableId !== null).length,

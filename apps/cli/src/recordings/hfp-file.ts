@@ -76,7 +76,7 @@ function hfpReceipt(reader: HfpReader, messages: readonly RawMessage[]): Receipt
     receivedAtMs,
     read(timetables) {
       const batch = reader.read(messages, timetables);
-      return { message: { type: 'hfp', batch }, status: { snapshotTime: batch.until, ...reader.takeReview() } };
+      return { message: { type: 'hfp', batch }, review: reader.dueReview() };
     },
   };
 }

@@ -1,4 +1,5 @@
-import type { InboxMessage, SourceStatus } from '@linepulse/queues';
+import type { FeedReview } from '@linepulse/model';
+import type { InboxMessage } from '@linepulse/queues';
 import type { Timetable } from '@linepulse/timetable';
 
 /** One thing that a feed's source once received. */
@@ -8,8 +9,8 @@ export interface Receipt {
   receivedAtMs: number;
   /** The timetables that were in use at the time, where the recording knows them. */
   timetableIds?: string[];
-  /** Does what the source did with it. Null if that gave the differ nothing. */
-  read(timetables: readonly Timetable[]): { message: InboxMessage; status: Partial<SourceStatus> } | null;
+  /** Does what the source did with it. */
+  read(timetables: readonly Timetable[]): { message: InboxMessage; review?: FeedReview };
 }
 
 /** One feed's past, in order of time. */

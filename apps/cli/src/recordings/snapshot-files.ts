@@ -9,8 +9,8 @@ import type { Receipt, Recording } from './recording.ts';
 
 /** What the fetcher makes of a body that it has accepted with the snapshot time `time`. */
 export function readAccepted(feed: Feed, time: number, timetables: readonly Timetable[]) {
-  const { snapshot, findings } = readSnapshot(feed, time, timetables);
-  return { message: { type: 'snapshot', snapshot } as const, status: { snapshotTime: time, findings } };
+  const { snapshot, counts: _counts, ...review } = readSnapshot(feed, time, timetables);
+  return { message: { type: 'snapshot', snapshot } as const, review };
 }
 
 /** A folder of saved polls, or just one, in order of snapshot time. A file that is no feed is a bad poll: left out. */

@@ -55,8 +55,7 @@ async function deliver(playing: Playing, receipt: Receipt & { feed: string }): P
   const { broker, timetables, clock } = playing.runtime;
   const { feed, receivedAtMs, timetableIds } = receipt;
   const inUse = timetableIds ? Promise.all(timetableIds.map((id) => timetables.get(id))) : timetables.inUse(network);
-  const reading = receipt.read(await inUse);
-  if (!reading) return;
+  const { message, review } = receipt.read(await inUse);
   // One message at a time keeps the feeds in order on the change stream, and the backlog small.
   await until(playing, (ledger) => {
     const unread = ledger.shards.map((shard) => ledger.count(LEDGER.unreadEntries(shard)));
@@ -64,12 +63,13 @@ async function deliver(playing: Playing, receipt: Receipt & { feed: string }): P
   });
   const commit = new Commit();
   writeSourceStatus(commit, broker.keys(network), feed, {
-    ...reading.status,
+    ...review,
+    snapshotTime: message.type === 'snapshot' ? message.snapshot.time : toSeconds(receivedAtMs),
     polledAtMs: clock(),
     acceptedAtMs: clock(),
   });
   countPoll(commit, broker.keys(network), feed, 'accepted');
-  await appendToInbox(broker, { network, feed }, { message: reading.message, receivedAtMs }, commit);
+  await appendToInbox(broker, { network, feed }, { message, receivedAtMs, review }, commit);
 }
 
 /** Ends the feeds, which closes their last windows, and waits until every row is in the database. */

@@ -1,13 +1,10 @@
-import type { Finding, Reject, Snapshot } from '@linepulse/model';
+import type { FeedReview, Finding, Reject, Snapshot } from '@linepulse/model';
 import { brokenClockFinding, type FeedClock, judgeSnapshot, openFeed, readSnapshot } from '@linepulse/realtime';
 import type { Runtime } from '@linepulse/runtime';
 import type { Timetable } from '@linepulse/timetable';
 
-/** Among the few trips of a night, one stray would look like a change of timetable. */
-const MIN_TRIPS_FOR_SHARE = 10;
-
 export type Reading = { feedClock: FeedClock } & (
-  | { result: 'accepted'; snapshot: Snapshot; findings: Finding[]; matchedShare: number | null; timetableIds: string[] }
+  | { result: 'accepted'; snapshot: Snapshot; review: FeedReview; timetableIds: string[] }
   | { result: 'not-modified' | 'duplicate' | 'regressed' }
 );
 
@@ -25,7 +22,7 @@ export function readBody({ bytes, receivedAtMs, feedClock, timetables }: Receipt
   const { verdict, time, clock } = judgeSnapshot(feedClock, { headerTime, digest, receivedAtMs });
   if (verdict !== 'accepted') return { result: verdict, feedClock: clock };
 
-  const { snapshot, findings, counts } = readSnapshot(feed, time, timetables);
+  const { snapshot, findings, matchedShare, plannedShare } = readSnapshot(feed, time, timetables);
   // Dead letters and findings quote the feed, and a feed may repeat its key.
   const safeReject = (reject: Reject): Reject => ({ ...reject, id: redact(reject.id), detail: redact(reject.detail) });
   const safeFinding = (finding: Finding): Finding => ({
@@ -38,7 +35,10 @@ export function readBody({ bytes, receivedAtMs, feedClock, timetables }: Receipt
     feedClock: clock,
     snapshot: { ...snapshot, rejects: snapshot.rejects.map(safeReject) },
     timetableIds: timetables.map(({ id }) => id),
-    findings: [brokenClockFinding(clock) ?? [], findings].flat().map(safeFinding),
-    matchedShare: counts.matchable < MIN_TRIPS_FOR_SHARE ? null : counts.matched / counts.matchable,
+    review: {
+      findings: [brokenClockFinding(clock) ?? [], findings].flat().map(safeFinding),
+      matchedShare,
+      plannedShare,
+    },
   };
 }

@@ -37,12 +37,12 @@ export async function recordGoodPoll(
   if (reading.result !== 'accepted' || !body) {
     return (await pollCommit(turn, next, reading.result).run(runtime.broker.redis)) !== null;
   }
-  const { result, snapshot, findings, matchedShare, timetableIds } = reading;
-  const status = { acceptedAtMs: receivedAtMs, snapshotTime: snapshot.time, findings, matchedShare };
+  const { result, snapshot, review, timetableIds } = reading;
+  const status = { acceptedAtMs: receivedAtMs, snapshotTime: snapshot.time, ...review };
   const commit = pollCommit(turn, next, result, status);
   const record = { feed: ref.feed, format: 'gtfs-realtime', time: snapshot.time, receivedAtMs, timetableIds } as const;
   await archiveIn(commit, runtime, ref.network, record, body);
-  return appendToInbox(runtime.broker, ref, { message: { type: 'snapshot', snapshot }, receivedAtMs }, commit);
+  return appendToInbox(runtime.broker, ref, { message: { type: 'snapshot', snapshot }, receivedAtMs, review }, commit);
 }
 
 export async function recordBadPoll(turn: Turn, next: PollState, { code, message, advice }: InputError) {
