@@ -1,5 +1,5 @@
 import { joinTracks, POINT_BYTES, packPoint, type TrailPoint, type TrailUpdate, unpackPoints } from '@linepulse/geo';
-import { floorTo, joinKey, MINUTE, range } from '@linepulse/model';
+import { at, floorTo, joinKey, MINUTE, range } from '@linepulse/model';
 import type { Broker } from './broker.ts';
 import type { Commit } from './commit.ts';
 import type { NetworkKeys } from './keys.ts';
@@ -8,7 +8,7 @@ import type { NetworkKeys } from './keys.ts';
 const RING_POINTS = 180;
 /** Thinned points lie in one string for each such span, so that a vehicle that never stops sheds its old ones. */
 const CHUNK_SECONDS = 30 * MINUTE;
-const MAX_TRACKS_PER_JOURNEY = 50;
+const MAX_TRACKS_PER_TRAIL = 50;
 
 type Track = TrailUpdate['track'];
 
@@ -21,7 +21,9 @@ export function appendToTrail(commit: Commit, keys: NetworkKeys, update: TrailUp
   const { track, alias, points, countBefore, kept, isLast } = update;
   const ring = pointsKey(keys, track, 'ring');
   for (const [index, point] of points.entries()) {
-    commit.add('SETRANGE', ring, ((countBefore + index) % RING_POINTS) * POINT_BYTES, packPoint(point));
+    // Filled from its end, the ring has its full size at once. Redis would double a string that grew.
+    const place = RING_POINTS - 1 - ((countBefore + index) % RING_POINTS);
+    commit.add('SETRANGE', ring, place * POINT_BYTES, packPoint(point));
   }
   // A point is kept at the start of every track and at least twice a minute, which is often enough to renew the rest.
   const latest = kept.at(-1);
@@ -46,11 +48,12 @@ export async function readTrail(
   { journey, vehicle, spanSeconds }: { journey: string; vehicle?: string | undefined; spanSeconds: number },
 ): Promise<TrailPoint[]> {
   const keys = broker.keys(network);
-  const listed = await broker.redis.zrevrange(indexKey(keys, journey), 0, MAX_TRACKS_PER_JOURNEY - 1, 'WITHSCORES');
-  const tracks = range(listed.length / 2).map(async (index) => {
-    const track: Track = JSON.parse(String(listed[2 * index]));
-    if (vehicle !== undefined && track.vehicle !== vehicle) return [];
-    const newest = floorTo(Number(listed[2 * index + 1]), CHUNK_SECONDS);
+  const listed = await broker.redis.zrevrange(indexKey(keys, journey), 0, -1, 'WITHSCORES');
+  const wanted = range(listed.length / 2)
+    .map((index): [Track, number] => [JSON.parse(at(listed, 2 * index)), Number(listed[2 * index + 1])])
+    .filter(([track]) => vehicle === undefined || track.vehicle === vehicle);
+  const tracks = wanted.slice(0, MAX_TRACKS_PER_TRAIL).map(async ([track, latestTime]) => {
+    const newest = floorTo(latestTime, CHUNK_SECONDS);
     const chunks = range(Math.ceil(spanSeconds / CHUNK_SECONDS) + 1).map((back) => newest - back * CHUNK_SECONDS);
     const strings = await broker.redis.mgetBuffer(
       [...chunks, 'ring' as const].map((part) => pointsKey(keys, track, part)),

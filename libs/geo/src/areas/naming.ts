@@ -18,7 +18,12 @@ const NAME_PROPERTIES = [
 ];
 
 function textOf(value: unknown): string | null {
-  const text = typeof value === 'string' || typeof value === 'number' ? String(value).trim() : '';
+  const text =
+    typeof value === 'string' || typeof value === 'number'
+      ? String(value)
+          .replace(/\p{Cc}+/gu, ' ')
+          .trim()
+      : '';
   return text === '' ? null : text;
 }
 

@@ -34,7 +34,8 @@ export function addSums(totals: AreaSums, more: Iterable<[area: string, sums: Su
 
 /** Adds each leg to the areas that it passes, in the minute in which it ends. */
 export function sumLegs({ areaMinutes }: AreasState, areas: Areas, legs: Followed['legs']): void {
-  for (const { partition, from, to, start, end, delay } of legs) {
+  for (const { partition, leg } of legs) {
+    const { from, to, start, end, delay } = leg;
     const metres = metresBetween(from, to);
     const pieceCount = Math.max(1, Math.ceil(metres / PIECE_METRES));
     const shares = new Map<string, number>();

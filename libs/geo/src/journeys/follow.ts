@@ -52,7 +52,7 @@ export interface TrailUpdate {
 export interface Followed {
   positions: Position[];
   trails: TrailUpdate[];
-  legs: (Leg & { partition: string })[];
+  legs: { partition: string; leg: Leg }[];
 }
 
 /** Names the journey of a vehicle that is on no trip. No trip has such a key. */
@@ -91,14 +91,16 @@ function followVehicle(
   if (known && time <= latestTimeOf(known)) return;
 
   const trip = named ? findTrip(state.journeyTrips, partition, named, feedOrder) : undefined;
-  const fix = { time, lat, lon, speed, bearing, delay: change.value.delay ?? trip?.delay ?? null };
+  const delay = change.value.delay ?? trip?.delay ?? null;
+  const fix = { time, lat, lon, speed, bearing, delay };
   const countBefore = known?.count ?? 0;
   const [track, { points, kept, legs }] = known ? extendTrack(known, fix) : startTrack(feed, vehicle, fix);
   if (!known) journey.tracks.push(track);
   if (trip && trip.key !== key) journey.alias = trip.key;
   state.journeys.set(recordKey, journey);
 
-  followed.positions.push({ ...fix, feed, vehicle, line, tripKey: trip?.key ?? named?.key ?? null });
+  const tripKey = trip?.key ?? named?.key ?? null;
+  followed.positions.push({ time, feed, vehicle, line, tripKey, lat, lon, speed, bearing, delay });
   const { alias } = journey;
   followed.trails.push({ track: { journey: key, feed, vehicle }, alias, points, countBefore, kept, isLast: false });
   if (AT_TERMINUS.includes(trip?.status)) {
@@ -108,7 +110,7 @@ function followVehicle(
   }
   for (const leg of legs) {
     if (leg.end <= journey.measuredUntil) continue;
-    followed.legs.push({ ...legSince(leg, journey.measuredUntil), partition });
+    followed.legs.push({ partition, leg: legSince(leg, journey.measuredUntil) });
     journey.measuredUntil = leg.end;
   }
 }

@@ -53,9 +53,11 @@ export function believe(course: Course, fix: Fix): Point[] {
 }
 
 function moveTo(course: Course, fix: Fix, isJump: boolean): Point {
-  const seconds = fix.time - course.last.time;
+  // Spelt out here and in `follow`, since spreading a fix took most of the time spent on it.
+  const { time, lat, lon, speed, bearing, delay } = fix;
+  const seconds = time - course.last.time;
   const gap = isJump || seconds > LONGEST_STEP_SECONDS;
-  course.speed = gap ? 0 : metresBetween(course.last, fix) / seconds;
-  course.last = { ...fix, speed: fix.speed ?? (gap ? null : Math.round(course.speed * 100) / 100), gap };
+  course.speed = gap ? 0 : Math.round((metresBetween(course.last, fix) / seconds) * 100) / 100;
+  course.last = { time, lat, lon, speed: speed ?? (gap ? null : course.speed), bearing, delay, gap };
   return course.last;
 }

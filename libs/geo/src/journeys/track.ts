@@ -21,11 +21,17 @@ export interface Progress {
 
 export function startTrack(feed: string, vehicle: string, fix: Fix): [Track, Progress] {
   const last = { ...fix, gap: true };
-  const track = { feed, vehicle, count: 1, last, speed: 0, doubted: null };
-  return [
-    { ...track, ...startOdometer(last), ...startThinning(last) },
-    { points: [last], kept: [last], legs: [] },
-  ];
+  const track = {
+    feed,
+    vehicle,
+    count: 1,
+    last,
+    speed: 0,
+    doubted: null,
+    ...startOdometer(last),
+    ...startThinning(last),
+  };
+  return [track, { points: [last], kept: [last], legs: [] }];
 }
 
 export const latestTimeOf = ({ doubted, last }: Track): number => (doubted ?? last).time;

@@ -15,7 +15,7 @@ export function packPoint(point: Point): Buffer {
 export const unpackPoints = (bytes: Buffer): Point[] =>
   range(bytes.length / POINT_BYTES).flatMap((index) => {
     const minute = bytes.readInt32BE(index * POINT_BYTES);
-    // Redis fills with zeros what was skipped in a string that had expired.
+    // A place that has not been written yet.
     if (minute === 0) return [];
     return { ...readFix(bytes, index * POINT_BYTES + 4, Math.abs(minute) * MINUTE), gap: minute < 0 };
   });

@@ -1,7 +1,7 @@
 import { metresBetween } from '../geometry.ts';
 import type { Point } from '../journeys/jumps.ts';
 
-const TOLERANCE_METRES = 10;
+const TOLERANCE_METRES = 15;
 /** So that the speed and the delay can still be followed along a straight road. */
 const LONGEST_SKIP_SECONDS = 30;
 
