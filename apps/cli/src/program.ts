@@ -1,6 +1,7 @@
 import { Command } from 'commander';
 import manifest from '../../../package.json' with { type: 'json' };
 import { addDeadLettersCommand } from './commands/dead-letters.ts';
+import { addDoctorCommand } from './commands/doctor.ts';
 import { addInitCommand } from './commands/init.ts';
 import { addInspectCommand } from './commands/inspect.ts';
 import { addPresetCommand } from './commands/preset.ts';
@@ -16,6 +17,7 @@ const COMMANDS = [
   addDeadLettersCommand,
   addWorkerCommand,
   addInitCommand,
+  addDoctorCommand,
   addPresetCommand,
 ];
 

@@ -6,6 +6,8 @@ import { type Role, together } from '@linepulse/runtime';
 import { DEFAULT_SETTINGS, type Settings } from './settings.ts';
 import { subscribe } from './subscription.ts';
 
+export { hearOnce } from './hear-once.ts';
+
 export const subscriberWith =
   (settings: Partial<Settings>): Role =>
   async (runtime) =>

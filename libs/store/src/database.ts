@@ -1,5 +1,6 @@
+import { at } from '@linepulse/model';
 import pg from 'pg';
-import { migrate } from './migrate.ts';
+import { formatsOf, migrate } from './migrate.ts';
 
 /** Runs one statement. Values always go in `parameters`, never into the text. */
 export type Query = <Row = unknown>(sql: string, parameters?: unknown[]) => Promise<Row[]>;
@@ -42,6 +43,18 @@ export class Database {
   }
 
   readonly query: Query = (sql, parameters) => this.transaction((query) => query(sql, parameters));
+
+  /** Looks at the server without changing anything on it. */
+  describe(): Promise<{ version: string; mayCreate: boolean; hasPostgis: boolean; format: number }> {
+    return this.#inTransaction(async (query) => {
+      const rows = await query<{ version: string; mayCreate: boolean; hasPostgis: boolean }>(
+        `SELECT split_part(current_setting('server_version'), ' ', 1) AS version,
+           has_schema_privilege(current_schema(), 'CREATE') AS "mayCreate",
+           EXISTS (SELECT FROM pg_available_extensions WHERE name = 'postgis') AS "hasPostgis"`,
+      );
+      return { ...at(rows, 0), format: (await formatsOf(query)).stored };
+    });
+  }
 
   close(): Promise<void> {
     return this.#pool.end();

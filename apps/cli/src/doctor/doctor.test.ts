@@ -1,0 +1,60 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { toSeconds } from '@linepulse/model';
+import { runLinepulse } from '@linepulse/tools/testing/cli';
+import { feedBody } from '@linepulse/tools/testing/feeds';
+import { startMqttBroker } from '@linepulse/tools/testing/mqtt-broker';
+import { testFeedServer } from '@linepulse/tools/testing/polling';
+import { scratchFolder, useRuntimes } from '@linepulse/tools/testing/runtime';
+import { freePort } from '@linepulse/tools/testing/services';
+import { timetableZip } from '@linepulse/tools/testing/timetables';
+import { expect, it, onTestFinished } from 'vitest';
+
+const runtimes = useRuntimes();
+
+function folderWith(city: object): string {
+  const cwd = scratchFolder();
+  writeFileSync(join(cwd, 'gtfs.zip'), timetableZip({ calls: { t1: 'A 08:00, B 08:10' } }));
+  writeFileSync(join(cwd, 'linepulse.yaml'), JSON.stringify({ networks: { city } }));
+  return cwd;
+}
+
+it('finds nothing to fix in a sound set-up, and leaves the database as it was', async () => {
+  const [{ options, db }, server] = [await runtimes.open(), await testFeedServer()];
+  const url = server.serve('/feed', {
+    body: feedBody({ time: toSeconds(Date.now()), trips: [{ tripId: 't1', delay: 5 }] }),
+  });
+  const cwd = folderWith({ gtfs: 'gtfs.zip', feeds: { trips: { url } } });
+  const { code, stdout } = await runLinepulse(['doctor'], { cwd, env: { DATABASE_URL: options.databaseUrl } });
+  expect(stdout).toContain('ok    Timetable of city: It has 1 line and 1 trip.');
+  expect(stdout).toContain('ok    Feed city/trips: It gives GTFS-Realtime in protobuf, 1 entity.');
+  expect(stdout).toMatch(/ok {4}PostgreSQL: Version \d+/);
+  expect(code).toBe(0);
+  expect(await db.describe()).toMatchObject({ format: 0 });
+});
+
+it('names every fault with its fix, and no key', async () => {
+  const [{ options, broker }, server] = [await runtimes.open(), await testFeedServer()];
+  await broker.redis.config('SET', 'maxmemory-policy', 'allkeys-lru');
+  const mqtt = await startMqttBroker({ login: { username: 'analyst', password: 'right' } });
+  onTestFinished(mqtt.close);
+  const trips = { url: `${server.serve('/feed', { status: 403, body: 'bad key k-123' })}?token=k-123` };
+  const cwd = folderWith({
+    gtfs: 'lost.zip',
+    feeds: { trips, buses: { url: mqtt.url, username: 'analyst', password: 'k-456' } },
+  });
+  const env = { REDIS_URL: options.redisUrl, DATABASE_URL: `postgres://u:k-789@127.0.0.1:${await freePort()}/db` };
+
+  const { code, stdout, stderr } = await runLinepulse(['doctor'], { cwd, env });
+  expect(stdout.match(/(?<=^FIX {3})[^:]+/gm)).toEqual([
+    'Redis',
+    'PostgreSQL',
+    'Timetable of city',
+    'Feed city/trips',
+    'Feed city/buses',
+  ]);
+  expect(stdout).toContain('Set maxmemory-policy to noeviction.');
+  expect(stdout).toContain("Check the feed's username and password.");
+  expect(stdout + stderr).not.toMatch(/k-\d{3}/);
+  expect(code).toBe(1);
+});
