@@ -1,7 +1,15 @@
 import type { RetentionConfig } from '@linepulse/config';
 import { DAY } from '@linepulse/model';
 import type { Runtime } from '@linepulse/runtime';
-import { type Database, deleteObservedDay, deleteQuality, deleteSpans, tableBytes } from '@linepulse/store';
+import {
+  type Database,
+  deleteObservedDay,
+  deleteQuality,
+  deleteSpans,
+  dropExpiredPositions,
+  dropOldestPositions,
+  tableBytes,
+} from '@linepulse/store';
 import type { Detail } from './disk-cap.ts';
 
 interface Kind {
@@ -16,12 +24,16 @@ const WINDOWS: Kind = {
 };
 const HOURS: Kind = { retention: 'hourlySeconds', deleteSome: (db, beforeMs) => deleteSpans(db, 'hour', beforeMs) };
 const QUALITY: Kind = { retention: 'hourlySeconds', deleteSome: deleteQuality };
+const POSITIONS: Kind = {
+  retention: 'positionsSeconds',
+  deleteSome: async (db, beforeMs) => (await dropExpiredPositions(db, beforeMs)) > 0,
+};
 const VISITS: Kind = { retention: 'visitsSeconds', deleteSome: deleteObservedDay };
 
 /** Takes one step of retention for each kind of stored history, and says whether any had something to delete. */
 export async function expireSome({ db, config, clock }: Runtime): Promise<boolean> {
   let hasDeleted = false;
-  for (const { retention, deleteSome } of [WINDOWS, HOURS, QUALITY, VISITS]) {
+  for (const { retention, deleteSome } of [POSITIONS, WINDOWS, HOURS, QUALITY, VISITS]) {
     if (await deleteSome(db, clock() - config.retention[retention] * 1000)) hasDeleted = true;
   }
   return hasDeleted;
@@ -45,7 +57,9 @@ export function detailInDatabase({ db, clock, embedded }: Runtime): () => Promis
   }
   return async () => {
     if (!embedded?.database) return [];
+    const dropOldest = async () => ((await dropOldestPositions(db, clock())) ? 'the oldest hour of positions' : null);
     return [
+      { bytes: await tableBytes(db, 'settled_positions'), dropOldest },
       await rowsOf('window_cells', WINDOWS, 'the oldest windows; their roll-ups stay'),
       await rowsOf('observed_trips', VISITS, 'the oldest day of stop visits'),
     ];

@@ -1,7 +1,9 @@
 import { randomBytes } from 'node:crypto';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { DAY, HOUR, localDay, range, seededRandom } from '@linepulse/model';
 import { storedWindowRows } from '@linepulse/runtime';
-import { listSpans, storeWindow } from '@linepulse/store';
+import { listSpans, readPositions, storePositions, storeWindow } from '@linepulse/store';
 import { EIGHT_O_CLOCK as T } from '@linepulse/tools/testing/entities';
 import { useRuntimes } from '@linepulse/tools/testing/runtime';
 import { type FeedWindow, feedWindowsOf, type Run, rowsOf } from '@linepulse/windows';
@@ -13,7 +15,7 @@ const EVERYTHING = { network: 'city', from: 0, to: 2 * T };
 
 async function open() {
   let nowMs = Date.UTC(2027, 0, 1);
-  const runtime = await runtimes.open({ clock: () => nowMs });
+  const runtime = await runtimes.open({ clock: () => nowMs, embedded: { redis: false, database: true } });
   const keepUp = createUpkeep(runtime);
   return {
     runtime,
@@ -91,6 +93,47 @@ describe('roll-ups', () => {
     await store(windowAt(T, 5));
     await keepUpAfter(HOUR);
     expect(await rows(() => T)).toEqual(rowsOf(windows, () => T));
+  });
+});
+
+describe('positions', () => {
+  /** Three hours of a vehicle's positions, each written as it came. */
+  async function threeHours() {
+    const opened = await open();
+    const { db, clock } = opened.runtime;
+    const unknown = { line: null, tripKey: null, speed: null, bearing: null, delay: null };
+    for (const hour of range(3)) {
+      for (const time of [T + hour * HOUR, T + hour * HOUR + 600]) {
+        await storePositions(
+          db,
+          'city',
+          [{ time, feed: 'trips', vehicle: 'v9', lat: 60, lon: 24, ...unknown }],
+          clock(),
+        );
+        await opened.keepUpAfter(HOUR / 2);
+      }
+    }
+    async function firstKept() {
+      for await (const [first] of readPositions(db, EVERYTHING)) if (first) return first.time - T;
+      return null;
+    }
+    return { ...opened, firstKept };
+  }
+
+  it('go a day after they were written', async () => {
+    const { keepUpAfter, firstKept } = await threeHours();
+    await keepUpAfter(20 * HOUR);
+    expect(await firstKept()).toBe(0);
+    await keepUpAfter(4 * HOUR);
+    expect(await firstKept()).toBeNull();
+  });
+
+  it('go sooner when an embedded database fills the data directory', async () => {
+    const { runtime, keepUpAfter, firstKept } = await threeHours();
+    writeFileSync(join(runtime.dataDir, 'database'), randomBytes(950));
+    runtime.config.retention.diskBytes = 1_000;
+    await keepUpAfter(0);
+    expect(await firstKept()).toBeGreaterThanOrEqual(HOUR);
   });
 });
 
