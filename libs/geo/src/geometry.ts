@@ -8,7 +8,7 @@ const METRES_PER_DEGREE = 111_195;
 /** The short way round, which may cross the 180th meridian. */
 const wrapped = (degrees: number): number => degrees - 360 * Math.round(degrees / 360);
 
-/** How far east and north of `from` a place lies. The Earth is taken as flat: over 100 km, that is 0.01 % off. */
+/** How far east and north of `from` a place lies. The Earth is taken as flat, which is good for 100 km or so. */
 export function metresFrom(from: LatLon, to: LatLon): [east: number, north: number] {
   const narrowing = Math.cos(((from.lat + to.lat) * Math.PI) / 360);
   return [wrapped(to.lon - from.lon) * narrowing * METRES_PER_DEGREE, (to.lat - from.lat) * METRES_PER_DEGREE];

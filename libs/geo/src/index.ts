@@ -14,7 +14,7 @@ export {
   sumLegs,
   takeAreaMinutes,
 } from './areas/speeds.ts';
-export { along, type LatLon, metresBetween, metresFrom } from './geometry.ts';
+export { metresBetween, metresFrom } from './geometry.ts';
 export { follow, type JourneysState, newJourneysState, type TrailUpdate, triplessJourney } from './journeys/follow.ts';
 export { packMinute, unpackMinute } from './positions/packing.ts';
 export type { Position } from './positions/position.ts';

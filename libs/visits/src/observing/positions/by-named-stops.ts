@@ -1,15 +1,15 @@
+import { metresBetween } from '@linepulse/geo';
 import type { Vehicle } from '@linepulse/model';
 import { type Surroundings, stationOf } from '../plan.ts';
 import type { NamedPlace, Track } from '../state.ts';
 import { CLOSE_SECONDS, MAX_GAP_SECONDS, USUAL_SPEED } from './crossings.ts';
 import { type Follower, type Found, type NextTrip, putDown } from './follower.ts';
-import { flatMapAround } from './polyline.ts';
 
 const placeOf = ({ place }: Track): NamedPlace | null => (place && 'stop' in place ? place : null);
 
 function secondsBetween(a: NamedPlace, b: NamedPlace): number | null {
   if (a.lon === null || a.lat === null || b.lon === null || b.lat === null) return null;
-  return Math.hypot(...flatMapAround(a.lon, a.lat)(b.lon, b.lat)) / USUAL_SPEED;
+  return metresBetween({ lat: a.lat, lon: a.lon }, { lat: b.lat, lon: b.lon }) / USUAL_SPEED;
 }
 
 function visitAt({ stop, sequence, noticedAt }: NamedPlace, arrival: number | null, departure: number | null): Found[] {

@@ -1,18 +1,7 @@
 import { at } from '@linepulse/model';
 
-const METRES_PER_DEGREE = 111_195;
-
 /** Metres east and north of some origin. */
 export type Point = readonly [x: number, y: number];
-
-/** A flat map around a place, which is exact enough for telling how far along a route a vehicle is. */
-export function flatMapAround(originLon: number, originLat: number): (lon: number, lat: number) => Point {
-  const shrink = Math.cos((originLat * Math.PI) / 180);
-  return (lon, lat) => [
-    (((lon - originLon + 540) % 360) - 180) * shrink * METRES_PER_DEGREE,
-    (lat - originLat) * METRES_PER_DEGREE,
-  ];
-}
 
 /** The point of a line that is nearest to another: how far along it lies, and how far off the other is. */
 export interface Foot {

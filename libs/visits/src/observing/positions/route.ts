@@ -1,7 +1,8 @@
+import { metresFrom } from '@linepulse/geo';
 import { at, getOrCreate, range } from '@linepulse/model';
 import type { Pattern } from '@linepulse/timetable';
 import type { Plan } from '../plan.ts';
-import { type Foot, flatMapAround, type Point, Polyline, segmentAt } from './polyline.ts';
+import { type Foot, type Point, Polyline, segmentAt } from './polyline.ts';
 
 /** A shape that misses one of its stops by more than this is some other trip's. */
 const STOP_OFF_SHAPE_METRES = 300;
@@ -22,7 +23,8 @@ export interface Route {
 function buildRoute({ timetable, planned }: Plan): Route | null {
   const places = planned.pattern.stops.flatMap(({ lon, lat }) => (lon === null || lat === null ? [] : { lon, lat }));
   if (places.length < planned.pattern.stops.length) return null;
-  const toPoint = flatMapAround(at(places, 0).lon, at(places, 0).lat);
+  const origin = at(places, 0);
+  const toPoint = (lon: number, lat: number) => metresFrom(origin, { lat, lon });
   const stops = places.map(({ lon, lat }) => toPoint(lon, lat));
 
   const shape = planned.shapeId === null ? undefined : timetable.shape(planned.shapeId);
