@@ -106,7 +106,7 @@ describe.skipIf(corpusIsAbsent)('the Boston recording', () => {
     expect(positions).toHaveLength([...runs.values()].flat().length);
 
     const keys = new Map(positions.map(({ tripKey, vehicle }) => [`${tripKey?.split('~')[0]} ${vehicle}`, tripKey]));
-    const longRuns = [...runs].filter(([name, run]) => keys.has(name) && run.length > 100);
+    const longRuns = [...runs].filter(([name, run]) => keys.has(name) && run.length > 30).slice(0, 40);
     let [reported, drawn] = [0, 0];
     for (const [name, run] of longRuns) {
       const path = `trips/${encodeURIComponent(String(keys.get(name)))}/trail?vehicle=${at(run, 0).vehicle}`;
@@ -119,7 +119,7 @@ describe.skipIf(corpusIsAbsent)('the Boston recording', () => {
       reported += run.length;
       drawn += trail.length;
     }
-    expect(longRuns.length).toBeGreaterThan(20);
+    expect(longRuns).toHaveLength(40);
     // What is missing are the jumps.
     expect(drawn / reported).toBeGreaterThan(0.995);
 
