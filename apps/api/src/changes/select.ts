@@ -1,9 +1,8 @@
 import { type Filter, passes } from '../live/filter.ts';
 import { identityOf } from '../live/items.ts';
-import type { Step } from '../live/mirror.ts';
 import type { Update } from '../live/state.ts';
 import { type Cursor, cursorText } from './cursor.ts';
-import { changeMessage, Message } from './message.ts';
+import { changeMessage, type Message } from './message.ts';
 
 /** An update, with the two messages that it can become. */
 export class Notice {
@@ -35,23 +34,6 @@ export function messagesFor(filter: Filter, notices: readonly Notice[]): Message
     const message = notice.messageFor(filter);
     if (message) messages.push(message);
   }
-  return messages;
-}
-
-const noticesOfSteps = new WeakMap<Step, Notice[]>();
-
-/** A client's part of a step. Its last message says that the step is over, so that a resume repeats none of it. */
-export function messagesOfStep(filter: Filter, step: Step): Message[] {
-  const { from, to, time, updates } = step;
-  const notices =
-    noticesOfSteps.get(step) ??
-    updates.map(
-      (update) => new Notice(update, time, { settled: from, reached: { entry: to.entry, offset: update.offset } }),
-    );
-  noticesOfSteps.set(step, notices);
-  const messages = messagesFor(filter, notices);
-  const last = messages.pop();
-  if (last) messages.push(new Message(cursorText({ settled: to }), last.content));
   return messages;
 }
 
