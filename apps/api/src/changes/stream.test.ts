@@ -140,8 +140,8 @@ it('gives a cursor that resumes before the first data, and keeps that of a quiet
   expect(await client.connect(url, 1).told(1)).toEqual(['synced']);
 });
 
-it('gives only the latest of each vehicle at a set rate', async () => {
-  const { url, next } = await city();
+it('gives only the latest of each vehicle at a set rate, and does not count the rest as a backlog', async () => {
+  const { url, next } = await city({ backlogMessages: 1 });
   const moveTo = (lat: number) => next({ vehicles: [aVehicle('v', { lat })] });
   const client = new StreamClient('every=30').connect(url);
   await client.told(1);
@@ -149,12 +149,14 @@ it('gives only the latest of each vehicle at a set rate', async () => {
   await client.told(2);
   const everything = new StreamClient().connect(url);
   await everything.told(2);
-  for (const lat of [2, 3, 4]) await moveTo(lat);
-  await everything.told(5);
+  for (const lat of [2, 3, 4, 5, 6]) {
+    await moveTo(lat);
+    await everything.told(lat + 1);
+  }
 
   expect(await client.told(2)).toEqual(['synced', 'added v']);
   expect(await client.connect(url).told(2)).toEqual(['changed v', 'synced']);
-  expect(client.messages[0]?.value).toMatchObject({ lat: 4 });
+  expect(client.messages[0]?.value).toMatchObject({ lat: 6 });
 });
 
 describe('limits', () => {

@@ -54,6 +54,7 @@ export class Subscription implements Watcher {
   }
 
   step(step: Step): void {
+    if (this.wishes.every && this.#waitingCount > this.#allowance) this.#dropReplaced();
     // What is already waiting decides, so that one large snapshot never counts as slowness.
     if (this.#waitingCount > this.#allowance) this.outlet.cutOff('The client was too slow: it fell too far behind.');
     const messages = messagesOfStep(this.wishes, step);
@@ -103,6 +104,13 @@ export class Subscription implements Watcher {
     // The longer this delivery, the more may rightly gather behind it.
     await this.#deliver(this.#takeWaiting(this.limits.backlogMessages + this.#waitingCount));
     await pause;
+  }
+
+  /** What will never be sent is no backlog. */
+  #dropReplaced(): void {
+    const latest = latestPerVehicle(this.#waiting.flat());
+    this.#waiting = [latest];
+    this.#waitingCount = latest.length;
   }
 
   #takeWaiting(allowance: number): Message[] {

@@ -31,9 +31,9 @@ export async function addWebApp({ app, runtime, webRoot }: Api): Promise<void> {
   const policy = webAppPolicy(runtime.config.server.basemap);
   await app.register(fastifyStatic, { root: webRoot, serve: false, suppressWarning: true });
 
-  function sendPage(reply: FastifyReply) {
-    if (existsSync(join(webRoot, 'index.html'))) return reply.sendFile('index.html');
-    return reply.type('text/html; charset=utf-8').send(PAGE_WITHOUT_APP);
+  function sendPage(reply: FastifyReply): void {
+    if (existsSync(join(webRoot, 'index.html'))) reply.sendFile('index.html');
+    else reply.type('text/html; charset=utf-8').send(PAGE_WITHOUT_APP);
   }
 
   app.get<{ Params: { '*': string } }>('/*', { schema: { hide: true } }, (request, reply) => {
@@ -41,7 +41,7 @@ export async function addWebApp({ app, runtime, webRoot }: Api): Promise<void> {
     reply.header('content-security-policy', policy);
     if (file === '') return sendPage(reply);
     // The build names each asset by its content.
-    return reply.sendFile(file, file.startsWith('assets/') ? { maxAge: '1y', immutable: true } : {});
+    reply.sendFile(file, file.startsWith('assets/') ? { maxAge: '1y', immutable: true } : {});
   });
 
   app.setNotFoundHandler((request, reply) => {
