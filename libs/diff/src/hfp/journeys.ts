@@ -51,10 +51,10 @@ export function addSighting(
 }
 
 function tripAt({ trip }: Journey, [, upcomingUntil, stage, stop, station, delay]: Sighting, time: number): Trip {
-  if (stage === 'finished' || stage === 'implausible') {
-    return { ...trip, status: stage, stop: null, station: null, delay: null, predictedTime: null };
-  }
-  return { ...trip, status: time < upcomingUntil ? 'upcoming' : 'running', stop, station, delay, predictedTime: null };
+  const isOver = stage === 'finished' || stage === 'implausible';
+  const status = isOver ? stage : time < upcomingUntil ? 'upcoming' : 'running';
+  // The spread comes last: fields added after one make a slow object.
+  return { status, stop, station, delay: isOver ? null : delay, predictedTime: null, ...trip };
 }
 
 /** The journeys heard from in the minute up to a snapshot, as they stood then, in an order that no restart changes. */
