@@ -19,8 +19,9 @@ export interface Score {
   onTimeError: number;
 }
 
-const nameOf = ({ tripId, serviceDate, startTime, sequence }: Visit | TrueVisit): string =>
-  [tripId, serviceDate, startTime, sequence].join(' ');
+/** HFP names a run of a frequency trip by its line and start, with no trip id. */
+const nameOf = ({ tripId, line, direction, serviceDate, startTime, sequence }: Visit | TrueVisit): string =>
+  [startTime === null ? tripId : [line, direction, startTime], serviceDate, sequence].join(' ');
 
 const percent = (part: unknown[], whole: unknown[]): number => (100 * part.length) / whole.length;
 

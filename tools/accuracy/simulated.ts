@@ -33,7 +33,18 @@ const polling =
     }
   };
 
+const listening =
+  (isHeard: (topic: string) => boolean): Source =>
+  ({ city, from, to }, observer) => {
+    for (let time = from; time < to; time += POLL_SECONDS) {
+      const heard = [...city.hfpMessages(time, time + POLL_SECONDS)].filter(({ topic }) => isHeard(topic));
+      observer.hear(heard.map(({ time, topic, payload }) => ({ receivedAtMs: time * 1000, topic, body: payload })));
+    }
+  };
+
 export const SOURCES = {
+  'HFP stop events': listening((topic) => !topic.includes('/vp/')),
+  'HFP events and positions': listening(() => true),
   'positions, by stop status': polling((city, time) => city.vehiclePositions(time)),
   'positions, by coordinates': polling((city, time) => city.vehiclePositions(time, { sendStopStatus: false })),
   'trip updates that keep passed stops': polling((city, time) => city.tripUpdates(time)),

@@ -1,4 +1,5 @@
-import { type DifferState, diffEnd, diffSnapshot, newDifferState } from '@linepulse/diff';
+import { type DifferState, diffEnd, diffHfp, diffSnapshot, newDifferState } from '@linepulse/diff';
+import { HfpReader, type RawMessage } from '@linepulse/hfp';
 import { getOrCreate, type Publication, type Snapshot } from '@linepulse/model';
 import { openFeed, readSnapshot } from '@linepulse/realtime';
 import type { Timetable } from '@linepulse/timetable';
@@ -11,6 +12,7 @@ export class Observer {
   readonly state = newObserverState();
   readonly sightings: Sighting[] = [];
   readonly #differs = new Map<string, DifferState>();
+  readonly #hfp = new HfpReader();
 
   constructor(private readonly timetable?: Timetable) {}
 
@@ -18,6 +20,12 @@ export class Observer {
   poll(body: Uint8Array, feed = 'feed'): void {
     const opened = openFeed(body);
     this.take(readSnapshot(opened, opened.headerTime ?? 0, this.#timetables).snapshot, feed);
+  }
+
+  /** Takes HFP messages as one batch. */
+  hear(messages: RawMessage[], feed = 'feed'): void {
+    const batch = this.#hfp.read(messages, this.#timetables);
+    for (const { publication } of diffHfp(this.differ(feed), batch, OPTIONS)) this.publish(publication, feed);
   }
 
   take(snapshot: Snapshot, feed = 'feed'): void {

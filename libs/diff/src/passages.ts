@@ -12,6 +12,8 @@ import type { DifferState, HeldCalls } from './state.ts';
 
 /** Fewer trips than this may well end together. */
 const MASS_VANISHING_TRIPS = 5;
+/** Several times the stops of the longest real trips. */
+const MAX_CALLS = 1_000;
 
 function passageOf(
   { key, tripId, serviceDate, startTime, line, direction, timetableId, added }: TripInstance,
@@ -47,7 +49,7 @@ function readTrip(state: DifferState, trip: TripUpdate, time: number, previousTi
     vehicleId: trip.vehicleId ?? held?.vehicleId ?? null,
   };
   const reported: Call[] = [];
-  for (const call of trip.calls) {
+  for (const call of trip.calls.length > MAX_CALLS ? trip.calls.slice(-MAX_CALLS) : trip.calls) {
     const past = pastPart(call, time);
     if (past !== call) now.ahead.push(call);
     if (!past) continue;

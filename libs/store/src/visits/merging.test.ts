@@ -40,8 +40,8 @@ const CASES: { behaviour: string; sightings: Sighting[]; trips: string[] }[] = [
     trips: ['B position 9'],
   },
   {
-    behaviour: 'a position makes no visit at a skipped stop',
-    sightings: ofOneTrip(skip(true, 0), left('B', 2, 'position', 60)),
+    behaviour: 'driving past a skipped stop makes no visit',
+    sightings: ofOneTrip(skip(true, 0), left('B', 2, 'position', 60), left('B', 2, 'event', 61)),
     trips: ['B skipped'],
   },
   {
@@ -50,8 +50,8 @@ const CASES: { behaviour: string; sightings: Sighting[]; trips: string[] }[] = [
     trips: ['B position 60'],
   },
   {
-    behaviour: 'a stop event overrules a skip',
-    sightings: ofOneTrip(skip(true, 0), left('B', 2, 'event', 60)),
+    behaviour: 'an event overrules a skip if the vehicle stopped',
+    sightings: ofOneTrip(skip(true, 0), left('B', 2, 'event', 60, { actualArrival: T + 40 })),
     trips: ['B event 60'],
   },
   {

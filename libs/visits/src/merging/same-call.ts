@@ -57,8 +57,9 @@ function groupByCall(candidates: Candidate[]): Words[] {
 function verdictOn(words: Words): Candidate[] {
   const timed = words.find((word) => timeOf(word) !== null);
   const onSkip = words.find((word) => timeOf(word) === null);
-  // A vehicle drives past a stop that it skips, so only a stop event overrules the feed.
-  const winner = onSkip?.skipped && timed?.source !== 'event' ? onSkip : timed;
+  // A vehicle drives past a stop that it skips, so only an event that shows it stopping overrules the feed.
+  const hasStopped = timed?.source === 'event' && timed.actualArrival !== timed.actualDeparture;
+  const winner = onSkip?.skipped && !hasStopped ? onSkip : timed;
   if (!winner || words.length === 1) return winner ? [winner] : [];
   const known = <Field extends 'stop' | 'station' | 'sequence'>(field: Field) =>
     winner[field] ?? words.find((word) => word[field] !== null)?.[field] ?? null;

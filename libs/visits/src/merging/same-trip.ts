@@ -1,4 +1,4 @@
-import { getOrCreate, joinKey, MINUTE } from '@linepulse/model';
+import { DAY, getOrCreate, joinKey, MINUTE } from '@linepulse/model';
 import { settleCalls } from './same-call.ts';
 import { addSightings, bestCandidates, compareText, type Sighting } from './sighting.ts';
 
@@ -25,6 +25,7 @@ function canBeOneTrip(a: Sighting, b: Sighting): boolean {
   if (differ(a.tripId, b.tripId) || differ(a.startTime, b.startTime)) return false;
   if ((a.tripId === null || b.tripId === null) && differ(a.direction, b.direction)) return false;
   if (a.isDated && b.isDated && a.serviceDate !== b.serviceDate) return false;
+  if (Math.abs(a.firstSeen - b.firstSeen) >= DAY / 2) return false;
   // Runs of a frequency trip without start times differ only in the vehicle that their keys name.
   const hasSameFields = a.tripId !== null && a.tripId === b.tripId && a.startTime === b.startTime;
   if (hasSameFields && a.isDated === b.isDated && a.key !== b.key) return false;

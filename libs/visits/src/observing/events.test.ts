@@ -1,4 +1,7 @@
+import { readFileSync } from 'node:fs';
+import { readHfpLines } from '@linepulse/hfp';
 import type { Call, TripInstance } from '@linepulse/model';
+import { corpusIsAbsent, corpusPath } from '@linepulse/tools/testing/corpus';
 import { briefly, clock } from '@linepulse/tools/testing/journeys';
 import { Observer } from '@linepulse/tools/testing/observer';
 import { timetableFrom } from '@linepulse/tools/testing/timetables';
@@ -53,4 +56,25 @@ it('finds the call of a loop by its planned time when nothing came before', () =
 it('counts neither the wait at the first stop nor the drive off from the last', () => {
   const visits = visitsFrom(timetable.id, ['A arrives 07:48', 'A leaves 08:01', 'D arrives 08:11', 'D leaves 08:15']);
   expect(visits.map(briefly)).toEqual(['A - 08:01:00 event', 'D 08:11:00 - event']);
+});
+
+describe.skipIf(corpusIsAbsent)('real stop events', () => {
+  it.each([
+    { file: 'stopChange', visits: ['1130110 13:24:41 13:24:58 event'] },
+    { file: 'currentStopNull', visits: ['4150208 16:33:00 16:33:00 event', '4170215 16:47:21 16:48:22 event'] },
+    {
+      file: 'serviceJourneyChangeSameStopWithoutDeadRun',
+      visits: ['4810214 06:47:24 06:47:24 event', '4810216 06:48:30 - event', '4810216 - 06:53:05 event'],
+    },
+    {
+      file: 'wrongServiceJourneySelectedDuringDeadRun',
+      visits: ['4820214 - 05:45:57 event', '4820213 05:46:49 - event', '4820207 05:50:46 05:54:08 event'],
+    },
+  ])('give the visits of $file', async ({ file, visits }) => {
+    const observer = new Observer();
+    for await (const messages of readHfpLines([readFileSync(corpusPath('hfp', `${file}.hfp`), 'utf8')])) {
+      observer.hear(messages);
+    }
+    expect(observer.end().visits.map(briefly).sort()).toEqual(visits.sort());
+  });
 });

@@ -1,4 +1,4 @@
-import { isLive, MINUTE, type Publication, shardRecordKey } from '@linepulse/model';
+import { DAY, isLive, MINUTE, type Publication, shardRecordKey } from '@linepulse/model';
 import type { Sighting } from '../merging/sighting.ts';
 import { noteListings } from './listing.ts';
 import { takePassage } from './passages.ts';
@@ -25,9 +25,11 @@ function sweep(step: Step, time: number, isEnd: boolean): void {
   for (const [key, run] of runs) {
     if (run.feed !== step.feed) continue;
     const track = tracks.get(key);
-    if (track && (isEnd || time - track.heardAt > MAX_GAP_SECONDS)) closeTrack(step, key, time);
+    // Some shuttles run for ever under one name with no date. Each day of that is a trip.
+    const isOver = isEnd || (run.trip.serviceDate === null && time - run.firstSeen >= DAY);
+    if (track && (isOver || time - track.heardAt > MAX_GAP_SECONDS)) closeTrack(step, key, time);
     const lastSeen = run.isListed ? time : Math.max(run.lastSeen, track?.heardAt ?? 0);
-    if (!isEnd && time - lastSeen <= FORGET_AFTER_SECONDS) continue;
+    if (!isOver && time - lastSeen <= FORGET_AFTER_SECONDS) continue;
     if (lastSeen > run.lastSeen) step.meet(run.trip, lastSeen);
     forgetTrack(step, key);
     runs.delete(key);

@@ -5,6 +5,7 @@ import type { Step } from './step.ts';
 
 /** More than any trip makes. A feed that runs one trip for ever forgets the oldest. */
 const MAX_NOTED_CALLS = 300;
+const RECENT_CALLS = 3;
 
 const timeOf = (call: Pick<Call, 'arrival' | 'departure'>): number | null => call.departure ?? call.arrival;
 
@@ -52,6 +53,12 @@ function identify(run: Run, plan: Plan | null, call: Call, following: Call[], ti
   return { index: null, name: { stop, sequence, noticedAt }, noted };
 }
 
+/** An older call is revised whole, so it is needed only to take back a skip, or to find its name again. */
+const worthKeeping = (calls: NotedCall[]): NotedCall[] =>
+  calls
+    .filter(({ skipped, noticedAt }, index) => skipped || noticedAt !== null || index >= calls.length - RECENT_CALLS)
+    .slice(-MAX_NOTED_CALLS);
+
 /** Turns what trip updates and stop events say into visits, adding each word to what the feed said before. */
 export function takePassage(step: Step, { trip, source, vehicleId, calls }: Passage, snapshotTime: number): void {
   const plan = planOf(trip, step.around);
@@ -72,6 +79,6 @@ export function takePassage(step: Step, { trip, source, vehicleId, calls }: Pass
     const told = { ...word, call: index, vehicleId };
     if (noted?.skipped && !call.skipped) step.tell(run, plan, { ...told, arrival: null, departure: null });
     step.tell(run, plan, told);
-    run.calls = [...run.calls.filter((other) => other !== noted), word].slice(-MAX_NOTED_CALLS);
+    run.calls = worthKeeping([...run.calls.filter((other) => other !== noted), word]);
   }
 }

@@ -1,5 +1,6 @@
 import { at, serviceDayStart, type TripInstance } from '@linepulse/model';
 import type { PlannedTrip, Timetable } from '@linepulse/timetable';
+import { frequencyTripOf } from './frequency-trips.ts';
 
 export interface Surroundings {
   /** The network's timetables, the one in force first. */
@@ -18,8 +19,18 @@ export interface Plan {
   dayStart: number | null;
 }
 
-export function planOf({ tripId, timetableId, serviceDate, added }: TripInstance, around: Surroundings): Plan | null {
-  if (tripId === null || added) return null;
+function planByFrequency(trip: TripInstance, { inUse }: Surroundings): Plan | null {
+  for (const timetable of inUse) {
+    const planned = frequencyTripOf(timetable, trip);
+    if (planned) return { timetable, planned, dayStart: null };
+  }
+  return null;
+}
+
+export function planOf(trip: TripInstance, around: Surroundings): Plan | null {
+  const { tripId, timetableId, serviceDate, added } = trip;
+  if (added) return null;
+  if (tripId === null) return planByFrequency(trip, around);
   const timetable = timetableId === null ? around.inUse.find((one) => one.trip(tripId)) : around.byId.get(timetableId);
   const planned = timetable?.trip(tripId);
   if (!timetable || !planned || planned.pattern.stops.length < 2) return null;

@@ -1,3 +1,4 @@
+import { range } from '@linepulse/model';
 import type { Timetable } from '@linepulse/timetable';
 import { feedBody, type StopSpec, type TripSpec } from '@linepulse/tools/testing/feeds';
 import { briefly, clock } from '@linepulse/tools/testing/journeys';
@@ -178,5 +179,17 @@ it('keeps an undated trip in one piece across midnight, and apart from the next 
     { serviceDate: '20260105', stop: 'A' },
     { serviceDate: '20260105', stop: 'B' },
     { serviceDate: '20260106', stop: 'A' },
+  ]);
+});
+
+it('makes a trip of each day of a shuttle that never changes its name', () => {
+  const polls = range(50).map((hour) => [
+    `${hour}:30`,
+    { startDate: undefined, stops: [stopOf(`s${hour} ${hour}:29`)] },
+  ]);
+  const { trips } = play(Object.fromEntries(polls), undefined);
+  expect(trips.map(({ serviceDate, visits }) => [serviceDate, visits.length])).toEqual([
+    ['20260105', 25],
+    ['20260106', 25],
   ]);
 });

@@ -240,8 +240,8 @@ describe('coordinates', () => {
     ]);
   });
 
-  it('give a frequency trip its stops, and no planned times', () => {
-    const { visits } = play(outAndBack(1), timetable, { tripId: 'often', startTime: '08:00:00' });
+  it.each(['often', undefined])('give a frequency trip with the id %s its stops, and no planned times', (tripId) => {
+    const { visits } = play(outAndBack(1), timetable, { tripId, startTime: '08:10:00' });
     expect(visits).toMatchObject([
       { stop: 'A', isFirst: true, startTime: '08:00:00', plannedDeparture: null },
       { stop: 'B', sequence: 2, actualDeparture: clock('08:02') },
