@@ -37,7 +37,8 @@ CREATE TABLE observed_trips (
   PRIMARY KEY (network, service_date, trip_key)
 ) WITH (fillfactor = 90);
 
-CREATE INDEX observed_trips_by_line ON observed_trips (network, service_date, line, start_time);
+-- It shares no leading column with the primary key, or a planner without statistics would take one for the other.
+CREATE INDEX observed_trips_by_line ON observed_trips (line, service_date, start_time);
 
 -- One row for each day that has trips. Its revision grows with every write, so a roll-up can tell that it is stale.
 CREATE TABLE observed_days (

@@ -6,7 +6,8 @@ import { sightingsIn, type TripRow } from './packing.ts';
 /** Ample for a trip's parts to find each other, and too little to chain one day's run to the next. */
 const NEARBY_SECONDS = 6 * HOUR;
 
-// Every key begins with its trip id, so the primary key finds a trip's namesakes. OFFSET 0 keeps each an index lookup.
+// Every key begins with its trip id, so the primary key finds a trip's namesakes. A new day has no statistics, so the
+// planner is left no choice: OFFSET 0 keeps the lookups apart, and || '' keeps the second off the primary key.
 const RELATED = `
   SELECT to_json(trip) AS trip FROM observed_trips trip WHERE ctid = ANY (ARRAY(
     SELECT found.ctid
@@ -19,7 +20,7 @@ const RELATED = `
         AND (start IS NULL OR start_time IS NULL OR start_time = start OR evidence IS NOT NULL)
       UNION ALL
       SELECT ctid, * FROM observed_trips
-      WHERE network = $1 AND service_date = day AND line = wanted.line AND start_time = start
+      WHERE network || '' = $1 AND service_date = day AND line = wanted.line AND start_time = start
       OFFSET 0
     ) found
     WHERE day = date

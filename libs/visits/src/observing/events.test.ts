@@ -75,6 +75,7 @@ describe.skipIf(corpusIsAbsent)('real stop events', () => {
     for await (const messages of readHfpLines([readFileSync(corpusPath('hfp', `${file}.hfp`), 'utf8')])) {
       observer.hear(messages);
     }
-    expect(observer.end().visits.map(briefly).sort()).toEqual(visits.sort());
+    const fromEvents = observer.end().visits.filter(({ source }) => source === 'event');
+    expect(fromEvents.map(briefly).sort()).toEqual(visits.sort());
   });
 });

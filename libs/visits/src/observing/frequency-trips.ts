@@ -7,7 +7,9 @@ function frequencyTripsOf(timetable: Timetable, line: string): PlannedTrip[] {
   const byLine = byTimetable.get(timetable) ?? new Map<string, PlannedTrip[]>();
   byTimetable.set(timetable, byLine);
   return getOrCreate(byLine, line, () =>
-    timetable.tripsOfLine(line).filter(({ frequencies, pattern }) => frequencies.length > 0 && pattern.stops.length >= 2),
+    timetable
+      .tripsOfLine(line)
+      .filter(({ frequencies, pattern }) => frequencies.length > 0 && pattern.stops.length >= 2),
   );
 }
 
@@ -19,7 +21,9 @@ export function frequencyTripOf(timetable: Timetable, run: TripInstance): Planne
     (trip) =>
       (direction === null || trip.direction === null || trip.direction === direction) &&
       timetable.runsOn(trip, serviceDate) &&
-      trip.frequencies.some((span) => gtfsTime(span.startSeconds) <= startTime && startTime < gtfsTime(span.endSeconds)),
+      trip.frequencies.some(
+        (span) => gtfsTime(span.startSeconds) <= startTime && startTime < gtfsTime(span.endSeconds),
+      ),
   );
   return fitting.length === 1 ? fitting[0] : undefined;
 }
