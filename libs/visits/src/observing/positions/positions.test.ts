@@ -241,9 +241,9 @@ describe('coordinates', () => {
   });
 
   it.each(['often', undefined])('give a frequency trip with the id %s its stops, and no planned times', (tripId) => {
-    const { visits } = play(outAndBack(1), timetable, { tripId, startTime: '08:10:00' });
+    const { visits } = play(outAndBack(1), timetable, { tripId, startTime: '08:20:00' });
     expect(visits).toMatchObject([
-      { stop: 'A', isFirst: true, startTime: '08:00:00', plannedDeparture: null },
+      { stop: 'A', isFirst: true, startTime: '08:20:00', plannedDeparture: null },
       { stop: 'B', sequence: 2, actualDeparture: clock('08:02') },
       { stop: 'A', isLast: true, plannedArrival: null },
     ]);
