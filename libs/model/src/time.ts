@@ -47,6 +47,11 @@ const dateOfQuarterHour = remembered((time: number, zone) =>
 /** The calendar date, as `YYYYMMDD`, at an instant. */
 export const localDate = (time: number, zone: string): string => dateOfQuarterHour(floorTo(time, 15 * MINUTE), zone);
 
+const hourOfQuarterHour = remembered((time: number, zone) => DateTime.fromSeconds(time, { zone }).hour);
+
+/** The hour on the local clock, from 0 to 23. */
+export const localHour = (time: number, zone: string): number => hourOfQuarterHour(floorTo(time, 15 * MINUTE), zone);
+
 export const addDays = (date: string, days: number): string =>
   localDate(serviceDayStart(date, 'utc') + days * DAY, 'utc');
 
@@ -61,3 +66,9 @@ export const gtfsTime = (seconds: number): string =>
   [Math.floor(seconds / HOUR), Math.floor(seconds / MINUTE) % 60, seconds % 60]
     .map((part) => String(part).padStart(2, '0'))
     .join(':');
+
+/** The inverse of `gtfsTime`; null for any other text. */
+export function secondsOfGtfsTime(text: string): number | null {
+  const [, hours, minutes, seconds] = /^(\d+):(\d\d):(\d\d)$/.exec(text) ?? [];
+  return hours === undefined ? null : Number(hours) * HOUR + Number(minutes) * MINUTE + Number(seconds);
+}

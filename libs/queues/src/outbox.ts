@@ -1,7 +1,7 @@
 import type { FeedQualityHour } from '@linepulse/diff';
 import type { Position } from '@linepulse/geo';
 import { at } from '@linepulse/model';
-import type { Sighting } from '@linepulse/visits';
+import type { Sighting, Watch } from '@linepulse/visits';
 import type { Broker } from './broker.ts';
 import { deflatedJson } from './codec.ts';
 import { Commit } from './commit.ts';
@@ -12,6 +12,7 @@ import { readStream } from './streams.ts';
 /** The rows that reach the database through the outbox, by the name of their kind. */
 export interface OutboxRows {
   sightings: Sighting;
+  watches: Watch;
   quality: FeedQualityHour;
   positions: Position;
 }

@@ -4,6 +4,8 @@ export { addGeometryViews } from './positions/geometry-views.ts';
 export { dropExpiredPositions, dropOldestPositions } from './positions/partitions.ts';
 export { type PositionFilter, readPositions, storedPositionRange } from './positions/read.ts';
 export { storePositions } from './positions/write.ts';
+export { type FeedRecord, loadFeedRecords, storeWatches } from './punctuality/coverage.ts';
+export { latestDayOfData, linesSeenOn, loadTripsOfLine } from './punctuality/days.ts';
 export { deleteQuality, latestQualityStart, loadQuality, storeQuality } from './quality.ts';
 export { tableBytes } from './sizes.ts';
 export { addRelease, deleteReleasesBefore, loadReleases, loadTimetable, storeTimetable } from './timetables.ts';

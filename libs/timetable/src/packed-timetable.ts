@@ -63,6 +63,16 @@ export class PackedTimetable implements Timetable {
     return [...groupBy(this.#indexesOfLine(line), variantOf).values()].map((alike) => this.#tripAt(at(alike, 0)));
   }
 
+  tripsOnDay(line: string, serviceDate: string): readonly PlannedTrip[] {
+    const { services, trips } = this.content;
+    const running = new Map<number, boolean>();
+    const runs = (service: number) =>
+      getOrCreate(running, service, () => serviceRunsOn(at(services, service), serviceDate));
+    return this.#indexesOfLine(line)
+      .filter((index) => runs(at(trips.services, index)))
+      .map((index) => this.#tripAt(index));
+  }
+
   tripsStarting(line: string, startSeconds: number): readonly PlannedTrip[] {
     if (!this.lines.has(line) || startSeconds === NONE) return [];
     const byStart = getOrCreate(this.#startsOfLines, line, () =>

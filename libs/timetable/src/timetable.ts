@@ -84,6 +84,7 @@ export interface Timetable {
   tripsOfLine(line: string): readonly PlannedTrip[];
   /** One trip for each combination of shape and stops that a line has. */
   variantsOfLine(line: string): readonly PlannedTrip[];
+  tripsOnDay(line: string, serviceDate: string): readonly PlannedTrip[];
   /** Trips of a line whose first departure is at `startSeconds`, on any day and in any direction. */
   tripsStarting(line: string, startSeconds: number): readonly PlannedTrip[];
   /** Trips of a service day that have left by `fromSeconds` and not arrived by `toSeconds`; none by frequency. */

@@ -1,5 +1,5 @@
 import { newAreasState, newJourneysState } from '@linepulse/geo';
-import { newObserverState } from '@linepulse/visits';
+import { newObserverState, newWatchState } from '@linepulse/visits';
 import { newSamplerState } from '@linepulse/windows';
 import { followVehicles } from './positions.ts';
 import type { Statistic } from './statistic.ts';
@@ -10,6 +10,7 @@ import { sampleWindows } from './windows.ts';
 export const newShardState = () => ({
   ...newSamplerState(),
   ...newObserverState(),
+  ...newWatchState(),
   ...newJourneysState(),
   ...newAreasState(),
 });

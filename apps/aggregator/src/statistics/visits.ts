@@ -1,12 +1,24 @@
+import { localDate } from '@linepulse/model';
 import { appendToOutbox } from '@linepulse/queues';
 import { networkOf } from '@linepulse/runtime';
-import { type ObserverState, observe, timetablesNeeded } from '@linepulse/visits';
+import { hashOfLine, type ObserverState, observe, timetablesNeeded, type WatchState, watch } from '@linepulse/visits';
 import type { Statistic } from './statistic.ts';
 
-export const observeVisits: Statistic<ObserverState> = async (state, entry, { runtime, network, keys, commit }) => {
+export const observeVisits: Statistic<ObserverState & WatchState> = async (state, entry, step) => {
+  const { runtime, network, shard, keys, commit } = step;
   const inUse = await runtime.timetables.inUse(network);
   const named = await Promise.all([...timetablesNeeded(state, entry)].map((id) => runtime.timetables.get(id)));
   const byId = new Map([...inUse, ...named].map((timetable) => [timetable.id, timetable]));
   const timeZone = inUse[0]?.timeZone ?? networkOf(runtime, network)?.timeZone ?? 'UTC';
-  appendToOutbox(commit, keys, 'sightings', observe(state, entry.feed, entry, { inUse, byId, timeZone }));
+  const sightings = observe(state, entry.feed, entry, { inUse, byId, timeZone });
+  appendToOutbox(commit, keys, 'sightings', sightings);
+
+  // Every shard hears of every snapshot, so one speaks for all.
+  const watched = watch(state, entry.feed, entry);
+  const stretch = shard === 0 ? watched : null;
+  const lineHashes = [...new Set(sightings.map(({ line }) => hashOfLine(line)))];
+  if (!stretch && lineHashes.length === 0) return;
+  appendToOutbox(commit, keys, 'watches', [
+    { feed: entry.feed, date: localDate(entry.time, timeZone), stretch, lineHashes },
+  ]);
 };

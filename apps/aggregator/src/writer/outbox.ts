@@ -1,13 +1,14 @@
 import { type OutboxEntry, type OutboxKind, type OutboxRows, peekOutbox, trimOutbox } from '@linepulse/queues';
 import type { Runtime } from '@linepulse/runtime';
 import { storePositions, storeQuality } from '@linepulse/store';
-import { writeSightings } from './visits.ts';
+import { writeSightings, writeWatches } from './visits.ts';
 
 /** Stores rows in bulk. Rows may come twice, and after later ones, so neither may change the result. */
 type Sink<Row> = (runtime: Runtime, network: string, rows: Row[]) => Promise<void>;
 
 const SINKS: { [Kind in OutboxKind]: Sink<OutboxRows[Kind]> } = {
   sightings: writeSightings,
+  watches: writeWatches,
   quality: ({ db, clock }, network, hours) => storeQuality(db, network, hours, clock()),
   positions: ({ db, clock }, network, rows) => storePositions(db, network, rows, clock()),
 };

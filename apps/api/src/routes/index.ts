@@ -2,15 +2,19 @@ import type { Api } from '../api.ts';
 import { addAreaRoutes } from './areas.ts';
 import { addChangeStream } from './changes.ts';
 import { addFeedRoutes } from './feeds.ts';
+import { addHeadwayRoutes } from './headways.ts';
 import { addHealthRoutes } from './health.ts';
 import { addLiveRoutes } from './live.ts';
 import { addMetricsRoute } from './metrics.ts';
 import { addNetworkRoutes } from './networks.ts';
 import { addPositionRoutes } from './positions.ts';
+import { addPunctualityRoute } from './punctuality.ts';
 import { addQualityRoutes } from './quality.ts';
 import { addQueuePages } from './queues.ts';
+import { addTimeDistanceRoute } from './time-distance.ts';
 import { addTimetableRoutes } from './timetable.ts';
 import { addTrailRoutes } from './trails.ts';
+import { addVisitRoute } from './visits.ts';
 import { addWebApp } from './web.ts';
 import { addWindowRoutes } from './windows.ts';
 
@@ -23,6 +27,10 @@ export const ROUTES: ((api: Api) => void | Promise<void>)[] = [
   addLiveRoutes,
   addChangeStream,
   addWindowRoutes,
+  addVisitRoute,
+  addPunctualityRoute,
+  addHeadwayRoutes,
+  addTimeDistanceRoute,
   addTrailRoutes,
   addAreaRoutes,
   addPositionRoutes,

@@ -1,0 +1,106 @@
+import { storeSightings } from '@linepulse/store';
+import { serveApi } from '@linepulse/tools/testing/api';
+import { seenTrip, timeOn, watched } from '@linepulse/tools/testing/history';
+import { useRuntimes } from '@linepulse/tools/testing/runtime';
+import { timetableFrom } from '@linepulse/tools/testing/timetables';
+import { expect, it } from 'vitest';
+
+const runtimes = useRuntimes();
+
+/** Line r1 runs Z–B–A every ten minutes, and r2 is never seen. The feed was watched from 07:30 to 09:00. */
+async function serveMorning() {
+  const runtime = await runtimes.open();
+  const timetable = await timetableFrom({
+    trips: [
+      ...['t1', 't2', 't3', 'late'].map((trip_id) => ({ trip_id, direction_id: 0 })),
+      { trip_id: 'other', route_id: 'r2' },
+    ],
+    calls: {
+      t1: 'Z 08:00, B 08:10, A 08:20',
+      t2: 'Z 08:10, B 08:20, A 08:30',
+      t3: 'Z 08:20, B 08:30, A 08:40',
+      late: 'Z 22:00, B 22:10, A 22:20',
+      other: 'B 08:00, X 08:10',
+    },
+  });
+  await runtime.timetables.adopt('city', timetable);
+  await watched(runtime, timeOn('07:30'), timeOn('09:00'));
+  const trips = [
+    seenTrip(timetable, 't1', 'Z 08:01, B 08:18, A 08:28'),
+    seenTrip(timetable, 't2', 'Z 08:10, B 08:20, A 08:27'),
+    seenTrip(timetable, 't3', '', { status: 'cancelled' }),
+  ];
+  await storeSightings(runtime.db, 'city', trips, 0);
+  return serveApi(runtime);
+}
+
+it('gives punctuality by any facets, for the latest day by default', async () => {
+  const api = await serveMorning();
+  expect(await api.list('punctuality')).toMatchObject([
+    {
+      ...{ line: 'r1', status: 'measured', from: '2026-01-05', to: '2026-01-05', earlyLimit: 60, lateLimit: 300 },
+      ...{ onTime: 4, early: 0, late: 2, meanDelay: 140, planned: 9, cancelled: 3, unwatched: 3, completeness: 0.6667 },
+    },
+    { line: 'r2', status: 'never-seen', onTimeShare: null, completeness: 0, tripsNeverSeen: 1 },
+  ]);
+  expect(await api.list('punctuality?by=network&late=480')).toMatchObject([{ line: null, onTime: 6, planned: 11 }]);
+  expect(await api.list('punctuality?by=station,hour&line=r1&hour=7-9')).toMatchObject([
+    { station: 'Z', stationName: 'Stop Z', order: 0, hour: 8, meanDelay: 30 },
+    { station: 'B', order: 1, hour: 8, meanDelay: 240 },
+    { station: 'A', order: 2, hour: 8, meanDelay: 150 },
+  ]);
+  expect(await api.list('punctuality?station=X')).toMatchObject([{ line: 'r2', planned: 1 }]);
+  expect(await api.list('punctuality?by=network&dayKind=sunday')).toMatchObject([{ status: 'no-data', planned: null }]);
+
+  const refusal = await api.fetch('punctuality?date=05/01/2026');
+  expect([refusal.status, await refusal.text()]).toEqual([400, expect.stringContaining('2026-01-05 or 2026-05-01')]);
+});
+
+it('gives headways, running times and a time–distance diagram', async () => {
+  const api = await serveMorning();
+  expect(await api.list('headways?by=station&line=r1')).toMatchObject([
+    { station: 'Z', count: 1, meanHeadway: 540, plannedHeadway: 600, bunched: 0 },
+    { station: 'B', count: 1, meanHeadway: 120, bunched: 1 },
+  ]);
+  expect(await api.list('running-times?line=r1')).toMatchObject([
+    { station: 'Z', nextStation: 'B', count: 2, planned: 600, mean: 810, lost: 210 },
+    { station: 'B', nextStation: 'A', count: 2, planned: 600, mean: 510, lost: -90 },
+  ]);
+  expect(await (await api.fetch('time-distance?line=r1')).json()).toMatchObject({
+    direction: 0,
+    to: '2026-01-05T09:00:00Z',
+    watched: [{ from: '2026-01-05T07:30:00Z', to: '2026-01-05T09:00:00Z' }],
+    stops: [
+      { stop: 'Z', distance: 0 },
+      { stop: 'B', distance: 1112 },
+      { stop: 'A', distance: 2224 },
+    ],
+    trips: [
+      {
+        tripId: 't1',
+        calls: [
+          { stopIndex: 0, plannedDeparture: '2026-01-05T08:00:00Z', actualDeparture: '2026-01-05T08:01:00Z' },
+          {},
+          {},
+        ],
+      },
+      { tripId: 't2', status: 'observed' },
+      { tripId: 't3', status: 'cancelled' },
+    ],
+  });
+});
+
+it('lists visits a page at a time, by date or by time', async () => {
+  const api = await serveMorning();
+  const pageOf = async (path: string) => JSON.parse(await (await api.fetch(path)).text());
+  const first = await pageOf('visits?limit=2');
+  expect(first.data).toMatchObject([{ tripId: 't1', stop: 'Z', delay: 60, source: 'position' }, { stop: 'B' }]);
+  expect((await pageOf(`visits?limit=2&cursor=${first.next}`)).data).toMatchObject([
+    { stop: 'A' },
+    { tripId: 't2', stop: 'Z' },
+  ]);
+  expect(await api.list('visits?from=2026-01-05T08:18Z&to=2026-01-05T08:27Z')).toMatchObject([
+    { stop: 'B' },
+    { stop: 'B' },
+  ]);
+});

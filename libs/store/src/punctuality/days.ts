@@ -1,0 +1,41 @@
+import type { ObservedTrip } from '@linepulse/visits';
+import type { Database } from '../database.ts';
+import { type TripRow, unpackTrip } from '../visits/packing.ts';
+
+/** The last service date with a visit. Feeds list tomorrow's trips early, and those do not make it a day of data. */
+export async function latestDayOfData(db: Database, network: string): Promise<string | null> {
+  const [day] = await db.query<{ date: string | null }>(
+    `SELECT to_char(coalesce(
+       (SELECT service_date FROM observed_trips
+        WHERE network = $1 AND (0 < ANY (actual_departures) OR 0 < ANY (actual_arrivals)) ORDER BY service_date DESC LIMIT 1),
+       (SELECT max(date) FROM feed_watches WHERE network = $1),
+       (SELECT max(service_date) FROM observed_days WHERE network = $1)
+     ), 'YYYYMMDD') AS date`,
+    [network],
+  );
+  return day?.date ?? null;
+}
+
+/** The lines of a day's trips, or of those that visited some stations. Null stands for the trips that name none. */
+export async function linesSeenOn(db: Database, network: string, date: string, stations?: Iterable<string | null>) {
+  const rows = await db.query<{ line: string | null }>(
+    `SELECT DISTINCT line FROM observed_trips
+     WHERE network = $1 AND service_date = $2 AND ($3::text[] IS NULL OR stops && $3 OR stations && $3)`,
+    [network, date, stations && [...stations]],
+  );
+  return rows.map(({ line }) => line);
+}
+
+export async function loadTripsOfLine(
+  db: Database,
+  network: string,
+  date: string,
+  line: string | null,
+): Promise<ObservedTrip[]> {
+  const rows = await db.query<{ trip: TripRow }>(
+    `SELECT to_json(trip) AS trip FROM observed_trips trip
+     WHERE network = $1 AND service_date = $2 AND (line = $3 OR ($3::text IS NULL AND line IS NULL)) ORDER BY trip_key`,
+    [network, date, line],
+  );
+  return rows.map(({ trip }) => unpackTrip(trip));
+}
