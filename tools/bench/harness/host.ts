@@ -1,0 +1,57 @@
+// A process that runs roles as `linepulse up` and `linepulse worker` do, but on a clock that the benchmark sets.
+import { monitorEventLoopDelay } from 'node:perf_hooks';
+import { openRuntime, type RuntimeOptions } from '@linepulse/runtime';
+import { Lifetime } from '../../../apps/cli/src/lifetime.ts';
+import type { RoleName } from '../../../apps/cli/src/roles.ts';
+import { startRoles, surroundingsOf } from '../../../apps/cli/src/start.ts';
+
+export type HostOptions = Pick<RuntimeOptions, 'config' | 'dataDir' | 'redisUrl' | 'redisPrefix' | 'databaseUrl'>;
+
+const BLOCK_RESOLUTION_MS = 50;
+
+const blocks = monitorEventLoopDelay({ resolution: BLOCK_RESOLUTION_MS });
+let clockOffsetMs = 0;
+let stop = async () => {};
+
+const calls = {
+  start: (options: HostOptions, roles: RoleName[]) =>
+    new Promise<void>((started) => {
+      const ended = Lifetime.run(async (lifetime) => {
+        const surroundings = surroundingsOf(options.config, options.dataDir, 'warn');
+        const runtime = await openRuntime({ ...surroundings, ...options, clock: () => Date.now() + clockOffsetMs });
+        lifetime.onEnd(runtime.close);
+        await runtime.db.ready();
+        await startRoles(lifetime, runtime, roles);
+        await new Promise<void>((end) => {
+          stop = async () => {
+            end();
+            await ended;
+          };
+          started();
+        });
+      });
+    }),
+  stop: () => stop(),
+  setClockOffset(offsetMs: number) {
+    clockOffsetMs = offsetMs;
+  },
+  usage() {
+    const { user, system } = process.cpuUsage();
+    const peakBytes = process.resourceUsage().maxRSS * 1024;
+    return { cpuMs: (user + system) / 1000, residentBytes: process.memoryUsage.rss(), peakBytes };
+  },
+  /** The longest that the event loop was held up since the last call. */
+  longestBlockMs() {
+    const longestMs = Math.max(0, blocks.max / 1e6 - BLOCK_RESOLUTION_MS);
+    blocks.enable();
+    blocks.reset();
+    return longestMs;
+  },
+};
+export type HostCalls = typeof calls;
+
+process.setMaxListeners(0);
+process.on('disconnect', () => process.exit());
+process.on('message', async ([id, name, args]: [number, keyof HostCalls, unknown[]]) => {
+  process.send?.([id, await Reflect.apply(calls[name], null, args)]);
+});

@@ -1,0 +1,101 @@
+import { EventEmitter, once } from 'node:events';
+import { promisify } from 'node:util';
+import { constants, gzip } from 'node:zlib';
+import { HOUR } from '@linepulse/model';
+import { readSourceStatus, readTimetableChecks } from '@linepulse/queues';
+import { type Reply, startFeedServer } from '@linepulse/tools/testing/feed-server';
+import { type Body, FeedMessage } from './inputs.ts';
+import { cpuMsOf } from './measure.ts';
+import type { Defer } from './report.ts';
+import { benchConfig, type Installation, type Rig, until } from './rig.ts';
+
+export const FEED = { network: 'country', feed: 'trips' };
+
+/** An installation with one HTTP feed, whose publisher keeps each poll waiting until the benchmark has an answer. */
+export interface PlayedFeed extends Installation {
+  /** Answers one poll, and waits until it is recorded. */
+  answer(reply: Reply): Promise<void>;
+  /** Takes each body from the publisher to the windows and the database. */
+  play(bodies: Body[]): Promise<void>;
+}
+
+export async function installFeed(
+  defer: Defer,
+  rig: Rig,
+  timetable: string | null,
+  start: number,
+): Promise<PlayedFeed> {
+  const server = await startFeedServer();
+  defer(server.close);
+  const offers: Reply[] = [];
+  const events = new EventEmitter();
+  const url = server.serve('/trips.pb', async (request) => {
+    while (offers.length === 0) await once(events, 'offer');
+    return (request.isOpen && offers.shift()) || { status: 503 };
+  });
+
+  await rig.setClock((start - HOUR) * 1000);
+  const feeds = [{ kind: 'http' as const, id: FEED.feed, url, headers: {}, intervalSeconds: 1 }];
+  const gtfs = timetable === null ? null : { location: timetable, headers: {} };
+  const installation = await rig.install(benchConfig([{ id: FEED.network, gtfs, feeds }]));
+
+  async function goodPolls(): Promise<number> {
+    const { polls } = await readSourceStatus(installation.broker, FEED);
+    return (polls.accepted ?? 0) + (polls.duplicate ?? 0) + (polls['not-modified'] ?? 0);
+  }
+  async function answer(reply: Reply): Promise<void> {
+    const before = await goodPolls();
+    offers.push(reply);
+    events.emit('offer');
+    await until('a poll', async () => (await goodPolls()) > before);
+  }
+  async function play(bodies: Body[]): Promise<void> {
+    for (const { time, bytes } of bodies) {
+      await rig.setClock(time * 1000);
+      await answer({ body: bytes });
+      await installation.drained(FEED.network);
+    }
+  }
+  async function stop(): Promise<void> {
+    const stopped = installation.stop();
+    server.dropConnections();
+    await stopped;
+  }
+
+  // A poll is read against the timetable that was there when it began, so the one that waits must begin after it.
+  const empty = { body: FeedMessage.encode({ header: { gtfsRealtimeVersion: '2.0' } }).finish() };
+  while (gtfs && !(await readTimetableChecks(installation.broker, FEED.network)).last) await answer(empty);
+  await answer(empty);
+  return { ...installation, answer, play, stop };
+}
+
+/** The CPU time for each body: ours, with the archive's compression set apart, and that of a bare decode. */
+export async function measureBodies(feed: PlayedFeed, bodies: Body[]) {
+  const cpu = await feed.cpuOf(() => feed.play(bodies));
+  const decode = await cpuMsOf(() => {
+    for (const { bytes } of bodies) FeedMessage.decode(bytes);
+  });
+  // The workers compress on Node's thread pool, where it cannot be timed apart, so the same work is timed here.
+  const compression = await cpuMsOf(async () => {
+    for (const { bytes } of bodies) await promisify(gzip)(bytes, { level: constants.Z_BEST_SPEED, chunkSize: 2 ** 18 });
+  });
+  const ours = cpu.workers - compression + cpu.redis;
+  const each = (ms: number) => ms / bodies.length;
+  return {
+    ratio: ours / decode,
+    oursMs: each(ours),
+    redisMs: each(cpu.redis),
+    postgresMs: each(cpu.postgres),
+    compressionMs: each(compression),
+    decodeMs: each(decode),
+  };
+}
+
+export const cpuFigures = (measured: Awaited<ReturnType<typeof measureBodies>>) => [
+  { what: 'CPU of a snapshot beside a bare decode', value: measured.ratio, unit: '×', target: { atMost: 1 } },
+  { what: '  workers and Redis', value: measured.oursMs, unit: 'ms' },
+  { what: '  of which Redis', value: measured.redisMs, unit: 'ms' },
+  { what: '  bare FeedMessage.decode', value: measured.decodeMs, unit: 'ms' },
+  { what: '  besides: PostgreSQL', value: measured.postgresMs, unit: 'ms' },
+  { what: "  besides: the archive's compression", value: measured.compressionMs, unit: 'ms' },
+];
