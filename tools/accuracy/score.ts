@@ -2,7 +2,7 @@ import { MINUTE } from '@linepulse/model';
 import type { TrueVisit } from '@linepulse/simulator';
 import type { Visit } from '@linepulse/visits';
 
-const CLOSE_SECONDS = 20;
+export const CLOSE_SECONDS = 20;
 
 /** Shares are in per cent. */
 export interface Score {

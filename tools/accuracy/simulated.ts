@@ -3,7 +3,7 @@ import { type City, type CityOptions, createCity } from '@linepulse/simulator';
 import type { Timetable } from '@linepulse/timetable';
 import { Observer } from '../testing/observer.ts';
 import { timetableOfZip } from '../testing/timetables.ts';
-import { type Score, score } from './score.ts';
+import { CLOSE_SECONDS, type Score, score } from './score.ts';
 
 const POLL_SECONDS = 15;
 /** A stop left this near either end of the span may have been reached, or be noticed, outside it. */
@@ -60,7 +60,11 @@ export function measure(trial: Trial, source: Source): Score {
   const observer = new Observer(timetable);
   source(trial, observer);
   const expected = [...city.trueVisits(from + MARGIN_SECONDS, to - MARGIN_SECONDS)];
-  const standing = [...city.trueVisits(to, to + HOUR)].filter(({ actualArrival }) => (actualArrival ?? to) < to);
-  const reached = [...city.trueVisits(from - 3 * HOUR, to), ...standing];
+  // An arrival just after the end may be timed just before it.
+  const until = to + CLOSE_SECONDS;
+  const standing = [...city.trueVisits(until, to + HOUR)].filter(
+    ({ actualArrival }) => (actualArrival ?? until) < until,
+  );
+  const reached = [...city.trueVisits(from - 3 * HOUR, until), ...standing];
   return score(observer.end().visits, expected, reached);
 }

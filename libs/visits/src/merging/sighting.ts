@@ -27,7 +27,7 @@ const contentOf = (visit: Candidate): string =>
     [visit.plannedDeparture, visit.plannedArrival, visit.timing, visit.isFirst, visit.isLast],
   ]);
 
-export const nameOfCall = (visit: Candidate): string => JSON.stringify([visit.stop, visit.sequence, visit.noticedAt]);
+const nameOfCall = (visit: Candidate): string => JSON.stringify([visit.stop, visit.sequence, visit.noticedAt]);
 
 /** The best source, then the later word. The rest only makes the order total, so that no tie depends on chance. */
 export const bestFirst = (a: Candidate, b: Candidate): number =>

@@ -1,20 +1,9 @@
-import {
-  at,
-  DAY,
-  getOrCreate,
-  HOUR,
-  localDate,
-  MINUTE,
-  partitionOf,
-  shardRecordKey,
-  type TripInstance,
-} from '@linepulse/model';
+import { at, DAY, getOrCreate, localDate, partitionOf, shardRecordKey, type TripInstance } from '@linepulse/model';
+import { isImplausible } from '@linepulse/realtime';
 import type { Candidate, Sighting } from '../merging/sighting.ts';
 import { delayOfVisit } from '../visit.ts';
 import { lastCallOf, type Plan, type Surroundings, stationOf } from './plan.ts';
 import type { NotedCall, ObserverState, Run } from './state.ts';
-
-const PLAUSIBLE_DELAY_SECONDS = { least: -30 * MINUTE, most: 6 * HOUR };
 
 /** A feed's word on a call, and the call's index in the plan if it has one. */
 export interface Word extends NotedCall {
@@ -37,10 +26,9 @@ function plannedPart(plan: Plan, call: number) {
 const UNPLANNED = { plannedArrival: null, plannedDeparture: null, timing: null, isFirst: false, isLast: false };
 
 function isPlausible(visit: Candidate): boolean {
-  const delay = delayOfVisit(visit) ?? 0;
   const times = [visit.actualArrival, visit.actualDeparture, visit.plannedDeparture];
   const isRecent = times.every((time) => time === null || Math.abs(time - visit.saidAt) <= 2 * DAY);
-  return isRecent && delay >= PLAUSIBLE_DELAY_SECONDS.least && delay <= PLAUSIBLE_DELAY_SECONDS.most;
+  return isRecent && !isImplausible(delayOfVisit(visit));
 }
 
 /** One publication of one feed on its way through a shard. It gathers what there is to write. */

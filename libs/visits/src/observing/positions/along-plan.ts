@@ -83,18 +83,14 @@ export class AlongPlan implements Follower {
 
     const isWatched = time - start <= MAX_GAP_SECONDS || this.#hasJustLeft(from, to);
     const crossings = isWatched ? crossingsBetween(this.plan, from, to, start, time) : [];
-    const left = from.isAt
-      ? { call: from.call, arrival: track.arrival, departure: crossings.shift()?.departure ?? null }
-      : null;
-    const reached = to.isAt ? crossings.pop() : undefined;
-    Object.assign(track, { enteredAt: time, arrival: reached?.arrival ?? null });
-    const isEnd = reached?.call === lastCallOf(this.plan);
-    const made = [
-      ...(left && (left.arrival ?? left.departure) !== null ? [left] : []),
-      ...crossings,
-      ...(isEnd ? [reached] : []),
-    ];
-    const found = made.map((crossing) => this.#found(track, crossing));
+    if (from.isAt)
+      crossings[0] = { call: from.call, arrival: track.arrival, departure: crossings[0]?.departure ?? null };
+    // A stop where the vehicle now stands waits for its departure, unless it is the last.
+    const isEnd = isWatched && to.isAt && to.call === lastCallOf(this.plan);
+    const waiting = isWatched && to.isAt && !isEnd ? crossings.pop() : undefined;
+    Object.assign(track, { enteredAt: time, arrival: waiting?.arrival ?? null });
+    const timed = crossings.filter(({ arrival, departure }) => (arrival ?? departure) !== null);
+    const found = timed.map((crossing) => this.#found(track, crossing));
     if (isEnd) this.#end(track, to, time);
     return found;
   }
