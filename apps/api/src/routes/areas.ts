@@ -12,7 +12,7 @@ import { LAYERS, Tiles } from '../map/tiles.ts';
 
 const SPAN_SECONDS = { '30m': 30 * MINUTE, '1h': HOUR, '2h': 2 * HOUR, '6h': 6 * HOUR };
 
-const areaSchema = z
+export const areaSchema = z
   .object({
     id: z.string().describe("As in the `areas` tiles. A hexagon's is its H3 index."),
     name: text,

@@ -14,7 +14,7 @@ import { timetableStatusOf } from '../status/timetable.ts';
 
 const count = z.number();
 
-const feedSchema = z
+export const feedSchema = z
   .object({
     id: z.string(),
     kind: z.enum(['http', 'mqtt', 'recording']),
@@ -40,7 +40,7 @@ const feedSchema = z
   })
   .meta({ id: 'Feed' });
 
-const deadLetterSchema = z
+export const deadLetterSchema = z
   .object({
     time: instant.describe('Of the snapshot that first held it.'),
     feed: z.string(),

@@ -5,7 +5,7 @@ import { by, FACET_COLUMNS, FILTERS, keyOfFacets, RANGE_COLUMNS, selectionOf } f
 import { number, someOf, text } from '../http/fields.ts';
 import { listRoute } from '../http/list.ts';
 
-const headwaySchema = z
+export const headwaySchema = z
   .object({
     ...FACET_COLUMNS,
     count: z.number().describe('Headways measured.'),

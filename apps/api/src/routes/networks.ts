@@ -12,7 +12,7 @@ import { isRedisConnected } from '../services.ts';
 import { boundsOf } from '../status/bounds.ts';
 import { timetableStatusOf, timetableStatusSchema } from '../status/timetable.ts';
 
-const networkSchema = z
+export const networkSchema = z
   .object({
     id: z.string(),
     name: z.string(),
@@ -26,10 +26,11 @@ const networkSchema = z
   })
   .meta({ id: 'Network' });
 
-const settingsSchema = z.object({
+export const settingsSchema = z.object({
   basemap: text.describe('A MapLibre style URL.'),
   jaegerUrl: text,
   queuesUrl: z.string(),
+  windowSeconds: z.int().describe('The length of a window of delay statistics.'),
 });
 
 async function describeNetwork(api: Api, network: NetworkConfig): Promise<z.output<typeof networkSchema>> {
@@ -58,7 +59,7 @@ async function describeNetwork(api: Api, network: NetworkConfig): Promise<z.outp
 }
 
 export function addNetworkRoutes(api: Api): void {
-  const { networks, server } = api.runtime.config;
+  const { networks, server, pipeline } = api.runtime.config;
   const order = new Map(networks.map(({ id }, index) => [id, index]));
 
   rootListRoute(api, 'networks', {
@@ -79,6 +80,11 @@ export function addNetworkRoutes(api: Api): void {
 
   const schema = schemaOf({ summary: "The web app's settings" }, { 'application/json': settingsSchema });
   api.app.get(`${API_ROOT}/settings`, { schema }, (): z.output<typeof settingsSchema> => {
-    return { basemap: server.basemap, jaegerUrl: server.jaegerUrl, queuesUrl: QUEUES_PATH };
+    return {
+      basemap: server.basemap,
+      jaegerUrl: server.jaegerUrl,
+      queuesUrl: QUEUES_PATH,
+      windowSeconds: pipeline.windowSeconds,
+    };
   });
 }

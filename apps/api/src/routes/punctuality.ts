@@ -7,7 +7,7 @@ import { by, FACET_COLUMNS, FILTERS, keyOfFacets, RANGE_COLUMNS, selectionOf } f
 import { number, wholeNumber } from '../http/fields.ts';
 import { listRoute } from '../http/list.ts';
 
-const punctualitySchema = z
+export const punctualitySchema = z
   .object({
     ...FACET_COLUMNS,
     status: z.enum(PUNCTUALITY_STATUSES).describe('`measured`, or else why there are no figures.'),

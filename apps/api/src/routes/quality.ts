@@ -12,7 +12,7 @@ import { TIME_RANGE, timeRangeOf } from '../http/time-range.ts';
 import { findingSchema, presentFindings } from '../status/findings.ts';
 import { spansOf, step } from '../windows/spans.ts';
 
-const qualitySchema = z
+export const qualitySchema = z
   .object({
     feed: z.string(),
     start: instant,

@@ -19,7 +19,7 @@ const callSchema = z.object({
   skipped: z.boolean(),
 });
 
-const diagramSchema = z
+export const diagramSchema = z
   .object({
     line: z.string(),
     direction: number,

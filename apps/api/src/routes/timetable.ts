@@ -4,7 +4,7 @@ import { bbox, id, isInBox, number, parameter, several, text } from '../http/fie
 import { listRoute } from '../http/list.ts';
 import { namesOf } from '../live/names.ts';
 
-const lineSchema = z
+export const lineSchema = z
   .object({
     id: z.string(),
     name: z.string(),
@@ -17,7 +17,7 @@ const lineSchema = z
   })
   .meta({ id: 'Line' });
 
-const stopSchema = z
+export const stopSchema = z
   .object({
     id: z.string(),
     name: text,

@@ -6,7 +6,7 @@ import type { Api } from '../api.ts';
 import { id, instant, number } from '../http/fields.ts';
 import { listRoute } from '../http/list.ts';
 
-const pointSchema = z
+export const pointSchema = z
   .object({
     time: instant,
     lat: z.number(),

@@ -13,7 +13,7 @@ import { spansOf, step } from '../windows/spans.ts';
 
 const seconds = z.number();
 
-const windowSchema = z
+export const windowSchema = z
   .object({
     start: instant,
     dimension: z.enum(DIMENSIONS),

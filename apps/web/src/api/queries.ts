@@ -1,0 +1,72 @@
+import type { Feed, Line, Network, Settings } from '@linepulse/api/answers';
+import { keepPreviousData, type UseQueryResult, useQuery } from '@tanstack/react-query';
+import { useMemo } from 'react';
+import { useNetwork } from '../shell/network.ts';
+import { apiUrl, getJson, getList, networkUrl, type Parameters } from './client.ts';
+
+const REFRESH_MS = { often: 5_000, regularly: 15_000, seldom: 60_000, never: false } as const;
+
+interface Options {
+  refresh?: keyof typeof REFRESH_MS;
+  enabled?: boolean;
+  /** Parameters that move with the clock. They are sent, but a change to them does not blank what is on show. */
+  moving?: Parameters;
+  /** Tells apart questions that differ only in what moves. */
+  variant?: number;
+  /** The last answer stays on show while that to new parameters loads. */
+  keepsPrevious?: boolean;
+}
+
+function useNetworkQuery<Data>(
+  get: (url: string, signal: AbortSignal) => Promise<Data>,
+  path: string,
+  parameters: Parameters = {},
+  { refresh = 'regularly', enabled, moving, variant, keepsPrevious }: Options = {},
+): UseQueryResult<Data> {
+  const { id, timetable, latestTime } = useNetwork();
+  return useQuery({
+    // The first data and a new timetable each change every answer.
+    queryKey: [networkUrl(id, path, parameters), variant, timetable.id, latestTime === null],
+    queryFn: ({ signal }) => get(networkUrl(id, path, { ...parameters, ...moving }), signal),
+    refetchInterval: ({ state }) => REFRESH_MS[state.error ? 'often' : refresh],
+    staleTime: refresh === 'never' ? Infinity : undefined,
+    placeholderData: keepsPrevious ? keepPreviousData : undefined,
+    enabled,
+  });
+}
+
+/** A whole list of the network on show. */
+export const useList = <Row>(path: string, parameters?: Parameters, options?: Options) =>
+  useNetworkQuery(getList<Row>, path, parameters, options);
+
+export const useAnswer = <Answer>(path: string, parameters?: Parameters, options?: Options) =>
+  useNetworkQuery(getJson<Answer>, path, parameters, options);
+
+export const useNetworks = () =>
+  useQuery({
+    queryKey: ['networks'],
+    queryFn: ({ signal }) => getList<Network>(apiUrl('networks'), signal),
+    refetchInterval: REFRESH_MS.often,
+  });
+
+export const useSettings = () =>
+  useQuery({
+    queryKey: ['settings'],
+    queryFn: ({ signal }) => getJson<Settings>(apiUrl('settings'), signal),
+    refetchInterval: ({ state }) => !state.data && REFRESH_MS.often,
+    staleTime: Infinity,
+  });
+
+export const useFeeds = () => useList<Feed>('feeds', {}, { refresh: 'often' });
+
+const linesById = new WeakMap<Line[], ReadonlyMap<string, Line>>();
+
+/** The timetable's lines by id; empty without one. Every badge asks, so they share one index. */
+export function useLines(): ReadonlyMap<string, Line> {
+  const { data } = useList<Line>('lines', {}, { refresh: 'never' });
+  return useMemo(() => {
+    const lines = (data && linesById.get(data)) ?? new Map(data?.map((line) => [line.id, line]));
+    if (data) linesById.set(data, lines);
+    return lines;
+  }, [data]);
+}

@@ -1,0 +1,84 @@
+import type { Feed } from '@linepulse/api/answers';
+import { ExternalLink } from 'lucide-react';
+import { useSettings } from '../api/queries.ts';
+import { asWords, countOf, formatCount, formatDuration, formatShare, UNKNOWN } from '../format/quantities.ts';
+import { formatTime, secondsOf } from '../format/time.ts';
+import { useNetwork } from '../shell/network.ts';
+import { Facts } from '../ui/figures.tsx';
+import { Card } from '../ui/page.tsx';
+import { DeadLetters } from './dead-letters.tsx';
+import { Findings } from './findings.tsx';
+import { Quality } from './quality.tsx';
+
+const STATES = {
+  ok: { label: 'Healthy', tone: 'good' },
+  starting: { label: 'Starting', tone: 'neutral' },
+  stale: { label: 'Stale', tone: 'warning' },
+  paused: { label: 'Paused', tone: 'warning' },
+  failing: { label: 'Failing', tone: 'bad' },
+};
+
+function describeSource({ kind, intervalSeconds, tracked }: Feed): string {
+  const source = { http: 'Polled', mqtt: 'Streamed over MQTT', recording: 'Played from a recording' }[kind];
+  const pace = kind === 'http' && intervalSeconds ? ` every ${formatDuration(intervalSeconds)}` : '';
+  const held = Object.entries(tracked).flatMap(([entity, count]) => (count > 0 ? countOf(count, entity) : []));
+  return [source + pace, ...held].join(' · ');
+}
+
+export function FeedCard({ feed }: { feed: Feed }) {
+  const { timeZone } = useNetwork();
+  const jaegerUrl = useSettings().data?.jaegerUrl?.replace(/\/$/, '');
+  const { label, tone } = STATES[feed.state];
+  const { lastError, ageSeconds, outcomes, traceId } = feed;
+  const clockTime = (time: string | null) => (time ? formatTime(secondsOf(time), timeZone, 'second') : UNKNOWN);
+  const polls = Object.entries(feed.polls).filter(([, count]) => count > 0);
+  return (
+    <Card
+      title={feed.id}
+      note={describeSource(feed)}
+      actions={
+        <>
+          {jaegerUrl && traceId && (
+            <a className="button" href={`${jaegerUrl}/trace/${traceId}`} target="_blank" rel="noreferrer">
+              Latest trace in Jaeger <ExternalLink aria-hidden />
+            </a>
+          )}
+          <span className="state" data-tone={tone}>
+            {label}
+          </span>
+        </>
+      }
+    >
+      {feed.state !== 'ok' && (
+        <p className="notice" data-tone={tone}>
+          {feed.summary}
+        </p>
+      )}
+      <Facts
+        facts={{
+          'Last data': ageSeconds === null ? 'None yet' : `${formatDuration(ageSeconds)} ago`,
+          'Snapshot time': clockTime(feed.snapshotTime),
+          'Next poll': clockTime(feed.nextPoll),
+          'Changes published': formatCount(outcomes.event),
+          'Share suppressed': formatShare(feed.suppressedShare),
+          Skipped: formatCount(outcomes.skipped),
+          'Dead letters': formatCount(feed.deadLetters),
+        }}
+      />
+      {polls.length > 0 && (
+        <p className="muted">
+          Polls: {polls.map(([result, count]) => `${formatCount(count)} ${asWords(result).toLowerCase()}`).join(', ')}.
+        </p>
+      )}
+      {lastError && feed.state !== 'failing' && (
+        <p className="notice">
+          <strong>Last error, {formatTime(secondsOf(lastError.time), timeZone, 'full')}:</strong> {lastError.message}{' '}
+          {lastError.advice}
+        </p>
+      )}
+      <Quality feed={feed.id} />
+      <Findings findings={feed.findings} />
+      {feed.deadLetters > 0 && <DeadLetters feed={feed.id} />}
+    </Card>
+  );
+}

@@ -1,0 +1,24 @@
+import { ExternalLink } from 'lucide-react';
+import { useFeeds, useSettings } from '../api/queries.ts';
+import { Page } from '../ui/page.tsx';
+import { Loaded } from '../ui/states.tsx';
+import { FeedCard } from './feed-card.tsx';
+import { TimetableCard } from './timetable-card.tsx';
+
+export default function FeedsPage() {
+  const { data: settings } = useSettings();
+  return (
+    <Page
+      title="Feeds"
+      note="Where the data comes from, and how sound it is."
+      actions={
+        <a className="button" href={settings?.queuesUrl} target="_blank" rel="noreferrer">
+          Queues in Bull Board <ExternalLink aria-hidden />
+        </a>
+      }
+    >
+      <Loaded query={useFeeds()}>{(feeds) => feeds.map((feed) => <FeedCard key={feed.id} feed={feed} />)}</Loaded>
+      <TimetableCard />
+    </Page>
+  );
+}

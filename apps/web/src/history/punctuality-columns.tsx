@@ -1,0 +1,37 @@
+import type { Punctuality } from '@linepulse/api/answers';
+import { formatShare } from '../format/quantities.ts';
+import { delayBand } from '../format/scales.ts';
+import type { Column } from '../ui/table.tsx';
+import '../charts/charts.css';
+
+const OUTCOMES = [
+  { share: 'earlyShare', label: 'Early', color: delayBand(-Infinity).color },
+  { share: 'onTimeShare', label: 'On time', color: delayBand(0).color },
+  { share: 'lateShare', label: 'Late', color: delayBand(600).color },
+] as const;
+
+function Split({ row }: { row: Punctuality | undefined }) {
+  const label = OUTCOMES.map(({ share, label }) => `${label} ${formatShare(row?.[share])}`).join(', ');
+  return (
+    <span className="split" role="img" aria-label={label} title={label}>
+      {OUTCOMES.map(
+        ({ share, color }) =>
+          Boolean(row?.[share]) && <span key={share} style={{ flexGrow: row?.[share] ?? 0, background: color }} />,
+      )}
+    </span>
+  );
+}
+
+export function punctualityColumns<Row>(figuresOf: (row: Row) => Punctuality | undefined): Column<Row>[] {
+  const share = (title: string, figure: 'onTimeShare' | 'completeness'): Column<Row> => ({
+    title,
+    className: 'number',
+    cell: (row) => formatShare(figuresOf(row)?.[figure]),
+    sortBy: (row) => figuresOf(row)?.[figure],
+  });
+  return [
+    { title: 'Early, on time, late', className: 'optional', cell: (row) => <Split row={figuresOf(row)} /> },
+    share('On time', 'onTimeShare'),
+    share('Seen', 'completeness'),
+  ];
+}

@@ -1,0 +1,97 @@
+import type { Headways } from '@linepulse/api/answers';
+import { Bar, BarChart, CartesianGrid, Tooltip, XAxis, YAxis } from 'recharts';
+import { useList } from '../api/queries.ts';
+import { AXIS, delayAxis } from '../charts/axes.ts';
+import { countOf, formatCount, formatDelay, formatDuration, formatShare } from '../format/quantities.ts';
+import { formatHour, hoursSpanning } from '../format/time.ts';
+import { useDateRange } from '../history/date-range.tsx';
+import { CsvLink } from '../ui/csv-link.tsx';
+import { Legend } from '../ui/delay.tsx';
+import { Facts } from '../ui/figures.tsx';
+import { Card } from '../ui/page.tsx';
+import { Empty, Loaded } from '../ui/states.tsx';
+import type { LineDirection } from './heat-map-card.tsx';
+
+const SERIES = [
+  { figure: 'plannedHeadway', label: 'Planned', color: 'var(--border-strong)' },
+  { figure: 'meanHeadway', label: 'Observed', color: 'var(--accent)' },
+] as const;
+
+export function HeadwaysCard({ line, direction }: LineDirection) {
+  const filters = { line, direction, ...useDateRange().dates };
+  const whole = useList<Headways>('headways', { by: 'network', ...filters }, { refresh: 'seldom' }).data?.[0];
+  const hourly = useList<Headways>('headways', { by: 'hour', ...filters }, { refresh: 'seldom' });
+  return (
+    <Card
+      title="Headways"
+      note="The time from one departure to the next, over all stops."
+      actions={<CsvLink of="headways" path="headways" parameters={{ by: 'station,hour', ...filters }} />}
+    >
+      {whole && whole.count > 0 && (
+        <Facts
+          facts={{
+            'Mean headway': formatDuration(whole.meanHeadway),
+            'Mean wait': formatDuration(whole.meanWait),
+            'Wait beyond the plan': formatDelay(whole.excessWait),
+            'Bunched (under 25%)': formatShare(whole.bunchedShare),
+            'Gapped (over 150%)': formatShare(whole.gappedShare),
+            Measured: formatCount(whole.count),
+          }}
+        />
+      )}
+      <Loaded query={hourly}>{(rows) => <HeadwayChart rows={rows.filter(({ count }) => count > 0)} />}</Loaded>
+    </Card>
+  );
+}
+
+function HeadwayChart({ rows }: { rows: Headways[] }) {
+  if (rows.length === 0)
+    return <Empty title="No headways measured">One needs two trips in a row to be seen leaving a stop.</Empty>;
+  const bars = hoursSpanning(rows.map(({ hour }) => hour)).map((hour) => ({
+    ...rows.find((row) => row.hour === hour),
+    label: formatHour(hour),
+  }));
+  return (
+    <>
+      <BarChart
+        responsive
+        className="chart"
+        height={260}
+        data={bars}
+        barGap={2}
+        aria-label="Planned and observed headways by hour"
+      >
+        <CartesianGrid vertical={false} stroke="var(--border)" />
+        <XAxis {...AXIS} dataKey="label" />
+        <YAxis {...delayAxis(rows.flatMap((row) => SERIES.map(({ figure }) => row[figure] ?? 0)))} />
+        <Tooltip
+          isAnimationActive={false}
+          cursor={{ fill: 'var(--fill)' }}
+          content={({ label }) => {
+            const bar = bars.find((one) => one.label === label);
+            return (
+              <div className="tooltip">
+                <strong>{label}</strong>
+                {formatDuration(bar?.meanHeadway)}, planned {formatDuration(bar?.plannedHeadway)}
+                <span className="muted">
+                  {countOf(bar?.count ?? 0, 'headway')}, {formatShare(bar?.bunchedShare)} bunched
+                </span>
+              </div>
+            );
+          }}
+        />
+        {SERIES.map(({ figure, color }) => (
+          <Bar
+            key={figure}
+            dataKey={figure}
+            fill={color}
+            barSize={bars.length < 6 ? 28 : undefined}
+            radius={[3, 3, 0, 0]}
+            isAnimationActive={false}
+          />
+        ))}
+      </BarChart>
+      <Legend items={SERIES} />
+    </>
+  );
+}

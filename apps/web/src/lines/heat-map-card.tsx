@@ -1,0 +1,91 @@
+import type { Punctuality } from '@linepulse/api/answers';
+import { getOrCreate, MINUTE } from '@linepulse/model';
+import { Link } from 'wouter';
+import { useList } from '../api/queries.ts';
+import { countOf, describeDelay, formatShare } from '../format/quantities.ts';
+import { DELAY_BANDS, delayBand } from '../format/scales.ts';
+import { formatHour, hoursSpanning } from '../format/time.ts';
+import { useDateRange } from '../history/date-range.tsx';
+import { LACKS } from '../history/figures.tsx';
+import { useViewUrl } from '../shell/urls.ts';
+import { CsvLink } from '../ui/csv-link.tsx';
+import { Legend } from '../ui/delay.tsx';
+import { Card } from '../ui/page.tsx';
+import { Empty, Loaded } from '../ui/states.tsx';
+
+export interface LineDirection {
+  line: string;
+  direction: number | null | undefined;
+}
+
+export function HeatMapCard({ line, direction }: LineDirection) {
+  const parameters = { by: 'station,hour', stops: 'all', line, direction, ...useDateRange().dates };
+  return (
+    <Card
+      title="Delay by stop and hour"
+      note="Mean minutes late, as observed."
+      actions={<CsvLink of="delay by stop and hour" path="punctuality" parameters={parameters} />}
+    >
+      <Loaded query={useList<Punctuality>('punctuality', parameters, { refresh: 'seldom' })}>
+        {(rows) => <HeatMap rows={rows} />}
+      </Loaded>
+    </Card>
+  );
+}
+
+function HeatMap({ rows }: { rows: Punctuality[] }) {
+  const urlOf = useViewUrl();
+  const { chosen } = useDateRange();
+  const hours = hoursSpanning(rows.filter(({ meanDelay }) => meanDelay !== null).map(({ hour }) => hour));
+  if (hours.length === 0) {
+    return (
+      <Empty title={LACKS[rows[0]?.status ?? 'no-visits']}>
+        This compares each stop visit with its time in the timetable.
+      </Empty>
+    );
+  }
+  const stations = new Map<string, Punctuality[]>();
+  for (const row of rows) getOrCreate(stations, row.station ?? '', () => []).push(row);
+  return (
+    <>
+      <div className="scroller">
+        <table className="heat-map">
+          <thead>
+            <tr>
+              <th scope="col">Stop</th>
+              {hours.map((hour) => (
+                <th key={hour} scope="col">
+                  {formatHour(hour)}
+                </th>
+              ))}
+            </tr>
+          </thead>
+          <tbody>
+            {[...stations].map(([id, cells]) => (
+              <tr key={id}>
+                <th scope="row" className="truncated">
+                  <Link href={urlOf('station', { id, ...chosen })}>{cells[0]?.stationName ?? id}</Link>
+                </th>
+                {hours.map((hour) => (
+                  <Cell key={hour} row={cells.find((cell) => cell.hour === hour)} />
+                ))}
+              </tr>
+            ))}
+          </tbody>
+        </table>
+      </div>
+      <Legend items={[...DELAY_BANDS, { label: 'Not seen', color: 'var(--fill)' }]} />
+    </>
+  );
+}
+
+function Cell({ row }: { row: Punctuality | undefined }) {
+  if (!row || row.meanDelay === null) return <td />;
+  const { color, ink } = delayBand(row.meanDelay);
+  const title = `${describeDelay(row.meanDelay)} over ${countOf(row.observed ?? 0, 'visit')}, ${formatShare(row.completeness)} of those planned`;
+  return (
+    <td style={{ background: color, color: ink }} title={title}>
+      {(Math.round((row.meanDelay / MINUTE) * 10) / 10).toFixed(1)}
+    </td>
+  );
+}

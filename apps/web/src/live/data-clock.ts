@@ -1,0 +1,25 @@
+/**
+ * What time it is for the data. A recording may be years old, and a browser's clock may be wrong, so this counts on
+ * from the newest snapshot.
+ */
+export class DataClock {
+  /** The time of the newest snapshot, in seconds. */
+  latest: number | null = null;
+  #receivedAtMs = 0;
+
+  /** @param ageSeconds how long ago the server received it */
+  observe(time: number, ageSeconds: number, nowMs: number): void {
+    const receivedAtMs = nowMs - ageSeconds * 1000;
+    if (this.latest === null || time > this.latest) {
+      this.latest = time;
+      this.#receivedAtMs = receivedAtMs;
+    } else if (time === this.latest) {
+      this.#receivedAtMs = Math.min(this.#receivedAtMs, receivedAtMs);
+    }
+  }
+
+  /** In seconds. It runs on while no data comes, so that what is on show grows old. */
+  now(nowMs: number): number {
+    return (this.latest ?? 0) + (nowMs - this.#receivedAtMs) / 1000;
+  }
+}

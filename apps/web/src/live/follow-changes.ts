@@ -1,0 +1,57 @@
+import type { StreamMessage } from '@linepulse/api/answers';
+import { networkUrl } from '../api/client.ts';
+
+const FIRST_RETRY_MS = 500;
+const LONGEST_RETRY_MS = 8_000;
+/** The server sends something every 15 s, so a longer silence is a connection that died unannounced. */
+const SILENCE_MS = 40_000;
+
+interface Listener {
+  onMessage(message: StreamMessage): void;
+  onLost(): void;
+}
+
+/** Follows a network's change stream, and resumes it whenever it is cut. Returns a way to stop. */
+export function followChanges(network: string, listener: Listener): () => void {
+  let cursor: string | undefined;
+  let socket: WebSocket;
+  let retryMs = FIRST_RETRY_MS;
+  let timer: number;
+  let hasHeard = false;
+
+  function connect() {
+    socket = new WebSocket(
+      location.origin.replace(/^http/, 'ws') + networkUrl(network, 'changes', { every: 1, cursor }),
+    );
+    socket.onclose = reconnect;
+    socket.onmessage = ({ data }) => {
+      const message: StreamMessage = JSON.parse(data);
+      ({ cursor } = message);
+      hasHeard = true;
+      if (message.kind === 'synced') retryMs = FIRST_RETRY_MS;
+      listener.onMessage(message);
+    };
+    watchForSilence();
+  }
+
+  function watchForSilence() {
+    hasHeard = false;
+    timer = window.setTimeout(() => (hasHeard ? watchForSilence() : reconnect()), SILENCE_MS);
+  }
+
+  function disconnect() {
+    clearTimeout(timer);
+    socket.onclose = socket.onmessage = null;
+    socket.close();
+  }
+
+  function reconnect() {
+    disconnect();
+    listener.onLost();
+    timer = window.setTimeout(connect, retryMs);
+    retryMs = Math.min(retryMs * 2, LONGEST_RETRY_MS);
+  }
+
+  connect();
+  return disconnect;
+}

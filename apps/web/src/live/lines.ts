@@ -1,0 +1,14 @@
+import type { Line } from '@linepulse/api/answers';
+import { byName } from '../format/quantities.ts';
+import type { LiveNetwork } from './live-network.ts';
+
+export type NamedLine = Pick<Line, 'id' | 'name'> & Partial<Line>;
+
+/** The timetable's lines, and those that only the feeds name, in order of name. */
+export function knownLines(timetabled: ReadonlyMap<string, Line>, { trips, vehicles }: LiveNetwork): NamedLine[] {
+  const lines = new Map<string, NamedLine>(timetabled);
+  for (const { line, lineName } of [...[...vehicles.values()].map(({ vehicle }) => vehicle), ...trips.values()]) {
+    if (line !== null && !lines.has(line)) lines.set(line, { id: line, name: lineName ?? line });
+  }
+  return [...lines.values()].sort((a, b) => byName(a.name, b.name));
+}

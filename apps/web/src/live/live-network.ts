@@ -1,0 +1,74 @@
+import type { Alert, StreamMessage, Trip } from '@linepulse/api/answers';
+import { secondsOf } from '../format/time.ts';
+import { DataClock } from './data-clock.ts';
+import { followChanges } from './follow-changes.ts';
+import { MovingVehicle } from './moving-vehicle.ts';
+
+const ANNOUNCE_EVERY_MS = 1_000;
+
+type Change = Extract<StreamMessage, { entity: string }>;
+
+/** Two feeds may use the same key. */
+export const entityKey = (feed: string, key: string): string => `${feed}/${key}`;
+
+/** A copy of a network's live state. The map reads it every frame; React hears of it once a second. */
+export class LiveNetwork {
+  readonly vehicles = new Map<string, MovingVehicle>();
+  readonly trips = new Map<string, Trip>();
+  readonly alerts = new Map<string, Alert>();
+  readonly clock = new DataClock();
+  connection: 'connecting' | 'open' | 'lost' = 'connecting';
+  version = 0;
+  readonly #listeners = new Set<() => void>();
+
+  constructor(private readonly network: string) {}
+
+  /** Returns a way to stop. */
+  follow(): () => void {
+    const ticker = setInterval(() => this.#announce(), ANNOUNCE_EVERY_MS);
+    const stop = followChanges(this.network, {
+      onMessage: (message) => this.#receive(message),
+      onLost: () => this.#announce('lost'),
+    });
+    return () => {
+      clearInterval(ticker);
+      stop();
+    };
+  }
+
+  readonly subscribe = (listener: () => void) => {
+    this.#listeners.add(listener);
+    return () => void this.#listeners.delete(listener);
+  };
+
+  #announce(connection = this.connection): void {
+    this.connection = connection;
+    this.version += 1;
+    for (const listener of this.#listeners) listener();
+  }
+
+  #receive(message: StreamMessage): void {
+    if ('entity' in message) this.#apply(message);
+    else if (message.kind === 'synced') this.#announce('open');
+    else if (message.kind === 'reset') {
+      for (const entities of [this.vehicles, this.trips, this.alerts]) entities.clear();
+      this.#announce('connecting');
+    }
+  }
+
+  #apply({ kind, feed, entity, key: keyInFeed, value, time }: Change): void {
+    const key = entityKey(feed, keyInFeed);
+    const nowMs = performance.now();
+    const snapshotTime = secondsOf(time);
+    this.clock.observe(snapshotTime, 0, nowMs);
+    if (kind === 'missing' || kind === 'removed') {
+      ({ vehicle: this.vehicles, trip: this.trips, alert: this.alerts })[entity].delete(key);
+    } else if (value.entity === 'trip') this.trips.set(key, value);
+    else if (value.entity === 'alert') this.alerts.set(key, value);
+    else {
+      const known = this.vehicles.get(key);
+      if (known) known.update(value, snapshotTime, nowMs);
+      else this.vehicles.set(key, new MovingVehicle(key, value, snapshotTime, nowMs));
+    }
+  }
+}

@@ -1,0 +1,84 @@
+import type { Alert, TrailPoint, Vehicle } from '@linepulse/api/answers';
+import { ArrowRight } from 'lucide-react';
+import { Link } from 'wouter';
+import { useList } from '../../api/queries.ts';
+import { formatDuration, formatSpeed, UNKNOWN } from '../../format/quantities.ts';
+import { formatTime, secondsOf } from '../../format/time.ts';
+import { useLive } from '../../live/use-live.ts';
+import { useNetwork } from '../../shell/network.ts';
+import { useViewUrl } from '../../shell/urls.ts';
+import { Alerts } from '../../ui/alerts.tsx';
+import { Delay } from '../../ui/delay.tsx';
+import { Facts } from '../../ui/figures.tsx';
+import { LineBadge } from '../../ui/line-badge.tsx';
+import { Details } from './details.tsx';
+import { SpeedLegend } from './layers.tsx';
+
+interface JourneyProps {
+  vehicleKey: string;
+  trail: TrailPoint[] | undefined;
+  onClose(): void;
+}
+
+export function Journey({ vehicleKey, trail, onClose }: JourneyProps) {
+  const { vehicles, clock, connection } = useLive();
+  const urlOf = useViewUrl();
+  const moving = vehicles.get(vehicleKey);
+  if (!moving) {
+    return (
+      <Details label="Journey" heading="Journey" onClose={onClose}>
+        <p className="muted">{connection === 'open' ? 'This vehicle is no longer in its feed.' : 'Loading…'}</p>
+      </Details>
+    );
+  }
+  const { id, label, line, lineName, headsign, stop, stopName, delay, speed } = moving.vehicle;
+  const heading = (
+    <>
+      {line !== null && <LineBadge id={line} name={lineName} />}
+      <span dir="auto">{headsign ?? `Vehicle ${label ?? id}`}</span>
+    </>
+  );
+  return (
+    <Details label="Journey" heading={heading} onClose={onClose}>
+      <Facts
+        facts={{
+          Delay: <Delay seconds={delay} inWords />,
+          Speed: formatSpeed(speed ?? trail?.at(-1)?.speed),
+          'Next stop': stopName ?? stop ?? UNKNOWN,
+          Vehicle: label ?? id,
+          'Last position': `${formatDuration(Math.max(0, clock.now(performance.now()) - moving.time))} ago`,
+        }}
+      />
+      {trail && <TrailLegend trail={trail} />}
+      {line !== null && <JourneyAlerts line={line} vehicle={moving.vehicle} />}
+      {line !== null && (
+        <Link className="button" href={urlOf('line', { id: line })}>
+          How this line is running <ArrowRight aria-hidden />
+        </Link>
+      )}
+    </Details>
+  );
+}
+
+function TrailLegend({ trail }: { trail: TrailPoint[] }) {
+  const { timeZone } = useNetwork();
+  const [first, second] = trail;
+  if (!first || !second) return <p className="muted">Its trail will show once it has moved.</p>;
+  return (
+    <div className="stack">
+      <h3 className="muted">Trail since {formatTime(secondsOf(first.time), timeZone, 'minute')}, in km/h</h3>
+      <SpeedLegend />
+    </div>
+  );
+}
+
+/** The line's alerts, less those for its other trips and its other direction. */
+function JourneyAlerts({ line, vehicle }: { line: string; vehicle: Vehicle }) {
+  const { data = [] } = useList<Alert>('alerts', { line });
+  const agrees = <Value,>(selected: Value | null, own: Value | null) =>
+    selected === null || own === null || selected === own;
+  const alerts = data.filter(({ selectors }) =>
+    selectors.some(({ tripId, direction }) => agrees(tripId, vehicle.tripId) && agrees(direction, vehicle.direction)),
+  );
+  return alerts.length > 0 && <Alerts alerts={alerts} />;
+}

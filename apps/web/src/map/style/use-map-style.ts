@@ -1,0 +1,59 @@
+import type { Area, TrailPoint } from '@linepulse/api/answers';
+import type { LayerSpecification, SourceSpecification, StyleSpecification } from 'maplibre-gl';
+import { useMemo } from 'react';
+import { networkUrl } from '../../api/client.ts';
+import { useNetwork } from '../../shell/network.ts';
+import { useTheme } from '../../shell/theme.ts';
+import { useMapOptions } from '../options.ts';
+import { useBasemap } from './basemap.ts';
+import { landLayers, ownId, routeLayer, speedLayers, stopLayers, trailLayers, trailSegments } from './layers.ts';
+import { PALETTES } from './palette.ts';
+
+/** Tiles of this zoom hold everything, and are stretched beyond it. */
+const COMPLETE_ZOOM = 14;
+
+const backdrop = (color: string, opacity = 1): LayerSpecification => ({
+  id: ownId('backdrop'),
+  type: 'background',
+  paint: { 'background-color': color, 'background-opacity': opacity },
+});
+
+/** The whole style, as a value. MapLibre works out what changed. */
+export function useMapStyle(areas: Area[] | undefined, trail: TrailPoint[] | undefined): StyleSpecification {
+  const { id, origin, timetable } = useNetwork();
+  const { layers, shownLines } = useMapOptions();
+  const basemap = useBasemap();
+  const palette = PALETTES[useTheme()];
+
+  return useMemo(() => {
+    const tiles = (layer: string, version: string | number | null | undefined): SourceSpecification => ({
+      type: 'vector',
+      tiles: [location.origin + networkUrl(id, `tiles/${layer}/{z}/{x}/{y}.mvt`, { v: version })],
+      maxzoom: COMPLETE_ZOOM,
+    });
+    const speeds = layers.has('speeds') ? areas : undefined;
+    // Only the simulated city is known to end at a shore.
+    const ground = basemap
+      ? [...basemap.layers, backdrop(palette.land, palette.veil)]
+      : [backdrop(origin === 'simulated' ? palette.water : palette.ground), ...landLayers(palette)];
+    return {
+      version: 8,
+      ...basemap,
+      sources: {
+        ...basemap?.sources,
+        // Hexagons come into the tiles as vehicles reach them.
+        [ownId('areas')]: tiles('areas', areas?.filter(({ name }) => name === null).length || null),
+        [ownId('routes')]: tiles('routes', timetable.id),
+        [ownId('stops')]: tiles('stops', timetable.id),
+        [ownId('trail')]: { type: 'geojson', data: trailSegments(trail ?? [], palette), tolerance: 0 },
+      },
+      layers: [
+        ...ground,
+        ...(speeds ? speedLayers(speeds, palette) : []),
+        ...(layers.has('routes') ? [routeLayer(shownLines, Boolean(speeds ?? trail))] : []),
+        ...trailLayers(palette),
+        ...(layers.has('stops') ? stopLayers(palette) : []),
+      ],
+    };
+  }, [id, origin, timetable.id, layers, shownLines, basemap, palette, areas, trail]);
+}

@@ -1,0 +1,67 @@
+import { isoTime, MINUTE } from '@linepulse/model';
+import { useEffect, useEffectEvent, useRef, useState } from 'react';
+import { secondsOf } from '../format/time.ts';
+import { setParameters, useParameters } from '../shell/urls.ts';
+import { useTracks } from './use-tracks.ts';
+
+const OPENS_SECONDS_BACK = 30 * MINUTE;
+const SHOW_EVERY_MS = 200;
+const SETTLED_MS = 400;
+/** A tab in the background gets no frames, and should not leap ahead when it is back. */
+const LONGEST_FRAME_MS = 1_000;
+
+export interface Span {
+  from: number;
+  to: number;
+}
+
+/** The time on show. `exact` moves with every frame, for the map; `time` follows it, for React and the URL. */
+export function usePlayhead({ from, to }: Span) {
+  const within = (time: number) => Math.min(to, Math.max(from, time));
+  const asked = secondsOf(useParameters().get('at') ?? '');
+  const [time, setTime] = useState(within(Number.isNaN(asked) ? to - OPENS_SECONDS_BACK : asked));
+  const [isPlaying, setIsPlaying] = useState(false);
+  const [speed, setSpeed] = useState(30);
+  const exact = useRef(time);
+  const chunk = useTracks(time, to);
+
+  function seek(wanted: number) {
+    exact.current = within(wanted);
+    setTime(exact.current);
+  }
+
+  const advance = useEffectEvent((elapsedMs: number) => {
+    if (chunk.isReady) exact.current = within(exact.current + (Math.min(elapsedMs, LONGEST_FRAME_MS) / 1000) * speed);
+    if (exact.current >= to) setIsPlaying(false);
+  });
+
+  useEffect(() => {
+    if (!isPlaying) return;
+    let lastMs = performance.now();
+    let frame = requestAnimationFrame(function onFrame() {
+      advance(performance.now() - lastMs);
+      lastMs = performance.now();
+      frame = requestAnimationFrame(onFrame);
+    });
+    const ticker = setInterval(() => setTime(exact.current), SHOW_EVERY_MS);
+    return () => {
+      cancelAnimationFrame(frame);
+      clearInterval(ticker);
+      setTime(exact.current);
+    };
+  }, [isPlaying]);
+
+  useEffect(() => {
+    const timer = setTimeout(() => setParameters({ at: isoTime(time) }), SETTLED_MS);
+    return () => clearTimeout(timer);
+  }, [time]);
+
+  function toggle() {
+    if (!isPlaying && exact.current >= to) seek(from);
+    setIsPlaying(!isPlaying);
+  }
+
+  return { time, exact, chunk, isPlaying, speed, setSpeed, seek, toggle };
+}
+
+export type Playhead = ReturnType<typeof usePlayhead>;

@@ -1,0 +1,37 @@
+import { type ComponentType, lazy } from 'react';
+import { Redirect } from 'wouter';
+import { useFeeds } from '../api/queries.ts';
+import { useLive } from '../live/use-live.ts';
+import { Empty, Loading } from '../ui/states.tsx';
+import { useViewUrl, type View } from './urls.ts';
+
+// Each view loads its own code, so that the map and the charts do not wait for one another.
+const VIEWS = new Map<string, ComponentType>(
+  Object.entries({
+    map: lazy(() => import('../map/map-page.tsx')),
+    overview: lazy(() => import('../overview/overview-page.tsx')),
+    lines: lazy(() => import('../lines/lines-page.tsx')),
+    line: lazy(() => import('../lines/line-page.tsx')),
+    station: lazy(() => import('../stations/station-page.tsx')),
+    playback: lazy(() => import('../playback/playback-page.tsx')),
+    feeds: lazy(() => import('../feeds/feeds-page.tsx')),
+  } satisfies Record<View, ComponentType>),
+);
+
+export function CurrentView({ view }: { view: string | undefined }) {
+  if (view === undefined) return <FirstView />;
+  const Page = VIEWS.get(view);
+  return Page ? <Page /> : <Empty title="There is no such page">Choose one from the menu.</Empty>;
+}
+
+/** The map, unless there is nothing to put on it. */
+function FirstView() {
+  const { vehicles, trips, alerts, connection } = useLive();
+  const { data: feeds } = useFeeds();
+  const urlOf = useViewUrl();
+  if (connection !== 'open') return <Loading />;
+  if ([...vehicles.values()].some(({ vehicle }) => vehicle.lat !== null)) return <Redirect to={urlOf('map')} replace />;
+  if (!feeds || feeds.some(({ state }) => state === 'starting')) return <Loading>Waiting for the first data…</Loading>;
+  const isBroken = trips.size + alerts.size === 0 && feeds.every(({ state }) => state === 'failing');
+  return <Redirect to={urlOf(isBroken ? 'feeds' : 'overview')} replace />;
+}

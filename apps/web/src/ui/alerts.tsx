@@ -1,0 +1,67 @@
+import type { Alert } from '@linepulse/api/answers';
+import { ChevronDown, TriangleAlert } from 'lucide-react';
+import { useState } from 'react';
+import { Link } from 'wouter';
+import { asWords, formatCount } from '../format/quantities.ts';
+import { entityKey } from '../live/live-network.ts';
+import { useViewUrl } from '../shell/urls.ts';
+import { LineBadge } from './line-badge.tsx';
+
+const FIRST_SHOWN = 5;
+const MOST_LINES = 20;
+const LONGEST_STAND_IN = 140;
+
+export function Alerts({ alerts }: { alerts: readonly Alert[] }) {
+  const [showsAll, setShowsAll] = useState(false);
+  return (
+    <>
+      <ul className="alerts">
+        {alerts.slice(0, showsAll ? undefined : FIRST_SHOWN).map((alert) => (
+          <AlertItem key={entityKey(alert.feed, alert.id)} alert={alert} />
+        ))}
+      </ul>
+      {!showsAll && alerts.length > FIRST_SHOWN && (
+        <button type="button" className="button" onClick={() => setShowsAll(true)}>
+          Show all {formatCount(alerts.length)} alerts
+        </button>
+      )}
+    </>
+  );
+}
+
+function AlertItem({ alert: { header, description, effect, cause, url, selectors } }: { alert: Alert }) {
+  const urlOf = useViewUrl();
+  const lines = [...new Set(selectors.flatMap(({ line }) => line ?? []))].slice(0, MOST_LINES);
+  const tags = [effect, cause].flatMap((code) => (code && !/^(unknown|other)/i.test(code) ? asWords(code) : []));
+  const standIn =
+    description && description.length > LONGEST_STAND_IN ? `${description.slice(0, LONGEST_STAND_IN)}…` : description;
+  return (
+    <li>
+      <details>
+        <summary>
+          <TriangleAlert aria-hidden />
+          <span dir="auto">{header ?? standIn ?? tags[0] ?? 'An alert without text'}</span>
+          <ChevronDown aria-hidden />
+        </summary>
+        <div className="stack">
+          <p className="muted" dir="auto">
+            {description}
+          </p>
+          <div className="actions">
+            {lines.map((id) => (
+              <Link key={id} href={urlOf('line', { id })}>
+                <LineBadge id={id} />
+              </Link>
+            ))}
+            {tags.length > 0 && <span className="tag">{tags.join(' · ')}</span>}
+            {url && /^https?:\/\//i.test(url) && (
+              <a href={url} target="_blank" rel="noreferrer">
+                More from the agency
+              </a>
+            )}
+          </div>
+        </div>
+      </details>
+    </li>
+  );
+}

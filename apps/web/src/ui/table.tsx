@@ -1,0 +1,82 @@
+import { ArrowDown, ArrowUp } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import { byName, formatCount } from '../format/quantities.ts';
+
+export interface Column<Row> {
+  title: string;
+  cell(row: Row): ReactNode;
+  /** `name` takes the spare width, and `optional` is left out on a phone. */
+  className?: 'name' | 'number' | 'number optional' | 'optional';
+  sortBy?(row: Row): number | string | null | undefined;
+}
+
+interface TableProps<Row> {
+  columns: Column<Row>[];
+  rows: readonly Row[];
+  keyOf(row: Row): string;
+  /** How many rows to show until more are asked for. */
+  pageSize?: number;
+}
+
+/** Unknown values come last in either direction. */
+function sorted<Row>(rows: readonly Row[], sortBy: Column<Row>['sortBy'], sign: number): readonly Row[] {
+  if (!sortBy) return rows;
+  return rows.toSorted((first, second) => {
+    const [a, b] = [sortBy(first) ?? null, sortBy(second) ?? null];
+    if (a === null || b === null) return Number(a === null) - Number(b === null);
+    return sign * (typeof a === 'number' && typeof b === 'number' ? b - a : byName(String(a), String(b)));
+  });
+}
+
+export function Table<Row>({ columns, rows, keyOf, pageSize = 50 }: TableProps<Row>) {
+  const [order, setOrder] = useState({ title: '', sign: 1 });
+  const [limit, setLimit] = useState(pageSize);
+  const shown = sorted(rows, columns.find(({ title }) => title === order.title)?.sortBy, order.sign).slice(0, limit);
+
+  function heading({ title, className, sortBy }: Column<Row>) {
+    // Names start from A, and figures from the largest.
+    const isAscending = order.sign > 0 === (className === 'name');
+    const direction = title === order.title ? (isAscending ? 'ascending' : 'descending') : undefined;
+    const sort = () => setOrder({ title, sign: direction ? -order.sign : 1 });
+    return (
+      <th key={title} className={className} aria-sort={direction}>
+        {sortBy ? (
+          <button type="button" onClick={sort}>
+            {title}
+            {direction && (isAscending ? <ArrowUp aria-hidden /> : <ArrowDown aria-hidden />)}
+          </button>
+        ) : (
+          title
+        )}
+      </th>
+    );
+  }
+
+  return (
+    <>
+      <div className="scroller">
+        <table className="table">
+          <thead>
+            <tr>{columns.map(heading)}</tr>
+          </thead>
+          <tbody>
+            {shown.map((row) => (
+              <tr key={keyOf(row)}>
+                {columns.map(({ title, className, cell }) => (
+                  <td key={title} className={className}>
+                    {cell(row)}
+                  </td>
+                ))}
+              </tr>
+            ))}
+          </tbody>
+        </table>
+      </div>
+      {rows.length > limit && (
+        <button type="button" className="button" onClick={() => setLimit(limit * 3)}>
+          Show more of {formatCount(rows.length)}
+        </button>
+      )}
+    </>
+  );
+}
