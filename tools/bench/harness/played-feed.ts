@@ -39,15 +39,15 @@ export async function installFeed(
   const gtfs = timetable === null ? null : { location: timetable, headers: {} };
   const installation = await rig.install(benchConfig([{ id: FEED.network, gtfs, feeds }]));
 
-  async function goodPolls(): Promise<number> {
-    const { polls } = await readSourceStatus(installation.broker, FEED);
-    return (polls.accepted ?? 0) + (polls.duplicate ?? 0) + (polls['not-modified'] ?? 0);
-  }
   async function answer(reply: Reply): Promise<void> {
-    const before = await goodPolls();
-    offers.push(reply);
-    events.emit('offer');
-    await until('a poll', async () => (await goodPolls()) > before);
+    const status = () => readSourceStatus(installation.broker, FEED);
+    // On a busy machine, a poll that has waited long may time out after it has taken the answer.
+    do {
+      const { polledAtMs } = await status();
+      offers[0] = reply;
+      events.emit('offer');
+      await until('a poll', async () => (await status()).polledAtMs !== polledAtMs);
+    } while ((await status()).failures);
   }
   async function play(bodies: Body[]): Promise<void> {
     for (const { time, bytes } of bodies) {
