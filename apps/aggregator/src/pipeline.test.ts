@@ -1,18 +1,19 @@
 import { startDiffer } from '@linepulse/differ';
 import { range, type Snapshot } from '@linepulse/model';
-import { LEDGER, Ledger, listPendingWindows, readChanges, STAGES } from '@linepulse/queues';
+import { Commit, LEDGER, Ledger, listPendingWindows, readChanges, STAGES } from '@linepulse/queues';
 import { type Runtime, windowRows } from '@linepulse/runtime';
 import { loadWindows } from '@linepulse/store';
 import { aSnapshot, aTrip, EIGHT_O_CLOCK as T } from '@linepulse/tools/testing/entities';
 import { arbitrarySnapshots, inAnyOrder, naiveWindowRows } from '@linepulse/tools/testing/naive-windows';
-import { PATIENTLY, send, sendSnapshot, untilDrained } from '@linepulse/tools/testing/pipeline';
-import { testConfig, testNetwork, useRuntimes } from '@linepulse/tools/testing/runtime';
+import { PATIENTLY, publish, send, sendSnapshot, untilDrained } from '@linepulse/tools/testing/pipeline';
+import { type TestRuntime, testConfig, testNetwork, useRuntimes } from '@linepulse/tools/testing/runtime';
 import { startTcpGate } from '@linepulse/tools/testing/tcp-gate';
 import { rowsOf } from '@linepulse/windows';
 import fc from 'fast-check';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { tendRedis } from './chores/index.ts';
 import { startAggregator } from './index.ts';
+import { createShard } from './shard.ts';
 import { writeWindows } from './writer/windows.ts';
 
 const runtimes = useRuntimes();
@@ -33,6 +34,14 @@ async function visible(runtime: Runtime) {
 async function play(runtime: Runtime, snapshots: Snapshot[], feed?: string): Promise<void> {
   for (const snapshot of snapshots) await sendSnapshot(runtime, snapshot, feed);
   await untilDrained(runtime);
+}
+
+/** Takes a snapshot through a differ and some or all of the shards, with no writer running. */
+async function step(runtime: TestRuntime, snapshot: Snapshot, feed?: string, shards = 4): Promise<void> {
+  const differ = await runtime.start(startDiffer);
+  await publish(runtime, snapshot, feed);
+  await differ.stop();
+  for (const shard of range(shards)) await createShard(runtime, { network: 'city', shard })();
 }
 
 async function finalRows(runtime: Runtime): Promise<string[]> {
@@ -95,6 +104,29 @@ describe('a window', () => {
     await expect.poll(() => stored(runtime), PATIENTLY).toMatchObject([{ count: 3, max: 500 }]);
   });
 
+  it('is not stored as silent while only some shards have read a late snapshot', async () => {
+    const time = { nowMs: Date.now() };
+    const runtime = await runtimes.open({ clock: () => time.nowMs });
+    const trips = range(20).map((line) => aTrip(`t${line}`, { line: `r${line}`, delay: 60 }));
+    await step(runtime, aSnapshot(T, { trips }));
+    time.nowMs += WINDOW_MS;
+    const slow = await runtimes.open(runtime.options);
+    // Just as it reads the samples.
+    const { redis } = slow.broker;
+    const multi = redis.multi.bind(redis);
+    vi.spyOn(redis, 'multi').mockImplementationOnce(() => {
+      const reads = multi();
+      const exec = reads.exec.bind(reads);
+      return Object.assign(reads, {
+        exec: () => step(runtime, aSnapshot(T + 20, { trips }), 'trips', 1).then(() => exec()),
+      });
+    });
+    await writeWindows(slow, 'city');
+    await step(runtime, aSnapshot(T + 300, { trips }));
+    await writeWindows(runtime, 'city');
+    expect(await stored(runtime)).toMatchObject([{ count: 40 }]);
+  });
+
   it('does not get worse when Redis is emptied and sees only the end of it', async () => {
     const { runtime } = await startPipeline();
     await play(runtime, [late(0), late(100), late(200), late(300)]);
@@ -133,6 +165,47 @@ describe('two feeds with the same trip', () => {
     expect(await stored(runtime)).toMatchObject([{ count: 1, max: 10 }]);
   });
 
+  /** Both feeds have closed the window, and no writer has stored it. */
+  async function closedByBoth() {
+    const runtime = await runtimes.open({ config: testConfig([testNetwork({ feeds })]) });
+    for (const offset of [0, 300]) {
+      await step(runtime, late(offset, 10), 'first');
+      await step(runtime, late(offset, 500), 'second');
+    }
+    return runtime;
+  }
+
+  it('do not count it twice when a writer is killed as it lets the window go', async () => {
+    const runtime = await closedByBoth();
+    const { run } = Commit.prototype;
+    const commits = vi.spyOn(Commit.prototype, 'run').mockImplementationOnce(async function (this: Commit, redis) {
+      await run.call(this, redis);
+      throw new Error('killed');
+    });
+    onTestFinished(() => commits.mockRestore());
+    await expect(writeWindows(runtime, 'city')).rejects.toThrow('killed');
+    expect((await listPendingWindows(runtime.broker, 'city')).map(({ start }) => start)).toEqual([T + 300, T + 300]);
+    await writeWindows(runtime, 'city');
+    expect(await stored(runtime)).toMatchObject([{ count: 1, max: 10 }]);
+  });
+
+  it('do not count it twice when a writer wakes up that had not seen it in the first', async () => {
+    const time = { nowMs: Date.now() };
+    const runtime = await runtimes.open({ config: testConfig([testNetwork({ feeds })]), clock: () => time.nowMs });
+    await step(runtime, aSnapshot(T), 'first');
+    for (const offset of [0, 300]) await step(runtime, late(offset, 500), 'second');
+    time.nowMs += 60_000;
+    const frozen = await runtimes.open(runtime.options);
+    const transaction = frozen.db.transaction.bind(frozen.db);
+    vi.spyOn(frozen.db, 'transaction').mockImplementationOnce(async (work) => {
+      for (const offset of [290, 300]) await step(runtime, late(offset, 10), 'first');
+      await writeWindows(runtime, 'city');
+      return transaction(work);
+    });
+    await writeWindows(frozen, 'city');
+    expect(await stored(runtime)).toMatchObject([{ count: 1, max: 10 }]);
+  });
+
   it('do not count it twice when the second falls silent and comes back much later', async () => {
     const { runtime, time } = await startPipeline(testConfig([testNetwork({ feeds })]));
     await play(runtime, [late(0, 500)], 'second');
@@ -163,6 +236,16 @@ describe('a changed config', () => {
       await expect.poll(shardCount, PATIENTLY).toBe(shards);
     }
     expect(await finalRows(runtime)).toEqual(naiveWindowRows(snapshots.slice(0, 40)));
+  });
+
+  it('goes on to publish when the shard count changes before a feed has had anything to say', async () => {
+    const { runtime } = await startPipeline();
+    await send(runtime, { type: 'hfp', batch: { reports: [], errors: [], skipped: 0, until: T } }, 'trips');
+    await untilDrained(runtime);
+    runtime.config.pipeline.shards = 2;
+    await tendRedis(runtime);
+    await play(runtime, [late(0)]);
+    expect((await Ledger.read(runtime.broker, 'city')).shardCount).toBe(2);
   });
 
   it('stores a removed feed’s last window, announces its trips as removed, and drops its keys', async () => {

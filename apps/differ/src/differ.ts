@@ -53,8 +53,7 @@ export function createDiffer({ broker, config, clock }: Runtime, ref: FeedRef): 
     const shardCount = Number(storedShards ?? config.pipeline.shards);
     const commit = new Commit()
       .expect(keys.ledger, LEDGER.shardCount, storedShards)
-      .expect(keys.ledger, LEDGER.nextShardCount, null)
-      .add('HSETNX', keys.ledger, LEDGER.shardCount, shardCount);
+      .expect(keys.ledger, LEDGER.nextShardCount, null);
     const replies = await actor.advance({ from: cursor, to: entry.id }, commit, (state) => {
       const closedHour = message.type === 'end' ? closeQuality(state) : measureQuality(state, { ...entry, ...message });
       if (closedHour) appendToOutbox(commit, keys, 'quality', [{ ...closedHour, feed }]);
@@ -62,6 +61,7 @@ export function createDiffer({ broker, config, clock }: Runtime, ref: FeedRef): 
         const { type, time } = publication;
         const { windowSeconds } = config.pipeline;
         const header = { feed, type, time, windowSeconds, receivedAtMs, trace: currentTraceParent() };
+        commit.add('HSETNX', keys.ledger, LEDGER.shardCount, shardCount);
         appendChanges(commit, keys, header, splitByShard(publication, shardCount));
         countOutcomes(commit, keys, feed, outcomes);
       }

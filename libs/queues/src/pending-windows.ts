@@ -35,9 +35,11 @@ export async function listPendingWindows(broker: Broker, network: string): Promi
 export const isWhole = ({ closedAt }: PendingWindow, ledger: Ledger): boolean =>
   closedAt !== null && compareEntryIds(closedAt, ledger.readByAllShards ?? '0-0') <= 0;
 
-/** Whether its feed has given nothing for a window's length. Samples that a shard has yet to read are not silence. */
+/** Whether its feed has given nothing for a window's length. What has yet to be read is not silence. */
 export const isSilent = (window: PendingWindow, ledger: Ledger, nowMs: number, windowSeconds: number): boolean =>
-  nowMs - window.touchedAtMs >= windowSeconds * 1000 && ledger.shardsWithWork.length === 0;
+  nowMs - window.touchedAtMs >= windowSeconds * 1000 &&
+  ledger.shardsWithWork.length === 0 &&
+  !ledger.feedsWithWork.includes(window.feed);
 
 export interface PendingSamples extends PendingWindow, Samples {
   /** Whether it is closed, and every shard has reported. */
@@ -86,15 +88,22 @@ export async function readPendingSamples(
   });
 }
 
-/** Notes that the database has a window as it was read, and drops it from Redis if it is no longer needed. */
-export async function markStored(broker: Broker, network: string, window: PendingSamples, drop: boolean) {
+/**
+ * Notes that the database has the feeds' parts of a window as they were read, and drops those that are no longer
+ * needed. All go in one step: a part left behind would be stored again with the trips that another had taken from it.
+ */
+export async function markStored(broker: Broker, network: string, parts: PendingSamples[], dropWhole: boolean) {
+  if (parts.length === 0) return;
   const keys = broker.keys(network);
-  const commit = new Commit().expect(marksKey(keys), markField(window, 'touched'), window.touched);
-  if (drop) {
-    commit.add('HDEL', marksKey(keys), ...MARKS.map((mark) => markField(window, mark)));
-    commit.add('DEL', samplesKey(keys, window)).add('HINCRBY', keys.ledger, LEDGER.waitingBytes('rows'), -window.bytes);
-  } else {
-    commit.add('HSET', marksKey(keys), markField(window, 'stored'), `${window.snapshots} ${window.touched}`);
+  const commit = new Commit();
+  for (const part of parts) {
+    commit.expect(marksKey(keys), markField(part, 'touched'), part.touched);
+    if (dropWhole && part.isWhole) {
+      commit.add('HDEL', marksKey(keys), ...MARKS.map((mark) => markField(part, mark)));
+      commit.add('DEL', samplesKey(keys, part)).add('HINCRBY', keys.ledger, LEDGER.waitingBytes('rows'), -part.bytes);
+    } else {
+      commit.add('HSET', marksKey(keys), markField(part, 'stored'), `${part.snapshots} ${part.touched}`);
+    }
   }
   await commit.run(broker.redis);
 }

@@ -7,6 +7,8 @@ CREATE TABLE window_spans (
   start timestamptz NOT NULL,
   seconds integer NOT NULL,
   snapshots integer NOT NULL,
+  -- Of a window: the snapshots of the feeds listed before this one, which take the trips that they share with it.
+  snapshots_ahead integer NOT NULL DEFAULT 0,
   -- A roll-up is stale from when a window in it is stored until it is made again. Readers use its parts meanwhile.
   stale boolean NOT NULL,
   -- Goes up whenever a roll-up turns stale or is begun, and fences whoever was making it.

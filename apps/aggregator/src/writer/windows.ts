@@ -14,8 +14,8 @@ import { feedWindowsOf } from '@linepulse/windows';
 interface DueWindow {
   /** Every feed's part of it. */
   feeds: PendingWindow[];
-  /** The feeds whose part is closed, or has gone silent. */
-  settled: Set<string>;
+  /** The feeds whose part is closed, or has gone silent, each with its `touched` mark as it was then. */
+  settled: Map<string, string>;
   /** Whether a feed may still add to it, and so take a trip from a feed listed after it. */
   isAwaited: boolean;
 }
@@ -39,7 +39,7 @@ export async function dueWindows(runtime: Runtime, network: string): Promise<Due
     const hasWork = isAwaited
       ? waitedMs >= Math.min(60, windowSeconds) * 1000 && settled.some(({ isStored }) => !isStored)
       : settled.some((window) => !window.isStored || isWhole(window, ledger));
-    return hasWork ? { feeds, settled: new Set(settled.map(({ feed }) => feed)), isAwaited } : [];
+    return hasWork ? { feeds, settled: new Map(settled.map(({ feed, touched }) => [feed, touched])), isAwaited } : [];
   });
 }
 
@@ -48,15 +48,19 @@ export async function writeWindows(runtime: Runtime, network: string): Promise<v
   const { broker, db, config, clock } = runtime;
   for (const { feeds, settled, isAwaited } of await dueWindows(runtime, network)) {
     const parts = inFeedOrder(runtime, network, await readPendingSamples(broker, network, feeds));
+    // A silent feed may have spoken since the first look, and only some shards may have heard it yet.
+    const done = parts.filter(({ feed, isWhole, touched }) => isWhole || settled.get(feed) === touched);
     // New samples in one feed can take a trip from those listed after it, so they are stored again too.
     const firstChanged = parts.findIndex(({ snapshots, storedSnapshots }) => snapshots !== storedSnapshots);
     if (firstChanged >= 0 && config.retention.windowsSeconds > 0) {
       const destination = { network, timeZone: await timeZoneOf(runtime, network), nowMs: clock() };
-      const windows = feedWindowsOf(parts.map((part) => ({ ...part, partial: false }))).slice(firstChanged);
-      for (const window of windows) if (settled.has(window.feed)) await storeWindow(db, window, destination);
+      let snapshotsAhead = 0;
+      for (const [index, window] of feedWindowsOf(parts.map((part) => ({ ...part, partial: false }))).entries()) {
+        if (!done.some(({ feed }) => feed === window.feed)) continue;
+        if (index >= firstChanged) await storeWindow(db, window, { ...destination, snapshotsAhead });
+        snapshotsAhead += window.snapshots;
+      }
     }
-    for (const part of parts) {
-      if (settled.has(part.feed)) await markStored(broker, network, part, part.isWhole && !isAwaited);
-    }
+    await markStored(broker, network, done, !isAwaited);
   }
 }

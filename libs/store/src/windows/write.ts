@@ -8,6 +8,8 @@ export interface WindowDestination {
   /** Says where the days of its daily roll-ups begin. */
   timeZone: string;
   nowMs: number;
+  /** How many snapshots the feeds listed before this one had in the window, once they were done with it. */
+  snapshotsAhead?: number;
 }
 
 /**
@@ -15,19 +17,20 @@ export interface WindowDestination {
  * that wakes up late nor a Redis that lost its state can make a stored window worse.
  */
 export async function storeWindow(db: Database, window: FeedWindow, destination: WindowDestination): Promise<void> {
-  const { network, timeZone, nowMs } = destination;
+  const { network, timeZone, nowMs, snapshotsAhead = 0 } = destination;
   const buckets = packBuckets(window);
   const day = localDay(window.start, timeZone);
   const owner = [network, window.feed, new Date(nowMs)];
   await db.transaction(async (query) => {
     const [span] = await query<{ id: string }>(
-      `INSERT INTO window_spans AS stored (network, feed, written_at, tier, start, seconds, snapshots, stale)
-       VALUES ($1, $2, $3, 'window', to_timestamp($4), $5, $6, false)
+      `INSERT INTO window_spans AS stored (network, feed, written_at, tier, start, seconds, snapshots, snapshots_ahead, stale)
+       VALUES ($1, $2, $3, 'window', to_timestamp($4), $5, $6, $7, false)
        ON CONFLICT (network, start, tier, feed) DO UPDATE
-         SET seconds = excluded.seconds, snapshots = excluded.snapshots, written_at = excluded.written_at
-         WHERE excluded.snapshots >= stored.snapshots
+         SET seconds = excluded.seconds, snapshots = excluded.snapshots, snapshots_ahead = excluded.snapshots_ahead,
+           written_at = excluded.written_at
+         WHERE (excluded.snapshots, excluded.snapshots_ahead) >= (stored.snapshots, stored.snapshots_ahead)
        RETURNING id`,
-      [...owner, window.start, window.seconds, window.snapshots],
+      [...owner, window.start, window.seconds, window.snapshots, snapshotsAhead],
     );
     if (!span) return;
     await query('DELETE FROM window_cells WHERE span_id = $1', [span.id]);
