@@ -1,6 +1,6 @@
 import { startDiffer } from '@linepulse/differ';
 import { range, type Snapshot } from '@linepulse/model';
-import { Commit, LEDGER, Ledger, listPendingWindows, readChanges, STAGES } from '@linepulse/queues';
+import { Commit, LEDGER, Ledger, listPendingWindows, readChanges, STAGES, writeSourceStatus } from '@linepulse/queues';
 import { type Runtime, windowRows } from '@linepulse/runtime';
 import { loadWindows } from '@linepulse/store';
 import { aSnapshot, aTrip, EIGHT_O_CLOCK as T } from '@linepulse/tools/testing/entities';
@@ -246,6 +246,23 @@ describe('a changed config', () => {
     await tendRedis(runtime);
     await play(runtime, [late(0)]);
     expect((await Ledger.read(runtime.broker, 'city')).shardCount).toBe(2);
+  });
+
+  it('leaves a feed that it does not list alone, for as long as a source tends it', async () => {
+    const { runtime, time } = await startPipeline();
+    const { broker } = runtime;
+    const polled = new Commit();
+    writeSourceStatus(polled, broker.keys('city'), 'new', { nextPollAtMs: time.nowMs + 60_000 });
+    await polled.run(broker.redis);
+    await play(runtime, [late(0)], 'new');
+    const typesAfter = async (seconds: number) => {
+      time.nowMs += seconds * 1000;
+      await tendRedis(runtime);
+      await untilDrained(runtime);
+      return (await readChanges(broker, 'city', null)).map(({ type }) => type);
+    };
+    expect(await typesAfter(60)).toEqual(['snapshot']);
+    expect(await typesAfter(60)).toEqual(['snapshot', 'end']);
   });
 
   it('stores a removed feed’s last window, announces its trips as removed, and drops its keys', async () => {

@@ -64,11 +64,12 @@ describe('Actor', () => {
   });
 });
 
-it('lets only the newest config reconcile', async () => {
+it('lets only the newest config of each role reconcile', async () => {
   const { broker } = await open();
   const verdicts = [];
-  for (const revision of [1, 2, 1, 2]) verdicts.push(await isNewestConfig(broker, revision));
+  for (const revision of [1, 2, 1, 2]) verdicts.push(await isNewestConfig(broker, 'fetcher', revision));
   expect(verdicts).toEqual([true, true, false, true]);
+  expect(await isNewestConfig(broker, 'aggregator', 1)).toBe(true);
 });
 
 it('refuses state from a later release', async () => {

@@ -10,9 +10,13 @@ if tonumber(redis.call('GET', KEYS[1]) or 0) > tonumber(ARGV[1]) then return 0 e
 redis.call('SET', KEYS[1], ARGV[1], 'PX', ARGV[2])
 return 1`);
 
-/** During a rolling change, only processes with the newest config may bring Redis in line with it. */
-export async function isNewestConfig(broker: Broker, revisionMs: number): Promise<boolean> {
-  return (await claimRevision(broker.redis, [`${broker.prefix}:config-revision`], [revisionMs, CLAIM_MS])) === 1;
+/**
+ * During a rolling change, only a role's processes with the newest config may bring Redis in line with it. Each role
+ * is judged apart: a newer file on an aggregator's machine must not leave the fetchers with nobody to schedule polls.
+ */
+export async function isNewestConfig(broker: Broker, role: 'fetcher' | 'aggregator', revisionMs: number) {
+  const key = `${broker.prefix}:config-revision:${role}`;
+  return (await claimRevision(broker.redis, [key], [revisionMs, CLAIM_MS])) === 1;
 }
 
 /** The configured networks, and any that another config knew: what they have queued must still be worked off. */

@@ -8,7 +8,7 @@ import { trimChanges } from './trim-changes.ts';
 export async function tendRedis(runtime: Runtime): Promise<void> {
   const { broker, config } = runtime;
   await broker.claimFormat();
-  const mayReconcile = await isNewestConfig(broker, config.revisionMs);
+  const mayReconcile = await isNewestConfig(broker, 'aggregator', config.revisionMs);
   for (const network of await knownNetworks(broker, config.networks)) {
     if (mayReconcile) {
       await beginResharding(runtime, network, config.pipeline.shards);

@@ -1,7 +1,10 @@
 import { newDifferState } from '@linepulse/diff';
 import { toSeconds } from '@linepulse/model';
-import { appendToInbox, Commit, LEDGER, Ledger } from '@linepulse/queues';
+import { appendToInbox, Commit, LEDGER, Ledger, readSourceStatus } from '@linepulse/queues';
 import { networkOf, type Runtime } from '@linepulse/runtime';
+
+// During a rolling change, a source may have a feed that this process's config does not have yet.
+const UNTENDED_AFTER_MS = 30_000;
 
 /**
  * Winds up the feeds that the config no longer lists. What they had queued is worked off first; then their entities
@@ -13,6 +16,8 @@ export async function retireFeeds(runtime: Runtime, network: string): Promise<vo
   const ledger = await Ledger.read(broker, network);
   const listed = new Set(networkOf(runtime, network)?.feeds.map(({ id }) => id));
   for (const feed of ledger.feeds.filter((id) => !listed.has(id))) {
+    const { polledAtMs = 0, nextPollAtMs = 0 } = await readSourceStatus(broker, { network, feed });
+    if (clock() < Math.max(polledAtMs, nextPollAtMs) + UNTENDED_AFTER_MS) continue;
     const fields = [LEDGER.inboxEntries(feed), LEDGER.differCursor(feed), LEDGER.retiredAt(feed)] as const;
     const [inboxField, cursorField, retiredField] = fields;
     const cursor = ledger.text(cursorField);

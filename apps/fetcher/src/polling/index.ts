@@ -10,7 +10,7 @@ const RECONCILE_EVERY_MS = 5_000;
 export const startPolling: Role = async (runtime) => {
   const { broker, config, log } = runtime;
   const reconcile = async () => {
-    if (await isNewestConfig(broker, config.revisionMs)) await reconcileSchedulers(runtime);
+    if (await isNewestConfig(broker, 'fetcher', config.revisionMs)) await reconcileSchedulers(runtime);
   };
   // Before any tick is taken: after an outage every scheduler is overdue, and their starts must be spread out anew.
   // A failure is left to the regular round below, which reports it.

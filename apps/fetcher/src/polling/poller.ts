@@ -59,7 +59,7 @@ export class Poller {
     const { runtime } = this;
     const { state: stored, leasedUntilMs, withLease } = await lookAtFeed(runtime, known.ref);
     const hasMoved = stored !== null && stored.address !== address;
-    if (hasMoved && !(await isNewestConfig(runtime.broker, runtime.config.revisionMs))) return null;
+    if (hasMoved && !(await isNewestConfig(runtime.broker, 'fetcher', runtime.config.revisionMs))) return null;
     const state = stored && !hasMoved ? stored : newPollState(address, stored?.feedClock);
 
     // Waiting out the rest keeps a cadence that is no multiple of the tick, and takes over a lease as it lapses.

@@ -18,7 +18,7 @@ export async function startTimetables(runtime: Runtime, sweepEveryMs = SWEEP_EVE
 
   // A sweep in place of a scheduler: what is due follows from stored state, so it also holds after Redis is emptied.
   async function sweep(): Promise<void> {
-    if (watched.length === 0 || !(await isNewestConfig(broker, config.revisionMs))) return;
+    if (watched.length === 0 || !(await isNewestConfig(broker, 'fetcher', config.revisionMs))) return;
     for (const { network, isNews } of watched) {
       if (await isNews()) await requestTimetableCheck(broker, network.id, clock());
       if (!isCheckDue(await readSignals(runtime, network), clock())) continue;
@@ -28,7 +28,7 @@ export async function startTimetables(runtime: Runtime, sweepEveryMs = SWEEP_EVE
 
   async function check({ network }: { network: string }): Promise<void> {
     const known = networkOf(runtime, network);
-    if (known && (await isNewestConfig(broker, config.revisionMs)))
+    if (known && (await isNewestConfig(broker, 'fetcher', config.revisionMs)))
       await checkTimetable(runtime, known, stopping.signal);
   }
 
