@@ -2,7 +2,15 @@ import { localDate, secondsOfGtfsTime, serviceDayStart } from '@linepulse/model'
 import type { Runtime } from '@linepulse/runtime';
 import { storeWatches } from '@linepulse/store';
 import type { Timetable } from '@linepulse/timetable';
-import { type Candidate, hashOfLine, type Sighting } from '@linepulse/visits';
+import {
+  type Candidate,
+  Coverage,
+  hashOfLine,
+  journeysSeen,
+  type LineDay,
+  lineDayOf,
+  type Sighting,
+} from '@linepulse/visits';
 import { aSighting, aVisit } from './visits.ts';
 
 export const MONDAY = '20260105';
@@ -50,7 +58,26 @@ export function seenTrip(
 }
 
 /** Records that a feed of the network `city` gave snapshots all through a time. */
-export function watched({ db }: Runtime, since: number, until: number, feed = 'trips', lines = ['r1']): Promise<void> {
+export function watched(
+  { db }: Pick<Runtime, 'db'>,
+  since: number,
+  until: number,
+  feed = 'trips',
+  lines = ['r1'],
+): Promise<void> {
   const date = localDate(since, 'utc');
   return storeWatches(db, 'city', [{ feed, date, stretch: [since, until], lineHashes: lines.map(hashOfLine) }], 0);
+}
+
+/** Line `r1` on the day of the trips given. It was watched all day, or else in stretches such as `07:00-09:00`. */
+export function lineDayFrom(timetable: Timetable | null, seen: Sighting[], watched = ['00:00-30:00']): LineDay {
+  const day = { date: seen[0]?.serviceDate ?? MONDAY, timeZone: timetable?.timeZone ?? 'UTC', timetable };
+  const instant = (time: string) => timeOn(time, day.date, day.timeZone);
+  const coverage = new Coverage(watched.map((text) => [instant(text.slice(0, 5)), instant(text.slice(6))]));
+  return lineDayOf(
+    day,
+    'r1',
+    seen.flatMap((trip) => journeysSeen(trip, day)),
+    coverage,
+  );
 }

@@ -2,10 +2,12 @@ import { Command } from 'commander';
 import manifest from '../../../package.json' with { type: 'json' };
 import { addDeadLettersCommand } from './commands/dead-letters.ts';
 import { addDoctorCommand } from './commands/doctor.ts';
+import { addExportCommand } from './commands/export.ts';
 import { addInitCommand } from './commands/init.ts';
 import { addInspectCommand } from './commands/inspect.ts';
 import { addPresetCommand } from './commands/preset.ts';
 import { addReplayCommand } from './commands/replay.ts';
+import { addReportCommand } from './commands/report.ts';
 import { addUpCommand } from './commands/up.ts';
 import { addWorkerCommand } from './commands/worker.ts';
 
@@ -14,6 +16,8 @@ const COMMANDS = [
   addUpCommand,
   addInspectCommand,
   addReplayCommand,
+  addReportCommand,
+  addExportCommand,
   addDeadLettersCommand,
   addWorkerCommand,
   addInitCommand,

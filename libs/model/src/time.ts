@@ -52,6 +52,9 @@ const hourOfQuarterHour = remembered((time: number, zone) => DateTime.fromSecond
 /** The hour on the local clock, from 0 to 23. */
 export const localHour = (time: number, zone: string): number => hourOfQuarterHour(floorTo(time, 15 * MINUTE), zone);
 
+/** `20260105` as `2026-01-05`. */
+export const isoDate = (date: string): string => date.replace(/(....)(..)(..)/, '$1-$2-$3');
+
 export const addDays = (date: string, days: number): string =>
   localDate(serviceDayStart(date, 'utc') + days * DAY, 'utc');
 

@@ -1,12 +1,11 @@
 import { MINUTE } from '@linepulse/model';
 import { readTimetableChecks, type TimetableCheck, type TimetableProgress } from '@linepulse/queues';
-import { addRelease, loadReleases, loadTimetable, storeTimetable } from '@linepulse/store';
+import { addRelease, type Database, loadReleases, loadTimetable, storeTimetable } from '@linepulse/store';
 import {
   deserializeTimetable,
   nextRelease,
   type Release,
   releasesInUse,
-  releasesOnDay,
   serializeTimetable,
   summaryOf,
   type Timetable,
@@ -69,12 +68,6 @@ export class Timetables {
     return timetables;
   }
 
-  /** The timetables that were in force on a service day (`YYYYMMDD`). The first is the one to judge the day by. */
-  async onServiceDay(network: string, serviceDate: string): Promise<Timetable[]> {
-    const releases = releasesOnDay(await loadReleases(this.runtime.db, network), serviceDate);
-    return Promise.all(releases.map(({ timetable }) => this.get(timetable.id)));
-  }
-
   async status(network: string): Promise<TimetableStatus> {
     const [inForce = null, ...others] = await this.#releasesInUse(network);
     const checks = this.#hasSource(network) ? await readTimetableChecks(this.runtime.broker, network) : null;
@@ -135,10 +128,7 @@ export class Timetables {
 
   async #load(id: string): Promise<Timetable> {
     const inUse = [...this.#lastInUse.values()].flat().find((timetable) => timetable.id === id);
-    if (inUse) return inUse;
-    const bytes = await loadTimetable(this.runtime.db, id);
-    if (!bytes) throw new Error(`Timetable ${id} is not in the database`);
-    return deserializeTimetable(bytes);
+    return inUse ?? timetableIn(this.runtime.db, id);
   }
 
   /** A network that only another process's config knows may have one. */
@@ -149,6 +139,12 @@ export class Timetables {
   #releasesKey(network: string): string {
     return this.runtime.broker.keys(network).named('timetable:releases');
   }
+}
+
+export async function timetableIn(db: Database, id: string): Promise<Timetable> {
+  const bytes = await loadTimetable(db, id);
+  if (!bytes) throw new Error(`Timetable ${id} is not in the database`);
+  return deserializeTimetable(bytes);
 }
 
 /** Leaves out those that had gone out of use by the last import. */

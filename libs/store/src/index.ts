@@ -5,7 +5,22 @@ export { dropExpiredPositions, dropOldestPositions } from './positions/partition
 export { type PositionFilter, readPositions, storedPositionRange } from './positions/read.ts';
 export { storePositions } from './positions/write.ts';
 export { type FeedRecord, loadFeedRecords, storeWatches } from './punctuality/coverage.ts';
-export { latestDayOfData, linesSeenOn, loadTripsOfLine } from './punctuality/days.ts';
+export {
+  latestDayOfData,
+  linesSeenOn,
+  loadTripsByKey,
+  loadTripsOfLine,
+  loadTripVersions,
+  storedNetworks,
+} from './punctuality/days.ts';
+export {
+  beginSummary,
+  type DaySummary,
+  extendSummary,
+  loadScorecards,
+  loadSummaries,
+  loadTotals,
+} from './punctuality/summaries.ts';
 export { deleteQuality, latestQualityStart, loadQuality, storeQuality } from './quality.ts';
 export { tableBytes } from './sizes.ts';
 export { addRelease, deleteReleasesBefore, loadReleases, loadTimetable, storeTimetable } from './timetables.ts';

@@ -29,11 +29,20 @@ export { type LineAxis, lineAxisOf } from './measuring/line-axis.ts';
 export { agencyOf, coursesOf, type LineDay, lineDayOf } from './measuring/line-day.ts';
 export { type Lack, PUNCTUALITY_STATUSES, punctualityOf } from './measuring/punctuality.ts';
 export { runningTimeOf, type Segments, tallyRunningTimes } from './measuring/running-times.ts';
-export { type Scorecard, scorecardOf } from './measuring/scorecard.ts';
+export type { Scorecard } from './measuring/scorecard.ts';
 export { journeysSeen } from './measuring/seen-journeys.ts';
 export { DEFAULT_STANDARD, STOP_CHOICES, type Standard, type Sums, Tally, tallyScorecard } from './measuring/tally.ts';
+export { type Totals, totalsOf } from './measuring/totals.ts';
+export { scorecardOf } from './measuring/verdicts.ts';
 export { condense, nameOfTrip, type SettledTrip, settleTrips } from './merging/same-trip.ts';
 export type { Candidate, Sighting } from './merging/sighting.ts';
 export { observe, timetablesNeeded } from './observing/observe.ts';
 export { newObserverState, type ObserverState } from './observing/state.ts';
+export {
+  belongsInTides,
+  STOP_VISITS_COLUMNS,
+  stopVisitRows,
+  TRIPS_PERFORMED_COLUMNS,
+  tripPerformedRow,
+} from './tides.ts';
 export { delayOfVisit, type ObservedTrip, presentVisit, type StopVisit, type Visit, visitsOf } from './visit.ts';

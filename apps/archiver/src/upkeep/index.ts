@@ -1,4 +1,4 @@
-import type { Runtime } from '@linepulse/runtime';
+import { type Runtime, summariseSome } from '@linepulse/runtime';
 import { rollUpNext } from '@linepulse/store';
 import { enforceDiskCap } from './disk-cap.ts';
 import { detailInDatabase, expireSome } from './history.ts';
@@ -15,6 +15,7 @@ export function createUpkeep(runtime: Runtime, signal?: AbortSignal): () => Prom
     () => rollUpNext(db, clock()),
     () => expireSome(runtime),
     () => enforceDiskCap(runtime, inDatabase),
+    ...config.networks.map((network) => () => summariseSome(runtime, network)),
   ];
   return async () => {
     // A database that is down must not keep the archive from being pruned, nor the other way round.

@@ -4,6 +4,7 @@ import { PassThrough } from 'node:stream';
 import type { Source } from '@linepulse/config';
 import { DAY, HOUR, MINUTE } from '@linepulse/model';
 import { Commit, writeSourceStatus } from '@linepulse/queues';
+import { History, type HistorySource } from '@linepulse/runtime';
 import { createLogger } from '@linepulse/telemetry';
 import { type FeedServer, type Reply, startFeedServer } from '@linepulse/tools/testing/feed-server';
 import {
@@ -54,6 +55,11 @@ async function city(location: string, headers: Source['headers'] = {}) {
       return checkTimetable(runtime, network, new AbortController().signal);
     },
   };
+}
+
+async function judgedBy(source: HistorySource, date: string) {
+  const timetable = await (await History.open(source, { id: 'city' })).timetableOn(date);
+  return timetable ? [timetable] : [];
 }
 
 describe('a timetable at a URL', () => {
@@ -138,8 +144,8 @@ describe('a timetable at a URL', () => {
     nowMs = Date.parse('2027-03-10T00:00:00Z');
     const onEmptyRedis = await runtimes.open({ ...runtime.options, redisPrefix: `${runtime.broker.prefix}-emptied` });
     expect(await tripsInUse(onEmptyRedis)).toEqual(['new', 'old']);
-    expect(tripsOf(await onEmptyRedis.timetables.onServiceDay('city', '20270309'))).toEqual(['old']);
-    expect(tripsOf(await onEmptyRedis.timetables.onServiceDay('city', '20270310'))).toEqual(['new']);
+    expect(tripsOf(await judgedBy(onEmptyRedis, '20270309'))).toEqual(['old']);
+    expect(tripsOf(await judgedBy(onEmptyRedis, '20270310'))).toEqual(['new']);
   });
 
   it('leaves memory when unused, and the database when nothing kept refers to it', async () => {
@@ -151,7 +157,7 @@ describe('a timetable at a URL', () => {
 
     await checkAfter(8 * DAY);
     expect(await tripsInUse(runtime)).toEqual(['new']);
-    const [loadedAgain] = await runtime.timetables.onServiceDay('city', '20270301');
+    const [loadedAgain] = await judgedBy(runtime, '20270301');
     expect(loadedAgain?.id).toBe(old?.id);
     expect(loadedAgain).not.toBe(old);
 

@@ -1,8 +1,9 @@
-import { addDays, type Clock, DAY, HOUR, localDate, serviceDayStart, toSeconds } from '@linepulse/model';
+import { addDays, type Clock, DAY, getOrCreate, HOUR, localDate, serviceDayStart, toSeconds } from '@linepulse/model';
 import {
   type Database,
   type FeedRecord,
   latestDayOfData,
+  linesSeenOn,
   loadFeedRecords,
   loadReleases,
   observedDays,
@@ -39,6 +40,8 @@ const REACH_DAYS = 3;
 
 /** One network's stored days and timetables, as they stood when it was opened. It serves one question. */
 export class History {
+  readonly #summaries = new Map<string, TimetableSummary | null>();
+
   private constructor(
     readonly source: HistorySource,
     readonly network: string,
@@ -63,6 +66,24 @@ export class History {
     const today = localDate(this.now, this.timeZone);
     const latest = (await latestDayOfData(this.source.db, this.network)) ?? today;
     return periodOf(text, { zone: this.timeZone, today, latest });
+  }
+
+  /** From the first day that is stored to the latest day of data. */
+  async wholePeriod(): Promise<Period> {
+    const latest = await this.period({});
+    const [first] = await observedDays(this.source.db, this.network);
+    return { ...latest, fromDate: first?.serviceDate ?? latest.fromDate };
+  }
+
+  /** The name of every line that was planned or seen in a period, by id. */
+  async lines(period: Period): Promise<Map<string, string>> {
+    const names = new Map<string, string>();
+    for (const { date } of await this.days(period)) {
+      for (const id of await linesSeenOn(this.source.db, this.network, date))
+        if (id !== null) names.set(id, names.get(id) ?? id);
+      for (const { id, name } of (await this.timetableOn(date))?.lines.values() ?? []) names.set(id, name);
+    }
+    return names;
   }
 
   async days({ fromDate, toDate }: Pick<Period, 'fromDate' | 'toDate'>): Promise<StoredDay[]> {
@@ -107,7 +128,11 @@ export class History {
   }
 
   #summaryOn(date: string): TimetableSummary | null {
-    return releasesOnDay(this.releases, date)[0]?.timetable ?? null;
+    return getOrCreate(this.#summaries, date, () => {
+      // Some agencies publish every day, and those replaced before the day cannot matter to it.
+      const before = releaseInForce(this.releases, (serviceDayStart(date, 'utc') - DAY) * 1000);
+      return releasesOnDay(this.releases.slice(before ? this.releases.indexOf(before) : 0), date)[0]?.timetable ?? null;
+    });
   }
 }
 

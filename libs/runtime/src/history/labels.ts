@@ -1,8 +1,8 @@
-import { getOrCreate, joinKey } from '@linepulse/model';
+import { getOrCreate, isoDate, joinKey } from '@linepulse/model';
 import type { Timetable } from '@linepulse/timetable';
 import { Coverage, type Facets, lineAxisOf, lineDayOf, type Selection } from '@linepulse/visits';
 import type { History, StoredDay } from './history.ts';
-import { isoDate, type Period } from './period.ts';
+import type { Period } from './period.ts';
 
 interface Source {
   date: string;

@@ -1,4 +1,4 @@
-import { addDays, InputError, localDate } from '@linepulse/model';
+import { addDays, InputError, isoDate, localDate } from '@linepulse/model';
 import { DateTime } from 'luxon';
 
 /** As typed: one day, or the ends of a range. */
@@ -25,8 +25,6 @@ interface Calendar {
 }
 
 const UNAMBIGUOUS = ['yyyyMMdd', 'yyyy M d', 'd MMM yyyy', 'd MMMM yyyy', 'MMM d yyyy', 'MMMM d yyyy'];
-
-export const isoDate = (date: string): string => date.replace(/(....)(..)(..)/, '$1-$2-$3');
 
 const invalid = (message: string, advice: string) => new InputError('invalid-period', message, advice);
 

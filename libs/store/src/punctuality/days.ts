@@ -7,7 +7,8 @@ export async function latestDayOfData(db: Database, network: string): Promise<st
   const [day] = await db.query<{ date: string | null }>(
     `SELECT to_char(coalesce(
        (SELECT service_date FROM observed_trips
-        WHERE network = $1 AND (0 < ANY (actual_departures) OR 0 < ANY (actual_arrivals)) ORDER BY service_date DESC LIMIT 1),
+        WHERE network = $1 AND array_remove(actual_arrivals || actual_departures, NULL) <> '{}'
+        ORDER BY service_date DESC LIMIT 1),
        (SELECT max(date) FROM feed_watches WHERE network = $1),
        (SELECT max(service_date) FROM observed_days WHERE network = $1)
      ), 'YYYYMMDD') AS date`,
@@ -38,4 +39,32 @@ export async function loadTripsOfLine(
     [network, date, line],
   );
   return rows.map(({ trip }) => unpackTrip(trip));
+}
+
+/** By trip key, a mark that differs once the trip has been written again: the transaction that wrote its row. */
+export async function loadTripVersions(db: Database, network: string, date: string): Promise<Map<string, string>> {
+  const [day] = await db.query<{ versions: [string, string][] | null }>(
+    `SELECT json_agg(ARRAY[trip_key, xmin::text]) AS versions FROM observed_trips WHERE network = $1 AND service_date = $2`,
+    [network, date],
+  );
+  return new Map(day?.versions);
+}
+
+export async function loadTripsByKey(
+  db: Database,
+  network: string,
+  date: string,
+  keys: string[],
+): Promise<ObservedTrip[]> {
+  const rows = await db.query<{ trip: TripRow }>(
+    'SELECT to_json(trip) AS trip FROM observed_trips trip WHERE network = $1 AND service_date = $2 AND trip_key = ANY ($3)',
+    [network, date, keys],
+  );
+  return rows.map(({ trip }) => unpackTrip(trip));
+}
+
+/** The networks that have any history. */
+export async function storedNetworks(db: Database): Promise<string[]> {
+  const sql = "SELECT network FROM observed_days UNION SELECT network FROM window_spans WHERE tier = 'day' ORDER BY 1";
+  return (await db.query<{ network: string }>(sql)).map(({ network }) => network);
 }

@@ -1,4 +1,4 @@
-import { at, VISIT_SOURCES } from '@linepulse/model';
+import { at, isoDate, VISIT_SOURCES } from '@linepulse/model';
 import type { Candidate, ObservedTrip, SettledTrip, Sighting, StopVisit } from '@linepulse/visits';
 
 // The view `observed_visits` reads the same bits.
@@ -23,7 +23,7 @@ export function packTrip(network: string, { trip, evidence }: SettledTrip) {
   const vehicleIds = [...new Set(visits.flatMap(({ vehicleId }) => vehicleId ?? []))];
   return {
     network,
-    service_date: trip.serviceDate.replace(/(....)(..)(..)/, '$1-$2-$3'),
+    service_date: isoDate(trip.serviceDate),
     trip_key: trip.key,
     trip_id: trip.tripId,
     start_time: trip.startTime,

@@ -18,7 +18,10 @@ export interface Facets {
 export type Facet = keyof Facets;
 export const FACETS = ['agency', 'line', 'direction', 'station', 'hour', 'day', 'dayKind'] as const satisfies Facet[];
 
-export const NO_FACETS: Facets = {
+type Filter = Exclude<Facet, 'day'>;
+const FILTERS = FACETS.filter((facet) => facet !== 'day');
+
+const NO_FACETS: Facets = {
   agency: null,
   line: null,
   direction: null,
@@ -31,10 +34,12 @@ export const NO_FACETS: Facets = {
 export interface Selection {
   /** None gives one figure for the network. */
   by: readonly Facet[];
-  only: { [Name in Facet]?: ReadonlySet<Facets[Name]> | undefined };
+  /** Days are chosen by the period. */
+  only: { [Name in Filter]?: ReadonlySet<Facets[Name]> | undefined };
 }
 
-export const uses = ({ by, only }: Selection, facet: Facet): boolean => by.includes(facet) || only[facet] !== undefined;
+export const uses = ({ by, only }: Selection, facet: Filter): boolean =>
+  by.includes(facet) || only[facet] !== undefined;
 
 export function dayKindOf(date: string): DayKind {
   const weekday = new Date(serviceDayStart(date, 'utc') * 1000).getUTCDay();
@@ -56,8 +61,8 @@ export class Groups<Value> {
   at(place: Place): Value | null {
     const { by, only } = this.selection;
     const facets: Facets = { ...place, dayKind: dayKindOf(place.day) };
-    const isWanted = <Name extends Facet>(name: Name) => only[name]?.has(facets[name]) ?? true;
-    if (!FACETS.every(isWanted)) return null;
+    const isWanted = <Name extends Filter>(name: Name) => only[name]?.has(facets[name]) ?? true;
+    if (!FILTERS.every(isWanted)) return null;
     return getOrCreate(this.#groups, JSON.stringify(by.map((name) => facets[name])), () => ({
       facets: { ...NO_FACETS, ...Object.fromEntries(by.map((name) => [name, facets[name]])) },
       value: this.create(),

@@ -54,7 +54,8 @@ export const leavingTime = ({ course, arrivals, departures }: Journey, call: num
 /** As `delayOfVisit`, but against the journey's course. */
 export function delayAt(journey: Journey, call: number): number | null {
   const { course } = journey;
-  const [arrival, departure] = [journey.arrivals[call] ?? null, journey.departures[call] ?? null];
+  const arrival = journey.arrivals[call] ?? null;
+  const departure = journey.departures[call] ?? null;
   if (!course) return null;
   const isByArrival = arrival !== null && call > 0 && (departure === null || isLastCall(journey, call));
   if (isByArrival) return arrival - plannedArrival(course, call);

@@ -1,0 +1,36 @@
+import { Argument, type Command, Option } from 'commander';
+import { type HistoryOptions, withHistoryOptions } from '../history/options.ts';
+import { examples } from '../options.ts';
+
+const TABLES = ['windows', 'positions', 'visits', 'trips'] as const;
+export type TableName = (typeof TABLES)[number];
+
+export interface ExportOptions extends HistoryOptions {
+  step?: 'window' | 'hour' | 'day';
+  withSource?: boolean;
+}
+
+export function addExportCommand(program: Command): void {
+  const table = new Argument('<table>', 'visits and trips come as TIDES stop_visits and trips_performed').choices(
+    TABLES,
+  );
+  withHistoryOptions(program.command('export').addArgument(table))
+    .description('write history to standard output as CSV, by default all of it')
+    .addOption(
+      new Option('--step <length>', 'for windows: what a row covers (default: window)').choices([
+        'window',
+        'hour',
+        'day',
+      ]),
+    )
+    .option('--with-source', 'for visits: add a column, which TIDES does not have, for how each was observed')
+    .addHelpText(
+      'after',
+      examples(
+        'linepulse export visits --date yesterday > stop_visits.csv',
+        'linepulse export windows --from 2026-01-01 --to 2026-01-31 --step day --line 7 > january.csv',
+        'linepulse export positions --from "2026-01-05 08:00" --to "2026-01-05 09:00" > positions.csv',
+      ),
+    )
+    .action(async (name, paths, options) => (await import('../export/run.ts')).runExport(name, paths, options));
+}

@@ -1,0 +1,31 @@
+import { csvOf } from '@linepulse/runtime';
+import type { ExportOptions, TableName } from '../commands/export.ts';
+import { linesCalled, namesPeriod, withHistory } from '../history/open.ts';
+import { usageError } from '../options.ts';
+import { print, printable } from '../output.ts';
+import { TABLES } from './tables.ts';
+
+const ALL_DAYS = { from: '1970-01-02', to: '2999-12-30' };
+
+export async function runExport(name: TableName, paths: string[], options: ExportOptions): Promise<void> {
+  if (options.step && name !== 'windows') throw usageError('--step goes with windows.');
+  if (options.withSource && name !== 'visits') throw usageError('--with-source goes with visits.');
+
+  await withHistory(paths, options, async (history) => {
+    // An end that is left out is open, so that an export never holds less than was meant.
+    const { date, from = ALL_DAYS.from, to = ALL_DAYS.to } = options;
+    const period = await history.period(date === undefined ? { from, to } : options);
+    const lines = await linesCalled(history, period, options.line);
+    const { columns, pages } = TABLES[name]({ history, period, lines, options });
+    let rowCount = 0;
+    async function* counted() {
+      for await (const page of pages) {
+        history.signal?.throwIfAborted();
+        rowCount += page.length;
+        yield page;
+      }
+    }
+    for await (const text of csvOf(columns, counted())) await print(process.stdout.isTTY ? printable(text) : text);
+    if (rowCount === 0) process.stderr.write(`There are no ${name}${namesPeriod(options) ? ' in that range' : ''}.\n`);
+  });
+}

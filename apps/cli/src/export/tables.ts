@@ -1,0 +1,105 @@
+import { at, floorTo, HOUR, isoTime, localDate, localDay, serviceDayStart } from '@linepulse/model';
+import { type History, isInPeriod, type Period, storedWindowRows, tripPages } from '@linepulse/runtime';
+import { readPositions } from '@linepulse/store';
+import {
+  belongsInTides,
+  journeysSeen,
+  type ObservedTrip,
+  STOP_VISITS_COLUMNS,
+  stopVisitRows,
+  TRIPS_PERFORMED_COLUMNS,
+  tripPerformedRow,
+} from '@linepulse/visits';
+import type { ExportOptions, TableName } from '../commands/export.ts';
+
+interface Wanted {
+  history: History;
+  period: Period;
+  lines: Set<string> | undefined;
+  options: ExportOptions;
+}
+
+interface Table {
+  columns: string[];
+  pages: AsyncIterable<readonly object[]>;
+}
+
+/** Windows and positions know no service date, so their days run from midnight to midnight. */
+function rangeOf({ history: { network, timeZone }, period }: Wanted) {
+  const dayOf = (date: string) => localDay(serviceDayStart(date, timeZone) + 12 * HOUR, timeZone);
+  return {
+    network,
+    from: period.fromTime ?? dayOf(period.fromDate).from,
+    to: period.toTime ?? dayOf(period.toDate).to,
+  };
+}
+
+async function* windowPages(wanted: Wanted) {
+  const { history, lines, options } = wanted;
+  const rowOf = {
+    window: undefined,
+    hour: (time: number) => floorTo(time, HOUR),
+    day: (time: number) => localDay(time, history.timeZone).from,
+  }[options.step ?? 'window'];
+  const filter = { ...rangeOf(wanted), ...(lines && { dimension: 'line' as const }) };
+  for await (const rows of storedWindowRows(history.source.db, filter, rowOf)) {
+    const timetable =
+      rows[0] && (await history.timetableOn(localDate(Date.parse(rows[0].start) / 1000, history.timeZone)));
+    const names = { network: undefined, line: timetable?.lines, station: timetable?.stops };
+    yield rows
+      .filter(({ id }) => lines?.has(id) ?? true)
+      .map((row) => ({ ...row, name: names[row.dimension]?.get(row.id)?.name }));
+  }
+}
+
+async function* positionPages(wanted: Wanted) {
+  const filter = { ...rangeOf(wanted), lines: wanted.lines && [...wanted.lines] };
+  for await (const page of readPositions(wanted.history.source.db, filter)) {
+    yield page.map((position) => ({ ...position, time: isoTime(position.time) }));
+  }
+}
+
+/** Trips come whole, so that the two TIDES tables agree and every trip's stops count from 1. */
+async function* performedTrips({ history, period, lines }: Wanted): AsyncGenerator<ObservedTrip[]> {
+  const isInTime = ({ visits, firstSeen }: ObservedTrip) =>
+    visits.length > 0
+      ? visits.some((visit) => isInPeriod(visit, period))
+      : firstSeen >= (period.fromTime ?? 0) && firstSeen < (period.toTime ?? Number.POSITIVE_INFINITY);
+  for (const line of lines ?? [undefined]) {
+    for await (const trips of tripPages(history, period, { line }))
+      yield trips.filter((trip) => belongsInTides(trip) && isInTime(trip));
+  }
+}
+
+async function* visitPages(wanted: Wanted) {
+  for await (const trips of performedTrips(wanted)) yield trips.flatMap(stopVisitRows);
+}
+
+async function* tripRowPages(wanted: Wanted) {
+  const { history } = wanted;
+  for await (const trips of performedTrips(wanted)) {
+    const rows = [];
+    for (const trip of trips) {
+      const day = await history.serviceDay({ date: trip.serviceDate, timeZone: history.timeZone });
+      const journey = at(journeysSeen(trip, day, await history.timetable(trip.timetableId)), 0);
+      rows.push(tripPerformedRow(trip, journey, day.timetable?.lines.get(trip.line ?? '')?.routeType ?? null));
+    }
+    yield rows;
+  }
+}
+
+export const TABLES: Record<TableName, (wanted: Wanted) => Table> = {
+  windows: (wanted) => ({
+    columns: ['start', 'dimension', 'id', 'name', 'count', 'mean', 'p50', 'p90', 'min', 'max'],
+    pages: windowPages(wanted),
+  }),
+  positions: (wanted) => ({
+    columns: ['time', 'feed', 'vehicle', 'line', 'tripKey', 'lat', 'lon', 'speed', 'bearing', 'delay'],
+    pages: positionPages(wanted),
+  }),
+  visits: (wanted) => ({
+    columns: [...STOP_VISITS_COLUMNS, ...(wanted.options.withSource ? ['source'] : [])],
+    pages: visitPages(wanted),
+  }),
+  trips: (wanted) => ({ columns: TRIPS_PERFORMED_COLUMNS, pages: tripRowPages(wanted) }),
+};

@@ -1,0 +1,94 @@
+import { existsSync } from 'node:fs';
+import { InputError } from '@linepulse/model';
+import { History, type Period, readerOf } from '@linepulse/runtime';
+import { startThrowawayServices } from '@linepulse/services';
+import { Database, storedNetworks } from '@linepulse/store';
+import { createLogger } from '@linepulse/telemetry';
+import { latestDataDir } from '../data-dirs.ts';
+import { Lifetime } from '../lifetime.ts';
+import { usageError } from '../options.ts';
+import { perform } from '../replay/perform.ts';
+import { ALL_TIME, historyDatabase } from '../replay/run.ts';
+import { archiveNamedBy, scriptOfArchive, scriptOfFiles } from '../replay/script.ts';
+import type { HistoryOptions } from './options.ts';
+
+type Reading = (history: History) => Promise<void>;
+
+const noHistory = (place: string) =>
+  new InputError(
+    'no-history',
+    `There is no history in ${place}.`,
+    'Run `linepulse up` first, or give --data-dir or a recording.',
+  );
+
+async function readStored(lifetime: Lifetime, options: HistoryOptions, read: Reading): Promise<void> {
+  if (options.gtfs !== undefined)
+    throw usageError('--gtfs goes with a recording.', 'Stored history has its own timetables.');
+  const dataDir = latestDataDir(options.dataDir);
+  const place = process.env.DATABASE_URL ? 'the database at DATABASE_URL' : dataDir;
+  if (!process.env.DATABASE_URL && !existsSync(dataDir)) throw noHistory(place);
+  const db = new Database(await historyDatabase(lifetime, dataDir, createLogger({ level: 'warn' })));
+  lifetime.onEnd(() => db.close());
+
+  const networks = await storedNetworks(db);
+  if (networks.length === 0) throw noHistory(place);
+  const id = options.network ?? (networks.length === 1 ? networks[0] : undefined);
+  if (id === undefined || !networks.includes(id))
+    throw usageError(`The history holds ${networks.join(', ')}.`, 'Name one with --network.');
+  await read(await History.open(readerOf(db, Date.now), { id }, lifetime.signal));
+}
+
+async function readRecorded(
+  lifetime: Lifetime,
+  paths: string[],
+  options: HistoryOptions,
+  read: Reading,
+): Promise<void> {
+  if (options.network !== undefined) throw usageError('--network goes with stored history, not a recording.');
+  const log = createLogger();
+  const archive = await archiveNamedBy(paths, options.dataDir);
+  if (archive && options.gtfs !== undefined)
+    throw usageError('An archive brings its own timetables.', 'Leave out --gtfs.');
+  const script = await (archive ? scriptOfArchive(archive, ALL_TIME) : scriptOfFiles(paths, options.gtfs, log));
+  const services = await lifetime.keep(startThrowawayServices({ log, env: { ...process.env, DATABASE_URL: '' } }));
+  await perform(lifetime, {
+    script,
+    services,
+    createPrinter: (runtime) => ({
+      end: async () => read(await History.open(runtime, script.network, lifetime.signal)),
+    }),
+  });
+}
+
+/** Reads the stored history, or else what recordings give when they are played. */
+export async function withHistory(paths: string[], options: HistoryOptions, read: Reading): Promise<void> {
+  try {
+    await Lifetime.run((lifetime) =>
+      paths.length > 0 ? readRecorded(lifetime, paths, options, read) : readStored(lifetime, options, read),
+    );
+  } catch (error) {
+    throw error instanceof InputError && error.code === 'invalid-period'
+      ? usageError(error.message, error.advice)
+      : error;
+  }
+}
+
+export const namesPeriod = ({ date, from, to }: HistoryOptions): boolean => (date ?? from ?? to) !== undefined;
+
+/** People know a line by its name. An id comes first, and several lines may share a name. */
+export async function linesCalled(
+  history: History,
+  period: Period,
+  typed: string[] | undefined,
+): Promise<Set<string> | undefined> {
+  if (!typed) return undefined;
+  const known = await history.lines(period);
+  const called = (text: string): string[] => {
+    if (known.has(text) || known.size === 0) return [text];
+    const named = [...known].filter((names) => names.some((name) => name.toLowerCase() === text.trim().toLowerCase()));
+    if (named.length > 0) return named.map(([id]) => id);
+    if (text.includes(',')) return text.split(',').flatMap(called);
+    throw usageError(`No line is called "${text}" on those days.`, '`linepulse report` lists the lines.');
+  };
+  return new Set(typed.flatMap(called));
+}

@@ -1,0 +1,97 @@
+import { isoDate, isoTime } from '@linepulse/model';
+import type { Journey } from './measuring/journey.ts';
+import { plannedArrival, plannedDeparture } from './measuring/journey.ts';
+import { timeOf } from './merging/sighting.ts';
+import type { ObservedTrip } from './visit.ts';
+
+// TIDES 1.0. Validators want every column in its place, even those that no realtime feed can fill.
+const columns = (names: string): string[] => names.trim().split(/\s+/);
+
+export const STOP_VISITS_COLUMNS = columns(`
+  service_date trip_id_performed trip_stop_sequence scheduled_stop_sequence pattern_id vehicle_id dwell stop_id
+  timepoint schedule_arrival_time schedule_departure_time actual_arrival_time actual_departure_time distance
+  boarding_1 alighting_1 boarding_2 alighting_2 departure_load door_open door_close door_status ramp_deployed_time
+  ramp_failure kneel_deployed_time lift_deployed_time bike_rack_deployed bike_load revenue number_of_transactions
+  schedule_relationship`);
+
+export const TRIPS_PERFORMED_COLUMNS = columns(`
+  service_date trip_id_performed vehicle_id trip_id_scheduled route_id route_type ntd_mode route_type_agency shape_id
+  pattern_id direction_id operator_id block_id trip_start_stop_id trip_end_stop_id schedule_trip_start
+  schedule_trip_end actual_trip_start actual_trip_end trip_type schedule_relationship`);
+
+const ROUTE_TYPES = new Map([
+  [0, 'Tram / Streetcar / Light rail'],
+  [1, 'Subway / Metro'],
+  [2, 'Rail'],
+  [3, 'Bus'],
+  [4, 'Ferry'],
+  [5, 'Cable tram'],
+  [6, 'Aerial lift'],
+  [7, 'Funicular'],
+  [11, 'Trolleybus'],
+  [12, 'Monorail'],
+]);
+
+/** TIDES requires a vehicle, and many feeds name none. */
+const NO_VEHICLE = 'unknown';
+
+const instant = (time: number | null | undefined) => (typeof time === 'number' ? isoTime(time) : null);
+
+/** A trip that was only listed is not known to have run. */
+export const belongsInTides = ({ status, visits }: ObservedTrip): boolean =>
+  status !== 'listed' || visits.some((visit) => timeOf(visit) !== null);
+
+export function stopVisitRows({ serviceDate, key, added, visits }: ObservedTrip) {
+  return visits.map((visit, index) => {
+    const { actualArrival, actualDeparture, timing } = visit;
+    return {
+      service_date: isoDate(serviceDate),
+      trip_id_performed: key,
+      trip_stop_sequence: index + 1,
+      scheduled_stop_sequence: added ? null : visit.sequence,
+      vehicle_id: visit.vehicleId,
+      dwell: actualArrival === null || actualDeparture === null ? null : actualDeparture - actualArrival,
+      stop_id: visit.stop,
+      timepoint: timing === null ? null : timing === 'exact',
+      schedule_arrival_time: instant(visit.plannedArrival),
+      schedule_departure_time: instant(visit.plannedDeparture),
+      actual_arrival_time: instant(actualArrival),
+      actual_departure_time: instant(actualDeparture),
+      schedule_relationship: visit.skipped ? 'Skipped' : added ? 'Added' : 'Scheduled',
+      source: visit.source,
+    };
+  });
+}
+
+function relationshipOf({ status, added }: ObservedTrip, { course }: Journey): string {
+  if (status !== 'listed') return 'Canceled';
+  if (added) return 'Added';
+  return course?.isTimed === false ? 'Unscheduled' : 'Scheduled';
+}
+
+/** The ends of a trip are known only from a timetable: the first stop where it was seen need not be its first. */
+export function tripPerformedRow(trip: ObservedTrip, journey: Journey, routeType: number | null) {
+  const { course, direction } = journey;
+  const timed = course?.isTimed ? course : null;
+  return {
+    service_date: isoDate(trip.serviceDate),
+    trip_id_performed: trip.key,
+    vehicle_id: trip.visits.find(({ vehicleId }) => vehicleId !== null)?.vehicleId ?? NO_VEHICLE,
+    trip_id_scheduled: trip.added ? null : (course?.trip.id ?? trip.tripId),
+    route_id: trip.line,
+    route_type: routeType === null ? null : ROUTE_TYPES.get(routeType),
+    shape_id: course?.trip.shapeId,
+    direction_id: direction === 0 || direction === 1 ? direction : null,
+    block_id: course?.trip.blockId,
+    trip_start_stop_id: course?.trip.pattern.stops[0]?.id,
+    trip_end_stop_id: course?.trip.pattern.stops.at(-1)?.id,
+    schedule_trip_start: instant(timed && plannedDeparture(timed, 0)),
+    schedule_trip_end: instant(timed && plannedArrival(timed, journey.stops.length - 1)),
+    actual_trip_start: instant(course && journey.departures[0]),
+    actual_trip_end: instant(
+      course && (trip.visits.findLast(({ isLast }) => isLast)?.actualArrival ?? journey.arrivals.at(-1)),
+    ),
+    trip_type: 'In service',
+    schedule_relationship: relationshipOf(trip, journey),
+  };
+}

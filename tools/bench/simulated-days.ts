@@ -1,0 +1,99 @@
+import { at, DAY, getOrCreate, HOUR, serviceDayStart, tripKey } from '@linepulse/model';
+import { type HistorySource, summariseSome } from '@linepulse/runtime';
+import type { City, TrueVisit } from '@linepulse/simulator';
+import { type Database, loadSummaries, storeWatches } from '@linepulse/store';
+import type { Timetable } from '@linepulse/timetable';
+import { type Candidate, hashOfLine, type Sighting } from '@linepulse/visits';
+import { packTrip } from '../../libs/store/src/visits/packing.ts';
+
+const TRIPS_PER_INSERT = 1_000;
+
+function sightingOf(calls: TrueVisit[], timetable: Timetable): Sighting {
+  const { tripId, serviceDate, startTime, line, direction, plannedDeparture: start, outcome } = at(calls, 0);
+  const timings = timetable.trip(tripId)?.pattern.timings;
+  const isTimed = startTime === null;
+  const visits = (outcome === 'cancelled' ? [] : calls).map(
+    (call, index): Candidate => ({
+      stop: call.stop,
+      station: call.station,
+      sequence: call.sequence,
+      plannedArrival: isTimed ? call.plannedArrival : null,
+      plannedDeparture: isTimed ? call.plannedDeparture : null,
+      timing: timings?.[index] ?? null,
+      actualArrival: call.actualArrival,
+      actualDeparture: call.actualDeparture,
+      source: 'position',
+      isFirst: index === 0,
+      isLast: call.isLast,
+      skipped: call.outcome === 'skipped',
+      vehicleId: call.vehicleId,
+      saidAt: call.plannedDeparture,
+      noticedAt: null,
+    }),
+  );
+  const name = { tripId, serviceDate, startTime, line, direction };
+  const seen = { firstSeen: start, lastSeen: at(calls, calls.length - 1).plannedArrival, statusAt: start };
+  const status = outcome === 'cancelled' ? 'cancelled' : 'listed';
+  return {
+    ...name,
+    ...seen,
+    key: tripKey(name),
+    timetableId: isTimed ? timetable.id : null,
+    status,
+    added: false,
+    isDated: true,
+    visits,
+  };
+}
+
+/** Stores the simulator's truth for a service day, in the writer's own rows but without its search for namesakes. */
+export async function loadDay(db: Database, network: string, city: City, timetable: Timetable, date: string) {
+  const start = serviceDayStart(date, city.timeZone);
+  const lineHashes = [...timetable.lines.keys()].map(hashOfLine);
+  await storeWatches(db, network, [{ feed: 'trips', date, stretch: [start, start + DAY], lineHashes }], 0);
+
+  const trips = new Map<string, TrueVisit[]>();
+  const insert = async () => {
+    const rows = [...trips.values()].map((calls) =>
+      packTrip(network, { trip: sightingOf(calls, timetable), evidence: null }),
+    );
+    trips.clear();
+    await db.query('INSERT INTO observed_trips SELECT * FROM json_populate_recordset(NULL::observed_trips, $1)', [
+      JSON.stringify(rows),
+    ]);
+  };
+  for (const visit of city.trueVisits(start - HOUR, start + 30 * HOUR)) {
+    if (visit.serviceDate !== date) continue;
+    getOrCreate(trips, `${visit.tripId} ${visit.startTime}`, () => []).push(visit);
+    if (visit.isLast && trips.size >= TRIPS_PER_INSERT) await insert();
+  }
+  await insert();
+}
+
+/** Writes some of a day's trips again, as the live pipeline does between two refreshes of a dashboard. */
+export async function touchTrips(db: Database, network: string, date: string, count: number): Promise<void> {
+  await db.query(
+    `WITH day AS (UPDATE observed_days SET revision = revision + 1 WHERE network = $1 AND service_date = $2)
+     UPDATE observed_trips SET last_seen = last_seen + 1 WHERE network = $1 AND service_date = $2 AND trip_key IN (
+       SELECT trip_key FROM observed_trips WHERE network = $1 AND service_date = $2 ORDER BY first_seen DESC LIMIT $3
+     )`,
+    [network, date, count],
+  );
+}
+
+/** Gives a day a copy of another's summary. A question about summarised days reads no visits, so it cannot tell. */
+export async function repeatDay(source: HistorySource, network: string, model: string, date: string): Promise<void> {
+  const { db } = source;
+  await storeWatches(db, network, [{ feed: 'trips', date, stretch: [0, 0], lineHashes: [] }], 0);
+  // The first step only begins the summary.
+  await summariseSome(source, { id: network });
+  const summaries = await loadSummaries(db, network);
+  const ids = [summaries.get(date)?.id, summaries.get(model)?.id];
+  for (const [table, columns] of [
+    ['punctuality_scorecards', 'line, agency, stations, trips, calls'],
+    ['punctuality_totals', 'stops, line, agency, direction, calls, trips, delay_sum, delays, visits_up_to'],
+  ]) {
+    await db.query(`INSERT INTO ${table} SELECT $1, ${columns} FROM ${table} WHERE day_id = $2`, ids);
+  }
+  await db.query('UPDATE punctuality_days SET is_complete = true WHERE id = $1', [ids[0]]);
+}
