@@ -28,10 +28,10 @@ export const dataDirOption = () =>
     .env('LINEPULSE_DATA_DIR')
     .default(DEFAULT_DATA_DIR);
 
+export const portNumber = numberBetween(0, 65_535);
+
 export const portOption = () =>
-  new Option('--port <number>', 'the port of the web app and the API (default: 8080)').argParser(
-    numberBetween(0, 65_535),
-  );
+  new Option('--port <number>', 'the port of the web app and the API (default: 8080)').argParser(portNumber);
 
 export const examples = (...commands: string[]): string =>
   `\nExamples:\n${commands.map((command) => `  ${command}`).join('\n')}`;

@@ -19,7 +19,14 @@ export { Broker, type Jobs, QUEUE_NAMES, type QueueName } from './broker.ts';
 export { appendChanges, type ChangeEntry, consumeChanges, readChanges, readShardChanges } from './change-stream.ts';
 export { Commit } from './commit.ts';
 export type { RedisClient } from './connection.ts';
-export { countOutcomes, readDeadLetters, readDifferStatus, readOpenQuality, writeDifferLag } from './differ-status.ts';
+export {
+  countOutcomes,
+  type DifferStatus,
+  readDeadLetters,
+  readDifferStatus,
+  readOpenQuality,
+  writeDifferLag,
+} from './differ-status.ts';
 export { appendToInbox, consumeInbox, type InboxEntry, type InboxMessage, peekInbox } from './inbox.ts';
 export type { FeedRef, NetworkKeys, ShardRef } from './keys.ts';
 export { compareEntryIds, isBacklogged, LEDGER, Ledger, STAGES } from './ledger.ts';

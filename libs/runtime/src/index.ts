@@ -3,6 +3,7 @@ export { runActors } from './actors.ts';
 export { archiveIn, type RawBody } from './archive.ts';
 export { areasOf } from './areas.ts';
 export { csvOf } from './csv.ts';
+export { absentServices, isRedisConnected, succeedsSoon } from './health.ts';
 export { History, type HistorySource } from './history/history.ts';
 export type { Period, PeriodText } from './history/period.ts';
 export { type PunctualityRow, punctualityRows } from './history/punctuality.ts';

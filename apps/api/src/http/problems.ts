@@ -1,9 +1,9 @@
 import { STATUS_CODES } from 'node:http';
 import { InputError } from '@linepulse/model';
 import type { Runtime } from '@linepulse/runtime';
+import { absentServices } from '@linepulse/runtime';
 import type { FastifyError, FastifyReply, FastifyRequest } from 'fastify';
 import { z } from 'zod';
-import { absentServices } from '../services.ts';
 
 const RETRY_AFTER_SECONDS = 5;
 export const PROBLEM_TYPE = 'application/problem+json';

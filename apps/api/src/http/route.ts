@@ -1,9 +1,8 @@
 import type { NetworkConfig } from '@linepulse/config';
-import { networkOf } from '@linepulse/runtime';
+import { isRedisConnected, networkOf } from '@linepulse/runtime';
 import type { FastifyReply, FastifyRequest, FastifySchema } from 'fastify';
 import { z } from 'zod';
 import { API_ROOT, type Api } from '../api.ts';
-import { isRedisConnected } from '../services.ts';
 import { notFound, PROBLEM_TYPE, problemSchema, unavailable } from './problems.ts';
 
 export type Shape = Record<string, z.ZodType>;

@@ -3,7 +3,7 @@ import type { NetworkConfig } from '@linepulse/config';
 import { messageOf } from '@linepulse/model';
 import { type RedisClient, readChanges } from '@linepulse/queues';
 import type { Runtime } from '@linepulse/runtime';
-import { succeedsSoon } from '../services.ts';
+import { succeedsSoon } from '@linepulse/runtime';
 import { loadState, STREAM_START, streamHolds } from './load.ts';
 import { Names, namesOf } from './names.ts';
 import { LiveState, type Update } from './state.ts';

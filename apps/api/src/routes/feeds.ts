@@ -8,7 +8,7 @@ import type { Api } from '../api.ts';
 import { id, instant, number, text } from '../http/fields.ts';
 import { listRoute } from '../http/list.ts';
 import { notFound } from '../http/problems.ts';
-import { FEED_STATES, feedStateOf } from '../status/feed-state.ts';
+import { FEED_STATES, feedStateOf, holdsOnlyAlerts } from '../status/feed-state.ts';
 import { findingSchema, lastErrorSchema, presentError, presentFindings, timeOfMs } from '../status/findings.ts';
 import { timetableStatusOf } from '../status/timetable.ts';
 
@@ -64,8 +64,7 @@ async function describeFeed(runtime: Runtime, network: NetworkConfig, feed: Feed
   const outcomes: Record<Outcome, number> = { event: 0, unchanged: 0, skipped: 0, error: 0 };
   for (const { outcome, count } of differ.outcomes) outcomes[outcome] += count;
   const sound = outcomes.event + outcomes.unchanged;
-  const holdsOnlyAlerts = differ.outcomes.every(({ entity, count }) => entity === 'alert' || count === 0);
-  const { state, summary } = feedStateOf(source, holdsOnlyAlerts, nowMs);
+  const { state, summary } = feedStateOf(source, holdsOnlyAlerts(differ), nowMs);
   const snapshotTime = source.snapshotTime ?? differ.time;
   return {
     id: feed.id,

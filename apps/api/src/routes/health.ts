@@ -1,8 +1,8 @@
+import { absentServices } from '@linepulse/runtime';
 import { z } from 'zod';
 import type { Api } from '../api.ts';
 import { unavailable } from '../http/problems.ts';
 import { schemaOf } from '../http/route.ts';
-import { absentServices } from '../services.ts';
 
 const answers = { 'application/json': z.object({ status: z.literal('ok') }) };
 

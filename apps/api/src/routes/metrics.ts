@@ -1,9 +1,9 @@
+import { isRedisConnected } from '@linepulse/runtime';
 import { Registry } from 'prom-client';
 import { z } from 'zod';
 import type { Api } from '../api.ts';
 import { unavailable } from '../http/problems.ts';
 import { schemaOf } from '../http/route.ts';
-import { isRedisConnected } from '../services.ts';
 import { collectMetrics } from '../status/metrics.ts';
 
 export function addMetricsRoute({ app, runtime }: Api): void {

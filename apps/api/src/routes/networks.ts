@@ -1,6 +1,7 @@
 import type { NetworkConfig } from '@linepulse/config';
 import { isoTime } from '@linepulse/model';
 import { readDifferStatus } from '@linepulse/queues';
+import { isRedisConnected } from '@linepulse/runtime';
 import { z } from 'zod';
 import { API_ROOT, type Api, QUEUES_PATH } from '../api.ts';
 import { instant, text } from '../http/fields.ts';
@@ -8,7 +9,6 @@ import { rootListRoute } from '../http/list.ts';
 import { unavailable } from '../http/problems.ts';
 import { networkRoute, schemaOf } from '../http/route.ts';
 import { Names, namesOf } from '../live/names.ts';
-import { isRedisConnected } from '../services.ts';
 import { boundsOf } from '../status/bounds.ts';
 import { timetableStatusOf, timetableStatusSchema } from '../status/timetable.ts';
 

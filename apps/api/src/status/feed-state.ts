@@ -1,5 +1,5 @@
 import { MINUTE } from '@linepulse/model';
-import type { SourceStatus } from '@linepulse/queues';
+import type { DifferStatus, SourceStatus } from '@linepulse/queues';
 
 export const FEED_STATES = ['starting', 'ok', 'stale', 'failing', 'paused'] as const;
 
@@ -11,8 +11,11 @@ export interface FeedState {
   summary: string;
 }
 
-/** @param holdsOnlyAlerts such a feed can rightly stay the same for days */
-export function feedStateOf(source: Partial<SourceStatus>, holdsOnlyAlerts: boolean, nowMs: number): FeedState {
+/** Such a feed can rightly stay the same for days. */
+export const holdsOnlyAlerts = ({ outcomes }: DifferStatus): boolean =>
+  outcomes.every(({ entity, count }) => entity === 'alert' || count === 0);
+
+export function feedStateOf(source: Partial<SourceStatus>, mayStayTheSame: boolean, nowMs: number): FeedState {
   const { paused, failures, lastError, acceptedAtMs, polledAtMs, nextPollAtMs, intervalSeconds = 0 } = source;
   const patienceMs = Math.max(MISSED_POLLS * intervalSeconds, LEAST_STALE_SECONDS) * 1000;
   const isOld = (ms: number | undefined) => ms !== undefined && nowMs - ms > patienceMs;
@@ -26,7 +29,7 @@ export function feedStateOf(source: Partial<SourceStatus>, holdsOnlyAlerts: bool
     return { state: 'stale', summary: 'Nothing is polling this feed. Check that a fetcher is running.' };
   }
   if (acceptedAtMs === undefined) return { state: 'starting', summary: 'Waiting for the first data.' };
-  if (isOld(acceptedAtMs) && !holdsOnlyAlerts) {
+  if (isOld(acceptedAtMs) && !mayStayTheSame) {
     const minutes = Math.floor((nowMs - acceptedAtMs) / 1000 / MINUTE);
     return {
       state: 'stale',

@@ -10,6 +10,7 @@ import {
 } from '@linepulse/queues';
 import type { Runtime } from '@linepulse/runtime';
 import { Counter, Gauge, type Registry } from 'prom-client';
+import { FEED_STATES, feedStateOf, holdsOnlyAlerts } from './feed-state.ts';
 
 const FEED = ['network', 'feed'];
 const JOB_STATES = ['waiting', 'active', 'delayed', 'failed'] as const;
@@ -25,6 +26,7 @@ function defineMetrics(registry: Registry) {
     entities: counter('entities_total', 'Entities of accepted snapshots by outcome.', [...FEED, 'entity', 'outcome']),
     keys: gauge('differ_keys', 'Entities that a differ remembers.', [...FEED, 'entity']),
     deadLetters: gauge('dead_letters', 'Broken entities on file.', FEED),
+    state: gauge('feed_state', '1 for the state that a feed is in, as the API lists it.', [...FEED, 'state']),
     age: gauge('feed_age_seconds', 'Time since the last accepted snapshot was received.', FEED),
     failures: gauge('feed_failures', 'Bad polls since the last good one.', FEED),
     paused: gauge('feed_paused', '1 while a source holds back for a backlog.', FEED),
@@ -72,6 +74,8 @@ async function collectFeed({ broker, clock }: Runtime, metrics: Metrics, ref: Fe
   for (const { entity, outcome, count } of differ.outcomes) metrics.entities.inc({ ...labels, entity, outcome }, count);
   for (const [entity, count] of Object.entries(differ.keys)) metrics.keys.set({ ...labels, entity }, count);
   metrics.deadLetters.set(labels, differ.deadLetters);
+  const current = feedStateOf(source, holdsOnlyAlerts(differ), clock()).state;
+  for (const state of FEED_STATES) metrics.state.set({ ...labels, state }, state === current ? 1 : 0);
   metrics.failures.set(labels, source.failures ?? 0);
   metrics.paused.set(labels, source.paused ? 1 : 0);
   if (source.acceptedAtMs) metrics.age.set(labels, Math.max(0, clock() - source.acceptedAtMs) / 1000);

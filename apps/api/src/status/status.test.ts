@@ -68,6 +68,8 @@ it("gives a feed's counts and dead letters, and the same figures as metrics", as
       'linepulse_polls_total{network="city",feed="trips",result="not-modified"} 1',
       'linepulse_entities_total{network="city",feed="trips",entity="trip",outcome="unchanged"} 3',
       'linepulse_differ_keys{network="city",feed="trips",entity="trip"} 1',
+      'linepulse_feed_state{network="city",feed="trips",state="ok"} 1',
+      'linepulse_feed_state{network="city",feed="trips",state="stale"} 0',
       'linepulse_feed_age_seconds{network="city",feed="trips"} 5',
       'linepulse_shard_lag_entries{network="city",shard="0"} 4',
       'linepulse_queue_jobs{queue="poll",state="waiting"} 0',

@@ -1,5 +1,5 @@
 import { Argument, type Command } from 'commander';
-import { configOption, dataDirOption, examples, portOption } from '../options.ts';
+import { configOption, dataDirOption, examples, portNumber, portOption } from '../options.ts';
 import { ROLE_NAMES } from '../roles.ts';
 
 export function addWorkerCommand(program: Command): void {
@@ -10,6 +10,8 @@ export function addWorkerCommand(program: Command): void {
     .addOption(configOption())
     .addOption(dataDirOption())
     .addOption(portOption())
+    .option('--health-port <number>', 'answer /healthz and /readyz on this port', portNumber)
+    .option('--host <address>', 'where those ports listen (default: loopback, or server.host for the API)')
     .addHelpText(
       'after',
       examples('REDIS_URL=redis://cache DATABASE_URL=postgres://db/linepulse linepulse worker differ'),

@@ -6,11 +6,14 @@ import { Lifetime } from '../lifetime.ts';
 import { DEFAULT_CONFIG_FILE } from '../options.ts';
 import type { RoleName } from '../roles.ts';
 import { offerGeometryViews, startRoles, startRuntime, surroundingsOf } from '../start.ts';
+import { serveHealth } from './health.ts';
 
 interface WorkerOptions {
   config?: string;
   dataDir: string;
+  host?: string;
   port?: number;
+  healthPort?: number;
 }
 
 function required(name: string): string {
@@ -22,6 +25,7 @@ function required(name: string): string {
 
 export async function runWorker(role: RoleName, options: WorkerOptions): Promise<void> {
   const config = loadConfig(options.config ?? DEFAULT_CONFIG_FILE, process.env);
+  config.server.host = options.host ?? config.server.host;
   config.server.port = options.port ?? config.server.port;
   if (role === 'aggregator' || role === 'api') for (const network of config.networks) areasOf(network);
   const services = { redisUrl: required('REDIS_URL'), databaseUrl: required('DATABASE_URL') };
@@ -35,6 +39,7 @@ export async function runWorker(role: RoleName, options: WorkerOptions): Promise
     });
     if (role === 'aggregator') void offerGeometryViews(runtime);
     await startRoles(lifetime, runtime, [role]);
+    if (options.healthPort !== undefined) await lifetime.keep(serveHealth(runtime, options.healthPort, options.host));
     runtime.log.info(`The ${role} is running`);
     await lifetime.interrupted;
   });

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Runtime } from '@linepulse/runtime';
+import type { Runtime } from './runtime.ts';
 
 const PATIENCE_MS = 2_000;
 
