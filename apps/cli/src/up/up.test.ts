@@ -82,6 +82,15 @@ describe('a data directory', { timeout: 180_000 }, () => {
     expect(processesIn(cwd)).toEqual([]);
   });
 
+  it('has its history and its live state in a copy', async () => {
+    const copy = scratchFolder();
+    execFileSync('cp', ['-a', `${cwd}/.`, copy]);
+    const moved = await up(copy);
+    onTestFinished(async () => void (await moved.stop()));
+    expect(inAnyOrder(await moved.list(CLOSED))).toEqual(windows);
+    expect(await moved.list('windows?dimension=network')).toMatchObject([{}, {}, { partial: true }]);
+  });
+
   it('gives the live run’s rows again from a range of its archive', async () => {
     const { stdout } = await runLinepulse(['replay', '--from', '2026-01-05T08:05Z', '--to', '2026-01-05T08:10Z'], {
       cwd,
