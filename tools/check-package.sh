@@ -1,23 +1,43 @@
 #!/usr/bin/env bash
-# Installs the packed package in an empty folder, and has it turn two snapshots into a delay window.
+# Installs the package in an empty folder, and has `up --feed` turn a feed into a delay window and serve the web app.
+# It packs this checkout, or installs what is given instead, such as git+file:///path/to/clone.
 set -euo pipefail
 folder=$(mktemp -d)
-trap 'rm -rf "$folder"' EXIT
+trap 'kill $(jobs -p) 2>/dev/null || true; wait; rm -rf "$folder"' EXIT
+
+fail() {
+  cat ./*.log >&2 || true
+  echo "$1" >&2
+  exit 1
+}
+
+eventually() {
+  for _ in $(seq 240); do "$@" && return; sleep 1; done
+  fail "This never succeeded: $*"
+}
 
 cd "$(dirname "$0")/.."
-npm pack --silent --pack-destination "$folder"
+source=${1:-$folder/$(npm pack --silent --pack-destination "$folder")}
 cd "$folder"
-npm install --prefix . --silent --no-audit --prefer-offline ./linepulse-*.tgz
+npm install --prefix . --loglevel=error --no-audit --prefer-offline "$source"
 
-mkdir recording
-for time in 1767600000 1767600020; do
-  cat >"recording/$time.json" <<JSON
-{"header": {"gtfsRealtimeVersion": "2.0", "timestamp": $time},
- "entity": [{"id": "1", "tripUpdate": {"trip": {"tripId": "t1", "routeId": "r7"},
-   "stopTimeUpdate": [{"stopId": "s3", "arrival": {"delay": 95, "time": $((time + 60))}}]}}]}
-JSON
-done
+package=node_modules/linepulse
+strays=$(find $package -path $package/node_modules -prune -o \( -name '*.map' -o -name '*.ts' -o -name '*.test.*' \) -print)
+[ -z "$strays" ] || fail "The package holds sources, tests or source maps: $strays"
+if grep -rlE "[\"']@linepulse/" $package/dist $package/package.json; then fail 'These name a private workspace.'; fi
 
-node_modules/.bin/linepulse --version
-node_modules/.bin/linepulse replay recording --print windows >windows
-grep '"id":"r7"' windows | grep '"mean":95' || { echo 'The installed package gave no window for line r7.' >&2; exit 1; }
+linepulse=node_modules/.bin/linepulse
+$linepulse --version
+$linepulse simulate >city.log 2>&1 &
+eventually grep -q gtfs.zip city.log
+env -u REDIS_URL -u DATABASE_URL \
+  $linepulse up --port 0 --feed "$(grep trip-updates city.log)" --gtfs "$(grep gtfs.zip city.log)" >up.log 2>&1 &
+eventually grep -q 'is running at' up.log
+url=$(sed -n 's/.*is running at //p' up.log)
+
+get() { curl --silent --fail --noproxy '*' "$url$1"; }
+has_window() { [[ $(get '/api/v1/networks/default/windows?dimension=line') == *'"p90":'* ]]; }
+eventually has_window
+script=$(get / | grep -om1 '/assets/[^"]*\.js') || fail 'The web app is not served.'
+get "$script" >/dev/null || fail "$script is not served."
+echo 'The installed package gives a delay window and serves the web app.'

@@ -1,1 +1,2 @@
+export { ROLE_NAMES } from './roles.ts';
 export { type CityServer, serveCity } from './simulation/serve-city.ts';

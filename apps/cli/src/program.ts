@@ -8,6 +8,7 @@ import { addInspectCommand } from './commands/inspect.ts';
 import { addPresetCommand } from './commands/preset.ts';
 import { addReplayCommand } from './commands/replay.ts';
 import { addReportCommand } from './commands/report.ts';
+import { addSimulateCommand } from './commands/simulate.ts';
 import { addUpCommand } from './commands/up.ts';
 import { addWorkerCommand } from './commands/worker.ts';
 
@@ -23,6 +24,7 @@ const COMMANDS = [
   addInitCommand,
   addDoctorCommand,
   addPresetCommand,
+  addSimulateCommand,
 ];
 
 export function createProgram(): Command {

@@ -40,7 +40,7 @@ function resolveNetwork(id: string, network: WrittenNetwork, folder: string, out
   return {
     id,
     name: network.name ?? null,
-    origin: 'live',
+    origin: network.origin ?? 'live',
     credit: network.credit ?? null,
     timeZone: network.timeZone ?? null,
     gtfs: network.gtfs ? resolveTimetable(folder, network.gtfs) : null,

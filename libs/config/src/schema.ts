@@ -48,6 +48,10 @@ const feed = z
 const network = z.strictObject({
   name: values.prose.optional().describe('The name shown to people.'),
   credit: values.prose.optional().describe('The attribution that the publisher asks for.'),
+  origin: z
+    .enum(['live', 'simulated'], 'is not an origin. Write live or simulated.')
+    .optional()
+    .describe('A simulated network is labelled as such wherever it is shown.'),
   timeZone: values.timeZone.optional().describe('The IANA time zone of a network without a timetable.'),
   gtfs: z
     .union([values.urlOrPath, z.strictObject({ url: values.httpUrl, headers: headers.optional() })])

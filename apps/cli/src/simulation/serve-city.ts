@@ -6,6 +6,8 @@ import { fastify } from 'fastify';
 export interface CityServerOptions {
   city: City;
   clock: Clock;
+  /** Loopback by default. */
+  host?: string;
   /** A free one by default. */
   port?: number;
   /** How long a realtime body stands before the next replaces it; one second by default. */
@@ -38,8 +40,9 @@ function latestOf({ edition, render }: Resource): () => { body: Uint8Array; etag
   };
 }
 
-/** Publishes a simulated city on loopback, as an agency would. */
-export async function serveCity({ city, clock, port = 0, refreshSeconds = 1 }: CityServerOptions): Promise<CityServer> {
+/** Publishes a simulated city as an agency would. */
+export async function serveCity(options: CityServerOptions): Promise<CityServer> {
+  const { city, clock, host = '127.0.0.1', port = 0, refreshSeconds = 1 } = options;
   const app = fastify({ forceCloseConnections: true });
   const publish = (resource: Resource): string => {
     const latest = latestOf(resource);
@@ -74,7 +77,7 @@ export async function serveCity({ city, clock, port = 0, refreshSeconds = 1 }: C
     render: () => Buffer.from(JSON.stringify(city.districts)),
   });
 
-  const origin = await app.listen({ host: '127.0.0.1', port });
+  const origin = await app.listen({ host, port });
   return {
     urls: {
       gtfs: origin + gtfs,

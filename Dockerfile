@@ -1,0 +1,21 @@
+FROM node:24-slim AS build
+WORKDIR /src
+COPY . .
+# `npm pack` installs and builds first, so the image holds exactly what the package does.
+RUN mkdir -p /app && npm pack --pack-destination /app
+WORKDIR /app
+RUN tar -xzf linepulse-*.tgz --strip-components=1 && rm linepulse-*.tgz && cp /src/package-lock.json .
+RUN npm ci --omit=dev --workspaces=false --ignore-scripts --no-audit
+# Sources, types and their maps are about half of what was installed, and Node reads none of them.
+RUN find node_modules -type f \( -name '*.map' -o -name '*.ts' -o -name '*.[cm]ts' \) -delete
+
+FROM node:24-alpine
+COPY --from=build /app /app
+# A new volume takes the owner of the folder that it is mounted on.
+RUN ln -s /app/dist/apps/cli/linepulse.js /usr/local/bin/linepulse && install -d -o node -g node /data
+ENV NODE_ENV=production LINEPULSE_DATA_DIR=/data
+USER 1000:1000
+WORKDIR /config
+EXPOSE 8080
+ENTRYPOINT ["linepulse"]
+CMD ["--help"]
