@@ -17,7 +17,7 @@ export const MONDAY = '20260105';
 
 /** An instant of a service day, from `08:00` or `08:00:30`. */
 export function timeOn(time: string, date = MONDAY, zone = 'UTC'): number {
-  return serviceDayStart(date, zone) + (secondsOfGtfsTime(time.length > 5 ? time : `${time}:00`) ?? Number.NaN);
+  return serviceDayStart(date, zone) + (secondsOfGtfsTime(time) ?? Number.NaN);
 }
 
 /** A trip as it was seen: `'A 08:01, B 08:10 08:11, C skipped'` gives one time, an arrival and a departure, and a skip. */

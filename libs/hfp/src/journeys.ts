@@ -1,5 +1,13 @@
-import { at, DAY, type HfpCall, type HfpJourney, type HfpProgress, serviceDayStart } from '@linepulse/model';
-import { findTripByStart, isImplausible, parseStartDate, parseStartTime, type TripMatch } from '@linepulse/realtime';
+import {
+  at,
+  DAY,
+  type HfpCall,
+  type HfpJourney,
+  type HfpProgress,
+  secondsOfGtfsTime,
+  serviceDayStart,
+} from '@linepulse/model';
+import { findTripByStart, isImplausible, parseStartDate, type TripMatch } from '@linepulse/realtime';
 import type { Timetable } from '@linepulse/timetable';
 import type { Message } from './message.ts';
 
@@ -35,7 +43,7 @@ export class Journeys {
 
   #find({ line, direction, operatingDay, start, timeMs }: Message): Journey | null {
     const serviceDate = parseStartDate(operatingDay);
-    const clockSeconds = parseStartTime(start);
+    const clockSeconds = secondsOfGtfsTime(start);
     if (serviceDate === null || clockSeconds === null) return null;
     const dayStart = serviceDayStart(serviceDate, this.timetables[0]?.timeZone ?? this.timeZone);
     // `start` wraps at midnight where GTFS counts on, and only the vehicle's time tells 01:10 from 25:10.

@@ -1,9 +1,7 @@
 import type { Alert, Trip, Vehicle } from './entities.ts';
-import { isoTime } from './time.ts';
+import { isoOrNull } from './time.ts';
 
 // The public shapes of entities: the same in the API's lists, on the change stream and on the command line.
-
-const isoOrNull = (time: number | null) => (time === null ? null : isoTime(time));
 
 export const presentTrip = (trip: Trip) => ({
   entity: 'trip' as const,

@@ -12,6 +12,9 @@ export const toSeconds = (ms: number): number => Math.floor(ms / 1000);
 /** `2026-01-05T08:00:12Z`: the form of every instant that leaves the product. */
 export const isoTime = (seconds: number): string => `${new Date(seconds * 1000).toISOString().slice(0, 19)}Z`;
 
+export const isoOrNull = (time: number | null | undefined): string | null =>
+  typeof time === 'number' ? isoTime(time) : null;
+
 /** The start of the epoch-aligned span that holds `time`. */
 export const floorTo = (time: number, spanSeconds: number): number => Math.floor(time / spanSeconds) * spanSeconds;
 
@@ -70,8 +73,8 @@ export const gtfsTime = (seconds: number): string =>
     .map((part) => String(part).padStart(2, '0'))
     .join(':');
 
-/** The inverse of `gtfsTime`; null for any other text. */
-export function secondsOfGtfsTime(text: string): number | null {
-  const [, hours, minutes, seconds] = /^(\d+):(\d\d):(\d\d)$/.exec(text) ?? [];
-  return hours === undefined ? null : Number(hours) * HOUR + Number(minutes) * MINUTE + Number(seconds);
+/** The inverse of `gtfsTime`, which also takes `8:05`; null for what is no time. */
+export function secondsOfGtfsTime(text: string | null): number | null {
+  const parts = text === null ? null : /^\s*(\d{1,3}):([0-5]\d)(?::([0-5]\d))?\s*$/.exec(text);
+  return parts ? Number(parts[1]) * HOUR + Number(parts[2]) * MINUTE + Number(parts[3] ?? 0) : null;
 }

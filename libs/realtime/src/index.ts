@@ -10,5 +10,5 @@ export { readSnapshot, type SnapshotReading, type TripCounts } from './snapshot.
 export { findTripByStart, type TripMatch } from './trips/find.ts';
 export { matchedInstance } from './trips/identify.ts';
 export { isImplausible } from './trips/progress.ts';
-export { parseStartDate, parseStartTime } from './trips/start.ts';
+export { parseStartDate } from './trips/start.ts';
 export { positionFault } from './vehicles.ts';

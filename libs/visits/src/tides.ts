@@ -1,6 +1,5 @@
-import { isoDate, isoTime } from '@linepulse/model';
-import type { Journey } from './measuring/journey.ts';
-import { plannedArrival, plannedDeparture } from './measuring/journey.ts';
+import { isoDate, isoOrNull } from '@linepulse/model';
+import { type Journey, plannedArrival, plannedDeparture } from './measuring/journey.ts';
 import { timeOf } from './merging/sighting.ts';
 import type { ObservedTrip } from './visit.ts';
 
@@ -35,8 +34,6 @@ const ROUTE_TYPES = new Map([
 /** TIDES requires a vehicle, and many feeds name none. */
 const NO_VEHICLE = 'unknown';
 
-const instant = (time: number | null | undefined) => (typeof time === 'number' ? isoTime(time) : null);
-
 /** A trip that was only listed is not known to have run. */
 export const belongsInTides = ({ status, visits }: ObservedTrip): boolean =>
   status !== 'listed' || visits.some((visit) => timeOf(visit) !== null);
@@ -53,10 +50,10 @@ export function stopVisitRows({ serviceDate, key, added, visits }: ObservedTrip)
       dwell: actualArrival === null || actualDeparture === null ? null : actualDeparture - actualArrival,
       stop_id: visit.stop,
       timepoint: timing === null ? null : timing === 'exact',
-      schedule_arrival_time: instant(visit.plannedArrival),
-      schedule_departure_time: instant(visit.plannedDeparture),
-      actual_arrival_time: instant(actualArrival),
-      actual_departure_time: instant(actualDeparture),
+      schedule_arrival_time: isoOrNull(visit.plannedArrival),
+      schedule_departure_time: isoOrNull(visit.plannedDeparture),
+      actual_arrival_time: isoOrNull(actualArrival),
+      actual_departure_time: isoOrNull(actualDeparture),
       schedule_relationship: visit.skipped ? 'Skipped' : added ? 'Added' : 'Scheduled',
       source: visit.source,
     };
@@ -85,10 +82,10 @@ export function tripPerformedRow(trip: ObservedTrip, journey: Journey, routeType
     block_id: course?.trip.blockId,
     trip_start_stop_id: course?.trip.pattern.stops[0]?.id,
     trip_end_stop_id: course?.trip.pattern.stops.at(-1)?.id,
-    schedule_trip_start: instant(timed && plannedDeparture(timed, 0)),
-    schedule_trip_end: instant(timed && plannedArrival(timed, journey.stops.length - 1)),
-    actual_trip_start: instant(course && journey.departures[0]),
-    actual_trip_end: instant(
+    schedule_trip_start: isoOrNull(timed && plannedDeparture(timed, 0)),
+    schedule_trip_end: isoOrNull(timed && plannedArrival(timed, journey.stops.length - 1)),
+    actual_trip_start: isoOrNull(course && journey.departures[0]),
+    actual_trip_end: isoOrNull(
       course && (trip.visits.findLast(({ isLast }) => isLast)?.actualArrival ?? journey.arrivals.at(-1)),
     ),
     trip_type: 'In service',

@@ -1,4 +1,4 @@
-import { isoTime, type TripInstance, type VisitSource } from '@linepulse/model';
+import { isoOrNull, type TripInstance, type VisitSource } from '@linepulse/model';
 import type { Timing } from '@linepulse/timetable';
 
 /** What happened at one call of a trip. Times are seconds since the epoch. */
@@ -67,8 +67,6 @@ export function delayOfVisit(visit: StopVisit): number | null {
   if (visit.isFirst) return departure;
   return visit.isLast ? (arrival ?? departure) : (departure ?? arrival);
 }
-
-const isoOrNull = (time: number | null) => (time === null ? null : isoTime(time));
 
 /** The public shape of a visit: the same in the API, in exports and on the command line. */
 export const presentVisit = (visit: Visit) => ({

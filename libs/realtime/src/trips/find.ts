@@ -1,7 +1,8 @@
+import { secondsOfGtfsTime } from '@linepulse/model';
 import type { PlannedTrip, Timetable } from '@linepulse/timetable';
 import type { TripDescriptor } from '../decode/messages.ts';
 import { type Evidence, serviceDateOf } from './service-date.ts';
-import { parseStartDate, parseStartTime } from './start.ts';
+import { parseStartDate } from './start.ts';
 
 /** A timetabled trip on one day. */
 export interface TripMatch {
@@ -43,7 +44,7 @@ export function findTripByStart(timetables: readonly Timetable[], start: TripSta
 function findIn(timetable: Timetable, trip: TripDescriptor, serviceDate: string | null): PlannedTrip | undefined {
   const byId = trip.tripId === null ? undefined : timetable.trip(trip.tripId);
   if (byId) return byId;
-  const startSeconds = parseStartTime(trip.startTime);
+  const startSeconds = secondsOfGtfsTime(trip.startTime);
   if (trip.routeId === null || serviceDate === null || startSeconds === null) return undefined;
   return onlyTripStarting(timetable, { line: trip.routeId, direction: trip.directionId, serviceDate, startSeconds });
 }

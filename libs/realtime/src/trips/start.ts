@@ -1,4 +1,4 @@
-import { gtfsTime, HOUR, MINUTE, serviceDayStart } from '@linepulse/model';
+import { gtfsTime, secondsOfGtfsTime, serviceDayStart } from '@linepulse/model';
 
 /** A start date as `YYYYMMDD`; null if it is no date. */
 export function parseStartDate(text: string | null): string | null {
@@ -6,15 +6,9 @@ export function parseStartDate(text: string | null): string | null {
   return date && /^[12]\d{7}$/.test(date) && !Number.isNaN(serviceDayStart(date, 'utc')) ? date : null;
 }
 
-/** A start time in seconds into the service day; null if it is no time. */
-export function parseStartTime(text: string | null): number | null {
-  const parts = text === null ? null : /^\s*(\d{1,3}):([0-5]\d)(?::([0-5]\d))?\s*$/.exec(text);
-  return parts ? Number(parts[1]) * HOUR + Number(parts[2]) * MINUTE + Number(parts[3] ?? 0) : null;
-}
-
 /** One spelling for `8:05:00` and `08:05:00`, so that they name one trip. */
 export function canonicalStartTime(text: string | null): string | null {
   if (text === null || /^\d\d:\d\d:\d\d$/.test(text)) return text;
-  const seconds = parseStartTime(text);
+  const seconds = secondsOfGtfsTime(text);
   return seconds === null ? text : gtfsTime(seconds);
 }

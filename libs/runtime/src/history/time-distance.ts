@@ -1,4 +1,4 @@
-import { addDays, HOUR, isoTime, localDate, serviceDayStart } from '@linepulse/model';
+import { addDays, HOUR, isoOrNull, isoTime, localDate, serviceDayStart } from '@linepulse/model';
 import { Coverage, type Journey, type LineDay, lineAxisOf, plannedArrival, plannedDeparture } from '@linepulse/visits';
 import { clipped, type History } from './history.ts';
 import { loadLineDay } from './line-days.ts';
@@ -32,8 +32,6 @@ function timesOf({ course, stops, arrivals, departures }: Journey) {
     actualDeparture: departures[call] ?? null,
   }));
 }
-
-const isoOrNull = (time: number | null) => (time === null ? null : isoTime(time));
 
 /** One direction of a line: its stops by distance, and every trip that was planned or seen in a range of time. */
 export async function timeDistance(history: History, asked: DiagramQuestion) {

@@ -17,7 +17,7 @@ function tripLeaving(timetable: Timetable, date: string, like: Pick<Journey, 'li
 
 function plannedTripOf(seen: ObservedTrip, timetable: Timetable): PlannedTrip | undefined {
   if (seen.added) return undefined;
-  const start = seen.startTime === null ? null : secondsOfGtfsTime(seen.startTime);
+  const start = secondsOfGtfsTime(seen.startTime);
   if (seen.tripId === null) return start === null ? undefined : tripLeaving(timetable, seen.serviceDate, seen, start);
   const trip = timetable.trip(seen.tripId);
   // The calendar is overruled only by a match made when the trip was seen.
@@ -57,7 +57,7 @@ function timetabledJourney(seen: ObservedTrip, course: Course): Journey {
 
 /** A feed may give one name to all the laps of a vehicle, so each return to an earlier stop begins a journey. */
 function frequencyJourneys(seen: ObservedTrip, timetable: Timetable, trip: PlannedTrip, dayStart: number): Journey[] {
-  const start = seen.startTime === null ? null : secondsOfGtfsTime(seen.startTime);
+  const start = secondsOfGtfsTime(seen.startTime);
   const named = start === null ? null : dayStart + start - at(trip.departures, 0);
   const isTimed = trip.frequencies.some(({ exactTimes, startSeconds, endSeconds, headwaySeconds }) => {
     const isInBand = start !== null && start >= startSeconds && start < endSeconds;
