@@ -13,7 +13,7 @@ export interface HfpMessage {
   payload: string;
 }
 
-type EventName = 'VP' | 'ARS' | 'PDE' | 'DEP' | 'PAS';
+type EventName = 'VP' | 'ARS' | 'PDE' | 'DEP';
 
 /** A run, with what all its messages share. */
 interface Journey {
@@ -38,9 +38,10 @@ function geohash(lat: number, lon: number): string {
   return `${Math.floor(lat)};${Math.floor(lon)}/${level(10)}/${level(100)}/${level(1_000)}`;
 }
 
-/** The events of the last stop reached that fall in this second. */
+/** The events of the last stop reached that fall in this second. A skipped stop has none: `PAS` would be a visit. */
 function stopEvents({ calls }: Journey, call: Call, time: number): EventName[] {
-  if (time === call.arrival && call !== calls[0]) return [call.skipped ? 'PAS' : 'ARS'];
+  if (call.skipped) return [];
+  if (time === call.arrival && call !== calls[0]) return ['ARS'];
   return time === call.departure ? ['PDE', 'DEP'] : [];
 }
 
