@@ -2,6 +2,7 @@ import { Actor, Commit, consumeChanges, LEDGER, Ledger, readShardChanges, type S
 import type { Runtime } from '@linepulse/runtime';
 import { inSpan } from '@linepulse/telemetry';
 import { newShardState, STATISTICS } from './statistics/index.ts';
+import { followVehicles } from './statistics/positions.ts';
 import { WRITE_AT_ROWS } from './writer/index.ts';
 
 /** One shard of a network. Each step commits its next few change entries: state, cursor and finished rows together. */
@@ -15,7 +16,6 @@ export function createShard(runtime: Runtime, ref: ShardRef): () => Promise<bool
 
   return async () => {
     const ledger = await Ledger.read(broker, network);
-    if (ledger.count(LEDGER.outboxRows) >= WRITE_AT_ROWS) await broker.nudge('write', [{ network }]);
     if (!ledger.shardsWithWork.includes(shard)) return false;
     // A new shard count deals the state out again without moving the cursors.
     const { shardCount } = ledger;
@@ -31,16 +31,21 @@ export function createShard(runtime: Runtime, ref: ShardRef): () => Promise<bool
     const wakeWriter = () => {
       hasRows = true;
     };
+    const step = { ...ref, runtime, keys, commit, wakeWriter };
     const replies = await held.actor.advance({ from: cursor, to: last.id }, commit, async (state) => {
       for (const entry of entries) {
         const span = { network, feed: entry.feed, parent: entry.trace, attributes: { 'linepulse.shard': shard } };
         await inSpan('aggregate', span, async () => {
-          for (const apply of STATISTICS) await apply(state, entry, { ...ref, runtime, keys, commit, wakeWriter });
+          for (const apply of STATISTICS) await apply(state, entry, step);
         });
       }
+      followVehicles(state, entries, step);
       consumeChanges(commit, keys, shard, entries);
     });
-    if (replies && hasRows) await broker.nudge('write', [{ network }]);
-    return true;
+    if (!replies) return true;
+    hasRows ||= Number(await broker.redis.hget(keys.ledger, LEDGER.outboxRows)) >= WRITE_AT_ROWS;
+    if (hasRows) await broker.nudge('write', [{ network }]);
+    // What has come since the step began has a job of its own, or is meant to wait for the sweep.
+    return entries.length < ledger.count(LEDGER.unreadEntries(shard));
   };
 }

@@ -1,21 +1,20 @@
-import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { startAggregator } from '@linepulse/aggregator';
 import { startDiffer } from '@linepulse/differ';
-import { type RawMessage, readHfpLines } from '@linepulse/hfp';
 import { type Change, range, toSeconds } from '@linepulse/model';
-import { readChanges, readDifferStatus } from '@linepulse/queues';
+import { readChanges } from '@linepulse/queues';
 import type { Runtime } from '@linepulse/runtime';
 import { createCity } from '@linepulse/simulator';
 import { startSubscriber } from '@linepulse/subscriber';
 import { makeCertificate } from '@linepulse/tools/testing/certificates';
 import { runLinepulse, startLinepulse } from '@linepulse/tools/testing/cli';
-import { corpusIsAbsent, corpusPath, parseJsonLines } from '@linepulse/tools/testing/corpus';
+import { parseJsonLines } from '@linepulse/tools/testing/corpus';
 import { hfpMessage } from '@linepulse/tools/testing/hfp';
 import { type MqttBrokerOptions, startMqttBroker } from '@linepulse/tools/testing/mqtt-broker';
 import { PATIENTLY } from '@linepulse/tools/testing/pipeline';
 import { scratchFolder, testConfig, testNetwork, useRuntimes } from '@linepulse/tools/testing/runtime';
-import { describe, expect, it, onTestFinished } from 'vitest';
+import { expect, it, onTestFinished } from 'vitest';
 import { publishCity } from './simulation/publish-city.ts';
 
 const runtimes = useRuntimes();
@@ -85,33 +84,3 @@ it('serves a feed over TLS with `up`, and archives what it heard up to SIGTERM',
   const replayed = await runLinepulse(['replay', '--data-dir', dataDir, '--print', 'changes']);
   expect(parseJsonLines(replayed.stdout).filter(({ entity }) => entity === 'vehicle')).toHaveLength(3);
 }, 120_000);
-
-describe.skipIf(corpusIsAbsent)('real HFP through a broker', () => {
-  it('gives every position once, late as positive, years after it was sent', async () => {
-    const messages: RawMessage[] = [];
-    for (const name of readdirSync(corpusPath('hfp'))) {
-      for await (const some of readHfpLines([readFileSync(corpusPath('hfp', name), 'utf8')])) messages.push(...some);
-    }
-    messages.sort((one, other) => one.receivedAtMs - other.receivedAtMs);
-    const expected = new Map<string, { time: number; told: string[] }>();
-    for (const { topic, body } of messages.filter(({ topic }) => topic.includes('/journey/ongoing/'))) {
-      const { VP } = JSON.parse(body);
-      const id = /\d{4}\/\d{5}/.exec(topic)?.[0] ?? '';
-      const { time = 0, told = [] } = expected.get(id) ?? {};
-      const delay = VP?.dl === null || VP?.dl > 1_800 || VP?.dl < -21_600 ? null : 0 - VP?.dl;
-      if (VP?.tsi > time) expected.set(id, { time: VP.tsi, told: [...told, `${id} ${VP.tsi} ${VP.lat} ${delay}`] });
-    }
-
-    const { mqtt, runtime } = await pipeline();
-    await mqtt.publish(messages);
-    const outcomeCount = async () =>
-      (await readDifferStatus(runtime.broker, { network: 'city', feed: 'hfp' })).outcomes
-        .filter(({ entity }) => entity === 'vehicle')
-        .reduce((sum, { count }) => sum + count, 0);
-    await expect.poll(outcomeCount, PATIENTLY).toBe(messages.length);
-    const positions = (await changesOf(runtime)).flatMap(({ entity, value }) =>
-      entity === 'vehicle' ? `${value.key} ${value.time} ${value.lat} ${value.delay}` : [],
-    );
-    expect(positions.sort()).toEqual([...expected.values()].flatMap(({ told }) => told).sort());
-  });
-});

@@ -29,6 +29,12 @@ import {
 import type { Runtime } from '@linepulse/runtime';
 import { currentTraceParent, inSpan } from '@linepulse/telemetry';
 
+/**
+ * Batches of HFP this large are left for the shards' next sweep. They then store a vehicle once for several of its
+ * positions, and the change stream does not wait for them.
+ */
+const BUSY_BATCH_REPORTS = 50;
+
 function diffMessage(state: DifferState, message: InboxMessage, options: DiffOptions): Diff[] {
   switch (message.type) {
     case 'snapshot':
@@ -54,11 +60,13 @@ export function createDiffer({ broker, config, clock }: Runtime, ref: FeedRef): 
     const commit = new Commit()
       .expect(keys.ledger, LEDGER.shardCount, storedShards)
       .expect(keys.ledger, LEDGER.nextShardCount, null);
+    let canWait = message.type === 'hfp' && message.batch.reports.length >= BUSY_BATCH_REPORTS;
     const replies = await actor.advance({ from: cursor, to: entry.id }, commit, (state) => {
       const closedHour = message.type === 'end' ? closeQuality(state) : measureQuality(state, { ...entry, ...message });
       if (closedHour) appendToOutbox(commit, keys, 'quality', [{ ...closedHour, feed }]);
       for (const { publication, outcomes } of diffMessage(state, message, config.pipeline)) {
         const { type, time } = publication;
+        canWait &&= type === 'update';
         const { windowSeconds } = config.pipeline;
         const header = { feed, type, time, windowSeconds, receivedAtMs, trace: currentTraceParent() };
         commit.add('HSETNX', keys.ledger, LEDGER.shardCount, shardCount);
@@ -69,7 +77,7 @@ export function createDiffer({ broker, config, clock }: Runtime, ref: FeedRef): 
       consumeInbox(commit, keys, feed, entry);
       writeDifferLag(commit, keys, feed, Math.max(0, clock() - receivedAtMs));
     });
-    if (replies)
+    if (replies && !canWait)
       await broker.nudge(
         'aggregate',
         range(shardCount).map((shard) => ({ network, shard })),

@@ -15,8 +15,8 @@ export {
   takeAreaMinutes,
 } from './areas/speeds.ts';
 export { metresBetween, metresFrom } from './geometry.ts';
-export { follow, type JourneysState, newJourneysState, type TrailUpdate, triplessJourney } from './journeys/follow.ts';
-export { packMinute, unpackMinute } from './positions/packing.ts';
+export { follow, type JourneysState, newFollowed, newJourneysState, triplessJourney } from './journeys/follow.ts';
+export { FIX_BYTES, type PackedPositions, packPositions, positionCountOf, unpackMinute } from './positions/packing.ts';
 export type { Position } from './positions/position.ts';
 export { areasLayer } from './tiles/areas.ts';
 export { MAX_ZOOM } from './tiles/cut.ts';
@@ -24,4 +24,5 @@ export { routesLayer } from './tiles/routes.ts';
 export { stopsLayer } from './tiles/stops.ts';
 export { encodeTile, type Layer, type Pause, type TileAddress } from './tiles/tile.ts';
 export { joinTracks, type TrailPoint } from './trails/join.ts';
-export { POINT_BYTES, packPoint, unpackPoints } from './trails/packing.ts';
+export { POINT_BYTES, packPoints, unpackPoints } from './trails/packing.ts';
+export { joinUpdates, type TrailUpdate } from './trails/updates.ts';

@@ -81,6 +81,8 @@ export interface Vehicle {
   /** What the vehicle's signs say, where the feed sends it. */
   lineName: string | null;
   headsign: string | null;
+  /** Whether the feed shows it to be past its trip's first stop and short of its end, which only HFP does. */
+  isUnderWay?: boolean | undefined;
 }
 
 /** The fields of one selector apply together; separate selectors each apply alone. */

@@ -1,5 +1,5 @@
 import type { FeedQualityHour } from '@linepulse/diff';
-import type { Position } from '@linepulse/geo';
+import { type PackedPositions, positionCountOf } from '@linepulse/geo';
 import { at } from '@linepulse/model';
 import type { Sighting, Watch } from '@linepulse/visits';
 import type { Broker } from './broker.ts';
@@ -14,7 +14,7 @@ export interface OutboxRows {
   sightings: Sighting;
   watches: Watch;
   quality: FeedQualityHour;
-  positions: Position;
+  positions: PackedPositions;
 }
 export type OutboxKind = keyof OutboxRows;
 
@@ -27,6 +27,10 @@ export type OutboxEntry<Kind extends OutboxKind = OutboxKind> = {
 
 const codec = deflatedJson<Pick<OutboxEntry, 'kind' | 'rows'>>();
 
+/** A packed position counts as a row. */
+const countOf = ({ kind, rows }: Pick<OutboxEntry, 'kind' | 'rows'>): number =>
+  kind === 'positions' ? (rows as PackedPositions[]).reduce((sum, row) => sum + positionCountOf(row), 0) : rows.length;
+
 export function appendToOutbox<Kind extends OutboxKind>(
   commit: Commit,
   keys: NetworkKeys,
@@ -36,7 +40,7 @@ export function appendToOutbox<Kind extends OutboxKind>(
   if (rows.length === 0) return;
   const bytes = codec.encode({ kind, rows });
   commit.add('XADD', keys.outbox, '*', 'rows', bytes);
-  countOutbox(commit, keys, rows.length, bytes.length);
+  countOutbox(commit, keys, countOf({ kind, rows }), bytes.length);
 }
 
 /** The oldest rows that are not yet known to be in the database. */
@@ -50,7 +54,7 @@ export async function peekOutbox(broker: Broker, network: string): Promise<Outbo
 export async function trimOutbox(broker: Broker, network: string, entries: OutboxEntry[]): Promise<void> {
   const keys = broker.keys(network);
   const commit = new Commit().takeEntries(keys.outbox, entries);
-  const rows = entries.reduce((sum, entry) => sum + entry.rows.length, 0);
+  const rows = entries.reduce((sum, entry) => sum + countOf(entry), 0);
   const bytes = entries.reduce((sum, entry) => sum + entry.bytes, 0);
   countOutbox(commit, keys, -rows, -bytes);
   await commit.run(broker.redis);

@@ -1,4 +1,4 @@
-import { joinTracks, POINT_BYTES, packPoint, type TrailPoint, type TrailUpdate, unpackPoints } from '@linepulse/geo';
+import { joinTracks, POINT_BYTES, packPoints, type TrailPoint, type TrailUpdate, unpackPoints } from '@linepulse/geo';
 import { at, floorTo, joinKey, MINUTE, range } from '@linepulse/model';
 import type { Broker } from './broker.ts';
 import type { Commit } from './commit.ts';
@@ -12,26 +12,33 @@ const MAX_TRACKS_PER_TRAIL = 50;
 
 type Track = TrailUpdate['track'];
 
-/** Sorted set: a journey's tracks, by the time of their latest thinned point. */
+const chunkOf = ({ time }: { time: number }): number => floorTo(time, CHUNK_SECONDS);
+
+/** Sorted set: a journey's tracks, by the time of a thinned point of their latest minute. */
 const indexKey = (keys: NetworkKeys, journey: string) => keys.named(`trails:${journey}`);
 const pointsKey = (keys: NetworkKeys, { journey, feed, vehicle }: Track, part: 'ring' | number) =>
   keys.named(`trail:${joinKey(feed, vehicle)}:${journey}:${part}`);
 
 export function appendToTrail(commit: Commit, keys: NetworkKeys, update: TrailUpdate, keepSeconds: number): void {
-  const { track, alias, points, countBefore, kept, isLast } = update;
+  const { track, alias, points, countBefore, kept, keptBefore, isLast } = update;
   const ring = pointsKey(keys, track, 'ring');
-  for (const [index, point] of points.entries()) {
+  for (let done = 0; done < points.length; ) {
     // Filled from its end, the ring has its full size at once. Redis would double a string that grew.
-    const place = RING_POINTS - 1 - ((countBefore + index) % RING_POINTS);
-    commit.add('SETRANGE', ring, place * POINT_BYTES, packPoint(point));
+    const room = RING_POINTS - ((countBefore + done) % RING_POINTS);
+    const part = points.slice(done, done + room).reverse();
+    commit.add('SETRANGE', ring, (room - part.length) * POINT_BYTES, packPoints(part));
+    done += part.length;
   }
-  // A point is kept at the start of every track and at least twice a minute, which is often enough to renew the rest.
   const latest = kept.at(-1);
   if (!latest) return;
-  for (const point of kept) {
-    const chunk = pointsKey(keys, track, floorTo(point.time, CHUNK_SECONDS));
-    commit.add('APPEND', chunk, packPoint(point)).add('EXPIRE', chunk, keepSeconds);
+  // A point is kept at the start of every track and at least twice a minute. The first of each minute renews the rest.
+  const renews = isLast || floorTo(latest.time, MINUTE) > keptBefore;
+  for (const start of new Set(kept.map(chunkOf))) {
+    const chunk = pointsKey(keys, track, start);
+    commit.add('APPEND', chunk, packPoints(kept.filter((point) => chunkOf(point) === start)));
+    if (renews) commit.add('EXPIRE', chunk, keepSeconds);
   }
+  if (!renews) return;
   commit.add('EXPIRE', ring, isLast ? Math.min(RING_POINTS, keepSeconds) : keepSeconds);
   for (const journey of alias === null ? [track.journey] : [track.journey, alias]) {
     const index = indexKey(keys, journey);

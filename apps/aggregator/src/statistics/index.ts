@@ -1,7 +1,6 @@
 import { newAreasState, newJourneysState } from '@linepulse/geo';
 import { newObserverState, newWatchState } from '@linepulse/visits';
 import { newSamplerState } from '@linepulse/windows';
-import { followVehicles } from './positions.ts';
 import type { Statistic } from './statistic.ts';
 import { observeVisits } from './visits.ts';
 import { sampleWindows } from './windows.ts';
@@ -15,4 +14,4 @@ export const newShardState = () => ({
   ...newAreasState(),
 });
 
-export const STATISTICS: Statistic<ReturnType<typeof newShardState>>[] = [sampleWindows, observeVisits, followVehicles];
+export const STATISTICS: Statistic<ReturnType<typeof newShardState>>[] = [sampleWindows, observeVisits];

@@ -1,18 +1,31 @@
-import { type AreasState, follow, type JourneysState, sumLegs, takeAreaMinutes } from '@linepulse/geo';
-import { appendAreaMinute, appendToOutbox, appendToTrail } from '@linepulse/queues';
+import {
+  type AreasState,
+  follow,
+  type JourneysState,
+  joinUpdates,
+  newFollowed,
+  packPositions,
+  sumLegs,
+  takeAreaMinutes,
+} from '@linepulse/geo';
+import { appendAreaMinute, appendToOutbox, appendToTrail, type ChangeEntry } from '@linepulse/queues';
 import { areasOf, networkOf } from '@linepulse/runtime';
-import type { Statistic } from './statistic.ts';
+import type { Step } from './statistic.ts';
 
-/** Stored positions, trails and area speeds. */
-export const followVehicles: Statistic<JourneysState & AreasState> = (state, entry, step) => {
+/** Stored positions, trails and area speeds. It takes a step's entries together, to write once for each vehicle. */
+export function followVehicles(state: JourneysState & AreasState, entries: ChangeEntry[], step: Step): void {
   const { runtime, keys, commit } = step;
   const { positionsSeconds, trailsSeconds } = runtime.config.retention;
   const network = networkOf(runtime, step.network);
-  const { positions, trails, legs } = follow(state, entry.feed, entry, network?.feeds.map(({ id }) => id) ?? []);
+  const feedOrder = network?.feeds.map(({ id }) => id) ?? [];
+  const followed = newFollowed();
+  for (const entry of entries) follow(state, entry.feed, entry, feedOrder, followed);
+  const { positions, trails, legs } = followed;
 
-  if (positionsSeconds > 0) appendToOutbox(commit, keys, 'positions', positions);
-  if (trailsSeconds > 0) for (const update of trails) appendToTrail(commit, keys, update, trailsSeconds);
+  if (positionsSeconds > 0) appendToOutbox(commit, keys, 'positions', packPositions(positions));
+  if (trailsSeconds > 0) for (const update of joinUpdates(trails)) appendToTrail(commit, keys, update, trailsSeconds);
   sumLegs(state, areasOf(network), legs);
   // Updates come many times a second, and the snapshots between them are often enough.
-  if (entry.type !== 'update') for (const minute of takeAreaMinutes(state)) appendAreaMinute(commit, keys, minute);
-};
+  if (entries.every(({ type }) => type === 'update')) return;
+  for (const minute of takeAreaMinutes(state)) appendAreaMinute(commit, keys, minute);
+}

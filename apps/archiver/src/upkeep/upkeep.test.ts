@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { packPositions } from '@linepulse/geo';
 import { DAY, HOUR, localDay, range, seededRandom } from '@linepulse/model';
 import { storedWindowRows } from '@linepulse/runtime';
 import { listSpans, readPositions, storePositions, storeWindow } from '@linepulse/store';
@@ -107,7 +108,7 @@ describe('positions', () => {
         await storePositions(
           db,
           'city',
-          [{ time, feed: 'trips', vehicle: 'v9', lat: 60, lon: 24, ...unknown }],
+          packPositions([{ time, feed: 'trips', vehicle: 'v9', lat: 60, lon: 24, ...unknown }]),
           clock(),
         );
         await opened.keepUpAfter(HOUR / 2);

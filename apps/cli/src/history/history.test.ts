@@ -1,6 +1,7 @@
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { packPositions } from '@linepulse/geo';
 import { readerOf, summariseSome } from '@linepulse/runtime';
 import { startDatabaseOnly } from '@linepulse/services';
 import { addRelease, Database, storePositions, storeSightings, storeTimetable, storeWindow } from '@linepulse/store';
@@ -63,7 +64,7 @@ async function fill(db: Database): Promise<void> {
   await storePositions(
     db,
     'city',
-    [{ ...fix, feed: 'buses', vehicle: '@SUM(A1)', line: 'r1', tripKey: null }],
+    packPositions([{ ...fix, feed: 'buses', vehicle: '@SUM(A1)', line: 'r1', tripKey: null }]),
     Date.now(),
   );
 }

@@ -2,6 +2,7 @@ import {
   floorTo,
   type HfpPositionReport,
   type HfpReport,
+  MINUTE,
   type TripInstance,
   toSeconds,
   type Vehicle,
@@ -11,6 +12,15 @@ import type { DifferState } from '../state.ts';
 import { type FeedTime, isNewer } from './clock.ts';
 import { addSighting, followJourney, nameOf } from './journeys.ts';
 import { admitStopEvent, passageOf } from './stop-events.ts';
+
+/** A vehicle's delay is coarse, so one that waits at its first stop can seem to be nearly this far into its trip. */
+const CLEAR_OF_ORIGIN_SECONDS = 2 * MINUTE;
+
+/** Without a timetable, its delay tells when it should have been where it is. */
+function isUnderWay([, , , timeMs, [, , , , plannedStart], [stage, , , delay]]: HfpPositionReport): boolean {
+  if (stage !== 'unknown') return stage === 'onward';
+  return delay !== null && toSeconds(timeMs) - delay - plannedStart > CLEAR_OF_ORIGIN_SECONDS;
+}
 
 function vehicleOf(report: HfpPositionReport, trip: TripInstance): Vehicle {
   const [, key, , timeMs, , [, stop, , delay], [lat, lon, speed, bearing, isAtStop, lineName, headsign]] = report;
@@ -30,6 +40,7 @@ function vehicleOf(report: HfpPositionReport, trip: TripInstance): Vehicle {
     delay,
     lineName,
     headsign,
+    isUnderWay: isUnderWay(report),
   };
 }
 

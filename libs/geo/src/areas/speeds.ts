@@ -1,11 +1,14 @@
-import { floorTo, getOrCreate, MINUTE, Records, shardRecordKey } from '@linepulse/model';
+import { at, floorTo, getOrCreate, MINUTE, Records, shardRecordKey } from '@linepulse/model';
 import { along, metresBetween } from '../geometry.ts';
 import type { Followed } from '../journeys/follow.ts';
+import type { Leg } from '../journeys/legs.ts';
 import type { Areas } from './areas.ts';
 
 /** A leg is shared out among areas in pieces no longer than this. */
 const PIECE_METRES = 50;
-const LEAST_MS_FOR_SPEED = 2 * MINUTE * 1000;
+
+/** Two minutes in the area, or half a minute if that was measured in ten legs or more. */
+const isEnoughForSpeed = (legs: number, ms: number): boolean => ms >= (legs < 10 ? 120_000 : 30_000);
 
 /** Whole numbers, so that the order of adding cannot change a total. */
 export type Sums = [legs: number, millimetres: number, ms: number, msWithDelay: number, delayTimesMs: number];
@@ -32,27 +35,36 @@ export function addSums(totals: AreaSums, more: Iterable<[area: string, sums: Su
   return totals;
 }
 
-/** Adds each leg to the areas that it passes, in the minute in which it ends. */
-export function sumLegs({ areaMinutes }: AreasState, areas: Areas, legs: Followed['legs']): void {
-  for (const { partition, leg } of legs) {
-    const { from, to, start, end, delay } = leg;
-    const metres = metresBetween(from, to);
-    const pieceCount = Math.max(1, Math.ceil(metres / PIECE_METRES));
-    const shares = new Map<string, number>();
-    for (let piece = 0.5; piece < pieceCount; piece++) {
-      for (const id of areas.idsAt(along(from, to, piece / pieceCount))) {
-        shares.set(id, (shares.get(id) ?? 0) + 1 / pieceCount);
-      }
+/** Shares a leg out among the areas that it passes. */
+function sumsOf({ from, to, start, end, delay }: Leg, areas: Areas): [area: string, sums: Sums][] {
+  const metres = metresBetween(from, to);
+  const pieceCount = Math.max(1, Math.ceil(metres / PIECE_METRES));
+  const shares = new Map<string, number>();
+  for (let piece = 0.5; piece < pieceCount; piece++) {
+    for (const id of areas.idsAt(along(from, to, piece / pieceCount))) {
+      shares.set(id, (shares.get(id) ?? 0) + 1 / pieceCount);
     }
-    const sums = [...shares].map(([id, share]): [string, Sums] => {
-      const ms = Math.round((end - start) * 1000 * share);
-      return [id, [1, Math.round(metres * 1000 * share), ms, delay === null ? 0 : ms, (delay ?? 0) * ms]];
-    });
-    const minute = floorTo(end, MINUTE);
-    const key = shardRecordKey(partition, '', areas.version, String(minute));
+  }
+  return [...shares].map(([id, share]) => {
+    const ms = Math.round((end - start) * 1000 * share);
+    return [id, [1, Math.round(metres * 1000 * share), ms, delay === null ? 0 : ms, (delay ?? 0) * ms]];
+  });
+}
+
+/** Adds each leg to the areas that it passes, in the minute in which it counts. */
+export function sumLegs({ areaMinutes }: AreasState, areas: Areas, legs: Followed['legs']): void {
+  const { version } = areas;
+  const groups = new Map<string, Followed['legs']>();
+  for (const each of legs) getOrCreate(groups, `${floorTo(each.time, MINUTE)}${each.partition}`, () => []).push(each);
+  for (const group of groups.values()) {
+    const { partition, time } = at(group, 0);
+    const minute = floorTo(time, MINUTE);
+    const key = shardRecordKey(partition, '', version, String(minute));
     const held = areaMinutes.get(key);
-    const latest = Math.max(held?.latest ?? end, end);
-    areaMinutes.set(key, { version: areas.version, minute, latest, sums: [...addSums(new Map(held?.sums), sums)] });
+    const latest = group.reduce((newest, each) => Math.max(newest, each.time), held?.latest ?? time);
+    const totals: AreaSums = new Map(held?.sums);
+    for (const { leg } of group) addSums(totals, sumsOf(leg, areas));
+    areaMinutes.set(key, { version, minute, latest, sums: [...totals] });
   }
 }
 
@@ -77,7 +89,7 @@ export function takeAreaMinutes({ areaMinutes }: AreasState): AreaMinute[] {
 
 export function figuresOf([count, millimetres, ms, msWithDelay, delayTimesMs]: Sums = [0, 0, 0, 0, 0]) {
   return {
-    speed: ms >= LEAST_MS_FOR_SPEED ? Math.round((millimetres / ms) * 100) / 100 : null,
+    speed: isEnoughForSpeed(count, ms) ? Math.round((millimetres / ms) * 100) / 100 : null,
     delay: msWithDelay > 0 ? Math.round(delayTimesMs / msWithDelay) : null,
     count,
     seconds: Math.round(ms / 1000),

@@ -92,6 +92,26 @@ describe('area speeds', () => {
     expect(run(withTrips).figures()).toMatchObject({ speed: 10, delay: 60 });
   });
 
+  it('counts all of a few seconds in mid-journey, the slow and the standing too', () => {
+    const glimpses = range(30).map((index) =>
+      drive(`v${index}`, steadily({ speed: [0, 3, 15][index % 3], every: 1, seconds: 3 }), {
+        trip: aTrip(`t${index}`),
+        isUnderWay: true,
+      }),
+    );
+    expect(runDrives(...glimpses).figures()).toMatchObject({ speed: 6, seconds: 90 });
+  });
+
+  it('counts from the first position in mid-journey, but still not the layover after it', () => {
+    const reports = [...steadily({ seconds: 120 }), ...standing(125, 30, 1_200)];
+    expect(runDrives(drive('v1', reports, { isUnderWay: true })).figures()).toMatchObject({ speed: 10, seconds: 120 });
+  });
+
+  it('keeps following a vehicle whose positions come years late', () => {
+    const late = snapshotsOf(drive('v1', steadily())).map((one) => ({ ...one, time: one.time + 1e8 }));
+    expect(run(late).figures()).toMatchObject({ speed: 10, seconds: 570 });
+  });
+
   it('believes a fast train', () => {
     const { figures, trail } = runReports(steadily({ speed: 80 }));
     expect(figures().speed).toBe(80);

@@ -5,6 +5,7 @@ import {
   joinKey,
   MINUTE,
   type Publication,
+  parseShardRecordKey,
   partitionOfChange,
   Records,
   shardRecordKey,
@@ -12,13 +13,14 @@ import {
 } from '@linepulse/model';
 import { along } from '../geometry.ts';
 import type { Position } from '../positions/position.ts';
-import type { Point } from './jumps.ts';
+import type { TrailUpdate } from '../trails/updates.ts';
 import { findTrip, noteTrips, type TripsOfLine } from './known-trips.ts';
-import type { Leg } from './legs.ts';
+import { closeGlimpse, type Leg } from './legs.ts';
 import { extendTrack, latestTimeOf, startTrack, type Track } from './track.ts';
 
 // Positions older than ten minutes never reach a shard, so after this long no repeat can come.
 const FORGET_AFTER_SECONDS = 11 * MINUTE;
+const GLIMPSE_OVER_SECONDS = 5;
 const AT_TERMINUS: (TripStatus | undefined)[] = ['upcoming', 'finished'];
 
 interface Journey {
@@ -38,22 +40,14 @@ export const newJourneysState = () => ({
 });
 export type JourneysState = ReturnType<typeof newJourneysState>;
 
-export interface TrailUpdate {
-  track: { journey: string; feed: string; vehicle: string };
-  alias: string | null;
-  /** New points, and how many the track had before them. */
-  points: Point[];
-  countBefore: number;
-  /** Points to keep for good. */
-  kept: Point[];
-  isLast: boolean;
-}
-
 export interface Followed {
   positions: Position[];
   trails: TrailUpdate[];
-  legs: { partition: string; leg: Leg }[];
+  /** `time` is when a leg counts: at its end, or when it was heard if the feed lags. */
+  legs: { partition: string; leg: Leg; time: number }[];
 }
+
+export const newFollowed = (): Followed => ({ positions: [], trails: [], legs: [] });
 
 /** Names the journey of a vehicle that is on no trip. No trip has such a key. */
 export const triplessJourney = (vehicle: string): string => joinKey(null, null, vehicle);
@@ -62,9 +56,16 @@ export const triplessJourney = (vehicle: string): string => joinKey(null, null, 
  * Follows the vehicles of one publication, by their own time.
  *
  * @param feedOrder the network's feeds, as the config lists them
+ * @param followed what earlier publications gave, to be added to
  */
-export function follow(state: JourneysState, feed: string, publication: Publication, feedOrder: string[]): Followed {
-  const followed: Followed = { positions: [], trails: [], legs: [] };
+export function follow(
+  state: JourneysState,
+  feed: string,
+  publication: Publication,
+  feedOrder: string[],
+  followed = newFollowed(),
+): Followed {
+  if (publication.type !== 'update') closeGlimpses(state, feed, publication, followed);
   releaseSilent(state, feed, publication, followed);
   noteTrips(state.journeyTrips, feed, publication);
   for (const change of publication.changes) {
@@ -80,7 +81,7 @@ function followVehicle(
   { feed, feedOrder, time: snapshotTime }: { feed: string; feedOrder: string[]; time: number },
   followed: Followed,
 ): void {
-  const { key: vehicle, lat, lon, speed, bearing, line, trip: named } = change.value;
+  const { key: vehicle, lat, lon, speed, bearing, line, trip: named, isUnderWay = false } = change.value;
   if (lat === null || lon === null) return;
   const time = Math.floor(change.value.time ?? snapshotTime);
   const partition = partitionOfChange(change);
@@ -94,7 +95,9 @@ function followVehicle(
   const delay = change.value.delay ?? trip?.delay ?? null;
   const fix = { time, lat, lon, speed, bearing, delay };
   const countBefore = known?.count ?? 0;
-  const [track, { points, kept, legs }] = known ? extendTrack(known, fix) : startTrack(feed, vehicle, fix);
+  const keptBefore = known?.kept.time ?? 0;
+  const [track, { points, kept, legs }] = known ? extendTrack(known, fix) : startTrack(feed, vehicle, fix, isUnderWay);
+  track.heardAt = snapshotTime;
   if (!known) journey.tracks.push(track);
   if (trip && trip.key !== key) journey.alias = trip.key;
   state.journeys.set(recordKey, journey);
@@ -102,15 +105,29 @@ function followVehicle(
   const tripKey = trip?.key ?? named?.key ?? null;
   followed.positions.push({ time, feed, vehicle, line, tripKey, lat, lon, speed, bearing, delay });
   const { alias } = journey;
-  followed.trails.push({ track: { journey: key, feed, vehicle }, alias, points, countBefore, kept, isLast: false });
+  followed.trails.push({
+    track: { journey: key, feed, vehicle },
+    alias,
+    points,
+    countBefore,
+    kept,
+    keptBefore,
+    isLast: false,
+  });
   if (AT_TERMINUS.includes(trip?.status)) {
     // The time at the terminus must not become a halt when the trip begins.
     track.anchor.time = track.last.time;
     return;
   }
+  countLegs(journey, track, legs, partition, followed);
+}
+
+function countLegs(journey: Journey, track: Track, legs: Leg[], partition: string, followed: Followed): void {
+  const isLagging = track.heardAt - latestTimeOf(track) > FORGET_AFTER_SECONDS;
   for (const leg of legs) {
     if (leg.end <= journey.measuredUntil) continue;
-    followed.legs.push({ partition, leg: legSince(leg, journey.measuredUntil) });
+    const time = isLagging ? track.heardAt : leg.end;
+    followed.legs.push({ partition, leg: legSince(leg, journey.measuredUntil), time });
     journey.measuredUntil = leg.end;
   }
 }
@@ -120,6 +137,18 @@ const legSince = (leg: Leg, time: number): Leg =>
     ? leg
     : { ...leg, start: time, from: along(leg.from, leg.to, (time - leg.start) / (leg.end - leg.start)) };
 
+function closeGlimpses(state: JourneysState, feed: string, { type, time }: Publication, followed: Followed): void {
+  for (const [recordKey, journey] of state.journeys) {
+    for (const track of journey.tracks) {
+      if (track.glimpsedAt === null || track.feed !== feed) continue;
+      if (type !== 'end' && time - track.heardAt < GLIMPSE_OVER_SECONDS) continue;
+      const partition = parseShardRecordKey(recordKey).partition ?? '';
+      countLegs(journey, track, closeGlimpse(track, track.last), partition, followed);
+      state.journeys.set(recordKey, journey);
+    }
+  }
+}
+
 function releaseSilent(state: JourneysState, feed: string, { type, time }: Publication, followed: Followed): void {
   const sweepKey = shardRecordKey(null, feed);
   if (type === 'end') state.journeySweeps.delete(sweepKey);
@@ -127,12 +156,20 @@ function releaseSilent(state: JourneysState, feed: string, { type, time }: Publi
   else state.journeySweeps.set(sweepKey, floorTo(time, MINUTE));
 
   const isSilent = (track: Track) =>
-    track.feed === feed && (type === 'end' || time - latestTimeOf(track) > FORGET_AFTER_SECONDS);
+    track.feed === feed && (type === 'end' || time - track.heardAt > FORGET_AFTER_SECONDS);
   for (const [recordKey, journey] of state.journeys) {
     if (!journey.tracks.some(isSilent)) continue;
-    for (const { vehicle, last, count } of journey.tracks.filter(isSilent)) {
+    for (const { vehicle, last, count, kept } of journey.tracks.filter(isSilent)) {
       const track = { journey: journey.key, feed, vehicle };
-      followed.trails.push({ track, alias: journey.alias, points: [], countBefore: count, kept: [last], isLast: true });
+      followed.trails.push({
+        track,
+        alias: journey.alias,
+        points: [],
+        countBefore: count,
+        kept: [last],
+        keptBefore: kept.time,
+        isLast: true,
+      });
     }
     journey.tracks = journey.tracks.filter((track) => !isSilent(track));
     if (journey.tracks.length > 0) state.journeys.set(recordKey, journey);

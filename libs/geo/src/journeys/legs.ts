@@ -8,6 +8,8 @@ const JITTER_METRES = 25;
 const TERMINUS_METRES = 150;
 /** A longer halt is a layover or a breakdown, not traffic. */
 const LONGEST_HALT_SECONDS = 5 * MINUTE;
+/** A vehicle that is heard for no longer than this has been glimpsed, as in a short recording of a whole fleet. */
+const GLIMPSE_SECONDS = 15;
 
 /** A straight stretch of a journey, or a halt on it. */
 export interface Leg {
@@ -23,18 +25,25 @@ export interface Odometer {
   origin: LatLon | null;
   /** Where the vehicle last arrived, and when. */
   anchor: LatLon & { time: number };
+  /** When it was first heard, if that was in mid-journey and only a moment ago. */
+  glimpsedAt: number | null;
 }
 
 const anchorAt = ({ lat, lon, time }: Point) => ({ lat, lon, time });
 
-export const startOdometer = (point: Point): Odometer => ({ origin: anchorAt(point), anchor: anchorAt(point) });
+export const startOdometer = (point: Point, isUnderWay: boolean): Odometer => ({
+  origin: isUnderWay ? null : anchorAt(point),
+  anchor: anchorAt(point),
+  glimpsedAt: isUnderWay ? point.time : null,
+});
 
 /**
  * The legs that a new point completes. A halt counts only once the vehicle drives on in the same journey, which
  * leaves out the layover at its end; the one at its start is left out by place.
  */
 export function measure(odometer: Odometer, before: Point, point: Point): Leg[] {
-  const { origin, anchor } = odometer;
+  const { origin, anchor, glimpsedAt } = odometer;
+  if (glimpsedAt !== null && point.time - glimpsedAt > GLIMPSE_SECONDS) odometer.glimpsedAt = null;
   if (!point.gap && metresBetween(anchor, point) < JITTER_METRES) return [];
   odometer.anchor = anchorAt(point);
   if (origin && metresBetween(origin, point) > TERMINUS_METRES) odometer.origin = null;
@@ -42,4 +51,13 @@ export function measure(odometer: Odometer, before: Point, point: Point): Leg[] 
   const halt = { from: anchor, to: anchor, start: anchor.time, end: before.time, delay: before.delay };
   const drive = { from: anchor, to: odometer.anchor, start: before.time, end: point.time, delay: point.delay };
   return halt.end > halt.start ? [halt, drive] : [drive];
+}
+
+/** What is left to count of a glimpse. In so short a time only the fastest complete a leg, and they are not typical. */
+export function closeGlimpse(odometer: Odometer, last: Point): Leg[] {
+  const { anchor } = odometer;
+  odometer.glimpsedAt = null;
+  odometer.anchor = anchorAt(last);
+  if (last.time <= anchor.time) return [];
+  return [{ from: anchor, to: odometer.anchor, start: anchor.time, end: last.time, delay: last.delay }];
 }

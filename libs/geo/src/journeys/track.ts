@@ -9,6 +9,8 @@ export interface Track extends Course, Odometer, Thinning {
   vehicle: string;
   /** How many points it has had. */
   count: number;
+  /** When it was last heard, by the feed's time. Its own may be years behind, as in a recording sent to a broker. */
+  heardAt: number;
 }
 
 export interface Progress {
@@ -19,16 +21,17 @@ export interface Progress {
   legs: Leg[];
 }
 
-export function startTrack(feed: string, vehicle: string, fix: Fix): [Track, Progress] {
+export function startTrack(feed: string, vehicle: string, fix: Fix, isUnderWay: boolean): [Track, Progress] {
   const last = { ...fix, gap: true };
   const track = {
     feed,
     vehicle,
     count: 1,
+    heardAt: fix.time,
     last,
     speed: 0,
     doubted: null,
-    ...startOdometer(last),
+    ...startOdometer(last, isUnderWay),
     ...startThinning(last),
   };
   return [track, { points: [last], kept: [last], legs: [] }];

@@ -1,5 +1,5 @@
-import { MINUTE } from '@linepulse/model';
-import type { Fix } from './position.ts';
+import { at, floorTo, getOrCreate, MINUTE } from '@linepulse/model';
+import type { Fix, Position } from './position.ts';
 
 // The database's views read this layout too, so a change needs a migration. All numbers are big-endian:
 // second of the minute (1 byte), latitude and longitude in 1e-7 degrees (4 each), then 2 each for
@@ -32,8 +32,45 @@ export const readFix = (bytes: Buffer, offset: number, minuteStart: number): Fix
   delay: unpacked(bytes.readInt16BE(offset + 13), 1),
 });
 
+/** Some positions of one vehicle on one trip in one minute. The fixes are in base64. */
+export type PackedPositions = [
+  feed: string,
+  vehicle: string,
+  line: string | null,
+  tripKey: string | null,
+  minute: number,
+  fixes: string,
+];
+
+const belongTogether = (a: Position, b: Position): boolean =>
+  floorTo(a.time, MINUTE) === floorTo(b.time, MINUTE) &&
+  a.tripKey === b.tripKey &&
+  a.line === b.line &&
+  a.feed === b.feed;
+
+export function packPositions(positions: readonly Position[]): PackedPositions[] {
+  const runsByVehicle = new Map<string, Position[][]>();
+  for (const position of positions) {
+    const runs = getOrCreate(runsByVehicle, position.vehicle, () => []);
+    const run = runs.at(-1);
+    if (run && belongTogether(at(run, 0), position)) run.push(position);
+    else runs.push([position]);
+  }
+  const packed: PackedPositions[] = [];
+  for (const runs of runsByVehicle.values()) {
+    for (const run of runs) {
+      const { feed, vehicle, line, tripKey, time } = at(run, 0);
+      packed.push([feed, vehicle, line, tripKey, floorTo(time, MINUTE), packMinute(run).toString('base64')]);
+    }
+  }
+  return packed;
+}
+
+// Base64 spells three bytes in four letters, and a fix is a whole number of such groups.
+export const positionCountOf = ([, , , , , fixes]: PackedPositions): number => (fixes.length * 3) / 4 / FIX_BYTES;
+
 /** Fixes of one minute. Two such strings can be joined. */
-export function packMinute(fixes: readonly Fix[]): Buffer {
+function packMinute(fixes: readonly Fix[]): Buffer {
   const bytes = Buffer.allocUnsafe(fixes.length * FIX_BYTES);
   for (const [index, fix] of fixes.entries()) writeFix(bytes, index * FIX_BYTES, fix);
   return bytes;

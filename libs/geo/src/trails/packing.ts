@@ -5,10 +5,12 @@ import { FIX_BYTES, readFix, writeFix } from '../positions/packing.ts';
 // The minute since the epoch, negated after a gap, and then the fix.
 export const POINT_BYTES = 4 + FIX_BYTES;
 
-export function packPoint(point: Point): Buffer {
-  const bytes = Buffer.allocUnsafe(POINT_BYTES);
-  bytes.writeInt32BE(Math.floor(point.time / MINUTE) * (point.gap ? -1 : 1));
-  writeFix(bytes, 4, point);
+export function packPoints(points: readonly Point[]): Buffer {
+  const bytes = Buffer.allocUnsafe(points.length * POINT_BYTES);
+  for (const [index, point] of points.entries()) {
+    bytes.writeInt32BE(Math.floor(point.time / MINUTE) * (point.gap ? -1 : 1), index * POINT_BYTES);
+    writeFix(bytes, index * POINT_BYTES + 4, point);
+  }
   return bytes;
 }
 

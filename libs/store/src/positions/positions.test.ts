@@ -1,4 +1,4 @@
-import type { Position } from '@linepulse/geo';
+import { type Position, packPositions } from '@linepulse/geo';
 import { range } from '@linepulse/model';
 import { EIGHT_O_CLOCK as T } from '@linepulse/tools/testing/entities';
 import { startPostgres, type TestPostgres } from '@linepulse/tools/testing/services';
@@ -16,6 +16,9 @@ const position = (seconds: number, vehicle = 'v1', more: Partial<Position> = {})
   ...{ time: T + seconds, feed: 'buses', vehicle, line: 'r7', tripKey: 't1~20260105' },
   ...{ lat: -33.8688197, lon: 151.2092955, speed: 8.51, bearing: 359.9, delay: -95, ...more },
 });
+
+const store = (db: Database, positions: Position[], nowMs: number) =>
+  storePositions(db, 'city', packPositions(positions), nowMs);
 
 function useDatabases(options: { postgis: boolean }): () => Promise<Database> {
   let postgres: TestPostgres;
@@ -47,7 +50,7 @@ describe('stored positions', () => {
     ]);
     const batches = [all.slice(250), all.slice(0, 130), all.slice(100, 300), all];
     for (const [index, batch] of batches.entries()) {
-      await Promise.all(range(2).map(() => storePositions(db, 'city', batch, NOON_MS + index * HOUR_MS)));
+      await Promise.all(range(2).map(() => store(db, batch, NOON_MS + index * HOUR_MS)));
     }
     expect(await stored(db)).toEqual(all);
     expect(await stored(db, T + 59, T + 61)).toEqual(all.slice(118, 122));
@@ -61,9 +64,8 @@ describe('stored positions', () => {
   it('end up as one row for each vehicle and minute', async () => {
     const db = await open();
     for (const write of range(18)) {
-      await storePositions(
+      await store(
         db,
-        'city',
         range(10).map((second) => position(10 * write + second)),
         NOON_MS,
       );
@@ -83,7 +85,7 @@ describe('stored positions', () => {
       lon: -179.9999999,
     };
     const given = [position(1), position(2, '"a\\b,{}', unknown)];
-    await storePositions(db, 'city', [...given, position(3, 'with\0nul')], NOON_MS);
+    await store(db, [...given, position(3, 'with\0nul')], NOON_MS);
     const rows = await db.query(`SELECT extract(epoch FROM time)::float8 AS time, feed, vehicle, line,
       trip_key AS "tripKey", lat, lon, speed, bearing, delay FROM positions ORDER BY time`);
     expect(rows).toEqual([...given, position(3, 'with\ufffdnul')]);
@@ -95,7 +97,7 @@ describe('stored positions', () => {
       [position(9_000), position(9_200, 'v2')],
       [position(0), position(200, 'v2')],
     ];
-    for (const [hour, batch] of writes.entries()) await storePositions(db, 'city', batch, NOON_MS + hour * HOUR_MS);
+    for (const [hour, batch] of writes.entries()) await store(db, batch, NOON_MS + hour * HOUR_MS);
     expect(await dropOldestPositions(db, NOON_MS + HOUR_MS - 1)).toBe(false);
     expect(await dropExpiredPositions(db, NOON_MS + HOUR_MS)).toBe(1);
     expect((await stored(db)).map(({ time }) => time - T)).toEqual([0, 200, 9_200]);
@@ -110,12 +112,7 @@ describe('with PostGIS', () => {
   it('has views with the type, the reference system and the key that QGIS looks for', async () => {
     const db = await open();
     await Promise.all([addGeometryViews(db), addGeometryViews(db)]);
-    await storePositions(
-      db,
-      'city',
-      [position(200, 'v1', { lat: 3, lon: 4 }), position(0, 'v1', { lat: 1, lon: 2 })],
-      NOON_MS,
-    );
+    await store(db, [position(200, 'v1', { lat: 3, lon: 4 }), position(0, 'v1', { lat: 1, lon: 2 })], NOON_MS);
     expect(await db.query('SELECT f_table_name AS view, type, srid FROM geometry_columns ORDER BY 1')).toEqual([
       { view: 'position_paths', type: 'LINESTRING', srid: 4326 },
       { view: 'position_points', type: 'POINT', srid: 4326 },
