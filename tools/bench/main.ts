@@ -3,9 +3,21 @@ import { type Benchmark, printFigures, printMachine } from './harness/report.ts'
 
 const BENCHMARKS: Record<string, () => Promise<{ default: Benchmark }>> = {
   national: () => import('./national.ts'),
+  hfp: () => import('./hfp.ts'),
+  peak: () => import('./peak.ts'),
+  trails: () => import('./trails.ts'),
+  stream: () => import('./stream.ts'),
 };
 
-const { positionals } = parseArgs({ allowPositionals: true });
+const { positionals, values } = parseArgs({
+  allowPositionals: true,
+  options: { minutes: { type: 'string', default: '10' } },
+});
+const minutes = Number(values.minutes);
+if (!(minutes >= 0.1 && minutes <= 120)) {
+  console.error('--minutes is how long "peak" runs: a number from 0.1 to 120.');
+  process.exit(2);
+}
 const names = positionals.length > 0 ? positionals : Object.keys(BENCHMARKS);
 const chosen = names.map((name) => {
   const load = Object.hasOwn(BENCHMARKS, name) && BENCHMARKS[name];
@@ -19,7 +31,7 @@ for (const { name, load } of chosen) {
   const { default: benchmark } = await load();
   const cleanUps: (() => unknown)[] = [];
   try {
-    printFigures(name, await benchmark((cleanUp) => cleanUps.unshift(cleanUp)));
+    printFigures(name, await benchmark((cleanUp) => cleanUps.unshift(cleanUp), { minutes }));
   } finally {
     for (const cleanUp of cleanUps) await cleanUp();
   }

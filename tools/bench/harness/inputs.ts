@@ -42,7 +42,7 @@ export async function simulatedFeed(trips: number): Promise<SimulatedFeed> {
   return { timetable: join(folder, 'gtfs'), bodies };
 }
 
-function writeTimetable(folder: string, city: City, tripIds: Set<unknown>): void {
+export function writeTimetable(folder: string, city: City, tripIds: Set<unknown>): void {
   mkdirSync(folder);
   for (const { file, columns, rows } of city.timetableTables(YEAR)) {
     const tripColumn = columns.indexOf('trip_id');

@@ -24,6 +24,7 @@ export async function installFeed(
   rig: Rig,
   timetable: string | null,
   start: number,
+  port = 0,
 ): Promise<PlayedFeed> {
   const server = await startFeedServer();
   defer(server.close);
@@ -37,7 +38,7 @@ export async function installFeed(
   await rig.setClock((start - HOUR) * 1000);
   const feeds = [{ kind: 'http' as const, id: FEED.feed, url, headers: {}, intervalSeconds: 1 }];
   const gtfs = timetable === null ? null : { location: timetable, headers: {} };
-  const installation = await rig.install(benchConfig([{ id: FEED.network, gtfs, feeds }]));
+  const installation = await rig.install(benchConfig([{ id: FEED.network, gtfs, feeds }], port));
 
   async function answer(reply: Reply): Promise<void> {
     const status = () => readSourceStatus(installation.broker, FEED);

@@ -41,14 +41,17 @@ export async function until(what: string, holds: () => Promise<boolean> | boolea
   }
 }
 
-/** The default settings, with the API on a free port. */
-export function benchConfig(networks: (Partial<NetworkConfig> & Pick<NetworkConfig, 'id' | 'feeds'>)[]): Config {
+/** The default settings, with the API on a free port unless one is given. */
+export function benchConfig(
+  networks: (Partial<NetworkConfig> & Pick<NetworkConfig, 'id' | 'feeds'>)[],
+  port = 0,
+): Config {
   const unset = { name: null, origin: 'live', credit: null, timeZone: null, gtfs: null, areas: null } as const;
   const config = configFor(
     networks.map((network) => ({ ...unset, ...network })),
     {},
   );
-  return { ...config, server: { ...config.server, port: 0 } };
+  return { ...config, server: { ...config.server, port } };
 }
 
 /** @param layout the roles of each process; by default all in one, as in `linepulse up` */

@@ -1,0 +1,120 @@
+import { fork } from 'node:child_process';
+import { once } from 'node:events';
+import { constants, gzipSync } from 'node:zlib';
+import { at, range } from '@linepulse/model';
+import { readSourceStatus, readTimetableChecks } from '@linepulse/queues';
+import { Database } from '@linepulse/store';
+import { cpuMsOf, median } from './harness/measure.ts';
+import type { Benchmark, Defer } from './harness/report.ts';
+import { benchConfig, startRig, until } from './harness/rig.ts';
+import { backlogFigures, backlogSeconds, diffedMessages } from './live/backlog.ts';
+import { type Mosquitto, startMosquitto } from './live/mosquitto.ts';
+import { HELSINKI_PEAK, recordedTraffic, spread, type Traffic } from './live/traffic.ts';
+
+const RATE = Number(process.env.BENCH_RATE ?? 10 * HELSINKI_PEAK);
+const START = Date.parse('2027-03-10T07:00:00Z') / 1000;
+const FEED = { network: 'city', feed: 'hfp' };
+const WARM_UP_SECONDS = 15;
+/** Each run has two snapshots. */
+const RUN_SECONDS = 30;
+const RUNS = Number(process.env.BENCH_RUNS ?? 3);
+const BARE_SECONDS = 5;
+
+type Seconds = Traffic['seconds'];
+const total = (seconds: Seconds, field: 'messages' | 'positions') => seconds.reduce((sum, one) => sum + one[field], 0);
+
+async function publish(mosquitto: Mosquitto, traffic: Traffic, seconds: Seconds, startMs: number, after = () => {}) {
+  for (const [index, { time }] of seconds.entries()) {
+    const packets = traffic.packetsAt(time);
+    for await (const part of spread(packets.length, startMs + index * 1000)) mosquitto.send(packets.subarray(...part));
+    after();
+  }
+}
+
+/** Its CPU time for each message, in µs. */
+async function measureBareClient(defer: Defer, mosquitto: Mosquitto, traffic: Traffic): Promise<number> {
+  const child = fork(new URL('live/bare-client.ts', import.meta.url), [mosquitto.url]);
+  defer(() => child.kill());
+  await once(child, 'message');
+  const usage = async (): Promise<{ messages: number; cpuMs: number }> => {
+    child.send('usage');
+    return (await once(child, 'message'))[0];
+  };
+  const seconds = traffic.seconds.slice(0, BARE_SECONDS);
+  const costs = [];
+  for (const _ of range(1 + RUNS)) {
+    const before = await usage();
+    await publish(mosquitto, traffic, seconds, Date.now());
+    await until(
+      'the bare client',
+      async () => (await usage()).messages >= before.messages + total(seconds, 'messages'),
+    );
+    costs.push((1000 * ((await usage()).cpuMs - before.cpuMs)) / total(seconds, 'messages'));
+  }
+  child.disconnect();
+  return median(costs.slice(1));
+}
+
+/** The workers compress on Node's thread pool, where it cannot be timed apart, so the same work is timed here. */
+async function measureCompression(traffic: Traffic): Promise<number> {
+  const seconds = traffic.seconds.slice(0, BARE_SECONDS);
+  const texts = seconds.map(({ time }) => traffic.packetsAt(time));
+  const cpuMs = await cpuMsOf(() => texts.map((text) => gzipSync(text, { level: constants.Z_BEST_SPEED })));
+  return (1000 * cpuMs) / total(seconds, 'messages');
+}
+
+const hfp: Benchmark = async (defer) => {
+  const traffic = await recordedTraffic(RATE, START, WARM_UP_SECONDS + 3 * RUN_SECONDS);
+  const seconds = traffic.seconds.slice(0, WARM_UP_SECONDS + RUNS * RUN_SECONDS);
+  const mosquitto = await startMosquitto(defer);
+  const bare = await measureBareClient(defer, mosquitto, traffic);
+  const compression = await measureCompression(traffic);
+
+  const rig = await startRig(defer, [['subscriber', 'archiver', 'fetcher'], ['differ', 'api'], ['aggregator']]);
+  await rig.setClock((START - 600) * 1000);
+  const feed = { kind: 'mqtt' as const, id: FEED.feed, url: mosquitto.url, topics: ['/hfp/#'] };
+  const feeds = [{ ...feed, username: null, password: null }];
+  const gtfs = { location: traffic.timetable, headers: {} };
+  const { broker, databaseUrl, cpuOf, drained, stop } = await rig.install(
+    benchConfig([{ id: FEED.network, gtfs, feeds }]),
+  );
+  defer(stop);
+  await until('the timetable', async () => Boolean((await readTimetableChecks(broker, FEED.network)).last));
+  await until('the subscriber', async () => (await readSourceStatus(broker, FEED)).failures === 0);
+
+  // The runs follow one another without a pause, so that a backlog would carry over.
+  await rig.setClock(START * 1000);
+  const startMs = Date.now();
+  const backlogs: Promise<number>[] = [];
+  const sampleBacklog = () =>
+    backlogs.push(backlogSeconds(broker, FEED, total(seconds.slice(0, backlogs.length + 1), 'messages'), RATE));
+  const play = (from: number, to: number) =>
+    publish(mosquitto, traffic, seconds.slice(from, to), startMs + from * 1000, sampleBacklog);
+  const catchUp = async () => {
+    await until('the differ', async () => (await diffedMessages(broker, FEED)) >= total(seconds, 'messages'));
+    await drained(FEED.network);
+  };
+  await play(0, WARM_UP_SECONDS);
+  const cpu = await cpuOf(() => play(WARM_UP_SECONDS, seconds.length).then(catchUp));
+
+  const db = new Database(databaseUrl);
+  defer(() => db.close());
+  const { count } = at(await db.query<{ count: number }>('SELECT count(*)::int FROM positions'), 0);
+  const measured = total(seconds.slice(WARM_UP_SECONDS), 'messages');
+  const each = (cpuMs: number) => (1000 * cpuMs) / measured;
+  const ours = each(cpu.workers + cpu.redis) - compression;
+  const lost = Math.abs(total(seconds, 'positions') - count);
+  return [
+    { what: 'Messages published', value: measured / (seconds.length - WARM_UP_SECONDS), unit: 'a second' },
+    { what: 'Positions lost or stored twice', value: lost, unit: '', target: { atMost: 0 } },
+    ...backlogFigures((await Promise.all(backlogs)).slice(WARM_UP_SECONDS)),
+    { what: 'CPU of a message beside a bare client', value: ours / bare, unit: '×', target: { atMost: 5 } },
+    { what: '  workers and Redis', value: ours, unit: 'µs' },
+    { what: '  of which Redis', value: each(cpu.redis), unit: 'µs' },
+    { what: '  bare mqtt client with JSON.parse', value: bare, unit: 'µs' },
+    { what: '  besides: PostgreSQL', value: each(cpu.postgres), unit: 'µs' },
+    { what: "  besides: the archive's compression", value: compression, unit: 'µs' },
+  ];
+};
+
+export default hfp;

@@ -1,0 +1,54 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { at, range } from '@linepulse/model';
+import { readSourceStatus } from '@linepulse/queues';
+import { freePort } from '@linepulse/tools/testing/services/ports';
+import { simulatedFeed } from './harness/inputs.ts';
+import { medians, percentile } from './harness/measure.ts';
+import { FEED, installFeed } from './harness/played-feed.ts';
+import type { Benchmark, Figure } from './harness/report.ts';
+import { startRig } from './harness/rig.ts';
+import { listen } from './live/listen.ts';
+
+const FILTERED_CLIENTS = 1_000;
+const QUIET_MS = 500;
+
+const figuresOf = (what: string, { p95, messages }: { p95: number; messages: number }): Figure[] => [
+  { what, value: p95, unit: 'ms', target: { below: 1_000 } },
+  { what: '  messages for each snapshot', value: messages, unit: '' },
+];
+
+const stream: Benchmark = async (defer) => {
+  const { timetable, bodies } = await simulatedFeed(17_000);
+  const [rig, port] = [await startRig(defer), await freePort()];
+  const feed = await installFeed(defer, rig, timetable, at(bodies, 0).time, port);
+  defer(feed.stop);
+  await feed.play(bodies.splice(0, 1));
+
+  const url = `http://127.0.0.1:${port}/api/v1/networks/${FEED.network}/changes`;
+  let arrivalsMs: number[] = [];
+  const note = (json: Buffer) => json.includes('"keepalive"') || arrivalsMs.push(Date.now());
+  const measure = () =>
+    medians({ warmUps: 3, runs: 7 }, async () => {
+      const { time, bytes } = at(bodies.splice(0, 1), 0);
+      const clockOffsetMs = time * 1000 - Date.now();
+      await rig.setClock(time * 1000);
+      arrivalsMs = [];
+      await feed.answer({ body: bytes });
+      await feed.drained(FEED.network);
+      while (Date.now() - (arrivalsMs.at(-1) ?? Date.now()) < QUIET_MS) await sleep(QUIET_MS);
+      const receivedAtMs = Number((await readSourceStatus(feed.broker, FEED)).acceptedAtMs) - clockOffsetMs;
+      return { p95: percentile(arrivalsMs, 0.95) - receivedAtMs, messages: arrivalsMs.length };
+    });
+
+  const state = await listen(defer, url, note);
+  const alone = await measure();
+  const lines = [...new Set(state.map((json) => JSON.parse(json).value.line))];
+  for (const client of range(FILTERED_CLIENTS))
+    await listen(defer, `${url}?line=${lines[client % lines.length]}`, note);
+  return [
+    ...figuresOf('From a body received to a WebSocket that takes all, p95', alone),
+    ...figuresOf('The same with 1,000 more clients of one line each, p95', await measure()),
+  ];
+};
+
+export default stream;
