@@ -1,6 +1,6 @@
 import type { Config, HttpFeed, NetworkConfig } from '@linepulse/config';
-import { at, type Snapshot } from '@linepulse/model';
-import { readSourceStatus, readStream } from '@linepulse/queues';
+import type { Snapshot } from '@linepulse/model';
+import { peekInbox, readSourceStatus } from '@linepulse/queues';
 import type { Runtime } from '@linepulse/runtime';
 import { onTestFinished } from 'vitest';
 import { type FeedServer, startFeedServer } from './feed-server.ts';
@@ -26,6 +26,6 @@ export const sourceStatus = ({ broker }: Runtime, feed = 'trips') =>
 
 /** What waits in a feed's inbox while no differ runs. */
 export async function inboxSnapshots({ broker }: Runtime, feed = 'trips'): Promise<Snapshot[]> {
-  const entries = await readStream(broker.redis, broker.keys('city').inbox(feed), null);
-  return entries.map(({ values }) => JSON.parse(at(values, 0).toString()).message.snapshot);
+  const entries = await peekInbox(broker, { network: 'city', feed }, 100);
+  return entries.flatMap(({ message }) => (message.type === 'snapshot' ? message.snapshot : []));
 }

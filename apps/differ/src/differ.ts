@@ -87,7 +87,7 @@ export function createDiffer({ broker, config, clock }: Runtime, ref: FeedRef): 
   return async () => {
     const fields = [cursorField, LEDGER.shardCount, LEDGER.nextShardCount];
     const [cursor = null, storedShards = null, isResharding] = await broker.redis.hmget(keys.ledger, ...fields);
-    const entry = isResharding ? null : await peekInbox(broker, ref);
+    const [entry] = isResharding ? [] : await peekInbox(broker, ref);
     if (!entry) return false;
     await inSpan('diff', { ...ref, parent: entry.trace }, () => commitEntry(entry, cursor, storedShards));
     return true;

@@ -1,6 +1,6 @@
 import type { MqttFeed } from '@linepulse/config';
 import { range, toSeconds } from '@linepulse/model';
-import { LEDGER, readSourceStatus, readStream } from '@linepulse/queues';
+import { LEDGER, peekInbox, readSourceStatus } from '@linepulse/queues';
 import type { Runtime, RuntimeOptions } from '@linepulse/runtime';
 import { makeCertificate } from '@linepulse/tools/testing/certificates';
 import { hfpMessage } from '@linepulse/tools/testing/hfp';
@@ -45,11 +45,11 @@ const ids = (count: number) => range(count).map((number) => `1/${number}`);
 const fleet = (count: number) => ids(count).map((vehicle) => hfpMessage(toSeconds(Date.now()), { vehicle }));
 
 async function inbox({ broker }: Runtime) {
-  const entries = await readStream(broker.redis, broker.keys('city').inbox('hfp'), null, { maxEntries: 10_000 });
-  return entries.map(({ values }) => JSON.parse(String(values[0])).message.batch);
+  const entries = await peekInbox(broker, { network: 'city', feed: 'hfp' }, 10_000);
+  return entries.flatMap(({ message }) => (message.type === 'hfp' ? message.batch : []));
 }
 const vehiclesInInbox = async (runtime: Runtime) =>
-  (await inbox(runtime)).flatMap(({ reports }) => reports.map(([, vehicle]: string[]) => vehicle));
+  (await inbox(runtime)).flatMap(({ reports }) => reports.map(([, vehicle]) => vehicle));
 
 describe('the subscriber', () => {
   it.each(['mqtt', 'ws'] as const)('passes messages on in batches over %s', async (scheme) => {

@@ -1,7 +1,9 @@
 import { at, type Batch, type Publication } from '@linepulse/model';
 import type { TraceParent } from '@linepulse/telemetry';
 import type { Broker } from './broker.ts';
-import { deflatedJson, plainJson } from './codec.ts';
+import { inCells } from './codecs/cells.ts';
+import { deflated, plainJson } from './codecs/codec.ts';
+import { BATCH } from './codecs/messages.ts';
 import type { Commit } from './commit.ts';
 import type { NetworkKeys, ShardRef } from './keys.ts';
 import { LEDGER } from './ledger.ts';
@@ -24,7 +26,7 @@ export interface ChangeEntry extends EntryHeader, Batch {
 
 const HEADER_FIELD = 'header';
 const headerCodec = plainJson<EntryHeader>();
-const batchCodec = deflatedJson<Batch>();
+const batchCodec = deflated(inCells(BATCH));
 
 /** @param batches one for each shard */
 export function appendChanges(commit: Commit, keys: NetworkKeys, header: EntryHeader, batches: Batch[]): void {
@@ -53,6 +55,9 @@ export function consumeChanges(commit: Commit, keys: NetworkKeys, shard: number,
   commit.add('HINCRBY', keys.ledger, LEDGER.waitingBytes('changes'), -bytes);
 }
 
+// Many times faster than `flat` on long lists.
+const joined = <Item>(lists: Item[][]): Item[] => ([] as Item[]).concat(...lists);
+
 function decodeEntry({ id, values }: StreamEntry): ChangeEntry {
   const encoded = values.slice(1);
   const batches = encoded.map(batchCodec.decode);
@@ -60,8 +65,8 @@ function decodeEntry({ id, values }: StreamEntry): ChangeEntry {
     id,
     bytes: sizeOf(encoded),
     ...headerCodec.decode(at(values, 0)),
-    changes: batches.flatMap((batch) => batch.changes),
-    departed: batches.flatMap((batch) => batch.departed),
-    passages: batches.flatMap((batch) => batch.passages),
+    changes: joined(batches.map((batch) => batch.changes)),
+    departed: joined(batches.map((batch) => batch.departed)),
+    passages: joined(batches.map((batch) => batch.passages)),
   };
 }

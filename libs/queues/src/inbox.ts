@@ -1,11 +1,13 @@
 import { at, type FeedReview, type HfpBatch, type Snapshot } from '@linepulse/model';
 import { currentTraceParent, type TraceParent } from '@linepulse/telemetry';
 import type { Broker } from './broker.ts';
-import { plainJson } from './codec.ts';
+import { inCells } from './codecs/cells.ts';
+import { plainJson } from './codecs/codec.ts';
+import { SNAPSHOT } from './codecs/messages.ts';
 import { Commit } from './commit.ts';
 import type { FeedRef, NetworkKeys } from './keys.ts';
 import { LEDGER } from './ledger.ts';
-import { readStream } from './streams.ts';
+import { readStream, sizeOf } from './streams.ts';
 
 /** What a source tells its feed's differ. */
 export type InboxMessage =
@@ -23,7 +25,15 @@ export interface InboxEntry {
   review?: FeedReview;
 }
 
-const codec = plainJson<Omit<InboxEntry, 'id' | 'bytes'>>();
+const headerCodec = plainJson<Pick<InboxEntry, 'receivedAtMs' | 'trace' | 'review'>>();
+
+const messageCodec = inCells<InboxMessage>({
+  write(cells, message) {
+    cells.put(message.type === 'snapshot' ? null : message);
+    if (message.type === 'snapshot') SNAPSHOT.write(cells, message.snapshot);
+  },
+  read: (cells) => cells.take<InboxMessage | null>() ?? { type: 'snapshot', snapshot: SNAPSHOT.read(cells) },
+});
 
 /**
  * Appends a message to a feed's inbox and tells the differ.
@@ -34,24 +44,28 @@ const codec = plainJson<Omit<InboxEntry, 'id' | 'bytes'>>();
 export async function appendToInbox(
   broker: Broker,
   { network, feed }: FeedRef,
-  entry: Pick<InboxEntry, 'message' | 'receivedAtMs' | 'review'>,
+  { message, ...header }: Pick<InboxEntry, 'message' | 'receivedAtMs' | 'review'>,
   commit = new Commit(),
 ): Promise<boolean> {
   const keys = broker.keys(network);
-  const bytes = codec.encode({ ...entry, trace: currentTraceParent() });
-  commit.add('XADD', keys.inbox(feed), '*', 'entry', bytes);
-  countInbox(commit, keys, feed, 1, bytes.length);
+  const headerBytes = headerCodec.encode({ ...header, trace: currentTraceParent() });
+  const messageBytes = messageCodec.encode(message);
+  commit.add('XADD', keys.inbox(feed), '*', 'header', headerBytes, 'message', messageBytes);
+  countInbox(commit, keys, feed, 1, sizeOf([headerBytes, messageBytes]));
   if (!(await commit.run(broker.redis))) return false;
   await broker.nudge('diff', [{ network, feed }]);
   return true;
 }
 
-/** The oldest message that the differ has not committed. */
-export async function peekInbox(broker: Broker, { network, feed }: FeedRef): Promise<InboxEntry | null> {
-  const [entry] = await readStream(broker.redis, broker.keys(network).inbox(feed), null, { maxEntries: 1 });
-  if (!entry) return null;
-  const bytes = at(entry.values, 0);
-  return { id: entry.id, bytes: bytes.length, ...codec.decode(bytes) };
+/** The oldest messages that the differ has not committed. */
+export async function peekInbox(broker: Broker, { network, feed }: FeedRef, maxEntries = 1): Promise<InboxEntry[]> {
+  const entries = await readStream(broker.redis, broker.keys(network).inbox(feed), null, { maxEntries });
+  return entries.map(({ id, values }) => ({
+    id,
+    bytes: sizeOf(values),
+    ...headerCodec.decode(at(values, 0)),
+    message: messageCodec.decode(at(values, 1)),
+  }));
 }
 
 export function consumeInbox(commit: Commit, keys: NetworkKeys, feed: string, entry: InboxEntry): void {

@@ -3,7 +3,7 @@ import { type PackedPositions, positionCountOf } from '@linepulse/geo';
 import { at } from '@linepulse/model';
 import type { Sighting, Watch } from '@linepulse/visits';
 import type { Broker } from './broker.ts';
-import { deflatedJson } from './codec.ts';
+import { deflatedJson } from './codecs/codec.ts';
 import { Commit } from './commit.ts';
 import type { NetworkKeys } from './keys.ts';
 import { LEDGER } from './ledger.ts';

@@ -2,7 +2,7 @@ import { at } from '@linepulse/model';
 import { heldSamples, newSamplerState, type Samples } from '@linepulse/windows';
 import { restoreTables, type StoredTable } from './actor.ts';
 import type { Broker } from './broker.ts';
-import { deflatedJson } from './codec.ts';
+import { deflatedJson } from './codecs/codec.ts';
 import { Commit } from './commit.ts';
 import type { NetworkKeys } from './keys.ts';
 import { compareEntryIds, LEDGER, Ledger } from './ledger.ts';

@@ -115,7 +115,7 @@ describe('a good poll', () => {
     const feed = await feedThatAnswers([good(T0), good(T0 + 20)]);
     await feed.ticksAt(0, 5);
     const { traceId } = await feed.status();
-    expect((await peekInbox(feed.runtime.broker, REF))?.trace).toMatch(new RegExp(`^00-${traceId}-`));
+    expect((await peekInbox(feed.runtime.broker, REF))[0]?.trace).toMatch(new RegExp(`^00-${traceId}-`));
     await feed.tickAt(20);
     expect((await feed.status()).traceId).toMatch(new RegExp(`^(?!${traceId})[0-9a-f]{32}$`));
   });

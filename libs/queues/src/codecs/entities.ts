@@ -1,0 +1,109 @@
+import type { Call, Trip, TripInstance, TripUpdate, Vehicle } from '@linepulse/model';
+import type { Layout } from './cells.ts';
+
+// Each object is read as one literal, as spreading a part into it would cost more than all the rest.
+
+export const CALL: Layout<Call> = {
+  write(cells, call) {
+    cells.put(call.stop).put(call.sequence).put(call.arrival).put(call.departure);
+    cells.put(call.skipped);
+  },
+  read: (cells) => ({
+    stop: cells.take(),
+    sequence: cells.take(),
+    arrival: cells.take(),
+    departure: cells.take(),
+    skipped: cells.take(),
+  }),
+};
+
+export const TRIP_INSTANCE: Layout<TripInstance> = {
+  write(cells, trip) {
+    cells.putUnique(trip.key).putUnique(trip.tripId).put(trip.serviceDate).put(trip.startTime);
+    cells.put(trip.line).put(trip.direction).put(trip.timetableId).put(trip.added);
+  },
+  read: (cells) => ({
+    key: cells.take(),
+    tripId: cells.take(),
+    serviceDate: cells.take(),
+    startTime: cells.take(),
+    line: cells.take(),
+    direction: cells.take(),
+    timetableId: cells.take(),
+    added: cells.take(),
+  }),
+};
+
+export const TRIP: Layout<Trip> = {
+  write(cells, trip) {
+    TRIP_INSTANCE.write(cells, trip);
+    cells.put(trip.status).put(trip.stop).put(trip.station).put(trip.delay).put(trip.predictedTime);
+  },
+  read: (cells) => ({
+    key: cells.take(),
+    tripId: cells.take(),
+    serviceDate: cells.take(),
+    startTime: cells.take(),
+    line: cells.take(),
+    direction: cells.take(),
+    timetableId: cells.take(),
+    added: cells.take(),
+    status: cells.take(),
+    stop: cells.take(),
+    station: cells.take(),
+    delay: cells.take(),
+    predictedTime: cells.take(),
+  }),
+};
+
+export const TRIP_UPDATE: Layout<TripUpdate> = {
+  write(cells, trip) {
+    TRIP.write(cells, trip);
+    cells.put(trip.vehicleId).putList(trip.calls, CALL.write);
+  },
+  read: (cells) => ({
+    key: cells.take(),
+    tripId: cells.take(),
+    serviceDate: cells.take(),
+    startTime: cells.take(),
+    line: cells.take(),
+    direction: cells.take(),
+    timetableId: cells.take(),
+    added: cells.take(),
+    status: cells.take(),
+    stop: cells.take(),
+    station: cells.take(),
+    delay: cells.take(),
+    predictedTime: cells.take(),
+    vehicleId: cells.take(),
+    calls: cells.takeList(CALL.read),
+  }),
+};
+
+export const VEHICLE: Layout<Vehicle> = {
+  write(cells, vehicle) {
+    cells.put(vehicle.key).put(vehicle.label).putUnique(vehicle.lat).putUnique(vehicle.lon);
+    cells.put(vehicle.speed).put(vehicle.bearing).put(vehicle.time).put(vehicle.line);
+    cells.put(vehicle.trip !== null);
+    if (vehicle.trip) TRIP_INSTANCE.write(cells, vehicle.trip);
+    cells.put(vehicle.stop).put(vehicle.stopSequence).put(vehicle.stopStatus).put(vehicle.delay);
+    cells.put(vehicle.lineName).put(vehicle.headsign);
+  },
+  read: (cells) => ({
+    key: cells.take(),
+    label: cells.take(),
+    lat: cells.take(),
+    lon: cells.take(),
+    speed: cells.take(),
+    bearing: cells.take(),
+    time: cells.take(),
+    line: cells.take(),
+    trip: cells.take() ? TRIP_INSTANCE.read(cells) : null,
+    stop: cells.take(),
+    stopSequence: cells.take(),
+    stopStatus: cells.take(),
+    delay: cells.take(),
+    lineName: cells.take(),
+    headsign: cells.take(),
+  }),
+};

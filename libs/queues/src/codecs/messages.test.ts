@@ -1,0 +1,87 @@
+import {
+  type Alert,
+  type Batch,
+  type Call,
+  CHANGE_KINDS,
+  type Change,
+  type Snapshot,
+  TRIP_STATUSES,
+  type Vehicle,
+} from '@linepulse/model';
+import fc from 'fast-check';
+import { expect, it } from 'vitest';
+import { inCells, type Layout } from './cells.ts';
+import { deflated } from './codec.ts';
+import { BATCH, SNAPSHOT } from './messages.ts';
+
+const key = fc.oneof(fc.string({ unit: 'binary' }), fc.constantFrom('', '7', 'null', '__proto__', '\ud800'));
+const text = fc.option(key);
+const edges = fc.constantFrom(0, -1, 2 ** 31 - 1, 2 ** 31, -(2 ** 31), 2 ** 32 + 5);
+// JSON has no negative zero.
+const fraction = fc.double({ noNaN: true, noDefaultInfinity: true }).map((value) => value + 0);
+const number = fc.option(fc.oneof(fc.integer(), edges, fraction));
+const few = <Item>(item: fc.Arbitrary<Item>) => fc.array(item, { maxLength: 4 });
+
+const instance = {
+  key,
+  tripId: text,
+  serviceDate: text,
+  startTime: text,
+  line: text,
+  direction: number,
+  timetableId: text,
+  added: fc.constantFrom(true, false, undefined),
+};
+const status = fc.constantFrom(...TRIP_STATUSES);
+const trip = { ...instance, status, stop: text, station: text, delay: number, predictedTime: number };
+const calls = few<Call>(
+  fc.record({ stop: text, sequence: number, arrival: number, departure: number, skipped: fc.boolean() }),
+);
+const vehicle: fc.Arbitrary<Vehicle> = fc.record({
+  ...{ key, label: text, line: text, stop: text, lineName: text, headsign: text },
+  ...{ lat: number, lon: number, speed: number, bearing: number, time: number, stopSequence: number, delay: number },
+  trip: fc.option(fc.record(instance)),
+  stopStatus: fc.constantFrom('stopped', null),
+});
+const alert: fc.Arbitrary<Alert> = fc.record({
+  ...{ key, header: text, description: text, url: text, cause: text, effect: text, severity: text },
+  activePeriods: few(fc.record({ start: number, end: number })),
+  selectors: fc.constant([]),
+});
+const how = {
+  kind: fc.constantFrom(...CHANGE_KINDS),
+  from: fc.option(fc.record({ line: text, lat: number, lon: number })),
+};
+const change: fc.Arbitrary<Change> = fc.oneof(
+  fc.record({ ...how, entity: fc.constant('trip'), value: fc.record(trip) }),
+  fc.record({ ...how, entity: fc.constant('vehicle'), value: vehicle }),
+  fc.record({ ...how, entity: fc.constant('alert'), value: alert }),
+);
+
+function expectRoundTrips<Value>(layout: Layout<Value>, values: fc.Arbitrary<Value>): void {
+  const { encode, decode } = deflated(inCells(layout));
+  const survives = fc.property(values, (value) => void expect(decode(encode(value))).toEqual(value));
+  fc.assert(survives, { seed: 1 });
+}
+
+it('reads back any snapshot', () => {
+  const reject = { entity: fc.constant('trip'), outcome: fc.constant('error'), reason: key, id: key, detail: key };
+  const snapshot: fc.Arbitrary<Snapshot> = fc.record({
+    time: fc.nat(),
+    trips: fc.array(fc.record({ ...trip, vehicleId: text, calls })),
+    vehicles: few(vehicle),
+    alerts: few(alert),
+    rejects: few(fc.record(reject)),
+  });
+  expectRoundTrips(SNAPSHOT, snapshot);
+});
+
+it('reads back any batch of changes', () => {
+  const passage = fc.record({ trip: fc.record(instance), vehicleId: text, source: fc.constant('event'), calls });
+  const batch: fc.Arbitrary<Batch> = fc.record({
+    changes: fc.array(change),
+    departed: few(fc.record(trip)),
+    passages: few(passage),
+  });
+  expectRoundTrips(BATCH, batch);
+});
