@@ -39,4 +39,19 @@ function diffList<Type extends EntityType>(diff: Diff, entity: Type, values: rea
   diff.sweep(entity, ({ key }) => present.has(key));
 }
 
-const withoutCalls = ({ calls: _calls, vehicleId: _vehicleId, ...trip }: TripUpdate): Trip => trip;
+// Spelled out, as taking the rest of an object costs more than comparing it.
+const withoutCalls = (trip: TripUpdate): Trip => ({
+  key: trip.key,
+  tripId: trip.tripId,
+  serviceDate: trip.serviceDate,
+  startTime: trip.startTime,
+  line: trip.line,
+  direction: trip.direction,
+  timetableId: trip.timetableId,
+  added: trip.added,
+  status: trip.status,
+  stop: trip.stop,
+  station: trip.station,
+  delay: trip.delay,
+  predictedTime: trip.predictedTime,
+});

@@ -1,4 +1,5 @@
 import { DateTime } from 'luxon';
+import { getOrCreate } from './collections.ts';
 
 export const MINUTE = 60;
 export const HOUR = 60 * MINUTE;
@@ -30,9 +31,7 @@ function remembered<Key, Value>(compute: (key: Key, zone: string) => Value): (ke
       known = new Map();
       zones.set(zone, known);
     }
-    const value = known.get(key) ?? compute(key, zone);
-    known.set(key, value);
-    return value;
+    return known.get(key) ?? getOrCreate(known, key, () => compute(key, zone));
   };
 }
 

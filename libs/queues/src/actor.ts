@@ -63,7 +63,7 @@ export type StoredTable = Record<string, string>;
 /** @param hashes one for each table of `state`, in its order */
 export function restoreTables<State extends Tables>(state: State, hashes: StoredTable[]): State {
   Object.values(state).forEach((records, index) => {
-    for (const [key, json] of Object.entries(hashes[index] ?? {})) records.restore(key, JSON.parse(json));
+    for (const [key, json] of Object.entries(hashes[index] ?? {})) records.restore(key, json);
   });
   return state;
 }
@@ -73,9 +73,9 @@ function storeTouched(commit: Commit, state: Tables, tableKey: ActorPlace['table
     const written: string[] = [];
     const deleted: string[] = [];
     for (const key of records.takeTouched()) {
-      const value = records.get(key);
-      if (value === undefined) deleted.push(key);
-      else written.push(key, JSON.stringify(value));
+      const json = records.stored(key);
+      if (json === undefined) deleted.push(key);
+      else written.push(key, json);
     }
     commit.addChunked('HSET', tableKey(table), written).addChunked('HDEL', tableKey(table), deleted);
   }

@@ -18,11 +18,11 @@ const at = (seconds: number, options: HfpOptions = {}) =>
 function restarted(state: ReturnType<typeof newDifferState>, stored: Map<string, string | undefined>) {
   const fresh = newDifferState();
   for (const [table, records] of Object.entries(state)) {
-    for (const key of records.takeTouched()) stored.set(JSON.stringify([table, key]), JSON.stringify(records.get(key)));
+    for (const key of records.takeTouched()) stored.set(JSON.stringify([table, key]), records.stored(key));
   }
   for (const [name, json] of [...stored].reverse()) {
     const [table, key]: [keyof typeof fresh, string] = JSON.parse(name);
-    if (json) fresh[table].restore(key, JSON.parse(json));
+    if (json) fresh[table].restore(key, json);
   }
   return fresh;
 }
