@@ -12,15 +12,13 @@ const flagsOf = (visit: StopVisit): number =>
   (visit.isLast ? LAST : 0) |
   (visit.skipped ? SKIPPED : 0);
 
-type TimeField = `${'planned' | 'actual'}${'Arrival' | 'Departure'}` | 'saidAt' | 'noticedAt';
-
 /** A row of `observed_trips`, as JSON. */
 export type TripRow = ReturnType<typeof packTrip>;
 
 export function packTrip(network: string, { trip, evidence }: SettledTrip) {
   const { visits, firstSeen } = trip;
-  const offsets = (field: TimeField) => visits.map(({ [field]: time }) => (time === null ? null : time - firstSeen));
-  const vehicleIds = [...new Set(visits.flatMap(({ vehicleId }) => vehicleId ?? []))];
+  const offset = (time: number | null) => (time === null ? null : time - firstSeen);
+  const vehicleIds = [...new Set(visits.map(({ vehicleId }) => vehicleId))].filter((id) => id !== null);
   return {
     network,
     service_date: isoDate(trip.serviceDate),
@@ -37,17 +35,17 @@ export function packTrip(network: string, { trip, evidence }: SettledTrip) {
     stops: visits.map(({ stop }) => stop),
     stations: visits.map(({ stop, station }) => (station === stop ? null : station)),
     sequences: visits.map(({ sequence }) => (sequence === null ? null : sequence | 0)),
-    planned_arrivals: offsets('plannedArrival'),
-    planned_departures: offsets('plannedDeparture'),
-    actual_arrivals: offsets('actualArrival'),
-    actual_departures: offsets('actualDeparture'),
+    planned_arrivals: visits.map((visit) => offset(visit.plannedArrival)),
+    planned_departures: visits.map((visit) => offset(visit.plannedDeparture)),
+    actual_arrivals: visits.map((visit) => offset(visit.actualArrival)),
+    actual_departures: visits.map((visit) => offset(visit.actualDeparture)),
     flags: visits.map(flagsOf),
     vehicle_ids: vehicleIds,
     vehicles: visits.map(({ vehicleId }) => (vehicleId === null ? null : vehicleIds.indexOf(vehicleId) + 1)),
     is_dated: trip.isDated,
     status_at: trip.statusAt,
-    said_at: offsets('saidAt'),
-    noticed_at: offsets('noticedAt'),
+    said_at: visits.map((visit) => offset(visit.saidAt)),
+    noticed_at: visits.map((visit) => offset(visit.noticedAt)),
     evidence,
   };
 }
@@ -94,12 +92,10 @@ export const unpackTrip = (row: TripRow): ObservedTrip => ({
 export function sightingsIn(row: TripRow): Sighting[] {
   if (row.evidence) return row.evidence;
   const trip = unpackTrip(row);
-  const visits = trip.visits.map(
-    (visit, index): Candidate => ({
-      ...visit,
-      saidAt: timeAt(row, row.said_at[index]) ?? row.first_seen,
-      noticedAt: timeAt(row, row.noticed_at[index]),
-    }),
-  );
-  return [{ ...trip, isDated: row.is_dated, statusAt: row.status_at, visits }];
+  // Added in place: a copy of every visit would cost more than all the rest of a merge.
+  const visits = trip.visits.map((visit, index): Candidate => {
+    const saidAt = timeAt(row, row.said_at[index]) ?? row.first_seen;
+    return Object.assign(visit, { saidAt, noticedAt: timeAt(row, row.noticed_at[index]) });
+  });
+  return [Object.assign(trip, { isDated: row.is_dated, statusAt: row.status_at, visits })];
 }

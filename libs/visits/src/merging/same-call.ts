@@ -1,5 +1,5 @@
 import { getOrCreate, MINUTE } from '@linepulse/model';
-import { bestFirst, type Candidate, timeOf } from './sighting.ts';
+import { bestFirst, type Candidate, isInSequence, timeOf } from './sighting.ts';
 
 /** How far two sources may disagree about one call. */
 const SOURCES_AGREE_SECONDS = 10 * MINUTE;
@@ -66,8 +66,15 @@ function verdictOn(words: Words): Candidate[] {
   return [{ ...winner, stop: known('stop'), station: known('station'), sequence: known('sequence') }];
 }
 
+/** Different numbers are different calls where a timetable, or one kind of source, gives them all. */
+const isSettled = (candidates: Candidate[]): boolean =>
+  isInSequence(candidates) &&
+  candidates.every((visit) => visit.noticedAt === null && (visit.skipped || timeOf(visit) !== null)) &&
+  (candidates.every(({ timing }) => timing !== null) || candidates.every(isFromUpdate));
+
 /** One visit for each call, in travel order. */
 export function settleCalls(candidates: Candidate[]): Candidate[] {
+  if (isSettled(candidates)) return candidates;
   const visits = groupByCall(candidates).flatMap(verdictOn);
   const isNumbered = visits.every(({ sequence, noticedAt }) => sequence !== null && noticedAt === null);
   return visits.sort(

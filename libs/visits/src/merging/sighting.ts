@@ -1,4 +1,4 @@
-import { getOrCreate, VISIT_SOURCES } from '@linepulse/model';
+import { at, getOrCreate, VISIT_SOURCES } from '@linepulse/model';
 import type { ObservedTrip, StopVisit } from '../visit.ts';
 
 /** One feed's word on one call. Without times and not `skipped`, it takes back a skip. */
@@ -36,20 +36,30 @@ export const bestFirst = (a: Candidate, b: Candidate): number =>
   compareText(contentOf(a), contentOf(b)) ||
   compareText(nameOfCall(a), nameOfCall(b));
 
+/** Whether each is numbered, and higher than the one before. Most trips are, and need no sorting out. */
+export const isInSequence = (candidates: Candidate[]): boolean =>
+  candidates.every(
+    ({ sequence }, index) => (sequence ?? -1) > (index === 0 ? -1 : (candidates[index - 1]?.sequence ?? -1)),
+  );
+
+const isSameSlot = (a: Candidate, b: Candidate): boolean =>
+  a.stop === b.stop &&
+  a.sequence === b.sequence &&
+  a.noticedAt === b.noticedAt &&
+  (timeOf(a) === null) === (timeOf(b) === null);
+
 /** For each name of a call, the best word on its times and the best on whether it was skipped. */
 export function bestCandidates(candidates: Candidate[]): Candidate[] {
-  const best = new Map<string, Candidate>();
+  if (isInSequence(candidates)) return candidates;
+  const best: Candidate[] = [];
+  const slotsNear = new Map<number | null, number[]>();
   for (const candidate of candidates) {
-    const slot = `${timeOf(candidate) === null}${nameOfCall(candidate)}`;
-    if (
-      bestFirst(
-        candidate,
-        getOrCreate(best, slot, () => candidate),
-      ) < 0
-    )
-      best.set(slot, candidate);
+    const slots = getOrCreate(slotsNear, candidate.sequence ?? candidate.noticedAt, () => []);
+    const slot = slots.find((one) => isSameSlot(at(best, one), candidate));
+    if (slot === undefined) slots.push(best.push(candidate) - 1);
+    else if (bestFirst(candidate, at(best, slot)) < 0) best[slot] = candidate;
   }
-  return [...best.values()];
+  return best;
 }
 
 const either = <Value extends string | number>(a: Value | null, b: Value | null): Value | null =>

@@ -68,7 +68,9 @@ export function takePassage(step: Step, { trip, source, vehicleId, calls }: Pass
     const run = step.meet(trip, heardAt);
     const { index, name, noted } = identify(run, plan, call, calls.slice(position + 1), timeOf(call) ?? heardAt);
     const word: NotedCall = {
-      ...name,
+      stop: name.stop,
+      sequence: name.sequence,
+      noticedAt: name.noticedAt,
       arrival: call.skipped ? null : (call.arrival ?? noted?.arrival ?? null),
       departure: call.skipped ? null : (call.departure ?? noted?.departure ?? null),
       skipped: call.skipped,
@@ -76,7 +78,7 @@ export function takePassage(step: Step, { trip, source, vehicleId, calls }: Pass
       source: source === 'prediction' && noted && (noted.skipped || noted.source === 'reported') ? 'reported' : source,
       saidAt: Math.max(heardAt, (noted?.saidAt ?? 0) + 1),
     };
-    const told = { ...word, call: index, vehicleId };
+    const told = { call: index, vehicleId, ...word };
     if (noted?.skipped && !call.skipped) step.tell(run, plan, { ...told, arrival: null, departure: null });
     step.tell(run, plan, told);
     run.calls = worthKeeping([...run.calls.filter((other) => other !== noted), word]);

@@ -80,7 +80,12 @@ export class Step {
     const visit = {
       stop,
       sequence,
-      ...part,
+      station: part.station,
+      plannedArrival: part.plannedArrival,
+      plannedDeparture: part.plannedDeparture,
+      timing: part.timing,
+      isFirst: part.isFirst,
+      isLast: part.isLast,
       actualArrival,
       actualDeparture,
       source,
@@ -94,8 +99,24 @@ export class Step {
 
   sightings(): Sighting[] {
     return [...this.#news].map(([{ trip, serviceDate, status, statusAt, firstSeen, lastSeen }, visits]) => {
-      const name = { ...trip, serviceDate, isDated: trip.serviceDate !== null, added: trip.added ?? false };
-      return { ...name, status, statusAt, firstSeen, lastSeen, visits };
+      const { key, tripId, startTime, line, direction, timetableId, added = false } = trip;
+      const isDated = trip.serviceDate !== null;
+      return {
+        key,
+        tripId,
+        serviceDate,
+        startTime,
+        line,
+        direction,
+        timetableId,
+        added,
+        isDated,
+        status,
+        statusAt,
+        firstSeen,
+        lastSeen,
+        visits,
+      };
     });
   }
 }
