@@ -3,6 +3,13 @@ import { type Benchmark, printFigures, printMachine } from './harness/report.ts'
 
 const BENCHMARKS: Record<string, () => Promise<{ default: Benchmark }>> = {
   national: () => import('./national.ts'),
+  sydney: () => import('./sydney.ts'),
+  suppression: () => import('./suppression.ts'),
+  database: () => import('./database.ts'),
+  trips: () => import('./trips.ts'),
+  feeds: () => import('./feeds.ts'),
+  workers: () => import('./workers.ts'),
+  timetable: () => import('./timetable.ts'),
   hfp: () => import('./hfp.ts'),
   peak: () => import('./peak.ts'),
   trails: () => import('./trails.ts'),

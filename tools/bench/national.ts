@@ -1,20 +1,56 @@
-import { at } from '@linepulse/model';
-import { simulatedFeed } from './harness/inputs.ts';
+import { at, range } from '@linepulse/model';
+import { type Body, simulatedFeed } from './harness/inputs.ts';
 import { medians } from './harness/measure.ts';
-import { cpuFigures, installFeed, measureBodies } from './harness/played-feed.ts';
+import { cpuFigures, installFeed, measureBodies, type PlayedFeed } from './harness/played-feed.ts';
 import type { Benchmark } from './harness/report.ts';
 import { startRig } from './harness/rig.ts';
 
 /** A run is a minute, so that each closes and stores one window. */
 const SNAPSHOTS_PER_RUN = 3;
+const POLLS_PER_RUN = 3;
+
+/** The CPU time of a poll that brings nothing new, with that of the second in which the workers wait for the next. */
+async function idlePollMs(feed: PlayedFeed, { bytes }: Body, headers: Record<string, string>): Promise<number> {
+  const poll = () => feed.answer({ body: bytes, headers });
+  await poll();
+  const { ms } = await medians({ warmUps: 1, runs: 3 }, async () => {
+    const { workers, redis } = await feed.cpuOf(async () => {
+      for (const _ of range(POLLS_PER_RUN)) await poll();
+    });
+    return { ms: (workers + redis) / POLLS_PER_RUN };
+  });
+  return ms;
+}
 
 const national: Benchmark = async (defer) => {
   const { timetable, bodies } = await simulatedFeed(17_000);
-  const feed = await installFeed(defer, await startRig(defer), timetable, at(bodies, 0).time);
-  const measured = await medians({ warmUps: 2, runs: 5 }, () =>
-    measureBodies(feed, bodies.splice(0, SNAPSHOTS_PER_RUN)),
-  );
-  return cpuFigures(measured);
+  const rig = await startRig(defer);
+  const feed = await installFeed(defer, rig, timetable, at(bodies, 0).time);
+  const measured = await medians({ warmUps: 2, runs: 5 }, async () => ({
+    ...(await measureBodies(feed, bodies.splice(0, SNAPSHOTS_PER_RUN))),
+    blockMs: await at(rig.hosts, 0)('longestBlockMs'),
+  }));
+  const { peakBytes } = await at(rig.hosts, 0)('usage');
+  const redisBytes = await feed.redisInfo('used_memory');
+
+  const last = at(bodies, 0);
+  await feed.play([last]);
+  const shareOfSnapshot = (ms: number) => (100 * ms) / measured.oursMs;
+  const repeated = shareOfSnapshot(await idlePollMs(feed, last, {}));
+  const notModified = shareOfSnapshot(await idlePollMs(feed, last, { etag: '"last"' }));
+  return [
+    ...cpuFigures(measured),
+    { what: 'CPU of a 304 beside a snapshot', value: notModified, unit: '%', target: { atMost: 2 } },
+    { what: 'CPU of a repeated header beside a snapshot', value: repeated, unit: '%', target: { atMost: 10 } },
+    { what: 'Longest hold-up of the event loop', value: measured.blockMs, unit: 'ms' },
+    { what: 'Peak memory of the workers', value: peakBytes / 2 ** 20, unit: 'MB' },
+    { what: 'Memory of Redis', value: redisBytes / 2 ** 20, unit: 'MB' },
+    {
+      what: 'Such feeds that a core of Redis carries, polled every 20 s',
+      value: 20_000 / measured.redisMs,
+      unit: 'feeds',
+    },
+  ];
 };
 
 export default national;

@@ -31,6 +31,8 @@ export function printMachine(): void {
 
 export function printFigures(name: string, figures: Figure[]): void {
   console.log(`\n${name} (load average ${loadavg()[0]?.toFixed(1)})`);
+  if (figures.length === 0)
+    console.log('  Skipped: it needs real recordings, in the folder that LINEPULSE_CORPUS names.');
   for (const figure of figures) {
     const { what, value, unit } = figure;
     console.log(`  ${what.padEnd(66)}${amount(value, unit).padStart(14)}   ${verdictOf(figure)}`.trimEnd());

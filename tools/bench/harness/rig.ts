@@ -11,7 +11,9 @@ import { processTree, sumOf } from './processes.ts';
 import type { Defer } from './report.ts';
 
 const LOOK_EVERY_MS = 25;
-const GIVE_UP_AFTER_MS = 600_000;
+const GIVE_UP_AFTER_MS = 1_200_000;
+// Its children rewrite the append-only file.
+const REDIS_CPU_FIELDS = ['user', 'sys', 'user_children', 'sys_children'].map((part) => `used_cpu_${part}`);
 
 /** CPU time, in milliseconds. */
 export type Cpu = Record<'workers' | 'redis' | 'postgres', number>;
@@ -77,10 +79,11 @@ export async function startRig(defer: Defer, layout: RoleName[][] = [ROLE_NAMES]
     }
     async function cpu(): Promise<Cpu> {
       const usages = await Promise.all(hosts.map((host) => host('usage')));
+      const redisSeconds = await Promise.all(REDIS_CPU_FIELDS.map(redisInfo));
       const servers = processTree(process.pid).filter(({ command }) => /^\S*postgres\b/.test(command));
       return {
         workers: usages.reduce((sum, { cpuMs }) => sum + cpuMs, 0),
-        redis: 1000 * ((await redisInfo('used_cpu_user')) + (await redisInfo('used_cpu_sys'))),
+        redis: 1000 * redisSeconds.reduce((sum, seconds) => sum + seconds, 0),
         postgres: sumOf(servers, 'cpuMs'),
       };
     }

@@ -1,0 +1,24 @@
+import { at } from '@linepulse/model';
+import { corpusIsAbsent } from '@linepulse/tools/testing/corpus';
+import { medians } from './harness/measure.ts';
+import { cpuFigures, installFeed, measureBodies } from './harness/played-feed.ts';
+import { recordedBodies } from './harness/recordings.ts';
+import type { Benchmark } from './harness/report.ts';
+import { startRig } from './harness/rig.ts';
+
+/** A run plays the recording into an empty installation. Its first snapshot, in which all is new, stands apart. */
+const sydney: Benchmark = async (defer) => {
+  if (corpusIsAbsent) return [];
+  const bodies = recordedBodies('sydney/trip-updates');
+  const rig = await startRig(defer);
+  const measured = await medians({ warmUps: 1, runs: 3 }, async () => {
+    const feed = await installFeed(defer, rig, null, at(bodies, 0).time);
+    const first = await measureBodies(feed, bodies.slice(0, 1));
+    const later = await measureBodies(feed, bodies.slice(1));
+    await feed.stop();
+    return { ...later, firstRatio: first.ratio };
+  });
+  return [...cpuFigures(measured), { what: 'The very first snapshot', value: measured.firstRatio, unit: '×' }];
+};
+
+export default sydney;
