@@ -8,22 +8,21 @@ import { cachedFolder, scratchFolder } from './harness/cache.ts';
 import { simulatedFeed } from './harness/inputs.ts';
 import { serveManyFeeds } from './harness/many-feeds.ts';
 import { runNodeGtfs } from './harness/node-gtfs.ts';
-import type { Benchmark } from './harness/report.ts';
+import type { Benchmark, Defer } from './harness/report.ts';
 import { benchConfig, startRig, until } from './harness/rig.ts';
 
 const INTERVAL_SECONDS = 1;
 
-async function largeTimetable(): Promise<string> {
-  const folder = await cachedFolder('timetable-10-million', (folder) => {
-    const city = createCity({ lines: 330, vehicles: 5280, stopsPerTrip: 20, quietNights: false });
+async function timetableOf(millions: number): Promise<string> {
+  const folder = await cachedFolder(`timetable-${millions}-million`, (folder) => {
+    const city = createCity({ lines: 33 * millions, vehicles: 528 * millions, stopsPerTrip: 20, quietNights: false });
     for (const chunk of city.timetableZipChunks(2027)) appendFileSync(join(folder, 'gtfs.zip'), chunk);
   });
   return join(folder, 'gtfs.zip');
 }
 
-/** Each side runs once, as it takes minutes. Meanwhile another network is polled every second. */
-const timetable: Benchmark = async (defer) => {
-  const path = await largeTimetable();
+/** Imports into the database in a fresh process, while another network is polled every second. */
+async function importBesidePolls(defer: Defer, path: string) {
   const { bodies } = await simulatedFeed(200);
   const { config, server } = await serveManyFeeds(defer, 1, bodies, INTERVAL_SECONDS);
   const country = benchConfig([{ id: 'country', gtfs: { location: path, headers: {} }, feeds: [] }]);
@@ -31,7 +30,6 @@ const timetable: Benchmark = async (defer) => {
   await rig.setClock(at(bodies, bodies.length - 1).time * 1000);
   const installation = await rig.install({ ...config, networks: [...config.networks, ...country.networks] });
 
-  const startMs = performance.now();
   const { workers, redis, postgres } = await installation.cpuOf(() =>
     until('the import', async () => {
       await sleep(250);
@@ -40,26 +38,32 @@ const timetable: Benchmark = async (defer) => {
       return last !== null;
     }),
   );
-  const ours = { cpuMs: workers + redis + postgres, wallMs: performance.now() - startMs };
   const { peakBytes } = await at(rig.hosts, 0)('usage');
   const polledAtMs = [...server.requests().map(({ atMs }) => atMs), Date.now()];
   const longestGapMs = Math.max(...polledAtMs.slice(1).map((ms, index) => ms - at(polledAtMs, index)));
   await installation.stop();
+  return { cpuSeconds: (workers + redis + postgres) / 1000, megabytes: peakBytes / 2 ** 20, longestGapMs };
+}
 
+/** Each import runs once. node-gtfs takes many minutes over ten million stop times, so it is compared at one. */
+const timetable: Benchmark = async (defer) => {
+  const path = await timetableOf(1);
+  const small = await importBesidePolls(defer, path);
   const theirs = await runNodeGtfs('importGtfs', join(scratchFolder(defer), 'gtfs.db'), { path });
+  const large = await importBesidePolls(defer, await timetableOf(10));
+  const gain = theirs.cpuMs / 1000 / small.cpuSeconds;
   return [
-    { what: 'Stop times', value: theirs.rows, unit: '' },
-    { what: "node-gtfs's CPU beside ours", value: theirs.cpuMs / ours.cpuMs, unit: '×', target: { atLeast: 3 } },
-    { what: '  workers, Redis and PostgreSQL', value: ours.cpuMs / 1000, unit: 's' },
-    { what: '  node-gtfs', value: theirs.cpuMs / 1000, unit: 's' },
-    { what: '  the same by the wall clock', value: theirs.wallMs / ours.wallMs, unit: '×' },
+    { what: "A million stop times: node-gtfs's CPU beside ours", value: gain, unit: '×', target: { atLeast: 3 } },
+    { what: '  workers, Redis and PostgreSQL', value: small.cpuSeconds, unit: 's' },
+    { what: `  node-gtfs, for ${theirs.rows} rows`, value: theirs.cpuMs / 1000, unit: 's' },
+    { what: 'Ten million: CPU of workers, Redis and PostgreSQL', value: large.cpuSeconds, unit: 's' },
+    { what: '  peak memory, with all roles', value: large.megabytes, unit: 'MB', target: { atMost: 500 } },
     {
-      what: 'Peak memory of the process, with all roles',
-      value: peakBytes / 2 ** 20,
-      unit: 'MB',
-      target: { atMost: 500 },
+      what: '  longest gap between polls a second apart',
+      value: large.longestGapMs / 1000,
+      unit: 's',
+      target: { below: 2 },
     },
-    { what: 'Longest gap between polls a second apart', value: longestGapMs / 1000, unit: 's', target: { below: 2 } },
   ];
 };
 
