@@ -5,7 +5,7 @@ export { areasOf } from './areas.ts';
 export { csvOf } from './csv.ts';
 export { absentServices, isRedisConnected, succeedsSoon } from './health.ts';
 export { History, type HistorySource } from './history/history.ts';
-export type { Period, PeriodText } from './history/period.ts';
+export type { Period } from './history/period.ts';
 export { type PunctualityRow, punctualityRows } from './history/punctuality.ts';
 export { readerOf } from './history/reader.ts';
 export { headwayRows, runningTimeRows } from './history/regularity.ts';

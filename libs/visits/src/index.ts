@@ -25,7 +25,7 @@ export {
 } from './measuring/groups.ts';
 export { HeadwayTally, tallyHeadways } from './measuring/headways.ts';
 export { type Journey, plannedArrival, plannedDeparture, type ServiceDay } from './measuring/journey.ts';
-export { type LineAxis, lineAxisOf } from './measuring/line-axis.ts';
+export { lineAxisOf } from './measuring/line-axis.ts';
 export { agencyOf, coursesOf, type LineDay, lineDayOf } from './measuring/line-day.ts';
 export { type Lack, PUNCTUALITY_STATUSES, punctualityOf } from './measuring/punctuality.ts';
 export { runningTimeOf, type Segments, tallyRunningTimes } from './measuring/running-times.ts';

@@ -1,4 +1,4 @@
-import { VISIT_SOURCES } from '@linepulse/model';
+import { isoDate, VISIT_SOURCES } from '@linepulse/model';
 import { History, isInPeriod, tripPages } from '@linepulse/runtime';
 import { presentVisit, visitsOf } from '@linepulse/visits';
 import { z } from 'zod';
@@ -37,10 +37,14 @@ const visitSchema = z
 // The database orders trip keys by their bytes, which is not how strings compare here.
 const asBytes = (key: string) => Buffer.from(key).toString('hex');
 
+const serviceDateSchema = z
+  .string()
+  .regex(/^[12]\d{7}$/)
+  .refine((date) => z.iso.date().safeParse(isoDate(date)).success);
+
 /** Just before the trip that a page ended in, as it may have more visits. */
 function resumeAt(after: Key | null) {
-  const [serviceDate, bytes] =
-    z.tuple([z.string().regex(/^[12]\d{7}$/), z.hex(), z.number()]).safeParse(after).data ?? [];
+  const [serviceDate, bytes] = z.tuple([serviceDateSchema, z.hex(), z.number()]).safeParse(after).data ?? [];
   if (serviceDate === undefined || bytes === undefined) return undefined;
   return { serviceDate, key: [...Buffer.from(bytes, 'hex').toString().replaceAll('\0', '')].slice(0, -1).join('') };
 }

@@ -12,7 +12,7 @@ export interface AxisStop {
 }
 
 /** One direction of a line, with all its variants laid along one scale. */
-export interface LineAxis {
+interface LineAxis {
   stops: AxisStop[];
   /** False where stops have no position, and are spaced evenly instead. */
   isToScale: boolean;
