@@ -23,7 +23,7 @@ export interface Script {
 
 function networkFor(id: string, recordings: Recording[], timeZone: string | null): NetworkConfig {
   const feeds = recordings.map(({ feed }) => ({ kind: 'recording' as const, id: feed }));
-  return { id, name: 'Replay', origin: 'replay', credit: null, timeZone, gtfs: null, areas: null, feeds };
+  return { id, name: null, origin: 'replay', credit: null, timeZone, gtfs: null, areas: null, feeds };
 }
 
 export async function scriptOfFiles(

@@ -29,11 +29,16 @@ const OPEN = { label: 'Still open', color: 'var(--border)' };
 export function DelayTrend({ windows, stepSeconds }: { windows: DelayWindow[]; stepSeconds: number }) {
   const { timeZone } = useNetwork();
   if (windows.length === 0) {
-    return <Empty title="No delays in this time">No running trip had a known delay, or no data was collected.</Empty>;
+    return (
+      <Empty title="No delay is known for this time">
+        The feeds gave none for a running trip, or no data was collected.
+      </Empty>
+    );
   }
   const points = trendPoints(windows, stepSeconds);
-  const to = secondsOf(at(windows, windows.length - 1).start) + stepSeconds;
-  const from = Math.min(secondsOf(at(windows, 0).start), to - LEAST_STEPS * stepSeconds);
+  const from = secondsOf(at(windows, 0).start);
+  const end = secondsOf(at(windows, windows.length - 1).start) + stepSeconds;
+  const to = Math.max(end, from + LEAST_STEPS * stepSeconds);
   const open = windows.find(({ partial }) => partial);
 
   const series = (figure: 'mean' | 'p90', color: string) => ({
@@ -70,7 +75,7 @@ export function DelayTrend({ windows, stepSeconds }: { windows: DelayWindow[]; s
         aria-label="Mean and P90 delay over time"
       >
         {open && (
-          <ReferenceArea x1={secondsOf(open.start)} x2={to} fill={OPEN.color} fillOpacity={0.55} zIndex={-200} />
+          <ReferenceArea x1={secondsOf(open.start)} x2={end} fill={OPEN.color} fillOpacity={0.55} zIndex={-200} />
         )}
         <CartesianGrid vertical={false} stroke="var(--border)" />
         <XAxis dataKey="time" {...timeAxis(from, to, timeZone)} />

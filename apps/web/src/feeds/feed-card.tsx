@@ -14,6 +14,7 @@ const STATES = {
   ok: { label: 'Healthy', tone: 'good' },
   starting: { label: 'Starting', tone: 'neutral' },
   stale: { label: 'Stale', tone: 'warning' },
+  ended: { label: 'Ended', tone: 'neutral' },
   paused: { label: 'Paused', tone: 'warning' },
   failing: { label: 'Failing', tone: 'bad' },
 };
@@ -28,7 +29,8 @@ function describeSource({ kind, intervalSeconds, tracked }: Feed): string {
 export function FeedCard({ feed }: { feed: Feed }) {
   const { timeZone } = useNetwork();
   const jaegerUrl = useSettings().data?.jaegerUrl?.replace(/\/$/, '');
-  const { label, tone } = STATES[feed.state];
+  const hasEnded = feed.kind === 'recording' && feed.state === 'stale';
+  const { label, tone } = STATES[hasEnded ? 'ended' : feed.state];
   const { lastError, ageSeconds, outcomes, traceId } = feed;
   const clockTime = (time: string | null) => (time ? formatTime(secondsOf(time), timeZone, 'second') : UNKNOWN);
   const polls = Object.entries(feed.polls).filter(([, count]) => count > 0);
@@ -49,7 +51,7 @@ export function FeedCard({ feed }: { feed: Feed }) {
         </>
       }
     >
-      {feed.state !== 'ok' && (
+      {feed.state !== 'ok' && !hasEnded && (
         <p className="notice" data-tone={tone}>
           {feed.summary}
         </p>

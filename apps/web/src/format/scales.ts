@@ -15,12 +15,15 @@ const [WHITE, BLACK] = ['#ffffff', '#1a1d23'];
 
 /** In seconds. The second and third bands together are the usual limits of "on time". */
 export const DELAY_BANDS: readonly Band[] = [
-  { label: 'Early', upTo: -61, color: '#c4b8f5', ink: BLACK },
+  { label: 'Early', upTo: -60.001, color: '#c4b8f5', ink: BLACK },
   { label: 'On time', upTo: 120, color: '#12709a', ink: WHITE },
   { label: '2–5 min', upTo: 300, color: '#f6d55c', ink: BLACK },
   { label: '5–10 min', upTo: 600, color: '#f08a3c', ink: BLACK },
   { label: '10+ min', upTo: Infinity, color: '#b3173c', ink: WHITE },
 ];
+
+/** For large fields of colour, where what is on time should recede. */
+export const FIELD_DELAY_BANDS = DELAY_BANDS.with(1, { ...at(DELAY_BANDS, 1), color: '#c5e2f0', ink: BLACK });
 
 /** Hollow, so that it cannot be taken for on time. */
 export const NO_DELAY: Band = { label: 'Unknown', upTo: Number.NaN, color: WHITE, ink: '#565e6b' };

@@ -4,7 +4,7 @@ import { DelayTrend } from '../charts/delay-trend.tsx';
 import { CsvLink } from '../ui/csv-link.tsx';
 import { Card } from '../ui/page.tsx';
 import { Loaded } from '../ui/states.tsx';
-import { useDateRange } from './date-range.tsx';
+import { useDateRange } from './date-range.ts';
 
 export interface Subject {
   dimension: 'line' | 'station';

@@ -2,7 +2,7 @@ import type { DelayWindow, Punctuality } from '@linepulse/api/answers';
 import { useList } from '../api/queries.ts';
 import { countOf, formatCount, formatDelay, formatShare } from '../format/quantities.ts';
 import { Figure } from '../ui/figures.tsx';
-import { useDateRange } from './date-range.tsx';
+import { useDateRange } from './date-range.ts';
 import type { Subject } from './delay-card.tsx';
 
 /** Why there is no figure. */
@@ -21,7 +21,11 @@ export const LACKS: Record<Punctuality['status'], string> = {
 /** Never without its completeness. */
 export function OnTimeFigure({ label = 'On time', row }: { label?: string; row: Punctuality | undefined }) {
   const isMeasured = row && row.onTimeShare !== null;
-  const note = isMeasured ? `${formatShare(row.completeness)} of stop visits seen` : row && LACKS[row.status];
+  const note = isMeasured
+    ? `${formatShare(row.completeness)} of ${countOf(row.planned ?? 0, 'visit')} seen`
+    : row
+      ? LACKS[row.status]
+      : 'Loading…';
   return <Figure label={label} value={formatShare(row?.onTimeShare)} note={note} />;
 }
 

@@ -3,7 +3,7 @@ import { HOUR, isoTime, MINUTE } from '@linepulse/model';
 import { ChevronLeft, ChevronRight } from 'lucide-react';
 import { useAnswer } from '../api/queries.ts';
 import { formatTime, secondsOf } from '../format/time.ts';
-import { useDateRange } from '../history/date-range.tsx';
+import { useDateRange } from '../history/date-range.ts';
 import { useNetwork } from '../shell/network.ts';
 import { setParameters, useParameters } from '../shell/urls.ts';
 import { CsvLink } from '../ui/csv-link.tsx';
@@ -78,10 +78,10 @@ export function AlongTheLine({ line }: { line: string }) {
         <Loaded query={query}>{(diagram) => <TimeDistanceDiagram diagram={diagram} />}</Loaded>
       </Card>
       {!query.isPending && (
-        <div className="columns">
+        <>
           <HeatMapCard line={line} direction={direction} />
           <HeadwaysCard line={line} direction={direction} />
-        </div>
+        </>
       )}
     </>
   );

@@ -4,7 +4,7 @@ import { useList } from '../api/queries.ts';
 import { AXIS, delayAxis } from '../charts/axes.ts';
 import { countOf, formatCount, formatDelay, formatDuration, formatShare } from '../format/quantities.ts';
 import { formatHour, hoursSpanning } from '../format/time.ts';
-import { useDateRange } from '../history/date-range.tsx';
+import { useDateRange } from '../history/date-range.ts';
 import { CsvLink } from '../ui/csv-link.tsx';
 import { Legend } from '../ui/delay.tsx';
 import { Facts } from '../ui/figures.tsx';

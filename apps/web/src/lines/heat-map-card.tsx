@@ -3,9 +3,9 @@ import { getOrCreate, MINUTE } from '@linepulse/model';
 import { Link } from 'wouter';
 import { useList } from '../api/queries.ts';
 import { countOf, describeDelay, formatShare } from '../format/quantities.ts';
-import { DELAY_BANDS, delayBand } from '../format/scales.ts';
+import { bandOf, FIELD_DELAY_BANDS } from '../format/scales.ts';
 import { formatHour, hoursSpanning } from '../format/time.ts';
-import { useDateRange } from '../history/date-range.tsx';
+import { useDateRange } from '../history/date-range.ts';
 import { LACKS } from '../history/figures.tsx';
 import { useViewUrl } from '../shell/urls.ts';
 import { CsvLink } from '../ui/csv-link.tsx';
@@ -74,14 +74,14 @@ function HeatMap({ rows }: { rows: Punctuality[] }) {
           </tbody>
         </table>
       </div>
-      <Legend items={[...DELAY_BANDS, { label: 'Not seen', color: 'var(--fill)' }]} />
+      <Legend items={[...FIELD_DELAY_BANDS, { label: 'Not seen', color: 'var(--fill)' }]} />
     </>
   );
 }
 
 function Cell({ row }: { row: Punctuality | undefined }) {
   if (!row || row.meanDelay === null) return <td />;
-  const { color, ink } = delayBand(row.meanDelay);
+  const { color, ink } = bandOf(FIELD_DELAY_BANDS, row.meanDelay);
   const title = `${describeDelay(row.meanDelay)} over ${countOf(row.observed ?? 0, 'visit')}, ${formatShare(row.completeness)} of those planned`;
   return (
     <td style={{ background: color, color: ink }} title={title}>

@@ -3,7 +3,7 @@ import { MapIcon } from 'lucide-react';
 import { Link, Redirect } from 'wouter';
 import { useLines, useList } from '../api/queries.ts';
 import { asWords } from '../format/quantities.ts';
-import { DateRangePicker } from '../history/date-range.tsx';
+import { DateRangePicker } from '../history/date-range-picker.tsx';
 import { DelayCard } from '../history/delay-card.tsx';
 import { HistoryFigures } from '../history/figures.tsx';
 import { useNetwork } from '../shell/network.ts';

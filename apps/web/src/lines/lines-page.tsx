@@ -3,7 +3,8 @@ import { useState } from 'react';
 import { useLines, useList } from '../api/queries.ts';
 import { countOf, formatDelay } from '../format/quantities.ts';
 import { search } from '../format/search.ts';
-import { DateRangePicker, useDateRange } from '../history/date-range.tsx';
+import { useDateRange } from '../history/date-range.ts';
+import { DateRangePicker } from '../history/date-range-picker.tsx';
 import { punctualityColumns } from '../history/punctuality-columns.tsx';
 import { knownLines, type NamedLine } from '../live/lines.ts';
 import { useLiveNetwork } from '../live/use-live.ts';
@@ -19,9 +20,8 @@ export default function LinesPage() {
   const { times, dates, chosen } = useDateRange();
   const windows = useList<DelayWindow>('windows', { dimension: 'line', step: 'all', ...times });
   const byLine = { by: 'line', ...dates };
-  const punctuality = new Map(
-    useList<Punctuality>('punctuality', byLine, { refresh: 'seldom' }).data?.map((row) => [row.line, row]),
-  );
+  const measured = useList<Punctuality>('punctuality', byLine, { refresh: 'seldom' });
+  const punctuality = new Map(measured.data?.map((row) => [row.line, row]));
   const delays = new Map(windows.data?.map((row) => [row.id, row]));
 
   const known = knownLines(useLines(), useLiveNetwork());
@@ -70,7 +70,7 @@ export default function LinesPage() {
           </>
         }
       >
-        <Loaded query={windows}>
+        <Loaded query={measured}>
           {() =>
             lines.length > 0 ? (
               <Table columns={columns} rows={lines} keyOf={({ id }) => id} />

@@ -14,7 +14,7 @@ const LEGEND = [
   { label: 'Cancelled (dashed)', color: 'var(--bad)' },
   { label: 'Not watched', color: 'var(--fill)' },
 ];
-const LETTER_PIXELS = 6.4;
+const LETTER_PIXELS = 7;
 
 export function TimeDistanceDiagram({ diagram }: { diagram: TimeDistance }) {
   const { timeZone } = useNetwork();
@@ -24,7 +24,7 @@ export function TimeDistanceDiagram({ diagram }: { diagram: TimeDistance }) {
   const [from, to] = [secondsOf(diagram.from), secondsOf(diagram.to)];
   const length = stops.at(-1)?.distance || 1;
   const names = new Map(stops.map(({ distance, name, station }) => [distance, name ?? station]));
-  const letters = innerWidth < 600 ? 13 : 24;
+  const letters = innerWidth < 600 ? 13 : 22;
   const shortName = (distance: number) => {
     // The chart would break a name at its spaces.
     const name = (names.get(distance) ?? '').replaceAll(' ', '\u00a0');

@@ -7,6 +7,9 @@ export class DataClock {
   latest: number | null = null;
   #receivedAtMs = 0;
 
+  /** @param isRecorded a recording keeps its own pace and has an end, so its clock only moves with its snapshots */
+  constructor(private readonly isRecorded = false) {}
+
   /** @param ageSeconds how long ago the server received it */
   observe(time: number, ageSeconds: number, nowMs: number): void {
     const receivedAtMs = nowMs - ageSeconds * 1000;
@@ -20,6 +23,6 @@ export class DataClock {
 
   /** In seconds. It runs on while no data comes, so that what is on show grows old. */
   now(nowMs: number): number {
-    return (this.latest ?? 0) + (nowMs - this.#receivedAtMs) / 1000;
+    return (this.latest ?? 0) + (this.isRecorded ? 0 : (nowMs - this.#receivedAtMs) / 1000);
   }
 }

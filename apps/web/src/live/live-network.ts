@@ -1,4 +1,4 @@
-import type { Alert, StreamMessage, Trip } from '@linepulse/api/answers';
+import type { Alert, Network, StreamMessage, Trip } from '@linepulse/api/answers';
 import { secondsOf } from '../format/time.ts';
 import { DataClock } from './data-clock.ts';
 import { followChanges } from './follow-changes.ts';
@@ -16,17 +16,19 @@ export class LiveNetwork {
   readonly vehicles = new Map<string, MovingVehicle>();
   readonly trips = new Map<string, Trip>();
   readonly alerts = new Map<string, Alert>();
-  readonly clock = new DataClock();
+  readonly clock: DataClock;
   connection: 'connecting' | 'open' | 'lost' = 'connecting';
   version = 0;
   readonly #listeners = new Set<() => void>();
 
-  constructor(private readonly network: string) {}
+  constructor(private readonly network: Pick<Network, 'id' | 'origin'>) {
+    this.clock = new DataClock(network.origin === 'replay');
+  }
 
   /** Returns a way to stop. */
   follow(): () => void {
     const ticker = setInterval(() => this.#announce(), ANNOUNCE_EVERY_MS);
-    const stop = followChanges(this.network, {
+    const stop = followChanges(this.network.id, {
       onMessage: (message) => this.#receive(message),
       onLost: () => this.#announce('lost'),
     });

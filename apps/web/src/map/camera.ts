@@ -6,7 +6,7 @@ const PHONE_PIXELS = 820;
 /** What the panels cover. */
 const PADDING = {
   desktop: { top: 48, right: 56, bottom: 48, left: 360 },
-  phone: { top: 72, right: 20, bottom: 110, left: 20 },
+  phone: { top: 140, right: 24, bottom: 48, left: 24 },
 };
 
 export interface Place {

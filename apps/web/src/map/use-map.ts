@@ -15,6 +15,8 @@ function createMap(container: HTMLElement): MapLibreMap {
       style: { version: 8, sources: {}, layers: [] },
       hash: true,
       maxZoom: 18,
+      // Fading labels would have the whole map drawn many times whenever a trail grows.
+      fadeDuration: 0,
       maxPitch: 0,
       dragRotate: false,
       attributionControl: false,

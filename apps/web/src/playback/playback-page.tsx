@@ -41,7 +41,7 @@ function Playback(span: Span) {
       {() => (
         <>
           <Timeline span={span} playhead={playhead} />
-          <Controls head={<span className="tag origin">Playback, not live</span>} summary={summary} />
+          <Controls head={<span className="muted">The map as it was, from stored positions</span>} summary={summary} />
         </>
       )}
     </NetworkMap>

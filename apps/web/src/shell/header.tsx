@@ -43,7 +43,7 @@ export function Header({ view }: { view: string | undefined }) {
           </Link>
         ))}
       </nav>
-      <Status />
+      <Status view={view} />
       <ThemeButton />
     </header>
   );

@@ -11,8 +11,8 @@ import { StatusBanner } from './status.tsx';
 import { CurrentView } from './views.tsx';
 
 export function NetworkShell({ view }: { view: string | undefined }) {
-  const { id } = useNetwork();
-  const [live] = useState(() => new LiveNetwork(id));
+  const network = useNetwork();
+  const [live] = useState(() => new LiveNetwork(network));
   useEffect(() => live.follow(), [live]);
 
   // The stream does not say how long ago its first state was received.
@@ -28,7 +28,7 @@ export function NetworkShell({ view }: { view: string | undefined }) {
     <LiveContext value={live}>
       <Header view={view} />
       <main>
-        <StatusBanner />
+        <StatusBanner view={view} />
         <ErrorBoundary key={view}>
           <Suspense fallback={<Loading />}>
             <CurrentView view={view} />

@@ -44,11 +44,19 @@ function conditionOf({ origin, timeZone }: Network, { connection, clock }: LiveN
   return { label: 'Behind', tone: 'warning', warning: `The newest data is ${formatDuration(lagSeconds)} old.${asOf}` };
 }
 
-const useCondition = () => conditionOf(useNetwork(), useLive(), useFeeds().data);
+interface StatusProps {
+  view: string | undefined;
+}
+
+function useCondition(view: StatusProps['view']): Condition {
+  const live = useLive();
+  const condition = conditionOf(useNetwork(), live, useFeeds().data);
+  return view === 'playback' && live.connection !== 'lost' ? { label: 'Not live', tone: 'neutral' } : condition;
+}
 
 /** Whether the data is live, and its time. */
-export function Status() {
-  const { label, tone } = useCondition();
+export function Status({ view }: StatusProps) {
+  const { label, tone } = useCondition(view);
   const { timeZone, origin } = useNetwork();
   const { latest } = useLive().clock;
   return (
@@ -56,7 +64,7 @@ export function Status() {
       <span className="state" data-tone={tone} role="status">
         {label}
       </span>
-      {latest !== null && (
+      {latest !== null && view !== 'playback' && (
         <span className="status-time" title={`The time of the newest data, in ${timeZone}`}>
           {formatTime(latest, timeZone, origin === 'replay' ? 'full' : 'second')}{' '}
           {inZone(latest, timeZone).offsetNameShort}
@@ -66,8 +74,8 @@ export function Status() {
   );
 }
 
-export function StatusBanner() {
-  const { warning } = useCondition();
+export function StatusBanner({ view }: StatusProps) {
+  const { warning } = useCondition(view);
   const { connection } = useLive();
   const urlOf = useViewUrl();
   if (!warning) return null;

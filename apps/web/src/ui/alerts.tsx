@@ -11,7 +11,19 @@ const FIRST_SHOWN = 5;
 const MOST_LINES = 20;
 const LONGEST_STAND_IN = 140;
 
-export function Alerts({ alerts }: { alerts: readonly Alert[] }) {
+/** Agencies often publish the same words once for each line. */
+function merged(alerts: readonly Alert[]): Alert[] {
+  const byText = new Map<string, Alert>();
+  for (const alert of alerts) {
+    const text = JSON.stringify([alert.header, alert.description, alert.effect]);
+    const same = byText.get(text);
+    byText.set(text, same ? { ...same, selectors: [...same.selectors, ...alert.selectors] } : alert);
+  }
+  return [...byText.values()];
+}
+
+export function Alerts({ alerts: all }: { alerts: readonly Alert[] }) {
+  const alerts = merged(all);
   const [showsAll, setShowsAll] = useState(false);
   return (
     <>

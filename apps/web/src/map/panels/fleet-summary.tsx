@@ -13,6 +13,7 @@ const BANDS = [...DELAY_BANDS, NO_DELAY];
 /** The legend of the vehicles' colours, with how many have each. */
 export function FleetSummary({ markers }: { markers: readonly Marker[] }) {
   const { shownLines } = useMapOptions();
+  const urlOf = useViewUrl();
   const shown = markers.filter(({ vehicle: { line } }) => !shownLines || (line !== null && shownLines.has(line)));
   const counts = new Map<Band, number>();
   for (const { vehicle } of shown) {
@@ -49,6 +50,11 @@ export function FleetSummary({ markers }: { markers: readonly Marker[] }) {
           </li>
         ))}
       </ul>
+      {counts.size === 1 && counts.has(NO_DELAY) && (
+        <p className="muted">
+          No delay is known for these. <Link href={urlOf('feeds')}>See what the feeds lack</Link>
+        </p>
+      )}
     </div>
   );
 }

@@ -18,6 +18,8 @@ const byZoom = (far: number | Expression, near: number | Expression): Expression
   16,
   near,
 ];
+/** Agencies' colours include pure blue and black, which would drown the vehicles, or vanish in the dark theme. */
+const SOFTENING = 0.28;
 const ROUND = { 'line-cap': 'round', 'line-join': 'round' } as const;
 
 /** Without a basemap, the areas stand for the land. Hexagons have no names, and their edges mean nothing. */
@@ -45,9 +47,9 @@ export function routeLayer(shownLines: ReadonlySet<string> | null, isMuted: bool
     filter: shownLines ? isOneOf(shownLines) : true,
     layout: { ...ROUND, 'line-sort-key': weight },
     paint: {
-      'line-color': ['get', 'color'],
+      'line-color': ['interpolate', ['linear'], SOFTENING, 0, ['to-color', ['get', 'color']], 1, '#b4bdc8'],
       'line-width': isAlone ? byZoom(3, 6) : byZoom(['*', weight, 1.1], ['*', weight, 3]),
-      'line-opacity': isMuted ? 0.22 : 0.75,
+      'line-opacity': isMuted ? 0.25 : 0.85,
     },
   };
 }
@@ -59,7 +61,8 @@ const STOP_ZOOMS = [
   { rank: 1, dot: 9, name: 12 },
 ];
 
-export function stopLayers(palette: Palette): LayerSpecification[] {
+/** @param areRanked false for a timetable without stop times, where no stop is known to matter more than another */
+export function stopLayers(palette: Palette, areRanked: boolean): LayerSpecification[] {
   const ofRank = (id: string, rank: number) => ({
     ...fromTiles(`${id}-${rank}`, 'stops'),
     filter: ['==', ['get', 'rank'], rank] satisfies Expression,
@@ -68,7 +71,7 @@ export function stopLayers(palette: Palette): LayerSpecification[] {
     ({ rank, dot }): LayerSpecification => ({
       ...ofRank('stops', rank),
       type: 'circle',
-      minzoom: dot,
+      minzoom: areRanked ? dot : 0,
       paint: {
         'circle-radius': rank === 1 ? byZoom(1.8, 6) : byZoom(1, 4),
         'circle-color': palette.stop,

@@ -52,8 +52,8 @@ export function useMapStyle(areas: Area[] | undefined, trail: TrailPoint[] | und
         ...(speeds ? speedLayers(speeds, palette) : []),
         ...(layers.has('routes') ? [routeLayer(shownLines, Boolean(speeds ?? trail))] : []),
         ...trailLayers(palette),
-        ...(layers.has('stops') ? stopLayers(palette) : []),
+        ...(layers.has('stops') ? stopLayers(palette, Boolean(timetable.stopTimes)) : []),
       ],
     };
-  }, [id, origin, timetable.id, layers, shownLines, basemap, palette, areas, trail]);
+  }, [id, origin, timetable.id, timetable.stopTimes, layers, shownLines, basemap, palette, areas, trail]);
 }

@@ -8,7 +8,7 @@ import { contextOf, RADII, SpriteSheet } from './sprites.ts';
 
 const FRESH_SECONDS = 1.5 * MINUTE;
 const FADED_SECONDS = 5 * MINUTE;
-const LEAST_OPACITY = 0.3;
+const LEAST_OPACITY = 0.35;
 /** With less of the screen than this for each, vehicles are specks without names. */
 const LEAST_SQUARE_PIXELS = 2_000;
 const MOST_NAMES = 300;

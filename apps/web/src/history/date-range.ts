@@ -3,8 +3,7 @@ import { DateTime } from 'luxon';
 import { useSettings } from '../api/queries.ts';
 import { inZone } from '../format/time.ts';
 import { useLatestTime, useNetwork } from '../shell/network.ts';
-import { setParameters, useParameters } from '../shell/urls.ts';
-import { Segmented } from '../ui/segmented.tsx';
+import { useParameters } from '../shell/urls.ts';
 
 /** In the small hours, most trips still belong to the day before. */
 const NIGHT_SECONDS = 4 * HOUR;
@@ -13,7 +12,7 @@ const MOST_DAYS_BY_HOUR = 14;
 /** By default, only hourly figures are kept for longer. */
 const WINDOWS_KEPT_DAYS = 29;
 
-const isoDate = (date: DateTime) => date.toFormat('yyyy-MM-dd');
+export const isoDate = (date: DateTime) => date.toFormat('yyyy-MM-dd');
 
 /** The dates in the URL, both included. By default, the latest day of data. */
 export function useDateRange() {
@@ -46,37 +45,4 @@ export function useDateRange() {
     end: Math.min(end.toSeconds(), latest),
     stepSeconds: isFine ? windowSeconds : days <= MOST_DAYS_BY_HOUR ? HOUR : DAY,
   };
-}
-
-export function DateRangePicker() {
-  const { origin } = useNetwork();
-  const { today, dates, chosen } = useDateRange();
-  const lastDays = (days: number) => isoDate(today.minus({ days: days - 1 }));
-  const presets = [
-    { label: origin === 'replay' ? 'Last day' : 'Today', value: null },
-    { label: '7 days', value: lastDays(7) },
-    { label: '30 days', value: lastDays(30) },
-  ];
-  const field = (name: 'from' | 'to', label: string) => (
-    <input
-      type="date"
-      aria-label={label}
-      value={dates[name]}
-      max={isoDate(today)}
-      onChange={({ target }) => target.value && setParameters({ ...dates, [name]: target.value, until: null })}
-    />
-  );
-  return (
-    <>
-      <Segmented
-        label="Dates"
-        options={presets}
-        value={chosen.to === null ? chosen.from : undefined}
-        onChange={(from) => setParameters({ from, to: null, until: null })}
-      />
-      <span className="row muted">
-        {field('from', 'First day')} to {field('to', 'Last day')}
-      </span>
-    </>
-  );
 }
