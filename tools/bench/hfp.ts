@@ -11,14 +11,14 @@ import { backlogFigures, backlogSeconds, diffedMessages } from './live/backlog.t
 import { type Mosquitto, startMosquitto } from './live/mosquitto.ts';
 import { HELSINKI_PEAK, recordedTraffic, spread, type Traffic } from './live/traffic.ts';
 
-const RATE = Number(process.env.BENCH_RATE ?? 10 * HELSINKI_PEAK);
+const RATE = 10 * HELSINKI_PEAK;
 const START = Date.parse('2027-03-10T07:00:00Z') / 1000;
 const FEED = { network: 'city', feed: 'hfp' };
 const WARM_UP_SECONDS = 15;
-/** Each run has two snapshots. */
-const RUN_SECONDS = 30;
-const RUNS = Number(process.env.BENCH_RUNS ?? 3);
-const BARE_SECONDS = 5;
+/** One span, since pauses between several would hide a backlog. */
+const MEASURED_SECONDS = 45;
+const BARE_RUNS = 3;
+const BARE_SECONDS = 3;
 
 type Seconds = Traffic['seconds'];
 const total = (seconds: Seconds, field: 'messages' | 'positions') => seconds.reduce((sum, one) => sum + one[field], 0);
@@ -42,7 +42,7 @@ async function measureBareClient(defer: Defer, mosquitto: Mosquitto, traffic: Tr
   };
   const seconds = traffic.seconds.slice(0, BARE_SECONDS);
   const costs = [];
-  for (const _ of range(1 + RUNS)) {
+  for (const _ of range(1 + BARE_RUNS)) {
     const before = await usage();
     await publish(mosquitto, traffic, seconds, Date.now());
     await until(
@@ -64,8 +64,8 @@ async function measureCompression(traffic: Traffic): Promise<number> {
 }
 
 const hfp: Benchmark = async (defer) => {
-  const traffic = await recordedTraffic(RATE, START, WARM_UP_SECONDS + 3 * RUN_SECONDS);
-  const seconds = traffic.seconds.slice(0, WARM_UP_SECONDS + RUNS * RUN_SECONDS);
+  const traffic = await recordedTraffic(RATE, START, WARM_UP_SECONDS + MEASURED_SECONDS);
+  const { seconds } = traffic;
   const mosquitto = await startMosquitto(defer);
   const bare = await measureBareClient(defer, mosquitto, traffic);
   const compression = await measureCompression(traffic);
@@ -82,7 +82,6 @@ const hfp: Benchmark = async (defer) => {
   await until('the timetable', async () => Boolean((await readTimetableChecks(broker, FEED.network)).last));
   await until('the subscriber', async () => (await readSourceStatus(broker, FEED)).failures === 0);
 
-  // The runs follow one another without a pause, so that a backlog would carry over.
   await rig.setClock(START * 1000);
   const startMs = Date.now();
   const backlogs: Promise<number>[] = [];

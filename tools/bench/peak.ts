@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { at, HOUR, isoTime, MINUTE, range, toSeconds } from '@linepulse/model';
+import { at, HOUR, isoTime, MINUTE, toSeconds } from '@linepulse/model';
 import { Broker, readSourceStatus, readTimetableChecks } from '@linepulse/queues';
 import { findRunningServices } from '@linepulse/services';
 import type { HfpMessage } from '@linepulse/simulator';
@@ -15,7 +15,15 @@ import { until } from './harness/rig.ts';
 import { backlogFigures, backlogSeconds } from './live/backlog.ts';
 import { listen } from './live/listen.ts';
 import { startMosquitto } from './live/mosquitto.ts';
-import { cityFor, HELSINKI_PEAK, isPosition, packetsOf, spread, writeTimetableAround } from './live/traffic.ts';
+import {
+  cityFor,
+  HELSINKI_PEAK,
+  isPosition,
+  packetsOf,
+  secondsOf,
+  spread,
+  writeTimetableAround,
+} from './live/traffic.ts';
 
 const NETWORK = 'default';
 /** Longer than any stage holds a position back on purpose. */
@@ -69,8 +77,7 @@ const peak: Benchmark = async (defer, { minutes }) => {
   const start = toSeconds(Date.now()) + 2;
   const backlogs: Promise<number>[] = [];
   let [published, positions] = [0, 0];
-  for (const time of range(length).map((second) => start + second)) {
-    const messages = [...city.hfpMessages(time, time + 1)];
+  for (const { time, messages } of secondsOf(city, start, start + length)) {
     for await (const bounds of spread(messages.length, time * 1000)) {
       const part = messages.slice(...bounds);
       for (const message of part.filter(isPosition)) sentAtMs.set(nameOf(message), performance.now());

@@ -19,6 +19,7 @@ import {
   Commit,
   consumeInbox,
   countOutcomes,
+  differJournal,
   type FeedRef,
   type InboxEntry,
   type InboxMessage,
@@ -30,8 +31,8 @@ import type { Runtime } from '@linepulse/runtime';
 import { currentTraceParent, inSpan } from '@linepulse/telemetry';
 
 /**
- * Batches of HFP this large are left for the shards' next sweep. They then store a vehicle once for several of its
- * positions, and the change stream does not wait for them.
+ * Between two snapshots, a batch of HFP this large is published at once and stored in bulk: it joins the differ's
+ * journal, and is left for the shards' next sweep. Both then write a vehicle once for several of its positions.
  */
 const BUSY_BATCH_REPORTS = 50;
 
@@ -52,7 +53,8 @@ export function createDiffer({ broker, config, clock }: Runtime, ref: FeedRef): 
   const keys = broker.keys(network);
   const cursorField = LEDGER.differCursor(feed);
   const tableKey = (table: string) => keys.differTable(feed, table);
-  const actor = new Actor(broker.redis, { cursorKey: keys.ledger, cursorField, tableKey }, newDifferState);
+  const place = { cursorKey: keys.ledger, cursorField, tableKey };
+  const actor = new Actor(broker.redis, place, newDifferState, differJournal(keys, feed, config.pipeline));
 
   async function commitEntry(entry: InboxEntry, cursor: string | null, storedShards: string | null): Promise<void> {
     const { message, receivedAtMs } = entry;
@@ -76,6 +78,7 @@ export function createDiffer({ broker, config, clock }: Runtime, ref: FeedRef): 
       if (message.type === 'end' && message.retire) commit.add('HSET', keys.ledger, LEDGER.retiredAt(feed), entry.id);
       consumeInbox(commit, keys, feed, entry);
       writeDifferLag(commit, keys, feed, Math.max(0, clock() - receivedAtMs));
+      return canWait ? entry.encoded : undefined;
     });
     if (replies && !canWait)
       await broker.nudge(

@@ -45,6 +45,8 @@ export function subscribe(runtime: Runtime, network: NetworkConfig, feed: MqttFe
   const sending = every(settings.batchEveryMs, `Passing on the messages of ${name}`, log, async () => {
     status.takeDropped(buffer);
     if (buffer.size === 0 && heldAtMs.size === 0) return;
+    // Batches tell the time too.
+    if (buffer.size > 0) tickedAtMs = performance.now();
     await sender.send();
     if (!status.hasNews && performance.now() - tickedAtMs < settings.tickEveryMs) return;
     tickedAtMs = performance.now();

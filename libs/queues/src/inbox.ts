@@ -23,11 +23,13 @@ export interface InboxEntry {
   trace: TraceParent | null;
   message: InboxMessage;
   review?: FeedReview;
+  /** The message as it lies in Redis. */
+  encoded: Buffer;
 }
 
 const headerCodec = plainJson<Pick<InboxEntry, 'receivedAtMs' | 'trace' | 'review'>>();
 
-const messageCodec = inCells<InboxMessage>({
+export const messageCodec = inCells<InboxMessage>({
   write(cells, message) {
     cells.put(message.type === 'snapshot' ? null : message);
     if (message.type === 'snapshot') SNAPSHOT.write(cells, message.snapshot);
@@ -65,6 +67,7 @@ export async function peekInbox(broker: Broker, { network, feed }: FeedRef, maxE
     bytes: sizeOf(values),
     ...headerCodec.decode(at(values, 0)),
     message: messageCodec.decode(at(values, 1)),
+    encoded: at(values, 1),
   }));
 }
 

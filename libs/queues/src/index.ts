@@ -19,6 +19,7 @@ export { Broker, type Jobs, QUEUE_NAMES, type QueueName } from './broker.ts';
 export { appendChanges, type ChangeEntry, consumeChanges, readChanges, readShardChanges } from './change-stream.ts';
 export { Commit } from './commit.ts';
 export type { RedisClient } from './connection.ts';
+export { differJournal } from './differ-journal.ts';
 export {
   countOutcomes,
   type DifferStatus,

@@ -21,6 +21,19 @@ export function writeTimetableAround(folder: string, city: City, from: number, t
   writeTimetable(folder, city, tripIds);
 }
 
+/** Each second's messages in a span. */
+export function* secondsOf(city: City, from: number, to: number): Generator<{ time: number; messages: HfpMessage[] }> {
+  let second = { time: from, messages: [] as HfpMessage[] };
+  for (const message of city.hfpMessages(from, to)) {
+    if (message.time !== second.time) {
+      yield second;
+      second = { time: message.time, messages: [] };
+    }
+    second.messages.push(message);
+  }
+  yield second;
+}
+
 export const isPosition = ({ payload }: HfpMessage): boolean => payload.startsWith('{"VP"');
 
 /** MQTT's PUBLISH at QoS 0, for messages of 128 bytes to 16 KB. */
@@ -42,9 +55,7 @@ export interface Traffic {
 export async function recordedTraffic(messagesPerSecond: number, start: number, length: number): Promise<Traffic> {
   const folder = await cachedFolder(`hfp-${messagesPerSecond}-${start}-${length}`, (folder) => {
     const city = cityFor(messagesPerSecond);
-    const seconds = range(length).map((index) => {
-      const time = start + index;
-      const messages = [...city.hfpMessages(time, time + 1)];
+    const seconds = Array.from(secondsOf(city, start, start + length), ({ time, messages }) => {
       writeFileSync(join(folder, `${time}.gz`), gzipSync(packetsOf(messages), { level: 1 }));
       return { time, messages: messages.length, positions: messages.filter(isPosition).length };
     });

@@ -1,7 +1,7 @@
 import type { NetworkConfig } from '@linepulse/config';
 import { newDifferState } from '@linepulse/diff';
 import { at, type Change, ENTITY_TYPES, MINUTE } from '@linepulse/model';
-import { Ledger, readTogether, restoreTables, type StoredTable, script } from '@linepulse/queues';
+import { differJournal, Ledger, readTogether, restoreTables, type StoredTable, script } from '@linepulse/queues';
 import type { Runtime } from '@linepulse/runtime';
 import type { Names } from './names.ts';
 import { LiveState } from './state.ts';
@@ -12,17 +12,22 @@ export const STREAM_START = '0-0';
 // Less than the time for which entries are kept, and more than consumers are promised.
 const UNTRIMMED_MS = 5.5 * MINUTE * 1000;
 
-const TABLES = [...ENTITY_TYPES, 'counters'] as const;
+// The last three are for redoing a journal.
+const TABLES = [...ENTITY_TYPES, 'counters', 'journeys', 'sightings', 'stopEvents'] as const;
 
 /** The differs' tables as they stood at one entry of the change stream. */
 export async function loadState(runtime: Runtime, network: NetworkConfig, names: Names) {
-  const { broker } = runtime;
+  const { broker, config } = runtime;
   const keys = broker.keys(network.id);
   const { feeds } = await Ledger.read(broker, network.id);
-  type Replies = [StoredTable, [id: Buffer][], ...StoredTable[]];
-  const [ledger, [last], ...hashes] = await readTogether<Replies>(broker.redis, (reads) => {
+  const journalOf = (feed: string) => differJournal(keys, feed, config.pipeline);
+  type Replies = [StoredTable, [id: Buffer][], ...unknown[]];
+  const [ledger, [last], ...replies] = await readTogether<Replies>(broker.redis, (reads) => {
     reads.hgetall(keys.ledger).xrevrangeBuffer(keys.changes, '+', '-', 'COUNT', 1);
-    for (const feed of feeds) for (const table of TABLES) reads.hgetall(keys.differTable(feed, table));
+    for (const feed of feeds) {
+      reads.lrangeBuffer(journalOf(feed).key, 0, -1);
+      for (const table of TABLES) reads.hgetall(keys.differTable(feed, table));
+    }
   });
   if (new Ledger(ledger).feeds.some((feed) => !feeds.includes(feed))) return null;
 
@@ -31,14 +36,16 @@ export async function loadState(runtime: Runtime, network: NetworkConfig, names:
     names,
   );
   for (const feed of feeds) {
-    const { trip, vehicle, alert, counters } = newDifferState();
-    const tables = restoreTables({ trip, vehicle, alert, counters }, hashes.splice(0, TABLES.length));
+    const [inputs, ...hashes] = replies.splice(0, 1 + TABLES.length) as [Buffer[], ...StoredTable[]];
+    const tables = newDifferState();
+    restoreTables(Object.fromEntries(TABLES.map((table) => [table, tables[table]])), hashes);
+    for (const input of inputs) journalOf(feed).redo(tables, input);
     const changes = ENTITY_TYPES.flatMap((entity) =>
       [...tables[entity]]
         .filter(([, { missingSince }]) => missingSince === null)
         .map(([, { value }]) => ({ entity, kind: 'added', value, from: null }) as Change),
     );
-    state.apply(feed, { type: 'snapshot', time: counters.get('time') ?? 0, changes });
+    state.apply(feed, { type: 'snapshot', time: tables.counters.get('time') ?? 0, changes });
   }
   return { state, entry: last ? at(last, 0).toString() : STREAM_START };
 }

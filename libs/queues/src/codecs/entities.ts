@@ -87,7 +87,7 @@ export const VEHICLE: Layout<Vehicle> = {
     cells.put(vehicle.trip !== null);
     if (vehicle.trip) TRIP_INSTANCE.write(cells, vehicle.trip);
     cells.put(vehicle.stop).put(vehicle.stopSequence).put(vehicle.stopStatus).put(vehicle.delay);
-    cells.put(vehicle.lineName).put(vehicle.headsign);
+    cells.put(vehicle.lineName).put(vehicle.headsign).put(vehicle.isUnderWay);
   },
   read: (cells) => ({
     key: cells.take(),
@@ -105,5 +105,6 @@ export const VEHICLE: Layout<Vehicle> = {
     delay: cells.take(),
     lineName: cells.take(),
     headsign: cells.take(),
+    isUnderWay: cells.take(),
   }),
 };

@@ -1,0 +1,39 @@
+import { HfpReader } from '@linepulse/hfp';
+import { range } from '@linepulse/model';
+import { differJournal, readChanges, readOpenQuality } from '@linepulse/queues';
+import { serveApi } from '@linepulse/tools/testing/api';
+import { hfpMessage, HFP_START as START } from '@linepulse/tools/testing/hfp';
+import { send } from '@linepulse/tools/testing/pipeline';
+import { useRuntimes } from '@linepulse/tools/testing/runtime';
+import { expect, it } from 'vitest';
+import { createDiffer } from './differ.ts';
+
+const runtimes = useRuntimes();
+const FEED = { network: 'city', feed: 'trips' };
+const VEHICLES = 60;
+const SECONDS = 8;
+
+it('publishes a busy feed once, and shows its latest, though a new process takes every step', async () => {
+  const runtime = await runtimes.open({ clock: () => START * 1000 });
+  const { broker, config } = runtime;
+  const journalKey = differJournal(broker.keys('city'), 'trips', config.pipeline).key;
+  const reader = new HfpReader();
+  const journalLengths: number[] = [];
+  for (const second of range(SECONDS)) {
+    const messages = range(VEHICLES).map((number) =>
+      hfpMessage(START + 6 + second, { vehicle: `0018/${number}`, fields: { dl: -second } }),
+    );
+    for (const _repeat of range(3)) {
+      await send(runtime, { type: 'hfp', batch: reader.read(messages, []) });
+      await createDiffer(runtime, FEED)();
+      journalLengths.push(await broker.redis.llen(journalKey));
+    }
+  }
+
+  expect(journalLengths).toEqual(range(3 * SECONDS).map((step) => (step + 1) % 16));
+  const changes = (await readChanges(broker, 'city', null)).flatMap((entry) => entry.changes);
+  expect(changes).toHaveLength(VEHICLES * SECONDS);
+  expect(await readOpenQuality(broker, FEED)).toMatchObject([{ messages: 3 * SECONDS }]);
+  const shown = await (await serveApi(runtime)).list<{ delay: number }>('vehicles');
+  expect(shown.map(({ delay }) => delay)).toEqual(range(VEHICLES).map(() => SECONDS - 1));
+});
