@@ -1,0 +1,262 @@
+import { type CityServer, serveCity } from '@linepulse/cli';
+import { HOUR, isoTime } from '@linepulse/model';
+import { createCity } from '@linepulse/simulator';
+import { startTcpGate, type TcpGate } from '@linepulse/tools/testing/tcp-gate';
+import { launchBrowser, openPage, PHONE, untilSettled } from '@linepulse/tools/web/browser';
+import { rushHourClock, startUp, type Up } from '@linepulse/tools/web/up';
+import axe from 'axe-core';
+import { strFromU8, strToU8, unzipSync, zipSync } from 'fflate';
+import type { Browser, Page } from 'playwright-core';
+import { afterAll, afterEach, beforeAll, describe, expect, it } from 'vitest';
+
+const PATIENTLY = { timeout: 45_000, interval: 250 };
+const HOSTILE = '<img src=x onerror=alert(1)><script>alert(2)</script>';
+/** Half a minute of the city's time in each poll, so that there is history to show within seconds. */
+const PACE = 30;
+
+const city = createCity({ lines: 5 });
+
+/** Every stop's name ends in markup. */
+function hostileTimetable(year: number): Uint8Array {
+  const files = unzipSync(city.timetableZip(year));
+  const [header = '', ...rows] = strFromU8(files['stops.txt'] ?? new Uint8Array())
+    .trim()
+    .split(/\r?\n/);
+  const column = header.split(',').indexOf('stop_name');
+  const renamed = rows.map((row) =>
+    row
+      .split(',')
+      .map((cell, index) => (index === column ? `${cell} ${HOSTILE}` : cell))
+      .join(),
+  );
+  return zipSync({ ...files, 'stops.txt': strToU8([header, ...renamed].join('\n')) });
+}
+
+describe('the web app, in Chromium, on the real pipeline', { timeout: 240_000 }, () => {
+  let publisher: CityServer;
+  let up: Up;
+  let gate: TcpGate;
+  let browser: Browser;
+  let page: Page;
+  const faults: string[] = [];
+
+  const api = async (path: string) => (await fetch(`${up.url}/api/v1/networks/alder/${path}`)).json();
+  const region = (name: string) => page.getByRole('region', { name, exact: true });
+  const textOf = (name: string) => expect.poll(() => region(name).innerText(), PATIENTLY);
+  const figure = (label: string) =>
+    page
+      .locator('.figures > div', { has: page.getByText(label, { exact: true }) })
+      .locator('.figure')
+      .innerText();
+
+  async function visit(path: string) {
+    await page.goto(new URL(path, `${gate.url}networks/alder/`).href);
+    await untilSettled(page);
+  }
+
+  async function expectAccessible() {
+    await page.evaluate(axe.source);
+    const { violations } = await page.evaluate<axe.AxeResults>('axe.run({ resultTypes: ["violations"] })');
+    const serious = violations.filter(({ impact }) => impact === 'serious' || impact === 'critical');
+    expect(serious.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`))).toEqual([]);
+  }
+
+  async function search(text: string, option: string | RegExp) {
+    await page.getByRole('combobox', { name: 'Search' }).fill(text);
+    await page.getByRole('option', { name: option }).first().click();
+  }
+
+  /** Where the vehicles' canvas is fully painted, which is inside their markers. */
+  const paintedPixels = () =>
+    page.locator('canvas.vehicles').evaluate((canvas: HTMLCanvasElement) => {
+      const { data } = canvas.getContext('2d')?.getImageData(0, 0, canvas.width, canvas.height) ?? { data: [] };
+      const pixels = [];
+      // One pixel in 53 is plenty.
+      for (let alpha = 3; alpha < data.length; alpha += 4 * 53) if (data[alpha] === 255) pixels.push((alpha - 3) / 4);
+      return pixels.map((pixel) => ({ x: pixel % canvas.width, y: Math.floor(pixel / canvas.width) }));
+    });
+
+  async function expectVehiclesToMove() {
+    await expect.poll(async () => (await paintedPixels()).length, PATIENTLY).toBeGreaterThan(0);
+    const before = new Set((await paintedPixels()).map(({ x, y }) => `${x},${y}`));
+    const newShare = async () =>
+      (await paintedPixels()).filter(({ x, y }) => !before.has(`${x},${y}`)).length / before.size;
+    await expect.poll(newShare, PATIENTLY).toBeGreaterThan(0.3);
+  }
+
+  beforeAll(async () => {
+    browser = await launchBrowser();
+    publisher = await serveCity({ city: { ...city, timetableZip: hostileTimetable }, clock: rushHourClock(PACE) });
+    const { gtfs, tripUpdates, vehiclePositions, alerts } = publisher.urls;
+    const feed = (url: string, interval = '1s') => ({ url, interval });
+    const networks = {
+      alder: {
+        gtfs,
+        areas: 'areas.json',
+        feeds: { trips: feed(tripUpdates), positions: feed(vehiclePositions), alerts: feed(alerts, '5s') },
+      },
+      bare: { feeds: { trips: feed(tripUpdates, '10s'), broken: feed(`${tripUpdates}.gone`, '10s') } },
+    };
+    up = await startUp(networks, { 'areas.json': JSON.stringify(city.districts) });
+    gate = await startTcpGate(up.url);
+    // Far from the network's own time zone.
+    page = await openPage(browser, { viewport: { width: 1_130, height: 640 }, timezoneId: 'Pacific/Honolulu' });
+    page.on('console', (message) => message.type() === 'error' && faults.push(message.text()));
+    page.on('pageerror', (error) => faults.push(String(error)));
+    page.on('dialog', (dialog) => faults.push(`A script ran: ${dialog.message()}`) && dialog.dismiss());
+    page.context().on('request', (request) => {
+      if (!/^(data:|(blob:)?http:\/\/127\.0\.0\.1:)/.test(request.url())) faults.push(`Asked for ${request.url()}`);
+    });
+  }, 240_000);
+
+  afterEach(() => expect(faults.splice(0)).toEqual([]));
+
+  afterAll(async () => {
+    await browser?.close();
+    gate?.close();
+    await up?.stop();
+    await publisher?.close();
+  });
+
+  it('opens on a map of the network, where vehicles move', async () => {
+    await visit('/');
+    expect(page.url()).toContain('/networks/alder/map');
+    await textOf('Map controls').toMatch(/\d\d vehicles/);
+    await expectVehiclesToMove();
+    expect(await page.locator('.status-time').innerText()).toMatch(/^0[89]:\d\d:\d\d GMT\+1$/);
+    await expectAccessible();
+  });
+
+  it('opens the journey and the trail of a vehicle that is clicked', async () => {
+    // Markers move on between looking and clicking.
+    await expect
+      .poll(async () => {
+        const position = (await paintedPixels()).find(({ x }) => x > 400 && x < 750);
+        await page.locator('.maplibregl-canvas').click({ position, force: true });
+        return region('Journey').count();
+      }, PATIENTLY)
+      .toBe(1);
+    await textOf('Journey').toMatch(/Delay.*Speed.*Next stop.*Trail since \d\d:\d\d/s);
+    expect(page.url()).toContain('vehicle=positions');
+    await expectAccessible();
+  });
+
+  it('filters by line, and shows area speeds', async () => {
+    await page.getByRole('checkbox', { name: 'Area speeds' }).click();
+    await page.getByRole('button', { name: '2 h' }).click();
+    await textOf('Map controls').toContain('Mean km/h up to');
+    const [line] = (await api('lines')).data;
+    await page.getByRole('combobox', { name: 'Line', exact: true }).selectOption(line.id);
+    const isFiltered = async () =>
+      (await page.locator('.fleet h2').innerText()) ===
+      `${(await api(`vehicles?line=${line.id}`)).data.length} vehicles`;
+    await expect.poll(isFiltered, PATIENTLY).toBe(true);
+    await page.getByRole('button', { name: 'Clear filter' }).click();
+  });
+
+  it('says when the connection is lost, and comes back by itself', async () => {
+    gate.cut();
+    await expect
+      .poll(() => page.getByRole('alert').innerText(), PATIENTLY)
+      .toContain('connection to Linepulse is lost');
+    expect(await page.getByRole('status').first().innerText()).toBe('Reconnecting');
+    gate.open();
+    // These feeds tell of a morning long past, which must not look live.
+    await expect.poll(() => page.getByRole('status').first().innerText(), PATIENTLY).toBe('Behind');
+    await expectVehiclesToMove();
+    // The browser itself logs each request that the cut broke.
+    expect(faults.splice(0).filter((fault) => !/net::ERR_|WebSocket connection/.test(fault))).toEqual([]);
+  });
+
+  it('keeps a hostile stop name as text, from the search to the station page', async () => {
+    const { stopName } = (await api('trips?status=running')).data[0];
+    await search(stopName, stopName);
+    await textOf('Stop').toContain(HOSTILE);
+    await page.getByRole('link', { name: 'Delays and punctuality here' }).click();
+    await expect.poll(() => page.title(), PATIENTLY).toContain(stopName);
+    expect(await page.getByRole('heading', { level: 1 }).innerText()).toBe(stopName);
+    await region('Lines').locator('.line-badge').first().waitFor();
+    expect(await page.locator('main img, main script').count()).toBe(0);
+    await expectAccessible();
+  });
+
+  it('gives an overview, with the open window marked', async () => {
+    await visit('overview');
+    await expect.poll(() => figure('Mean delay'), PATIENTLY).toMatch(/\d+s$/);
+    expect(Number(await figure('Trips running'))).toBeGreaterThan(10);
+    await textOf('Delay trend').toContain('Still open');
+    await region('Most delayed stations').getByRole('link').first().waitFor();
+    await expectAccessible();
+  });
+
+  it('lists the lines, and shows one with its charts and CSV', async () => {
+    await expect
+      .poll(
+        async () => (await api('headways?by=line')).data.filter(({ count }: { count: number }) => count > 0).length,
+        { ...PATIENTLY, timeout: 100_000 },
+      )
+      .toBeGreaterThan(0);
+    const { line, lineName, direction } = (await api('headways?by=line,direction')).data.find(
+      ({ count }: { count: number }) => count > 0,
+    );
+    await visit('lines');
+    await region('5 lines').getByText(lineName, { exact: true }).waitFor();
+    await expectAccessible();
+
+    await visit(`line?id=${line}&direction=${direction}`);
+    expect(await figure('On time')).toMatch(/\d%$/);
+    await textOf('Headways').toMatch(/Mean headway\s+\d+m/);
+    await textOf('Delay by stop and hour').toContain(HOSTILE);
+    expect(await page.locator('path.observed[d*="L"]').count()).toBeGreaterThan(1);
+    const csv = await page.getByRole('link', { name: 'Download delays as CSV' }).getAttribute('href');
+    expect(await (await fetch(up.url + csv)).text()).toMatch(
+      new RegExp(`start,dimension,id.*\n2025-03-04T07.*,line,${line},`, 's'),
+    );
+    await expectAccessible();
+
+    await page.getByLabel('Last day').fill('2025-03-01');
+
+    await textOf('Delay over time').toContain('No delay is known');
+  });
+
+  it('plays stored positions back', async () => {
+    await expect
+      .poll(async () => (await api('positions/range')).to ?? '', PATIENTLY)
+      .toSatisfy((to: string) => to > '2025-03-04T07:20');
+    const { from } = await api('positions/range');
+    const start = Date.parse(from) / 1000 + 120;
+    await visit(`playback?at=${isoTime(start)}`);
+    await textOf('Map controls').toMatch(/\d\d vehicles/);
+    await page.getByRole('slider', { name: 'Time' }).press('ArrowRight');
+    await textOf('Timeline').toContain(isoTime(start + 5 + HOUR).slice(11, 19));
+    await expectAccessible();
+    await page.getByRole('button', { name: 'Play' }).click();
+    await expectVehiclesToMove();
+  });
+
+  it('switches network, opens one without positions on its overview, and explains a failing feed', async () => {
+    await visit('feeds');
+    await textOf('trips').toMatch(/Healthy.*Share suppressed\s+<?\d+%/s);
+    await page.getByRole('combobox', { name: 'Network' }).selectOption('bare');
+    await textOf('broken').toMatch(/Failing.*404/s);
+    expect(await page.getByRole('link', { name: 'Bull Board' }).getAttribute('href')).toBe('/admin/queues');
+    await expectAccessible();
+    await visit('/networks/bare');
+    expect(page.url()).toContain('/networks/bare/overview');
+    expect(await page.getByRole('status').first().innerText()).toBe('Partly live');
+  });
+
+  it('fits a phone, in the dark theme too', async () => {
+    await page.setViewportSize(PHONE.viewport);
+    await page.getByRole('button', { name: 'Use the dark theme' }).click();
+    const [line] = (await api('lines')).data;
+    for (const path of ['overview', `line?id=${line.id}`]) {
+      await visit(path);
+      expect(await page.locator('html').getAttribute('data-theme')).toBe('dark');
+      expect(await page.locator('.page').evaluate((scroller) => scroller.scrollWidth)).toBeLessThanOrEqual(
+        PHONE.viewport.width,
+      );
+      await expectAccessible();
+    }
+  });
+});
