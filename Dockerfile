@@ -6,8 +6,8 @@ RUN mkdir -p /app && npm pack --pack-destination /app
 WORKDIR /app
 RUN tar -xzf linepulse-*.tgz --strip-components=1 && rm linepulse-*.tgz && cp /src/package-lock.json .
 RUN npm ci --omit=dev --workspaces=false --ignore-scripts --no-audit
-# Sources, types and their maps are about half of what was installed, and Node reads none of them.
-RUN find node_modules -type f \( -name '*.map' -o -name '*.ts' -o -name '*.[cm]ts' \) -delete
+# Node reads no types or source maps, and the compiler is here only as a library's optional peer.
+RUN rm -rf node_modules/typescript && find node_modules -type f \( -name '*.map' -o -name '*.ts' -o -name '*.[cm]ts' \) -delete
 
 FROM node:24-alpine
 COPY --from=build /app /app

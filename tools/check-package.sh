@@ -29,10 +29,10 @@ if grep -rlE "[\"']@linepulse/" $package/dist $package/package.json; then fail '
 linepulse=node_modules/.bin/linepulse
 $linepulse --version
 $linepulse simulate >city.log 2>&1 &
-eventually grep -q gtfs.zip city.log
+eventually grep -qs gtfs.zip city.log
 env -u REDIS_URL -u DATABASE_URL \
   $linepulse up --port 0 --feed "$(grep trip-updates city.log)" --gtfs "$(grep gtfs.zip city.log)" >up.log 2>&1 &
-eventually grep -q 'is running at' up.log
+eventually grep -qs 'is running at' up.log
 url=$(sed -n 's/.*is running at //p' up.log)
 
 get() { curl --silent --fail --noproxy '*' "$url$1"; }

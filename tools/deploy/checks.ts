@@ -74,7 +74,7 @@ async function commands(stack: Stack): Promise<string> {
   assert.match(await stack.linepulse('doctor'), /Nothing needs fixing/);
   await eventually(async () => assert.match(await stack.linepulse('replay'), /"dimension":"line"/));
   await stack.linepulse('replay', '--write');
-  await eventually(async () => assert.match(await stack.linepulse('export', 'visits'), /\n.+\n/));
+  await eventually(async () => assert.match(await stack.linepulse('export', 'visits'), /,Scheduled/));
   await stack.linepulse('report');
   await stack.linepulse('dead-letters');
   return 'doctor, replay, export, report and dead-letters work';
