@@ -26,6 +26,7 @@ type Row = Omit<Report, 'time'> & { time: string; vehicle: string };
 type Area = { id: string; name: string | null; speed: number | null; delay: number | null };
 
 const BUS = '0012/01124';
+const ON_BUS_ROUTE = { lat: 60.3445, lon: 25.0624 };
 const CENTRAL_STATION = { lat: 60.1705, lon: 24.9405 };
 
 async function corpusMessages(): Promise<RawMessage[]> {
@@ -119,17 +120,13 @@ describe.skipIf(corpusIsAbsent)('real HFP through a broker, years after it was s
     const isLateAndSlow = (area?: Area) =>
       Number(area?.delay) > 0 && Number(area?.speed) > 1 && Number(area?.speed) < 6;
     await expect.poll(() => hexagon(CENTRAL_STATION), PATIENTLY).toSatisfy(isLateAndSlow);
-    await expect.poll(district('Kamppi'), PATIENTLY).toSatisfy(isLateAndSlow);
+    await expect.poll(district('Kluuvi'), PATIENTLY).toSatisfy(isLateAndSlow);
 
     // One bus drives through a hexagon of its own, early. Its speedometer is a second opinion.
-    const place = at(
-      located.filter(({ id }) => id === BUS),
-      0,
-    );
-    const there = located.filter((report) => hexagonOf(report) === hexagonOf(place));
+    const there = located.filter((report) => hexagonOf(report) === hexagonOf(ON_BUS_ROUTE));
     const meanOf = (field: 'speed' | 'delay') => there.reduce((sum, one) => sum + Number(one[field]), 0) / there.length;
     await expect
-      .poll(() => hexagon(place), PATIENTLY)
+      .poll(() => hexagon(ON_BUS_ROUTE), PATIENTLY)
       .toMatchObject({ speed: expect.closeTo(meanOf('speed'), 0), delay: expect.closeTo(meanOf('delay'), -1) });
   });
 });

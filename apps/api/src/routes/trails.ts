@@ -24,7 +24,7 @@ export function addTrailRoutes(api: Api): void {
   const { broker, config } = api.runtime;
   const trailOf = async (network: string, journey: string, vehicle: string | undefined) => {
     const points = await readTrail(broker, network, { journey, vehicle, spanSeconds: config.retention.trailsSeconds });
-    return points.map(({ time, bearing: _bearing, ...point }) => ({ time: isoTime(time), ...point }));
+    return points.map(({ time, ...point }) => ({ time: isoTime(time), ...point }));
   };
 
   listRoute(api, 'trips/:key/trail', {

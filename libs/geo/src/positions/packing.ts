@@ -5,16 +5,16 @@ import type { Fix, Position } from './position.ts';
 // second of the minute (1 byte), latitude and longitude in 1e-7 degrees (4 each), then 2 each for
 // speed in cm/s, bearing in 1/10 degree and delay in seconds.
 export const FIX_BYTES = 15;
-const UNITS_PER_DEGREE = 1e7;
+export const UNITS_PER_DEGREE = 1e7;
 const ABSENT = -32_768;
 
-const packed = (value: number | null, scale: number): number =>
+export const packed = (value: number | null, scale: number): number =>
   value === null || Math.abs(value * scale) > 32_767 ? ABSENT : Math.round(value * scale);
 
-const unpacked = (units: number, scale: number): number | null => (units === ABSENT ? null : units / scale);
+export const unpacked = (units: number, scale: number): number | null => (units === ABSENT ? null : units / scale);
 
 /** Leaves out the minute, which the caller keeps. */
-export function writeFix(bytes: Buffer, offset: number, fix: Fix): void {
+function writeFix(bytes: Buffer, offset: number, fix: Fix): void {
   bytes.writeUInt8(fix.time % MINUTE, offset);
   bytes.writeInt32BE(Math.round(fix.lat * UNITS_PER_DEGREE), offset + 1);
   bytes.writeInt32BE(Math.round(fix.lon * UNITS_PER_DEGREE), offset + 5);
@@ -23,7 +23,7 @@ export function writeFix(bytes: Buffer, offset: number, fix: Fix): void {
   bytes.writeInt16BE(packed(fix.delay, 1), offset + 13);
 }
 
-export const readFix = (bytes: Buffer, offset: number, minuteStart: number): Fix => ({
+const readFix = (bytes: Buffer, offset: number, minuteStart: number): Fix => ({
   time: minuteStart + bytes.readUInt8(offset),
   lat: bytes.readInt32BE(offset + 1) / UNITS_PER_DEGREE,
   lon: bytes.readInt32BE(offset + 5) / UNITS_PER_DEGREE,
@@ -56,14 +56,14 @@ export function packPositions(positions: readonly Position[]): PackedPositions[]
     if (run && belongTogether(at(run, 0), position)) run.push(position);
     else runs.push([position]);
   }
-  const packed: PackedPositions[] = [];
+  const all: PackedPositions[] = [];
   for (const runs of runsByVehicle.values()) {
     for (const run of runs) {
       const { feed, vehicle, line, tripKey, time } = at(run, 0);
-      packed.push([feed, vehicle, line, tripKey, floorTo(time, MINUTE), packMinute(run).toString('base64')]);
+      all.push([feed, vehicle, line, tripKey, floorTo(time, MINUTE), packMinute(run).toString('base64')]);
     }
   }
-  return packed;
+  return all;
 }
 
 // Base64 spells three bytes in four letters, and a fix is a whole number of such groups.

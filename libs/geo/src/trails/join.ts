@@ -1,8 +1,9 @@
 import { at } from '@linepulse/model';
 import { metresBetween } from '../geometry.ts';
-import { LONGEST_STEP_SECONDS, type Point } from '../journeys/jumps.ts';
+import { LONGEST_STEP_SECONDS } from '../journeys/jumps.ts';
+import type { StoredPoint } from './packing.ts';
 
-export interface TrailPoint extends Point {
+export interface TrailPoint extends StoredPoint {
   vehicle: string;
 }
 
