@@ -1,5 +1,5 @@
 #!/usr/bin/env node
-import { InputError } from '@linepulse/model';
+import { ExplainedError } from '@linepulse/model';
 import { CommanderError } from 'commander';
 import { printable } from './output.ts';
 import { createProgram } from './program.ts';
@@ -9,7 +9,7 @@ const EXIT = { success: 0, failure: 1, usage: 2 };
 function report(error: unknown): number {
   // Commander has printed its own message, or the help.
   if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.success : EXIT.usage;
-  if (!(error instanceof InputError)) {
+  if (!(error instanceof ExplainedError)) {
     console.error(error instanceof Error ? error.stack : error);
     return EXIT.failure;
   }

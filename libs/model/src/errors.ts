@@ -1,5 +1,5 @@
-/** Bad input or a bad set-up, as opposed to a bug: shown to people as a sentence, never as a stack. */
-export class InputError extends Error {
+/** A failure that is no bug: shown to people as a sentence, never as a stack. */
+export class ExplainedError extends Error {
   /**
    * @param code a stable name in kebab case, for counters and programs
    * @param advice what to do about it
@@ -12,5 +12,8 @@ export class InputError extends Error {
     super(message);
   }
 }
+
+/** Bad input or a bad set-up. Unlike a service that is away, it does not pass by itself. */
+export class InputError extends ExplainedError {}
 
 export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));

@@ -1,5 +1,6 @@
 import { range } from '@linepulse/model';
 import { useRuntimes } from '@linepulse/tools/testing/runtime';
+import { freePort } from '@linepulse/tools/testing/services';
 import { noHistograms } from '@linepulse/windows';
 import { expect, it } from 'vitest';
 import { loadWindows, storeWindow } from './index.ts';
@@ -34,4 +35,12 @@ it('finds one station among thousands, whatever its id holds', async () => {
 
   const [window] = await loadWindows(db, { network: 'city', from: 0, to: 600, dimension: 'station', id: hostile });
   expect(window?.histograms.station).toEqual(new Map([[hostile, new Map([[hostile.length, 2]])]]));
+});
+
+it('says which setting to check when the server is not there', async () => {
+  const { db } = await runtimes.open({ databaseUrl: `postgres://127.0.0.1:${await freePort()}/linepulse` });
+  await expect(db.ready()).rejects.toMatchObject({
+    code: 'database-unreachable',
+    advice: expect.stringContaining('DATABASE_URL'),
+  });
 });

@@ -1,4 +1,4 @@
-import { at } from '@linepulse/model';
+import { at, ExplainedError, messageOf } from '@linepulse/model';
 import pg from 'pg';
 import { formatsOf, migrate } from './migrate.ts';
 
@@ -61,7 +61,11 @@ export class Database {
   }
 
   async #inTransaction<Result>(work: (query: Query) => Promise<Result>): Promise<Result> {
-    const client = await this.#pool.connect();
+    const client = await this.#pool.connect().catch((error) => {
+      // For a host name with several addresses, the error has a code and no message.
+      const message = `Cannot reach the database: ${messageOf(error) || error.code}`;
+      throw new ExplainedError('database-unreachable', message, 'Check DATABASE_URL, and that the server is running.');
+    });
     try {
       await client.query('BEGIN');
       const result = await work(async (sql, parameters) => (await client.query(sql, parameters)).rows);

@@ -58,9 +58,6 @@ async function databaseServer(url: string): Promise<Verdict[]> {
         ? []
         : [fault('This user may not create tables.\nGrant it CREATE on the schema, or let it own the database.')]),
     ];
-  } catch (error) {
-    if (error instanceof InputError) throw error;
-    return [fault(`It cannot be reached: ${messageOf(error)}\nCheck DATABASE_URL, and that the server is running.`)];
   } finally {
     await db.close();
   }

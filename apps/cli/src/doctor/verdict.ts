@@ -1,4 +1,4 @@
-import { type Finding, InputError, messageOf } from '@linepulse/model';
+import { ExplainedError, type Finding, messageOf } from '@linepulse/model';
 
 /** What one check came to. Only a `fault` keeps Linepulse from doing its job. */
 export interface Verdict {
@@ -17,4 +17,4 @@ export const notesOf = (findings: readonly Finding[]): Verdict[] =>
 export type Check = (subject: string, run: () => Verdict[] | Promise<Verdict[]>) => Promise<void>;
 
 export const faultOf = (error: unknown): Verdict =>
-  fault(error instanceof InputError && error.advice ? `${error.message}\n${error.advice}` : messageOf(error));
+  fault(error instanceof ExplainedError && error.advice ? `${error.message}\n${error.advice}` : messageOf(error));

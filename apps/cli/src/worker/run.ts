@@ -35,7 +35,7 @@ export async function runWorker(role: RoleName, options: WorkerOptions): Promise
     const runtime = await startRuntime(lifetime, { ...surroundingsOf(config, options.dataDir), ...services });
     await runtime.db.ready().catch((error) => {
       if (error instanceof InputError) throw error;
-      runtime.log.warn(`The database is not answering (${messageOf(error)}); rows will wait in Redis`);
+      runtime.log.warn(`${messageOf(error)}. Rows will wait in Redis`);
     });
     if (role === 'aggregator') void offerGeometryViews(runtime);
     await startRoles(lifetime, runtime, [role]);
