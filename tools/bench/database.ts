@@ -5,11 +5,9 @@ import { scratchFolder } from './harness/cache.ts';
 import { simulatedFeed } from './harness/inputs.ts';
 import { medians } from './harness/measure.ts';
 import { runNodeGtfs } from './harness/node-gtfs.ts';
-import { installFeed } from './harness/played-feed.ts';
+import { installFeed, MINUTE_WINDOWS, SNAPSHOTS_PER_RUN } from './harness/played-feed.ts';
 import type { Benchmark } from './harness/report.ts';
 import { startRig } from './harness/rig.ts';
-
-const SNAPSHOTS_PER_RUN = 3;
 
 /** The national snapshot with everything counted, PostgreSQL and the archive too, beside node-gtfs storing it. */
 const database: Benchmark = async (defer) => {
@@ -19,7 +17,7 @@ const database: Benchmark = async (defer) => {
   const sqlitePath = join(scratchFolder(defer), 'gtfs.db');
   await runNodeGtfs('importGtfs', sqlitePath, { path: timetable });
 
-  const feed = await installFeed(defer, await startRig(defer), timetable, at(bodies, 0).time);
+  const feed = await installFeed(defer, await startRig(defer), timetable, at(bodies, 0).time, MINUTE_WINDOWS);
   await feed.play(bodies.splice(0, 2 * SNAPSHOTS_PER_RUN));
   const measured = await medians({ warmUps: 0, runs: 3 }, async () => {
     const minute = bodies.splice(0, SNAPSHOTS_PER_RUN);

@@ -1,12 +1,17 @@
 import { at, range } from '@linepulse/model';
 import { type Body, simulatedFeed } from './harness/inputs.ts';
 import { medians } from './harness/measure.ts';
-import { cpuFigures, installFeed, measureBodies, type PlayedFeed } from './harness/played-feed.ts';
+import {
+  cpuFigures,
+  installFeed,
+  MINUTE_WINDOWS,
+  measureBodies,
+  type PlayedFeed,
+  SNAPSHOTS_PER_RUN,
+} from './harness/played-feed.ts';
 import type { Benchmark } from './harness/report.ts';
 import { startRig } from './harness/rig.ts';
 
-/** A run is a minute, so that each closes and stores one window. */
-const SNAPSHOTS_PER_RUN = 3;
 const POLLS_PER_RUN = 3;
 
 /** The CPU time of a poll that brings nothing new, with that of the second in which the workers wait for the next. */
@@ -25,7 +30,7 @@ async function idlePollMs(feed: PlayedFeed, { bytes }: Body, headers: Record<str
 const national: Benchmark = async (defer) => {
   const { timetable, bodies } = await simulatedFeed(17_000);
   const rig = await startRig(defer);
-  const feed = await installFeed(defer, rig, timetable, at(bodies, 0).time);
+  const feed = await installFeed(defer, rig, timetable, at(bodies, 0).time, MINUTE_WINDOWS);
   const measured = await medians({ warmUps: 2, runs: 5 }, async () => ({
     ...(await measureBodies(feed, bodies.splice(0, SNAPSHOTS_PER_RUN))),
     blockMs: await at(rig.hosts, 0)('longestBlockMs'),

@@ -1,9 +1,9 @@
 import { diffSnapshot, newDifferState } from '@linepulse/diff';
-import { ENTITY_TYPES } from '@linepulse/model';
+import { ENTITY_TYPES, type Outcome } from '@linepulse/model';
 import { openFeed, readSnapshot } from '@linepulse/realtime';
 import { corpusIsAbsent } from '@linepulse/tools/testing/corpus';
 import { recordedBodies } from './harness/recordings.ts';
-import type { Benchmark } from './harness/report.ts';
+import type { Benchmark, Figure } from './harness/report.ts';
 import { benchConfig } from './harness/rig.ts';
 
 const RECORDINGS = [
@@ -15,19 +15,23 @@ const RECORDINGS = [
   'sydney/vehicle-positions',
 ];
 
-/** Of the entities after a recording's first snapshot, those that make no change and no heartbeat. */
-function percentSuppressed(recording: string): number {
+/** What becomes of the entities after a recording's first snapshot. */
+function sharesOf(recording: string): Figure[] {
   const state = newDifferState();
   const { pipeline } = benchConfig([]);
-  const outcomes = recordedBodies(recording)
+  const diffs = recordedBodies(recording)
     .map(({ time, bytes }) => diffSnapshot(state, readSnapshot(openFeed(bytes), time, []).snapshot, pipeline))
-    .slice(1)
-    .flatMap((diff) => ENTITY_TYPES.map((entity) => diff.outcomes[entity]));
-  const count = (outcome: 'event' | 'unchanged') => outcomes.reduce((sum, counts) => sum + counts[outcome], 0);
-  return (100 * count('unchanged')) / (count('unchanged') + count('event'));
+    .slice(1);
+  const outcomes = diffs.flatMap((diff) => ENTITY_TYPES.map((entity) => diff.outcomes[entity]));
+  const count = (outcome: Outcome) => outcomes.reduce((sum, counts) => sum + counts[outcome], 0);
+  const heartbeats = diffs.flatMap(({ publication }) => publication.changes).filter(({ kind }) => kind === 'heartbeat');
+  const percent = (part: number) => (100 * part) / (count('unchanged') + count('event'));
+  return [
+    { what: `${recording}: suppressed`, value: percent(count('unchanged')), unit: '%' },
+    { what: '  unchanged, but due for a heartbeat', value: percent(heartbeats.length), unit: '%' },
+  ];
 }
 
-const suppression: Benchmark = async () =>
-  corpusIsAbsent ? [] : RECORDINGS.map((what) => ({ what, value: percentSuppressed(what), unit: '%' }));
+const suppression: Benchmark = async () => (corpusIsAbsent ? [] : RECORDINGS.flatMap(sharesOf));
 
 export default suppression;

@@ -1,16 +1,14 @@
 import { at } from '@linepulse/model';
 import { simulatedFeed } from './harness/inputs.ts';
 import { medians } from './harness/measure.ts';
-import { installFeed, measureBodies } from './harness/played-feed.ts';
+import { installFeed, MINUTE_WINDOWS, measureBodies, SNAPSHOTS_PER_RUN } from './harness/played-feed.ts';
 import type { Benchmark, Defer } from './harness/report.ts';
 import { startRig } from './harness/rig.ts';
-
-const SNAPSHOTS_PER_RUN = 3;
 
 async function sized(defer: Defer, trips: number) {
   const { timetable, bodies } = await simulatedFeed(trips);
   const rig = await startRig(defer);
-  const feed = await installFeed(defer, rig, timetable, at(bodies, 0).time);
+  const feed = await installFeed(defer, rig, timetable, at(bodies, 0).time, MINUTE_WINDOWS);
   const { cpuMs } = await medians({ warmUps: 2, runs: 3 }, async () => ({
     cpuMs: (await measureBodies(feed, bodies.splice(0, SNAPSHOTS_PER_RUN))).oursMs,
   }));

@@ -1,13 +1,18 @@
 import { EventEmitter, once } from 'node:events';
 import { promisify } from 'node:util';
 import { constants, gzip } from 'node:zlib';
-import { HOUR } from '@linepulse/model';
+import type { PipelineConfig } from '@linepulse/config';
+import { HOUR, MINUTE } from '@linepulse/model';
 import { readSourceStatus, readTimetableChecks } from '@linepulse/queues';
 import { type Reply, startFeedServer } from '@linepulse/tools/testing/feed-server';
-import { type Body, FeedMessage } from './inputs.ts';
+import { type Body, FeedMessage, POLL_SECONDS } from './inputs.ts';
 import { cpuMsOf } from './measure.ts';
 import type { Defer } from './report.ts';
 import { benchConfig, type Installation, type Rig, until } from './rig.ts';
+
+// A run of a simulated feed is a minute. Windows are as short, so that every run closes and stores one.
+export const SNAPSHOTS_PER_RUN = MINUTE / POLL_SECONDS;
+export const MINUTE_WINDOWS = { windowSeconds: MINUTE };
 
 export const FEED = { network: 'country', feed: 'trips' };
 
@@ -24,7 +29,7 @@ export async function installFeed(
   rig: Rig,
   timetable: string | null,
   start: number,
-  port = 0,
+  { port = 0, ...pipeline }: Partial<PipelineConfig> & { port?: number } = {},
 ): Promise<PlayedFeed> {
   const server = await startFeedServer();
   defer(server.close);
@@ -38,7 +43,8 @@ export async function installFeed(
   await rig.setClock((start - HOUR) * 1000);
   const feeds = [{ kind: 'http' as const, id: FEED.feed, url, headers: {}, intervalSeconds: 1 }];
   const gtfs = timetable === null ? null : { location: timetable, headers: {} };
-  const installation = await rig.install(benchConfig([{ id: FEED.network, gtfs, feeds }], port));
+  const config = benchConfig([{ id: FEED.network, gtfs, feeds }], port);
+  const installation = await rig.install({ ...config, pipeline: { ...config.pipeline, ...pipeline } });
 
   async function answer(reply: Reply): Promise<void> {
     const status = () => readSourceStatus(installation.broker, FEED);
