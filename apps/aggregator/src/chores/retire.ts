@@ -1,6 +1,6 @@
 import { newDifferState } from '@linepulse/diff';
 import { toSeconds } from '@linepulse/model';
-import { appendToInbox, Commit, LEDGER, Ledger, readSourceStatus } from '@linepulse/queues';
+import { appendToInbox, Commit, LEDGER, type Ledger, readSourceStatus } from '@linepulse/queues';
 import { networkOf, type Runtime } from '@linepulse/runtime';
 
 // During a rolling change, a source may have a feed that this process's config does not have yet.
@@ -10,10 +10,9 @@ const UNTENDED_AFTER_MS = 30_000;
  * Winds up the feeds that the config no longer lists. What they had queued is worked off first; then their entities
  * are announced as removed and their last window closes; then their keys go. Their stored history stays.
  */
-export async function retireFeeds(runtime: Runtime, network: string): Promise<void> {
+export async function retireFeeds(runtime: Runtime, network: string, ledger: Ledger): Promise<void> {
   const { broker, clock } = runtime;
   const keys = broker.keys(network);
-  const ledger = await Ledger.read(broker, network);
   const listed = new Set(networkOf(runtime, network)?.feeds.map(({ id }) => id));
   for (const feed of ledger.feeds.filter((id) => !listed.has(id))) {
     const { polledAtMs = 0, nextPollAtMs = 0 } = await readSourceStatus(broker, { network, feed });
