@@ -9,6 +9,8 @@ import { traceFrames } from './frames.ts';
 import { rushHourClock, startUp } from './up.ts';
 
 const BUDGET_MS = 8;
+/** With fewer, the machine could not keep the pipeline going, and the page was not put to the test. */
+const LEAST_MESSAGES_A_SECOND = 4_500;
 const MOST_HEAP_GROWTH = 1.15;
 /** The city's vehicles report every five seconds. */
 const PACE = 5;
@@ -38,7 +40,7 @@ async function measure(page: Page) {
     console.error(
       `${(round + 1) * ROUND_SECONDS} s: ${vehicles}, ${rates}, p95 ${percentile(frames, 0.95).toFixed(1)} ms, heap ${heapMb.toFixed(1)} MB`,
     );
-    rounds.push({ frames, heapMb });
+    rounds.push({ frames, heapMb, messages });
   }
   return rounds;
 }
@@ -73,7 +75,11 @@ try {
     `Script in each of ${frames.length} frames: p50 ${p50.toFixed(1)}, p95 ${p95.toFixed(1)}, p99 ${p99.toFixed(1)} ms`,
   );
   console.log(`Heap after collection: ${first.toFixed(1)} MB at first, ${last.toFixed(1)} MB at last`);
-  if (p95 >= BUDGET_MS || last > first * MOST_HEAP_GROWTH) process.exitCode = 1;
+  const rate = rounds.reduce((sum, { messages }) => sum + messages, 0) / (rounds.length * TRACED_SECONDS);
+  console.log(
+    `Messages: ${Math.round(rate)} a second${rate < LEAST_MESSAGES_A_SECOND ? ', too few for this run to count' : ''}`,
+  );
+  if (rate < LEAST_MESSAGES_A_SECOND || p95 >= BUDGET_MS || last > first * MOST_HEAP_GROWTH) process.exitCode = 1;
 } finally {
   await browser.close();
   await up.stop();

@@ -1,5 +1,4 @@
 // Makes the README's picture: the simulated city as `npm start` shows it, with one journey open.
-
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import type { Network, Vehicle } from '@linepulse/api/answers';
@@ -7,37 +6,44 @@ import { launchBrowser, openPage, untilSettled } from './browser.ts';
 import { startUp } from './up.ts';
 
 const CAUGHT_UP_MS = 20_000;
+const CANDIDATES = 25;
 const path = fileURLToPath(new URL('../../docs/screenshot.png', import.meta.url));
 
-/** The city plays its last hour first. */
-async function untilCaughtUp(url: string): Promise<void> {
-  for (;;) {
-    const { latestTime }: Network = await (await fetch(`${url}/api/v1/networks/simulated`)).json();
-    if (latestTime && Date.now() - Date.parse(latestTime) < CAUGHT_UP_MS) return;
-    await sleep(1_000);
-  }
+async function get<Answer>(url: string): Promise<Answer> {
+  const response = await fetch(url);
+  if (response.status === 503) return sleep(1_000).then(() => get(url));
+  if (!response.ok) throw new Error(`${url}: ${await response.text()}`);
+  return response.json();
 }
 
-/** One that is on the move, with a long trail behind it. */
-async function vehicleToShow(url: string): Promise<Vehicle | undefined> {
-  const list = async <Row>(path: string): Promise<Row[]> =>
-    (await (await fetch(`${url}/api/v1/networks/simulated/${path}`)).json()).data;
+/** The city plays its last hour first. */
+async function untilCaughtUp(api: string): Promise<void> {
+  const lagMs = async () => Date.now() - Date.parse((await get<Network>(api)).latestTime ?? '1970');
+  while ((await lagMs()) > CAUGHT_UP_MS) await sleep(1_000);
+}
+
+/** One that is on the move and a little late, with a long trail behind it. */
+async function vehicleToShow(api: string): Promise<Vehicle | undefined> {
+  const { data: vehicles } = await get<{ data: Vehicle[] }>(`${api}/vehicles`);
   let best: { vehicle: Vehicle; points: number } | undefined;
-  for (const vehicle of await list<Vehicle>('vehicles')) {
-    const points = vehicle.speed && vehicle.delay ? (await list(`vehicles/${vehicle.id}/trail`)).length : 0;
-    if (points > (best?.points ?? 0)) best = { vehicle, points };
+  for (const vehicle of vehicles.filter(({ speed, delay }) => speed && delay && delay > 120).slice(0, CANDIDATES)) {
+    const { data: trail } = await get<{ data: unknown[] }>(`${api}/vehicles/${encodeURIComponent(vehicle.id)}/trail`);
+    // One that nears its last stop may start a new trail before the picture is taken.
+    if (trail.length > (best?.points ?? 0) && vehicle.stopName !== vehicle.headsign)
+      best = { vehicle, points: trail.length };
   }
   return best?.vehicle;
 }
 
-const browser = await launchBrowser();
 const up = await startUp();
+const browser = await launchBrowser();
 try {
-  await untilCaughtUp(up.url);
-  const vehicle = await vehicleToShow(up.url);
-  const page = await openPage(browser);
-  await page.goto(`${up.url}/networks/simulated/map?vehicle=${vehicle?.feed}/${vehicle?.id}`);
-  await page.getByText('Trail since').waitFor();
+  const api = `${up.url}/api/v1/networks/simulated`;
+  await untilCaughtUp(api);
+  const vehicle = await vehicleToShow(api);
+  const page = await openPage(browser, { viewport: { width: 1_280, height: 780 } });
+  await page.goto(`${up.url}/networks/simulated/map${vehicle ? `?vehicle=${vehicle.feed}/${vehicle.id}` : ''}`);
+  if (vehicle) await page.getByText('Trail since').waitFor();
   await untilSettled(page);
   await page.screenshot({ path });
   console.log(path);

@@ -49,7 +49,7 @@ export function routeLayer(shownLines: ReadonlySet<string> | null, isMuted: bool
     paint: {
       'line-color': ['interpolate', ['linear'], SOFTENING, 0, ['to-color', ['get', 'color']], 1, '#b4bdc8'],
       'line-width': isAlone ? byZoom(3, 6) : byZoom(['*', weight, 1.1], ['*', weight, 3]),
-      'line-opacity': isMuted ? 0.25 : 0.85,
+      'line-opacity': isMuted ? 0.45 : 0.85,
     },
   };
 }

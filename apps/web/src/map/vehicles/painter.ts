@@ -1,15 +1,12 @@
-import { MINUTE } from '@linepulse/model';
 import { delayBand } from '../../format/scales.ts';
 import type { Point } from '../mercator.ts';
 import { FONT, type Palette } from '../style/palette.ts';
-import type { Marker } from './marker.ts';
+import { drawCrowd } from './crowd.ts';
+import { type Marker, opacityOf, type Placed } from './marker.ts';
 import { Room } from './room.ts';
 import { contextOf, RADII, SpriteSheet } from './sprites.ts';
 
-const FRESH_SECONDS = 1.5 * MINUTE;
-const FADED_SECONDS = 5 * MINUTE;
-const LEAST_OPACITY = 0.35;
-/** With less of the screen than this for each, vehicles are specks without names. */
+/** With less of the screen than this for each, vehicles are arrowheads without names. */
 const LEAST_SQUARE_PIXELS = 2_000;
 const MOST_NAMES = 300;
 const LONGEST_NAME_IN_DISC = 3;
@@ -30,15 +27,6 @@ export interface Scene {
   nameOf(marker: Marker): string;
 }
 
-interface Placed extends Point {
-  marker: Marker;
-}
-
-function opacityOf(ageSeconds: number): number {
-  const faded = Math.min(1, Math.max(0, (ageSeconds - FRESH_SECONDS) / (FADED_SECONDS - FRESH_SECONDS)));
-  return 1 - faded * (1 - LEAST_OPACITY);
-}
-
 function placeInView({ markers, centre, worldPixels, width, height }: Scene): Placed[] {
   const placed: Placed[] = [];
   for (const marker of markers) {
@@ -56,7 +44,6 @@ function placeInView({ markers, centre, worldPixels, width, height }: Scene): Pl
 export class Painter {
   readonly canvas = document.createElement('canvas');
   readonly #context = contextOf(this.canvas);
-  readonly #specks = new SpriteSheet(RADII.speck);
   readonly #dots = new SpriteSheet(RADII.dot);
   readonly #discs = new SpriteSheet(RADII.disc);
   #placed: Placed[] = [];
@@ -65,19 +52,13 @@ export class Painter {
     this.#clear(scene);
     this.#placed = placeInView(scene);
     const selected = this.#placed.find(({ marker }) => marker.key === scene.selectedKey);
-    const room = new Room(scene.width, scene.height);
     const isCrowded = this.#placed.length * LEAST_SQUARE_PIXELS > scene.width * scene.height;
-    const named: Placed[] = [];
-    for (const placed of this.#placed) {
-      if (placed === selected) continue;
-      if (isCrowded) {
-        // One that would be hidden under another is not worth drawing.
-        if (room.take(placed.x, placed.y, 0, 0)) this.#stamp(this.#specks, placed, scene);
-      } else if (named.length < MOST_NAMES && hasRoomForName(room, placed, scene.nameOf(placed.marker))) {
-        named.push(placed);
-      } else this.#stamp(this.#dots, placed, scene);
-    }
-    for (const placed of named) this.#drawNamed(placed, scene);
+    if (isCrowded) drawCrowd(this.#context, this.#placed, scene.time);
+    else
+      this.#drawEach(
+        this.#placed.filter((placed) => placed !== selected),
+        scene,
+      );
     if (selected) this.#drawSelected(selected, scene);
   }
 
@@ -99,8 +80,18 @@ export class Painter {
     Object.assign(this.#context, { font: `650 10px "${FONT}", sans-serif`, textBaseline: 'middle', lineJoin: 'round' });
   }
 
+  #drawEach(all: Placed[], scene: Scene): void {
+    const room = new Room(scene.width, scene.height);
+    const named: Placed[] = [];
+    for (const placed of all) {
+      if (named.length < MOST_NAMES && hasRoomForName(room, placed, scene.nameOf(placed.marker))) named.push(placed);
+      else this.#stamp(this.#dots, placed, scene);
+    }
+    for (const placed of named) this.#drawNamed(placed, scene);
+  }
+
   #stamp(sheet: SpriteSheet, { x, y, marker }: Placed, { time }: Scene): void {
-    this.#context.globalAlpha = opacityOf(time - marker.time);
+    this.#context.globalAlpha = opacityOf(marker, time);
     sheet.stamp(this.#context, x, y, delayBand(marker.vehicle.delay), marker.bearing);
   }
 

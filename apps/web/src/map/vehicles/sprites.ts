@@ -2,8 +2,7 @@ import { range } from '@linepulse/model';
 import { type Band, DELAY_BANDS, NO_DELAY } from '../../format/scales.ts';
 
 /** In CSS pixels. A `disc` holds a short line name. */
-export const RADII = { speck: 3.2, dot: 5, disc: 10.5 };
-export type Size = keyof typeof RADII;
+export const RADII = { dot: 5, disc: 10.5 };
 
 const HEADINGS = 48;
 const BANDS = [...DELAY_BANDS, NO_DELAY];
@@ -21,7 +20,7 @@ function drawMarker(context: CanvasRenderingContext2D, radius: number, band: Ban
     context.closePath();
   }
   context.lineJoin = 'round';
-  context.lineWidth = radius > RADII.speck ? 2.6 : 1.6;
+  context.lineWidth = 2.6;
   context.strokeStyle = band === NO_DELAY ? band.ink : '#ffffff';
   context.shadowColor = 'rgb(10 20 35 / 0.5)';
   context.shadowBlur = 2 * devicePixelRatio;
