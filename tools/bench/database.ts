@@ -24,7 +24,10 @@ const database: Benchmark = async (defer) => {
     const { workers, redis, postgres } = await feed.cpuOf(() => feed.play(minute));
     const oursMs = (workers + redis + postgres) / SNAPSHOTS_PER_RUN;
     const url = server.serve('/trips.pb', { body: at(minute, 0).bytes });
-    const { cpuMs } = await runNodeGtfs('updateGtfsRealtime', sqlitePath, { realtimeTripUpdates: { url } });
+    const { cpuMs } = await runNodeGtfs('updateGtfsRealtime', sqlitePath, {
+      path: timetable,
+      realtimeTripUpdates: { url },
+    });
     return { gain: cpuMs / oursMs, oursMs, theirsMs: cpuMs };
   });
   return [
