@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { isDeepStrictEqual } from 'node:util';
 import { at, HOUR, isoTime, MINUTE, toSeconds } from '@linepulse/model';
 import { Broker, readSourceStatus, readTimetableChecks } from '@linepulse/queues';
 import { findRunningServices } from '@linepulse/services';
@@ -63,13 +64,16 @@ const peak: Benchmark = async (defer, { minutes }) => {
 
   const sentAtMs = new Map<string, number>();
   const latencies: number[] = [];
+  const lastValues = new Map<string, { time: string }>();
   let repeats = 0;
   await listen(defer, `${url}/changes`, (json) => {
     const { entity, kind, key, value } = JSON.parse(json.toString());
     if (entity !== 'vehicle' || (kind !== 'added' && kind !== 'changed')) return;
     const sentMs = sentAtMs.get(`${key} ${value.time}`);
-    if (sentMs === undefined) repeats++;
-    else latencies.push(performance.now() - sentMs);
+    if (sentMs !== undefined) latencies.push(performance.now() - sentMs);
+    // A vehicle is also sent again when what it takes from its trip changes.
+    else if (lastValues.get(key)?.time !== value.time || isDeepStrictEqual(lastValues.get(key), value)) repeats++;
+    lastValues.set(key, value);
     sentAtMs.delete(`${key} ${value.time}`);
   });
 

@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { at, range } from '@linepulse/model';
 import { readSourceStatus } from '@linepulse/queues';
 import { freePort } from '@linepulse/tools/testing/services/ports';
@@ -6,7 +5,7 @@ import { simulatedFeed } from './harness/inputs.ts';
 import { medians, percentile } from './harness/measure.ts';
 import { FEED, installFeed } from './harness/played-feed.ts';
 import type { Benchmark, Figure } from './harness/report.ts';
-import { startRig } from './harness/rig.ts';
+import { startRig, until } from './harness/rig.ts';
 import { listen } from './live/listen.ts';
 
 const FILTERED_CLIENTS = 1_000;
@@ -28,14 +27,14 @@ const stream: Benchmark = async (defer) => {
   let arrivalsMs: number[] = [];
   const note = (json: Buffer) => json.includes('"keepalive"') || arrivalsMs.push(Date.now());
   const measure = () =>
-    medians({ warmUps: 3, runs: 7 }, async () => {
+    medians({ warmUps: 2, runs: 5 }, async () => {
       const { time, bytes } = at(bodies.splice(0, 1), 0);
       const clockOffsetMs = time * 1000 - Date.now();
       await rig.setClock(time * 1000);
       arrivalsMs = [];
       await feed.answer({ body: bytes });
       await feed.drained(FEED.network);
-      while (Date.now() - (arrivalsMs.at(-1) ?? Date.now()) < QUIET_MS) await sleep(QUIET_MS);
+      await until('the last message', () => Date.now() - (arrivalsMs.at(-1) ?? Infinity) > QUIET_MS);
       const receivedAtMs = Number((await readSourceStatus(feed.broker, FEED)).acceptedAtMs) - clockOffsetMs;
       return { p95: percentile(arrivalsMs, 0.95) - receivedAtMs, messages: arrivalsMs.length };
     });
