@@ -1,6 +1,8 @@
 import type { StreamMessage } from '@linepulse/api/answers';
 import { networkUrl } from '../api/client.ts';
 
+import { PacedQueue } from './paced-queue.ts';
+
 const FIRST_RETRY_MS = 500;
 const LONGEST_RETRY_MS = 8_000;
 /** The server sends something every 15 s, so a longer silence is a connection that died unannounced. */
@@ -18,6 +20,12 @@ export function followChanges(network: string, listener: Listener): () => void {
   let retryMs = FIRST_RETRY_MS;
   let timer: number;
   let hasHeard = false;
+  const unread = new PacedQueue((json: string) => {
+    const message: StreamMessage = JSON.parse(json);
+    ({ cursor } = message);
+    if (message.kind === 'synced') retryMs = FIRST_RETRY_MS;
+    listener.onMessage(message);
+  });
 
   function connect() {
     socket = new WebSocket(
@@ -25,11 +33,8 @@ export function followChanges(network: string, listener: Listener): () => void {
     );
     socket.onclose = reconnect;
     socket.onmessage = ({ data }) => {
-      const message: StreamMessage = JSON.parse(data);
-      ({ cursor } = message);
       hasHeard = true;
-      if (message.kind === 'synced') retryMs = FIRST_RETRY_MS;
-      listener.onMessage(message);
+      unread.push(data);
     };
     watchForSilence();
   }
@@ -43,6 +48,7 @@ export function followChanges(network: string, listener: Listener): () => void {
     clearTimeout(timer);
     socket.onclose = socket.onmessage = null;
     socket.close();
+    unread.flush();
   }
 
   function reconnect() {
