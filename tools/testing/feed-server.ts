@@ -37,6 +37,7 @@ export interface FeedServer {
   serve(path: string, ...script: (Reply | Responder)[]): string;
   /** What was asked so far, of one path or of all. */
   requests(path?: string): SeenRequest[];
+  forgetRequests(): void;
   /** Hangs up on everyone, and keeps listening. */
   dropConnections(): void;
   close(): Promise<void>;
@@ -101,6 +102,7 @@ export async function startFeedServer(tls?: { key: string; cert: string }): Prom
       return url(path);
     },
     requests: (path) => seen.filter((request) => path === undefined || request.path === path),
+    forgetRequests: () => void seen.splice(0),
     dropConnections: () => server.closeAllConnections(),
     async close() {
       server.close();

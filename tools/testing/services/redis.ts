@@ -1,4 +1,4 @@
-import { mkdtemp, rm } from 'node:fs/promises';
+import { cp, mkdir, mkdtemp, rename, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -11,6 +11,8 @@ import { findRedis } from './programs.ts';
 const CLUSTER_NODES = 3;
 const CLUSTER_SLOTS = 16_384;
 const SETTINGS = ['--save', '', '--maxmemory-policy', 'noeviction'];
+// While a sync is under way Redis puts off its writes, and a kill would then lose what it has acknowledged.
+const APPEND_ONLY = ['--appendonly', 'yes', '--appendfsync', 'no'];
 
 export interface TestRedis {
   url: string;
@@ -23,6 +25,8 @@ export interface RestartableRedis extends TestRedis {
   kill(): Promise<void>;
   /** Kills the server if it runs, and starts it on the same port from its append-only file. */
   restart(): Promise<void>;
+  /** Copies its files as they are now, and gives a function that restarts the server from that copy. */
+  copyFiles(): Promise<() => Promise<void>>;
 }
 
 export interface TestRedisCluster {
@@ -46,8 +50,10 @@ async function ask(port: number, command: string, ...args: (string | number)[]):
 async function startLocal(settings: string[]): Promise<RestartableRedis> {
   const command = await findRedis();
   const folder = await mkdtemp(join(tmpdir(), 'linepulse-test-redis-'));
+  const [files, copy] = [join(folder, 'files'), join(folder, 'copy')];
+  await mkdir(files);
   const port = await freePort();
-  const args = ['--bind', '127.0.0.1', '--port', `${port}`, '--dir', folder, ...SETTINGS, ...settings];
+  const args = ['--bind', '127.0.0.1', '--port', `${port}`, '--dir', files, ...SETTINGS, ...settings];
   const isReady = async () => (await ask(port, 'PING').catch(String)) === 'PONG';
   const start = () => startChild({ name: 'Redis', command, args, isReady });
   let child = await start();
@@ -58,6 +64,15 @@ async function startLocal(settings: string[]): Promise<RestartableRedis> {
     async restart() {
       await child.kill();
       child = await start();
+    },
+    async copyFiles() {
+      await cp(files, copy, { recursive: true });
+      return async () => {
+        await child.kill();
+        await rm(files, { recursive: true });
+        await rename(copy, files);
+        child = await start();
+      };
     },
     async stop() {
       await child.kill();
@@ -78,7 +93,7 @@ export async function startRedis(): Promise<TestRedis> {
 }
 
 /** Always a local program, since a restarted container does not keep its port. */
-export const startRestartableRedis = (): Promise<RestartableRedis> => startLocal(['--appendonly', 'yes']);
+export const startRestartableRedis = (): Promise<RestartableRedis> => startLocal(APPEND_ONLY);
 
 /** Three local primaries with append-only files. */
 export async function startRedisCluster(): Promise<TestRedisCluster> {
@@ -86,7 +101,7 @@ export async function startRedisCluster(): Promise<TestRedisCluster> {
   const firstSlot = (index: number) => Math.floor((index * CLUSTER_SLOTS) / CLUSTER_NODES);
   for (let index = 0; index < CLUSTER_NODES; index++) {
     const busPort = await freePort();
-    const node = await startLocal(['--appendonly', 'yes', '--cluster-enabled', 'yes', '--cluster-port', `${busPort}`]);
+    const node = await startLocal([...APPEND_ONLY, '--cluster-enabled', 'yes', '--cluster-port', `${busPort}`]);
     await ask(node.port, 'CLUSTER', 'SET-CONFIG-EPOCH', index + 1);
     await ask(node.port, 'CLUSTER', 'ADDSLOTSRANGE', firstSlot(index), firstSlot(index + 1) - 1);
     for (const earlier of nodes) await ask(earlier.port, 'CLUSTER', 'MEET', '127.0.0.1', node.port, busPort);

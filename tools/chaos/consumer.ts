@@ -1,0 +1,95 @@
+import { once } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { at, type Change, isoTime, presentTrip, presentVehicle, type Random } from '@linepulse/model';
+import type { ChangeEntry } from '@linepulse/queues';
+import { WebSocket } from 'ws';
+import type { Verdict } from './verdict.ts';
+import { until } from './wait.ts';
+
+/** A frozen API says nothing and keeps the connection open. */
+const SILENCE_MS = 3_000;
+const MAX_MESSAGES_PER_CONNECTION = 500;
+const CATCH_UP_MS = 30_000;
+
+type Value = Record<string, unknown>;
+type Message = Record<'cursor' | 'kind' | 'feed' | 'time' | 'entity' | 'key', string> & { value?: Value };
+
+/** A WebSocket client that hangs up at random, and comes back to any API process with its last cursor. */
+export class Consumer {
+  readonly #messages: Message[] = [];
+  readonly #listening: Promise<void>;
+  #connections = 0;
+  #isStopped = false;
+
+  constructor(
+    private readonly network: string,
+    private readonly ports: number[],
+    private readonly random: Random,
+  ) {
+    this.#listening = this.#listen();
+  }
+
+  get isSynced(): boolean {
+    return this.#messages.some(({ kind }) => kind === 'synced');
+  }
+
+  stop(): Promise<void> {
+    this.#isStopped = true;
+    return this.#listening;
+  }
+
+  async judge(streams: Map<string, ChangeEntry[]>): Promise<Verdict> {
+    const expected = (streams.get(this.network) ?? []).flatMap(({ feed, time, changes }) =>
+      changes.map((change) => wordsOfChange(feed, time, change)),
+    );
+    const flaw = () => firstFlaw(expected, this.#messages);
+    await until('the consumer had caught up', () => !flaw()?.startsWith('never'), CATCH_UP_MS).catch(() => {});
+    await this.stop();
+    const detail = flaw() ?? `${expected.length} changes in order, over ${this.#connections} connections`;
+    return { check: `consumer of ${this.network}`, holds: !flaw(), detail };
+  }
+
+  async #listen(): Promise<void> {
+    while (!this.#isStopped) {
+      const port = at(this.ports, Math.floor(this.random() * this.ports.length));
+      const url = new URL(`ws://127.0.0.1:${port}/api/v1/networks/${this.network}/changes`);
+      const last = this.#messages.at(-1);
+      if (last) url.searchParams.set('cursor', last.cursor);
+      const socket = new WebSocket(url).on('open', () => this.#connections++).on('error', () => {});
+      const silence = setTimeout(() => socket.terminate(), SILENCE_MS);
+      let room = Math.ceil(this.random() * MAX_MESSAGES_PER_CONNECTION);
+      socket.on('message', (json) => {
+        if (room-- <= 0 || this.#isStopped) return socket.terminate();
+        this.#messages.push(JSON.parse(String(json)));
+        silence.refresh();
+      });
+      await once(socket, 'close').catch(() => sleep(100));
+      clearTimeout(silence);
+    }
+  }
+}
+
+/** What an entity says of itself, without what the API joins to it from its trip and the timetable. */
+const ownFields = ({ entity, status, stop, delay, predictedTime, lat, lon, time }: Value): string =>
+  JSON.stringify(entity === 'trip' ? [status, stop, delay, predictedTime] : [lat, lon, time]);
+
+function wordsOfChange(feed: string, time: number, { entity, kind, value }: Change): string {
+  const shown = entity === 'trip' ? presentTrip(value) : entity === 'vehicle' ? presentVehicle(value) : {};
+  return `${isoTime(time)} ${kind} ${feed} ${value.key} ${ownFields(shown)}`;
+}
+
+/** Every change must come once and in order. Between them, the API may only restate an entity with new joins. */
+function firstFlaw(expected: string[], messages: Message[]): string | null {
+  const held = new Map<string, string>();
+  let next = 0;
+  for (const { kind, feed, time, key, value } of messages) {
+    if (kind === 'reset') return 'was told to start afresh';
+    if (!value) continue;
+    const [name, fields] = [`${feed} ${key}`, ownFields(value)];
+    const words = `${time} ${kind} ${name} ${fields}`;
+    if (words === expected[next]) next++;
+    else if (kind !== 'changed' || held.get(name) !== fields) return `got ${words} in place of ${expected[next]}`;
+    held.set(name, fields);
+  }
+  return next < expected.length ? `never got ${expected[next]}` : null;
+}

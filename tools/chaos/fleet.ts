@@ -1,0 +1,119 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type CommandOptions, type RunningCommand, startLinepulse } from '../testing/cli.ts';
+import { freePort } from '../testing/services.ts';
+import { until } from './wait.ts';
+
+export const ROLES = ['fetcher', 'differ', 'aggregator', 'archiver', 'api'] as const;
+export type RoleName = (typeof ROLES)[number];
+
+const PROCESSES_PER_ROLE = 2;
+const TRAP_WAITS_MS = 3_000;
+const RETRY_START_MS = 500;
+
+export interface Trap {
+  /** It springs at the first write that holds all of these. */
+  texts: readonly string[];
+  isAfterWrite: boolean;
+  /** `hang-up` drops the connection, so that the reply is lost. */
+  blow: 'SIGKILL' | 'SIGSTOP' | 'SIGTERM' | 'hang-up';
+}
+
+type Launch = CommandOptions & { cwd: string };
+
+/** One place in the fleet, and the process that fills it now. */
+export class Worker {
+  /** Whether it is running, and no fault has claimed it. */
+  isFree = false;
+  #process: RunningCommand | undefined;
+  #isRetired = false;
+
+  constructor(
+    readonly role: RoleName,
+    readonly port: number,
+    private readonly launch: Launch,
+    private readonly crashes: string[],
+  ) {}
+
+  /** Tries again, as a supervisor would, if it finds Redis away. */
+  async start(): Promise<void> {
+    await until(`a ${this.role} was running`, async () => {
+      if (this.#isRetired) return true;
+      const process = startLinepulse(['worker', this.role, '--port', `${this.port}`], this.launch);
+      this.#process = process;
+      await process.prints(/is running/).catch((error) => sleep(RETRY_START_MS).then(() => Promise.reject(error)));
+      void process.ended.then(({ code, stderr }) => code && this.crashes.push(`${this.role}: ${stderr.slice(-2_000)}`));
+      return true;
+    });
+    this.isFree = true;
+  }
+
+  signal(name: NodeJS.Signals): void {
+    this.#process?.signal(name);
+  }
+
+  async end(signal: NodeJS.Signals): Promise<void> {
+    await this.#process?.stop(signal);
+  }
+
+  /** Says whether the trap sprang. If the worker makes no such write for a while, it is disarmed. */
+  async set(trap: Trap, waitMs = TRAP_WAITS_MS): Promise<boolean> {
+    const sprung = () => this.#process?.output.stderr.split('The trap has sprung').length;
+    const before = sprung();
+    this.#arm(trap);
+    return until('the trap sprang', () => sprung() !== before, waitMs).then(
+      () => true,
+      () => this.#arm(null),
+    );
+  }
+
+  retire(): Promise<void> {
+    this.#isRetired = true;
+    return this.end('SIGKILL');
+  }
+
+  #arm(trap: Trap | null): false {
+    writeFileSync(join(this.launch.cwd, `trap-${this.#process?.pid}.json`), JSON.stringify(trap));
+    this.signal('SIGUSR2');
+    return false;
+  }
+}
+
+/** Real `linepulse worker` processes, several for each role. */
+export class Fleet {
+  readonly workers: Worker[] = [];
+  /** The last words of each process that ended with an error. */
+  readonly crashes: string[] = [];
+
+  /** The fetchers wait for `startRole`, so that a consumer can be there before the first change. */
+  async start(launch: Launch, roles: readonly RoleName[]): Promise<void> {
+    const env = { ...launch.env, NODE_OPTIONS: `--import ${new URL('trap.js', import.meta.url)}` };
+    for (const role of roles.flatMap((name) => Array<RoleName>(PROCESSES_PER_ROLE).fill(name))) {
+      this.workers.push(new Worker(role, await freePort(), { ...launch, env }, this.crashes));
+    }
+    await Promise.all(roles.filter((role) => role !== 'fetcher').map((role) => this.startRole(role)));
+  }
+
+  async startRole(role: RoleName): Promise<void> {
+    await Promise.all(this.of(role).map((worker) => worker.start()));
+  }
+
+  of(role: RoleName): Worker[] {
+    return this.workers.filter((worker) => worker.role === role);
+  }
+
+  /** Claims a free process of a role, as soon as there is one. They take turns. */
+  async claim(role: RoleName): Promise<Worker> {
+    await until(`a ${role} was free`, () => this.of(role).some(({ isFree }) => isFree));
+    const worker = this.of(role).find(({ isFree }) => isFree);
+    if (!worker) return this.claim(role);
+    worker.isFree = false;
+    this.workers.push(...this.workers.splice(this.workers.indexOf(worker), 1));
+    return worker;
+  }
+
+  async stop(): Promise<void> {
+    await Promise.all(this.workers.map((worker) => worker.retire()));
+  }
+}

@@ -1,0 +1,66 @@
+import { at, type Random, range } from '@linepulse/model';
+import type { RoleName, Trap } from './fleet.ts';
+
+/** Past a job's lock, a poll's lease, and the time for which the database lets a transaction stand idle. */
+const FREEZE_MS = 11_000;
+const COMMIT = '"commands":';
+
+/** The writes at which a blow does the most harm, known by what they hold. */
+export const MOMENTS = {
+  'taking a lease': { role: 'fetcher', texts: [COMMIT, 'lease-until'] },
+  'storing a poll': { role: 'fetcher', texts: [COMMIT, 'status:acceptedAtMs'] },
+  'storing a diff': { role: 'differ', texts: [COMMIT, 'differ-cursor'] },
+  'storing a shard': { role: 'aggregator', texts: [COMMIT, 'shard-cursor'] },
+  'writing a window': { role: 'aggregator', texts: ['INSERT INTO window_spans'] },
+  'letting a window go': { role: 'aggregator', texts: [COMMIT, ':samples:', '"DEL"'] },
+  'ending a transaction': { role: 'aggregator', texts: ['COMMIT'] },
+  'trimming the outbox': { role: 'aggregator', texts: [COMMIT, 'outbox-rows', '"XDEL"'] },
+  'trimming the archive': { role: 'archiver', texts: [COMMIT, 'archive:status'] },
+  'sending a change': { role: 'api', texts: ['"cursor":'] },
+} satisfies Record<string, { role: RoleName; texts: Trap['texts'] }>;
+export type Moment = keyof typeof MOMENTS;
+
+interface Aim {
+  moment: Moment;
+  isAfterWrite: boolean;
+}
+
+export type Fault =
+  | ({ kind: 'SIGKILL' | 'SIGTERM' | 'lost reply' } & Aim)
+  | ({ kind: 'freeze'; forMs: number } & Aim)
+  | { kind: 'Redis restart'; node: number }
+  | { kind: 'PostgreSQL cut'; forMs: number }
+  | { kind: 'new shard count'; shards: number };
+
+/** A round of faults. Each round comes in an order of its own, so that even a short run has every kind. */
+const KINDS = [
+  ...Array<'SIGKILL'>(4).fill('SIGKILL'),
+  ...(['freeze', 'SIGTERM', 'lost reply', 'Redis restart', 'PostgreSQL cut'] as const),
+];
+
+export function planFaults(count: number, random: Random): Fault[] {
+  const below = (limit: number) => Math.floor(random() * limit);
+  const kind = dealer(KINDS, below);
+  // The two commits on which most depends come twice as often.
+  const moment = dealer([...(Object.keys(MOMENTS) as Moment[]), 'storing a diff', 'storing a shard'], below);
+  const aim = () => ({ moment: moment(), isAfterWrite: random() < 0.5 });
+
+  return range(count).map((index): Fault => {
+    if (index === Math.floor(count / 2)) return { kind: 'new shard count', shards: at([2, 5, 7], below(3)) };
+    const next = kind();
+    if (next === 'Redis restart') return { kind: next, node: below(3) };
+    if (next === 'PostgreSQL cut') return { kind: next, forMs: 1_000 + below(4_000) };
+    if (next === 'freeze') return { kind: next, ...aim(), isAfterWrite: false, forMs: FREEZE_MS };
+    if (next === 'lost reply') return { kind: next, ...aim(), isAfterWrite: true };
+    return { kind: next, ...aim() };
+  });
+}
+
+/** Deals every card once before any comes again. */
+function dealer<const Card>(cards: readonly Card[], below: (limit: number) => number): () => Card {
+  const left: Card[] = [];
+  return () => {
+    if (left.length === 0) left.push(...cards);
+    return at(left.splice(below(left.length), 1), 0);
+  };
+}

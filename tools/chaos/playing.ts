@@ -1,0 +1,42 @@
+import { appendToInbox, LEDGER, Ledger, listPendingWindows, readArchiveStatus } from '@linepulse/queues';
+import type { Runtime } from '@linepulse/runtime';
+import type { Installation } from './installation.ts';
+import { NETWORKS, START } from './recording.ts';
+import { holdsForAll, until } from './wait.ts';
+
+/** Waits until every tape has been played as far as it may go, and the shards have read all of it. */
+export async function untilPlayed({ tapes, runtime }: Pick<Installation, 'tapes' | 'runtime'>, limitMs?: number) {
+  await until('the fetchers had every snapshot', () => tapes.every(({ isAtLast }) => isAtLast), limitMs);
+  await untilRead(runtime);
+}
+
+/** Ends the feeds, as a replay does, and waits until every row is in the database. */
+export async function endFeeds({ tapes, runtime }: Installation): Promise<void> {
+  const { broker } = runtime;
+  const message = { type: 'end', time: START, retire: false } as const;
+  for (const { ref } of tapes) await appendToInbox(broker, ref, { message, receivedAtMs: Date.now() });
+  await untilRead(runtime);
+  await until('the database had every row', () =>
+    holdsForAll(NETWORKS, async (network) => {
+      await broker.nudge('write', [{ network }]);
+      const rows = (await Ledger.read(broker, network)).count(LEDGER.outboxRows);
+      return rows <= 0 && (await listPendingWindows(broker, network)).length === 0;
+    }),
+  );
+}
+
+export const untilArchived = ({ broker }: Runtime): Promise<number> =>
+  until('the archive had every body', () =>
+    holdsForAll(NETWORKS, async (network) => {
+      await broker.nudge('archive', [{ network }]);
+      return (await readArchiveStatus(broker, network)).waitingBytes <= 0;
+    }),
+  );
+
+const untilRead = ({ broker, config }: Runtime) =>
+  until('the shards had read every change', () =>
+    holdsForAll(config.networks, async ({ id }) => {
+      const { feedsWithWork, shardsWithWork } = await Ledger.read(broker, id);
+      return feedsWithWork.length + shardsWithWork.length === 0;
+    }),
+  );

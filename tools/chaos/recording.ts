@@ -1,0 +1,67 @@
+import type { FeedRef } from '@linepulse/queues';
+import { type City, createCity } from '@linepulse/simulator';
+import type { FeedServer, Reply, SeenRequest } from '../testing/feed-server.ts';
+
+export const START = Date.parse('2026-01-05T07:00:00+01:00') / 1000;
+export const TIMETABLE_YEAR = 2026;
+export const STEP_SECONDS = 30;
+export const SNAPSHOTS_PER_WINDOW = 4;
+
+/** Their names fall on different nodes of a cluster of three. */
+export const CITIES = new Map(
+  ['north', 'south'].map((network, index) => [network, createCity({ seed: index + 1, lines: 6, vehicles: 18 })]),
+);
+export const NETWORKS = [...CITIES.keys()];
+
+/** `all-trips` repeats the trips of `some-trips`, which must count in that one alone. */
+const FEEDS: Record<string, (city: City, time: number) => Uint8Array> = {
+  'some-trips': (city, time) => city.tripUpdates(time, { maxTrips: 6 }),
+  'all-trips': (city, time) => city.tripUpdates(time),
+  vehicles: (city, time) => city.vehiclePositions(time),
+};
+
+/**
+ * One feed's snapshots. It moves on only when a fetcher shows by its `If-None-Match` that it has stored the last, so
+ * every run is given the same ones, however slow or disturbed it is.
+ */
+export class Tape {
+  index = 0;
+  /** The snapshot at which it waits. */
+  last = 0;
+  #stored = -1;
+  readonly url: string;
+
+  constructor(
+    server: FeedServer,
+    readonly ref: FeedRef,
+    private readonly bodyAt: (index: number) => Uint8Array,
+  ) {
+    this.url = server.serve(`/${ref.network}/${ref.feed}`, (request) => this.#answer(request));
+  }
+
+  get isAtLast(): boolean {
+    return this.#stored === this.last;
+  }
+
+  jumpTo(index: number): void {
+    this.index = index;
+    this.last = index;
+    this.#stored = -1;
+  }
+
+  #answer({ headers }: SeenRequest): Reply {
+    if (headers['if-none-match'] === `"${this.index}"`) {
+      this.#stored = this.index;
+      if (this.index >= this.last) return { status: 304 };
+      this.index++;
+    }
+    return { body: this.bodyAt(this.index), headers: { etag: `"${this.index}"` } };
+  }
+}
+
+export const timeOf = (index: number): number => START + index * STEP_SECONDS;
+
+export const tapesOn = (server: FeedServer): Tape[] =>
+  [...CITIES].flatMap(([network, city]) =>
+    Object.entries(FEEDS).map(([feed, body]) => new Tape(server, { network, feed }, (at) => body(city, timeOf(at)))),
+  );
