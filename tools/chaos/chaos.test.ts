@@ -25,7 +25,7 @@ describe.concurrent(`a short chaos run (SEED=${seed})`, { timeout: 600_000 }, ()
 
   it('does the same on a cluster whose nodes restart', async () => {
     const restarts = [0, 1, 2].map((node): Fault => ({ kind: 'Redis restart', node }));
-    expect(await failures([staleDiff, ...restarts], { cluster: true })).toEqual([]);
+    expect(await failures([staleDiff, ...restarts], { cluster: true, losesRedis: true })).toEqual([]);
   });
 
   it('finds a repeat on the change stream once the fences are out', async () => {

@@ -25,6 +25,8 @@ export async function connectorFor(url: string, log: Logger): Promise<Connector>
       ? new Cluster([{ host, port }], {
           redisOptions: { username, password, tls, ...limits },
           clusterRetryStrategy: retryDelayMs,
+          // A cluster that has just restarted fails the check, and BullMQ's workers then never take a job again.
+          enableReadyCheck: false,
         })
       : new Redis(url, { ...limits, retryStrategy: retryDelayMs });
     client.on('error', (error) => {
