@@ -17,6 +17,7 @@ const FEED = { network: 'city', feed: 'hfp' };
 const WARM_UP_SECONDS = 15;
 /** One span, since pauses between several would hide a backlog. */
 const MEASURED_SECONDS = 45;
+const STANDSTILL_MS = 20_000;
 const BARE_RUNS = 3;
 const BARE_SECONDS = 3;
 
@@ -90,7 +91,13 @@ const hfp: Benchmark = async (defer) => {
   const play = (from: number, to: number) =>
     publish(mosquitto, traffic, seconds.slice(from, to), startMs + from * 1000, sampleBacklog);
   const catchUp = async () => {
-    await until('the differ', async () => (await diffedMessages(broker, FEED)) >= total(seconds, 'messages'));
+    // Messages that were lost never come, so a long standstill ends the wait too.
+    let last = { count: 0, atMs: Date.now() };
+    await until('the differ', async () => {
+      const count = await diffedMessages(broker, FEED);
+      if (count > last.count) last = { count, atMs: Date.now() };
+      return count >= total(seconds, 'messages') || Date.now() - last.atMs > STANDSTILL_MS;
+    });
     await drained(FEED.network);
   };
   await play(0, WARM_UP_SECONDS);

@@ -1,7 +1,7 @@
 import { at, floorTo, getOrCreate, MINUTE, Records, shardRecordKey } from '@linepulse/model';
 import { along, metresBetween } from '../geometry.ts';
-import type { Followed } from '../journeys/follow.ts';
 import type { Leg } from '../journeys/legs.ts';
+import type { Followed } from '../journeys/state.ts';
 import type { Areas } from './areas.ts';
 
 /** A leg is shared out among areas in pieces no longer than this. */

@@ -6,7 +6,8 @@ import { describe, expect, it } from 'vitest';
 import { parseAreas } from '../areas/geojson.ts';
 import { addSums, figuresOf, newAreasState, sumLegs, takeAreaMinutes } from '../areas/speeds.ts';
 import { joinTracks } from '../trails/join.ts';
-import { follow, newJourneysState } from './follow.ts';
+import { follow } from './follow.ts';
+import { newJourneysState } from './state.ts';
 
 const OPTIONS = { heartbeatSeconds: 60, evictAfterPolls: 30 };
 const AREAS = parseAreas(strips({ all: [-1e5, 1e5], west: [-1e5, 3_000], east: [3_000, 1e5] }));

@@ -1,0 +1,52 @@
+import { MINUTE, Records } from '@linepulse/model';
+import { along } from '../geometry.ts';
+import type { Position } from '../positions/position.ts';
+import type { TrailUpdate } from '../trails/updates.ts';
+import type { TripsOfLine } from './known-trips.ts';
+import type { Leg } from './legs.ts';
+import { latestTimeOf, type Track } from './track.ts';
+
+// Positions older than ten minutes never reach a shard, so after this long no repeat can come.
+export const FORGET_AFTER_SECONDS = 11 * MINUTE;
+
+interface Journey {
+  key: string;
+  /** Its key in the trip updates, where they name the trip by other fields than the positions do. */
+  alias: string | null;
+  tracks: Track[];
+  /** No time before this is measured again, however many vehicles run the journey. */
+  measuredUntil: number;
+}
+
+export const newJourneysState = () => ({
+  journeys: new Records<Journey>(),
+  journeyTrips: new Records<TripsOfLine>(),
+  /** For each feed, the minute in which silent vehicles were last looked for. */
+  journeySweeps: new Records<number>(),
+});
+export type JourneysState = ReturnType<typeof newJourneysState>;
+
+export interface Followed {
+  positions: Position[];
+  trails: TrailUpdate[];
+  /** `time` is when a leg counts: at its end, or when it was heard if the feed lags. */
+  legs: { partition: string; leg: Leg; time: number }[];
+}
+
+export const newFollowed = (): Followed => ({ positions: [], trails: [], legs: [] });
+
+/** Passes on the parts of a track's legs that no other vehicle of the journey has covered. */
+export function countLegs(journey: Journey, track: Track, legs: Leg[], partition: string, followed: Followed): void {
+  const isLagging = track.heardAt - latestTimeOf(track) > FORGET_AFTER_SECONDS;
+  for (const leg of legs) {
+    if (leg.end <= journey.measuredUntil) continue;
+    const time = isLagging ? track.heardAt : leg.end;
+    followed.legs.push({ partition, leg: legSince(leg, journey.measuredUntil), time });
+    journey.measuredUntil = leg.end;
+  }
+}
+
+const legSince = (leg: Leg, time: number): Leg =>
+  time <= leg.start
+    ? leg
+    : { ...leg, start: time, from: along(leg.from, leg.to, (time - leg.start) / (leg.end - leg.start)) };
