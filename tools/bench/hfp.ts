@@ -9,9 +9,8 @@ import type { Benchmark, Defer } from './harness/report.ts';
 import { benchConfig, startRig, until } from './harness/rig.ts';
 import { backlogFigures, backlogSeconds, diffedMessages } from './live/backlog.ts';
 import { type Mosquitto, startMosquitto } from './live/mosquitto.ts';
-import { HELSINKI_PEAK, recordedTraffic, spread, type Traffic } from './live/traffic.ts';
+import { recordedTraffic, spread, type Traffic } from './live/traffic.ts';
 
-const RATE = 10 * HELSINKI_PEAK;
 const START = Date.parse('2027-03-10T07:00:00Z') / 1000;
 const FEED = { network: 'city', feed: 'hfp' };
 const WARM_UP_SECONDS = 15;
@@ -64,8 +63,8 @@ async function measureCompression(traffic: Traffic): Promise<number> {
   return (1000 * cpuMs) / total(seconds, 'messages');
 }
 
-const hfp: Benchmark = async (defer) => {
-  const traffic = await recordedTraffic(RATE, START, WARM_UP_SECONDS + MEASURED_SECONDS);
+const hfp: Benchmark = async (defer, { rate }) => {
+  const traffic = await recordedTraffic(rate, START, WARM_UP_SECONDS + MEASURED_SECONDS);
   const { seconds } = traffic;
   const mosquitto = await startMosquitto(defer);
   const bare = await measureBareClient(defer, mosquitto, traffic);
@@ -87,7 +86,7 @@ const hfp: Benchmark = async (defer) => {
   const startMs = Date.now();
   const backlogs: Promise<number>[] = [];
   const sampleBacklog = () =>
-    backlogs.push(backlogSeconds(broker, FEED, total(seconds.slice(0, backlogs.length + 1), 'messages'), RATE));
+    backlogs.push(backlogSeconds(broker, FEED, total(seconds.slice(0, backlogs.length + 1), 'messages'), rate));
   const play = (from: number, to: number) =>
     publish(mosquitto, traffic, seconds.slice(from, to), startMs + from * 1000, sampleBacklog);
   const catchUp = async () => {

@@ -18,11 +18,13 @@ const BENCHMARKS: Record<string, () => Promise<{ default: Benchmark }>> = {
 
 const { positionals, values } = parseArgs({
   allowPositionals: true,
-  options: { minutes: { type: 'string', default: '10' } },
+  options: { minutes: { type: 'string', default: '10' }, rate: { type: 'string', default: '16500' } },
 });
-const minutes = Number(values.minutes);
-if (!(minutes >= 0.1 && minutes <= 120)) {
-  console.error('--minutes is how long "peak" runs: a number from 0.1 to 120.');
+const [minutes, rate] = [Number(values.minutes), Number(values.rate)];
+if (!(minutes >= 0.1 && minutes <= 120 && Number.isInteger(rate) && rate >= 100 && rate <= 20_000)) {
+  console.error(
+    '--minutes, for "peak", is from 0.1 to 120. --rate, for "hfp", is from 100 to 20000 messages a second.',
+  );
   process.exit(2);
 }
 const names = positionals.length > 0 ? positionals : Object.keys(BENCHMARKS);
@@ -38,7 +40,7 @@ for (const { name, load } of chosen) {
   const { default: benchmark } = await load();
   const cleanUps: (() => unknown)[] = [];
   try {
-    printFigures(name, await benchmark((cleanUp) => cleanUps.unshift(cleanUp), { minutes }));
+    printFigures(name, await benchmark((cleanUp) => cleanUps.unshift(cleanUp), { minutes, rate }));
   } finally {
     for (const cleanUp of cleanUps) await cleanUp();
   }

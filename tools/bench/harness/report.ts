@@ -2,7 +2,7 @@ import { cpus, loadavg, totalmem } from 'node:os';
 
 /** Registers something to be undone when the benchmark ends, last first. */
 export type Defer = (cleanUp: () => unknown) => void;
-export type Benchmark = (defer: Defer, options: { minutes: number }) => Promise<Figure[]>;
+export type Benchmark = (defer: Defer, options: { minutes: number; rate: number }) => Promise<Figure[]>;
 
 export interface Figure {
   what: string;
