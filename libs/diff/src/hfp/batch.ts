@@ -1,4 +1,4 @@
-import { type HfpBatch, MINUTE } from '@linepulse/model';
+import { type HfpBatch, type HfpReport, MINUTE } from '@linepulse/model';
 import { Diff, type DiffOptions } from '../diff.ts';
 import type { DifferState } from '../state.ts';
 import { CUT_AFTER_SECONDS, FeedTime, SNAPSHOT_SECONDS, snapshotOf } from './clock.ts';
@@ -16,18 +16,26 @@ const SILENT_SECONDS = 5 * MINUTE;
 export function diffHfp(state: DifferState, batch: HfpBatch, options: DiffOptions): Diff[] {
   const time = new FeedTime(state.counters);
   const diffs: Diff[] = [];
-  let update: { diff: Diff; before: number } | undefined;
+  let update: { diff: Diff; before: number; since: number } | undefined;
   const updateAt = (receivedAt: number): Diff => {
     diffs.push(...advance(state, time, receivedAt, options));
     if (update?.before !== time.nextSnapshot) {
-      update = { diff: new Diff(state, options, { type: 'update', time: time.now }), before: time.nextSnapshot };
+      update = {
+        diff: new Diff(state, options, { type: 'update', time: time.now }),
+        before: time.nextSnapshot,
+        since: time.now,
+      };
       diffs.push(update.diff);
     }
     update.diff.publication.time = time.now;
     return update.diff;
   };
 
-  for (const report of batch.reports) diffReport(state, updateAt(report[2]), time, report);
+  for (const report of batch.reports) {
+    // A publication is dealt out by line, which keeps a vehicle's changes in order only while it stays on one.
+    if (update && changesLineSince(state, report, update.since)) update = undefined;
+    diffReport(state, updateAt(report[2]), time, report);
+  }
   if (batch.errors.length + batch.skipped > 0) {
     const diff = updateAt(batch.until);
     diff.reject(batch.errors);
@@ -36,6 +44,11 @@ export function diffHfp(state: DifferState, batch: HfpBatch, options: DiffOption
   diffs.push(...advance(state, time, batch.until, options));
   time.save();
   return diffs;
+}
+
+function changesLineSince({ vehicle }: DifferState, [event, id, , , [line]]: HfpReport, time: number): boolean {
+  const known = event === 'VP' ? vehicle.get(id) : undefined;
+  return known !== undefined && known.value.line !== line && known.publishedAt >= time;
 }
 
 /** At a feed's end, the snapshots that hold its last messages are cut without waiting. */

@@ -1,0 +1,16 @@
+import { HfpReader } from '@linepulse/hfp';
+import { hfpMessage, HFP_START as START } from '@linepulse/tools/testing/hfp';
+import { expect, it } from 'vitest';
+import { newDifferState } from '../state.ts';
+import { diffHfp } from './batch.ts';
+
+it('publishes a vehicle on one line at a time, so that no shard overtakes another with an older position', () => {
+  const messages = ['r1', 'r1', 'r2', 'r1'].map((route, index) => hfpMessage(START + 6 + index, { fields: { route } }));
+  const options = { heartbeatSeconds: 60, evictAfterPolls: 30 };
+  const diffs = diffHfp(newDifferState(), new HfpReader().read(messages, []), options);
+  expect(diffs.map(({ publication }) => publication.changes.map(({ value }) => value))).toMatchObject([
+    [{ line: 'r1' }, { line: 'r1' }],
+    [{ line: 'r2' }],
+    [{ line: 'r1' }],
+  ]);
+});
