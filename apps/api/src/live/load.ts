@@ -43,6 +43,8 @@ export async function loadState(runtime: Runtime, network: NetworkConfig, names:
     const changes = ENTITY_TYPES.flatMap((entity) =>
       [...tables[entity]]
         .filter(([, { missingSince }]) => missingSince === null)
+        // A Redis hash has no order, and every replica should send the same state in the same one.
+        .sort(([a], [b]) => (a < b ? -1 : 1))
         .map(([, { value }]) => ({ entity, kind: 'added', value, from: null }) as Change),
     );
     state.apply(feed, { type: 'snapshot', time: tables.counters.get('time') ?? 0, changes });
