@@ -206,6 +206,17 @@ describe('two feeds with the same trip', () => {
     expect(await stored(runtime)).toMatchObject([{ count: 1, max: 10 }]);
   });
 
+  it('do not count it twice when the second gives the same window a quarter of an hour late', async () => {
+    const { runtime, time } = await startPipeline(testConfig([testNetwork({ feeds })]));
+    await play(runtime, [late(-300, 500)], 'second');
+    await play(runtime, [late(0, 10), late(300, 10)], 'first');
+    time.nowMs += 3 * WINDOW_MS;
+    await writeWindows(runtime, 'city');
+    await play(runtime, [late(0, 500), late(300, 500)], 'second');
+    await writeWindows(runtime, 'city');
+    expect((await stored(runtime))[1]).toMatchObject({ start: '2026-01-05T08:00:00Z', count: 1, max: 10 });
+  });
+
   it('do not count it twice when the second falls silent and comes back much later', async () => {
     const { runtime, time } = await startPipeline(testConfig([testNetwork({ feeds })]));
     await play(runtime, [late(0, 500)], 'second');

@@ -11,13 +11,16 @@ import { inFeedOrder, type Runtime, timeZoneOf } from '@linepulse/runtime';
 import { storeWindow } from '@linepulse/store';
 import { feedWindowsOf } from '@linepulse/windows';
 
+// How long a window's samples outlast its storing, for a feed that is silent or behind and may yet add to it.
+const KEEP_FOR_LATE_FEEDS_MS = 3_600_000;
+
 interface DueWindow {
   /** Every feed's part of it. */
   feeds: PendingWindow[];
   /** The feeds whose part is closed, or has gone silent, each with its `touched` mark as it was then. */
   settled: Map<string, string>;
   /** Whether a feed may still add to it, and so take a trip from a feed listed after it. */
-  isAwaited: boolean;
+  isKept: boolean;
 }
 
 /** The windows that the writer has something to do for, oldest first. */
@@ -29,6 +32,7 @@ export async function dueWindows(runtime: Runtime, network: string): Promise<Due
   const isSettled = (window: PendingWindow) =>
     isWhole(window, ledger) || isSilent(window, ledger, clock(), windowSeconds);
   const oldestActive = pending.find((window) => !isSettled(window))?.start ?? Number.POSITIVE_INFINITY;
+  const oldestOpen = pending.find((window) => !isWhole(window, ledger))?.start ?? Number.POSITIVE_INFINITY;
 
   return [...new Set(pending.map(({ start }) => start))].flatMap((start) => {
     const feeds = pending.filter((window) => window.start === start);
@@ -36,17 +40,18 @@ export async function dueWindows(runtime: Runtime, network: string): Promise<Due
     const waitedMs = clock() - Math.min(...settled.map(({ touchedAtMs }) => touchedAtMs));
     // Feeds close a window within a poll of one another. One whose clock is far behind is not waited for for ever.
     const isAwaited = oldestActive <= start && waitedMs < 2 * windowSeconds * 1000;
+    const isKept = isAwaited || (oldestOpen <= start && waitedMs < KEEP_FOR_LATE_FEEDS_MS);
     const hasWork = isAwaited
       ? waitedMs >= Math.min(60, windowSeconds) * 1000 && settled.some(({ isStored }) => !isStored)
-      : settled.some((window) => !window.isStored || isWhole(window, ledger));
-    return hasWork ? { feeds, settled: new Map(settled.map(({ feed, touched }) => [feed, touched])), isAwaited } : [];
+      : settled.some((window) => !window.isStored || (!isKept && isWhole(window, ledger)));
+    return hasWork ? { feeds, settled: new Map(settled.map(({ feed, touched }) => [feed, touched])), isKept } : [];
   });
 }
 
 /** Merges the shards' samples of each due window into histograms, stores them, and only then lets the samples go. */
 export async function writeWindows(runtime: Runtime, network: string): Promise<void> {
   const { broker, db, config, clock } = runtime;
-  for (const { feeds, settled, isAwaited } of await dueWindows(runtime, network)) {
+  for (const { feeds, settled, isKept } of await dueWindows(runtime, network)) {
     const parts = inFeedOrder(runtime, network, await readPendingSamples(broker, network, feeds));
     // A silent feed may have spoken since the first look, and only some shards may have heard it yet.
     const done = parts.filter(({ feed, isWhole, touched }) => isWhole || settled.get(feed) === touched);
@@ -61,6 +66,6 @@ export async function writeWindows(runtime: Runtime, network: string): Promise<v
         snapshotsAhead += window.snapshots;
       }
     }
-    await markStored(broker, network, done, !isAwaited);
+    await markStored(broker, network, done, !isKept);
   }
 }
