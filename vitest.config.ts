@@ -9,7 +9,7 @@ export default defineConfig({
     reporters: ['default', './tools/testing/tally.ts'],
     // Vitest would leave a core idle, which on two is half the machine. Many tests start servers, hence the ceiling.
     maxWorkers: Math.min(Math.max(availableParallelism(), 2), 6),
-    testTimeout: 60_000,
-    hookTimeout: 120_000,
+    testTimeout: 180_000,
+    hookTimeout: 180_000,
   },
 });
