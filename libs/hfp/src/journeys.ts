@@ -12,6 +12,8 @@ import type { Timetable } from '@linepulse/timetable';
 import type { Message } from './message.ts';
 
 const END_OF_LINE = 'EOL';
+/** Vehicles number the variants of a route, as in `1816 3` and `3001Z3`, where HSL's timetable has `1816` and `3001Z`. */
+const ROUTE_VARIANT = /^(\w{4}[A-Z ])\d$/;
 /** Several times the journeys that ten Helsinkis have under way. */
 const MAX_REMEMBERED = 100_000;
 
@@ -41,7 +43,13 @@ export class Journeys {
     return journey;
   }
 
-  #find({ line, direction, operatingDay, start, timeMs }: Message): Journey | null {
+  #lineOf(route: string): string {
+    const isKnown = (line: string) => this.timetables.some(({ lines }) => lines.has(line));
+    return [route, route.replace(ROUTE_VARIANT, '$1').trim()].find(isKnown) ?? route;
+  }
+
+  #find({ line: route, direction, operatingDay, start, timeMs }: Message): Journey | null {
+    const line = this.#lineOf(route);
     const serviceDate = parseStartDate(operatingDay);
     const clockSeconds = secondsOfGtfsTime(start);
     if (serviceDate === null || clockSeconds === null) return null;

@@ -99,6 +99,24 @@ describe('a journey', () => {
     expect(reportOf(hfpMessage(nightStart - DAY, { fields }), timetable).journey).toContain('early');
   });
 
+  it('on a numbered variant of a route is on that route, unless the timetable has the variant', async () => {
+    const lines = ['1816', '3001Z', '3001Z4'];
+    const withLines = await timetableFrom({
+      timeZone: 'Europe/Helsinki',
+      calls: Object.fromEntries(lines.map((line) => [`on ${line}`, 'A 08:00, B 08:05'])),
+      trips: lines.map((line) => ({ trip_id: `on ${line}`, route_id: line })),
+    });
+    const journeys = ['1816 3', '3001Z3', '3001Z4', '9994 1'].map(
+      (route) => reportOf(sent({ fields: { route } }), withLines).journey,
+    );
+    expect(journeys.map((journey) => [journey?.[0], journey?.[5]])).toEqual([
+      ['1816', 'on 1816'],
+      ['3001Z', 'on 3001Z'],
+      ['3001Z4', 'on 3001Z4'],
+      ['9994 1', null],
+    ]);
+  });
+
   it('wraps at midnight without a timetable too', () => {
     expect(reportOf(hfpMessage(nightStart - 300, { fields })).journey).toContain(nightStart);
   });
