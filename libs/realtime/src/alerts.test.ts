@@ -35,6 +35,26 @@ describe('an alert', () => {
     expect(alerts[0]?.header).toBe('Closed');
   });
 
+  it.each([
+    [['fi', '', 'en-GB'], 'en-GB'],
+    [['fi', '', 'sv'], ''],
+    [['fi', 'sv'], 'fi'],
+  ])('in the languages %j is shown in "%s"', (languages, chosen) => {
+    const translation = languages.map((language) => ({ text: `in ${language}.`, language }));
+    const { alerts } = readFeed({ time, entities: [{ id: 'a1', alert: { headerText: { translation } } }] }).snapshot;
+    expect(alerts[0]?.header).toBe(`in ${chosen}.`);
+  });
+
+  it('is shown for its communication period, else its impact period, whatever its active period', () => {
+    const impact = { activePeriod: [{ start: 1 }], impactPeriod: [{ start: 2 }] };
+    const entities = [
+      { id: 'a1', alert: impact },
+      { id: 'a2', alert: { ...impact, communicationPeriod: [{ start: 3 }] } },
+    ];
+    const { alerts } = readFeed({ time, entities }).snapshot;
+    expect(alerts.flatMap(({ activePeriods }) => activePeriods.map(({ start }) => start))).toEqual([2, 3]);
+  });
+
   it('links only to the web', () => {
     const { alerts } = read({ url: 'https://example.org/works' }, { url: 'javascript:alert(1)' });
     expect(alerts.map(({ url }) => url)).toEqual(['https://example.org/works', null]);

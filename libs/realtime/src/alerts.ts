@@ -6,10 +6,15 @@ import { countBy } from './repeats.ts';
 
 const { Cause, Effect, SeverityLevel } = bindings.transit_realtime.Alert;
 
-/** The first translation that says something. Some feeds add a marked-up twin, in a language such as `en-html`. */
+/** English, else the text with no language, else the first. Some feeds add a marked-up twin, such as `en-html`. */
 function textOf(translated: Rt.ITranslatedString | null | undefined): string | null {
   const translations = (translated?.translation ?? []).filter(({ text }) => text.trim() !== '');
-  const chosen = translations.find(({ language }) => !language?.endsWith('html')) ?? translations[0];
+  const plain = translations.filter(({ language }) => !language?.endsWith('html'));
+  const chosen =
+    plain.find(({ language }) => /^en\b/i.test(language ?? '')) ??
+    plain.find(({ language }) => !language) ??
+    plain[0] ??
+    translations[0];
   return chosen?.text.replaceAll('\0', '').trim() ?? null;
 }
 
@@ -30,6 +35,10 @@ function selectorOf(selector: Rt.IEntitySelector): AlertSelector {
   };
 }
 
+/** When to show the alert. The two newer fields override `active_period`, which could mean either. */
+const periodsOf = ({ communicationPeriod, impactPeriod, activePeriod }: Rt.IAlert): Rt.ITimeRange[] =>
+  [communicationPeriod, impactPeriod, activePeriod].find((periods) => periods?.length) ?? [];
+
 export function readAlert(message: Rt.IAlert, entityId: string): Alert {
   return {
     key: entityId,
@@ -39,7 +48,7 @@ export function readAlert(message: Rt.IAlert, entityId: string): Alert {
     cause: nameIn(Cause, sent(message, 'cause')),
     effect: nameIn(Effect, sent(message, 'effect')),
     severity: nameIn(SeverityLevel, sent(message, 'severityLevel')),
-    activePeriods: (message.activePeriod ?? []).map((period) => ({
+    activePeriods: periodsOf(message).map((period) => ({
       start: instant(sent(period, 'start')),
       end: instant(sent(period, 'end')),
     })),

@@ -82,8 +82,12 @@ export const vehicleSchema = message({
   currentStatus: enumeration(VehiclePosition.VehicleStopStatus),
 });
 
+const periods = list(message({ start: int64, end: int64 }));
+
 export const alertSchema = message({
-  activePeriod: list(message({ start: int64, end: int64 })),
+  activePeriod: periods,
+  communicationPeriod: periods,
+  impactPeriod: periods,
   informedEntity: list(
     message({
       agencyId: text.optional(),
