@@ -37,6 +37,13 @@ describe('openFeed', () => {
     expect(openFeed(feedBody({ time: sent })).headerTime).toBe(expected);
   });
 
+  it('takes a header that has a time and no version', () => {
+    const version = Buffer.from([0x0a, 3, ...Buffer.from('2.0')]);
+    const sent = Buffer.from([0x0a, body.readUint8(1) - version.length, ...body.subarray(2 + version.length)]);
+    expect(sent.includes(version)).toBe(false);
+    expect(openFeed(sent)).toMatchObject({ headerTime: TIME, entityCount: 2 });
+  });
+
   it('reads a gzipped body as the plain one', () => {
     for (const packed of [gzipSync(body), gzipSync(gzipSync(body))]) {
       expect(openFeed(packed).digest).toBe(openFeed(body).digest);

@@ -4,21 +4,23 @@ import { FEED_LIMITS, megabytes } from '../limits.ts';
 import { cutShort, tooManyEntities } from './bad-bodies.ts';
 import type { Entity, Envelope } from './messages.ts';
 import { readTripUpdate } from './trip-reader.ts';
-import { instant, missingField, sent } from './values.ts';
+import { instant, missingField } from './values.ts';
 import { bytesTag, varintTag, Wire } from './wire.ts';
 
 const { Alert, FeedHeader, VehiclePosition } = bindings.transit_realtime;
+
+type Header = Pick<Envelope, 'headerTime' | 'isDifferential'>;
 
 /** Steps over the entities without decoding them. Returns null if the body is not a protobuf feed at all. */
 export function openProtobuf(body: Buffer): Envelope | null {
   const wire = new Wire(body);
   const entityOffsets: number[] = [];
-  let header: Rt.FeedHeader | null = null;
+  let header: Header | null = null;
   try {
     while (wire.hasField(body.length) && entityOffsets.length <= FEED_LIMITS.entities) {
       const tag = wire.readVarint();
       if (tag === bytesTag(2)) entityOffsets.push(wire.pos);
-      if (tag === bytesTag(1)) header = FeedHeader.decode(wire.readBytes());
+      if (tag === bytesTag(1)) header = readHeader(wire, wire.fieldEnd(body.length));
       else wire.skipField(tag, body.length);
     }
   } catch {
@@ -34,11 +36,25 @@ export function openProtobuf(body: Buffer): Envelope | null {
   if (entityOffsets.length > FEED_LIMITS.entities) throw tooManyEntities();
   return {
     format: 'protobuf',
-    headerTime: instant(sent(header, 'timestamp')),
-    isDifferential: header.incrementality === FeedHeader.Incrementality.DIFFERENTIAL,
+    ...header,
     entityCount: entityOffsets.length,
     entity: (index) => readEntity(wire, at(entityOffsets, index)),
   };
+}
+
+/** The version is required, but nothing depends on it, so a header with only a time will do. */
+function readHeader(wire: Wire, end: number): Header {
+  const header: Header = { headerTime: null, isDifferential: false };
+  let hasVersion = false;
+  while (wire.hasField(end)) {
+    const tag = wire.readVarint();
+    hasVersion ||= tag === bytesTag(1);
+    if (tag === varintTag(2)) header.isDifferential = wire.readInt32() === FeedHeader.Incrementality.DIFFERENTIAL;
+    else if (tag === varintTag(3)) header.headerTime = instant(wire.readVarint());
+    else wire.skipField(tag, end);
+  }
+  if (!hasVersion && header.headerTime === null) throw missingField('gtfs_realtime_version');
+  return header;
 }
 
 function readEntity(wire: Wire, offset: number): Entity {
