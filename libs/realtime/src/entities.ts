@@ -21,6 +21,7 @@ type Skip = Pick<Reject, 'reason' | 'detail'>;
 
 const DELETED: Skip = { reason: 'deleted-entity', detail: 'It is marked is_deleted.' };
 const UNNAMED_TRIP: Skip = { reason: 'unnamed-trip', detail: 'It has neither a trip id nor a route and start time.' };
+const ADDED_TWIN: Skip = { reason: 'added-twin', detail: 'It is also listed as DUPLICATED.' };
 const OTHER_ENTITY: Skip = { reason: 'other-entity', detail: 'It holds no trip update, position or alert.' };
 
 function failure(entity: Kind, id: string, error: unknown): Reject {
@@ -77,10 +78,22 @@ export function readEntities(feed: Feed, time: number, timetables: readonly Time
       found.rejects.push(failure('unknown', placeOf(index), error));
     }
   }
-  return withoutRepeats(found);
+  return withoutRepeats(withoutTwins(found));
 }
 
 const placeOf = (index: number): string => `#${index + 1}`;
+
+function withoutTwins(found: Readings): Readings {
+  const twinKeys = new Set(found.trips.filter(({ twinKey }) => twinKey !== null).map(({ twinKey }) => twinKey));
+  if (twinKeys.size === 0) return found;
+  const trips: TripReading[] = [];
+  for (const reading of found.trips) {
+    const { added, key } = reading.trip;
+    if (added && twinKeys.has(key)) found.rejects.push({ entity: 'trip', outcome: 'skipped', id: key, ...ADDED_TWIN });
+    else trips.push(reading);
+  }
+  return { ...found, trips };
+}
 
 function withoutRepeats(found: Readings): Readings {
   keyVehicles(found.vehicles);

@@ -1,4 +1,4 @@
-import { type Finding, localDate } from '@linepulse/model';
+import { type Finding, isoDate, localDate } from '@linepulse/model';
 import type { Timetable } from '@linepulse/timetable';
 import type { TripReading } from '../trips/read-trip.ts';
 import { findingOf, share } from './finding.ts';
@@ -27,13 +27,11 @@ function withoutTimetable(trips: TripReading[]): Finding[] {
   ];
 }
 
-const dashed = (date: string): string => `${date.slice(0, 4)}-${date.slice(4, 6)}-${date.slice(6)}`;
-
 function whyUnmatched({ dates, stopTimeCount, timeZone }: Timetable, time: number): string {
   if (stopTimeCount === 0) return 'The timetable has no stop times; use a complete one.';
   const today = localDate(time, timeZone);
   if (dates && (today < dates.first || today > dates.last)) {
-    return `The timetable covers ${dashed(dates.first)} to ${dashed(dates.last)}; use the one for ${dashed(today)}.`;
+    return `The timetable covers ${isoDate(dates.first)} to ${isoDate(dates.last)}; use the one for ${isoDate(today)}.`;
   }
   return 'Check for a newer timetable, and that the feed uses its trip ids.';
 }

@@ -154,6 +154,16 @@ describe('trips that the timetable does not measure', () => {
     });
   });
 
+  it.each(['t1', 't1-extra'])('counts a duplicated trip once when it is also ADDED as %s', (tripId) => {
+    const start = { startDate: '20270310', startTime: '08:03:00' };
+    const trips = tripsAt(march('08:05'), [
+      { tripId, relationship: 'ADDED', ...start },
+      { tripId: 't1', relationship: 'DUPLICATED', properties: { tripId: 't1-extra', ...start } },
+      { tripId: 't1', relationship: 'ADDED', ...start, startTime: '08:04:00' },
+    ]);
+    expect(trips.map(({ key }) => key)).toEqual(['t1-extra~20270310~08:03:00', 't1~20270310~08:04:00']);
+  });
+
   it('tells the runs of a frequency trip apart by their starts, else by their vehicles', () => {
     const names = [{ startTime: '09:00:00' }, { startTime: '09:12:00' }, { vehicleId: 'v1' }, { vehicleId: 'v2' }];
     const stops = [{ stop: 'B', time: march('09:20') }];

@@ -64,6 +64,13 @@ function feedIdentity({ trip, properties, vehicleId }: Naming, timetables: reado
   };
 }
 
+/** A feed may list a duplicated trip again for older readers, as `ADDED` under its original's id. This is that key. */
+export function addedTwinKey({ trip, properties }: Naming, instance: TripInstance): string | null {
+  if (trip.relationship !== TripRelationship.duplicated || instance.startTime === null) return null;
+  const isRenamed = Boolean(properties?.tripId) && properties?.tripId !== trip.tripId;
+  return isRenamed ? tripKey({ ...instance, tripId: trip.tripId }) : null;
+}
+
 /** Names the trip of an update or of a position, so that their keys agree. Null if too little is said. */
 export function identifyTrip(naming: Naming, evidence: Evidence, timetables: readonly Timetable[]): Identity | null {
   const match = isTimetabled(naming.trip) ? findTrip(timetables, naming.trip, evidence) : null;

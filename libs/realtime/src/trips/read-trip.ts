@@ -4,7 +4,7 @@ import { type StopUpdate, type TripMessage, TripRelationship } from '../decode/m
 import { feedAloneCalls, timetabledCalls } from './calls.ts';
 import { delayOf, feedAloneProgress, timeOf } from './feed-alone.ts';
 import type { TripMatch } from './find.ts';
-import { identifyTrip } from './identify.ts';
+import { addedTwinKey, identifyTrip } from './identify.ts';
 import { matchStops } from './match-stops.ts';
 import { isImplausible, type Progress, withoutStop } from './progress.ts';
 import type { Evidence } from './service-date.ts';
@@ -19,6 +19,7 @@ export interface TripReading {
   isUnmatched: boolean;
   unmatchedStops: StopUpdate[];
   implausibleDelay: number | null;
+  twinKey: string | null;
 }
 
 interface Course {
@@ -83,5 +84,14 @@ export function readTrip(message: TripMessage, time: number, timetables: readonl
     vehicleId: message.vehicleId,
     calls: implausibleDelay === null ? calls : [],
   };
-  return { trip, time: message.timestamp, evidence: evidence.kind, isUnmatched, unmatchedStops, implausibleDelay };
+  const twinKey = addedTwinKey(message, instance);
+  return {
+    trip,
+    time: message.timestamp,
+    evidence: evidence.kind,
+    isUnmatched,
+    unmatchedStops,
+    implausibleDelay,
+    twinKey,
+  };
 }
