@@ -1,3 +1,4 @@
+import { context, propagation, trace } from '@opentelemetry/api';
 import { NETWORK_ATTRIBUTE } from './spans.ts';
 
 const EXPORT_SETTINGS = ['OTEL_EXPORTER_OTLP_ENDPOINT', 'OTEL_EXPORTER_OTLP_TRACES_ENDPOINT', 'OTEL_TRACES_EXPORTER'];
@@ -26,6 +27,11 @@ export async function startTracing(serviceName: string): Promise<{ stop(): Promi
     }),
   });
   sdk.start();
-  // A collector that is down must not turn a clean stop into a failure.
-  return { stop: () => sdk.shutdown().catch(() => undefined) };
+  return {
+    async stop() {
+      // A collector that is down must not turn a clean stop into a failure.
+      await sdk.shutdown().catch(() => undefined);
+      for (const api of [trace, context, propagation]) api.disable();
+    },
+  };
 }
