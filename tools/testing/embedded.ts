@@ -1,17 +1,4 @@
-import { mkdtemp, rm } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import pg from 'pg';
-import { onTestFinished } from 'vitest';
-
-export const PATIENTLY = { timeout: 50_000, interval: 100 };
-
-/** A folder that goes when the test ends. */
-export async function scratchFolder(): Promise<string> {
-  const folder = await mkdtemp(join(tmpdir(), 'linepulse-test-'));
-  onTestFinished(() => rm(folder, { recursive: true, force: true, maxRetries: 3 }));
-  return folder;
-}
 
 /** Options for the embedded services, with a log that the test can read. */
 export function embeddedOptions(dataDir: string) {

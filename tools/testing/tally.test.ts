@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { symlink, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
-import { scratchFolder } from './embedded.ts';
+import { scratchFolder } from './runtime.ts';
 
 const SUITE = `
   const cannotRun = (reason) => () => { throw Object.assign(new Error(reason), { name: 'CannotRun' }); };
@@ -19,7 +19,7 @@ it.each([
   { where: 'on a laptop', CI: '', status: 0, lastLine: '1 passed, 0 failed, 2 skipped' },
   { where: 'in CI', CI: 'true', status: 1, lastLine: '1 passed, 2 failed' },
 ])('counts tests that cannot run, with their reasons, $where', async ({ CI, status, lastLine }) => {
-  const cwd = await scratchFolder();
+  const cwd = scratchFolder();
   const [runner, tally] = ['runner.ts', 'tally.ts'].map((file) => join(import.meta.dirname, file));
   const config = { test: { globals: true, runner, reporters: [tally] } };
   await writeFile(join(cwd, 'vitest.config.mjs'), `export default ${JSON.stringify(config)}`);

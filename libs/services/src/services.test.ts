@@ -4,7 +4,9 @@ import { existsSync, statSync } from 'node:fs';
 import { appendFile, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { createInterface } from 'node:readline';
-import { childPid, embeddedOptions, PATIENTLY, query, scratchFolder } from '@linepulse/tools/testing/embedded';
+import { childPid, embeddedOptions, query } from '@linepulse/tools/testing/embedded';
+import { PATIENTLY } from '@linepulse/tools/testing/pipeline';
+import { scratchFolder } from '@linepulse/tools/testing/runtime';
 import { findRedis } from '@linepulse/tools/testing/services';
 import { Redis } from 'ioredis';
 import { beforeAll, describe, expect, it, onTestFinished } from 'vitest';
@@ -39,7 +41,7 @@ function membersOf(group: number): string[] {
 }
 
 it('uses the servers that the environment names', async () => {
-  const dataDir = await scratchFolder();
+  const dataDir = scratchFolder();
   const services = await started({ ...embeddedOptions(dataDir), env: EXTERNAL });
   const embedded = { redis: false, database: false };
   const expected = { redisUrl: EXTERNAL.REDIS_URL, databaseUrl: EXTERNAL.DATABASE_URL, embedded };
@@ -49,7 +51,7 @@ it('uses the servers that the environment names', async () => {
 
 describe('the lock on the data directory', () => {
   it('lets one of several simultaneous starts in, and names it to the others', async () => {
-    const options = { ...embeddedOptions(await scratchFolder()), env: EXTERNAL };
+    const options = { ...embeddedOptions(scratchFolder()), env: EXTERNAL };
     const outcomes = await Promise.allSettled([1, 2, 3].map(() => started(options)));
     const refusals = outcomes.flatMap((outcome) => (outcome.status === 'rejected' ? [outcome.reason.message] : []));
     const refusal = `Another Linepulse (process ${process.pid}) is using the data directory ${options.dataDir}`;
@@ -63,7 +65,7 @@ describe('the lock on the data directory', () => {
 });
 
 it('runs private children under a long path, restarts those that die, and leaves the history readable', async () => {
-  const dataDir = join(await scratchFolder(), 'Länge #1? 100% '.repeat(8));
+  const dataDir = join(scratchFolder(), 'Länge #1? 100% '.repeat(8));
   const options = embeddedOptions(dataDir);
   const { redisUrl, databaseUrl, stop } = await started(options);
   for (const folder of [dataDir, dirname(redisUrl), join(dataDir, 'redis'), join(dataDir, 'database')]) {
@@ -89,7 +91,7 @@ it('runs private children under a long path, restarts those that die, and leaves
 }, 180_000);
 
 it('keeps its children through Ctrl-C, takes them along when killed, and starts again at once', async () => {
-  const dataDir = await scratchFolder();
+  const dataDir = scratchFolder();
   const args = ['--import', 'tsx', '--input-type=module', '--eval', PARENT, dataDir];
   const parent = spawn(process.execPath, args, { detached: true, stdio: ['ignore', 'pipe', 'inherit'] });
   onTestFinished(() => void parent.kill('SIGKILL'));
@@ -119,7 +121,7 @@ it('keeps its children through Ctrl-C, takes them along when killed, and starts 
 
 describe('an embedded Redis', () => {
   const redisOnly = async () => {
-    const options = embeddedOptions(await scratchFolder());
+    const options = embeddedOptions(scratchFolder());
     return { ...options, env: { ...options.env, DATABASE_URL: EXTERNAL.DATABASE_URL } };
   };
 

@@ -1,5 +1,3 @@
-import { mkdtemp, rm } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { packPositions } from '@linepulse/geo';
 import { readerOf, summariseSome } from '@linepulse/runtime';
@@ -10,11 +8,12 @@ import { runLinepulse } from '@linepulse/tools/testing/cli';
 import { corpusIsAbsent, corpusPath, parseJsonLines } from '@linepulse/tools/testing/corpus';
 import { embeddedOptions } from '@linepulse/tools/testing/embedded';
 import { seenTrip, timeOn, watched } from '@linepulse/tools/testing/history';
+import { scratchFolder } from '@linepulse/tools/testing/runtime';
 import { startPostgres, type TestPostgres } from '@linepulse/tools/testing/services';
 import { timetableFrom } from '@linepulse/tools/testing/timetables';
 import { noHistograms } from '@linepulse/windows';
 import Papa from 'papaparse';
-import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 
 const timetable = await timetableFrom({
   routes: [
@@ -172,8 +171,7 @@ describe('on a PostgreSQL server', () => {
 });
 
 it('has the same views and figures in the embedded database, with no up running', { timeout: 180_000 }, async () => {
-  const dataDir = await mkdtemp(join(tmpdir(), 'linepulse-test-'));
-  onTestFinished(() => rm(dataDir, { recursive: true, force: true }));
+  const dataDir = scratchFolder();
   const { databaseUrl, stop } = await startDatabaseOnly(embeddedOptions(dataDir));
   const db = new Database(databaseUrl);
   try {
@@ -188,7 +186,7 @@ it('has the same views and figures in the embedded database, with no up running'
 });
 
 it('says so when there is no history', async () => {
-  const outcome = await runLinepulse(['report', '--data-dir', join(tmpdir(), 'linepulse-no-such-folder')]);
+  const outcome = await runLinepulse(['report', '--data-dir', join(scratchFolder(), 'none')]);
   expect(outcome).toMatchObject({ code: 1, stderr: expect.stringContaining('There is no history') });
 });
 

@@ -3,7 +3,9 @@ import { existsSync } from 'node:fs';
 import { cp, mkdir, mkdtemp, readdir, rm, truncate, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { embeddedOptions, PATIENTLY, query, scratchFolder } from '@linepulse/tools/testing/embedded';
+import { embeddedOptions, query } from '@linepulse/tools/testing/embedded';
+import { PATIENTLY } from '@linepulse/tools/testing/pipeline';
+import { scratchFolder } from '@linepulse/tools/testing/runtime';
 import pg from 'pg';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import { layoutOf } from '../data-dir.ts';
@@ -95,7 +97,7 @@ describe('backups', () => {
 
   /** The files as a power cut would leave them: copied from under the running database. */
   async function afterPowerCut() {
-    const copy = await scratchFolder();
+    const copy = scratchFolder();
     await cp(dataDir, copy, { recursive: true, filter: (path) => !path.endsWith('sockets') });
     return layoutOf(copy);
   }
@@ -142,7 +144,7 @@ describe('backups', () => {
 });
 
 it("refuses another major version's files, and leaves them in place", async () => {
-  const layout = layoutOf(await scratchFolder());
+  const layout = layoutOf(scratchFolder());
   await mkdir(layout.database);
   await writeFile(join(layout.database, 'PG_VERSION'), '19\n');
   await expect(startDatabaseOnly(embeddedOptions(layout.root))).rejects.toMatchObject({ code: 'database-version' });

@@ -1,7 +1,8 @@
 import { existsSync } from 'node:fs';
 import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { embeddedOptions, scratchFolder } from '@linepulse/tools/testing/embedded';
+import { embeddedOptions } from '@linepulse/tools/testing/embedded';
+import { scratchFolder } from '@linepulse/tools/testing/runtime';
 import { expect, it, onTestFinished, vi } from 'vitest';
 import { ensureProgram } from './install.ts';
 import { REDIS } from './redis.ts';
@@ -12,7 +13,7 @@ const MICROMAMBA = `/bin/mkdir -p "$4/bin"; ${install('$4/bin/valkey-server')}`;
 
 /** A machine with no terminal, whose PATH holds only these scripts. Each notes how it was called. */
 async function machine(uid: number, scripts: Record<string, string>) {
-  const folder = await scratchFolder();
+  const folder = scratchFolder();
   const noted = join(folder, 'calls');
   for (const [name, body] of Object.entries(scripts)) {
     await writeFile(join(folder, name), `#!/bin/sh\necho ${name} "$@" >> "${noted}"\n${body}`, { mode: 0o755 });
