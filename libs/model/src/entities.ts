@@ -109,6 +109,11 @@ export interface Alert {
   selectors: AlertSelector[];
 }
 
+/** A period includes its start, and not its end. */
+export const isActive = ({ activePeriods }: Alert, time: number): boolean =>
+  activePeriods.length === 0 ||
+  activePeriods.some(({ start, end }) => (start === null || start <= time) && (end === null || time < end));
+
 export interface Entities {
   trip: Trip;
   vehicle: Vehicle;

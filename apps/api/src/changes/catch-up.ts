@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
-import { type Change, ENTITY_TYPES, isLive, type Place } from '@linepulse/model';
+import { type Change, ENTITY_TYPES, isActive, isLive, type Place } from '@linepulse/model';
 import { type ChangeEntry, compareEntryIds, readChanges } from '@linepulse/queues';
 import type { Runtime } from '@linepulse/runtime';
-import { isActive, turnsBetween } from '../live/alerts.ts';
+import { turnsBetween } from '../live/alerts.ts';
 import { type Item, identityOf, listOfLine, type Scope } from '../live/items.ts';
 import { streamHolds } from '../live/load.ts';
 import type { Mirror, Position } from '../live/mirror.ts';

@@ -1,7 +1,6 @@
 import { STATUS_CODES } from 'node:http';
 import { InputError } from '@linepulse/model';
-import type { Runtime } from '@linepulse/runtime';
-import { absentServices } from '@linepulse/runtime';
+import { absentServices, type Runtime } from '@linepulse/runtime';
 import type { FastifyError, FastifyReply, FastifyRequest } from 'fastify';
 import { z } from 'zod';
 

@@ -74,6 +74,13 @@ export function networkAsked({ runtime }: Api, request: FastifyRequest): Network
   return network;
 }
 
+/** The ids of a network's feeds, or the one that a request names. */
+export function feedsAsked({ feeds }: NetworkConfig, named: string | undefined): string[] {
+  const ids = feeds.map(({ id }) => id).filter((id) => (named ?? id) === id);
+  if (ids.length === 0) throw notFound(`The network has no feed "${named}".`);
+  return ids;
+}
+
 /** Adds `GET /api/v1/networks/{network}/<path>`. For a list, use `listRoute`. */
 export function networkRoute<Answer extends z.ZodType, Query extends Shape, Params extends Shape>(
   api: Api,

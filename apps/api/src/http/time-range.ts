@@ -1,7 +1,4 @@
-import type { NetworkConfig } from '@linepulse/config';
-import type { Runtime } from '@linepulse/runtime';
 import { DateTime } from 'luxon';
-import { namesOf } from '../live/names.ts';
 import { parameter } from './fields.ts';
 import { invalidRequest } from './problems.ts';
 
@@ -29,7 +26,3 @@ export function timeRangeOf(query: { from?: string; to?: string }, zone: string)
   if (from === undefined || to === undefined || from < to) return { from, to };
   throw invalidRequest('"from" must be before "to". For one whole day, give the next day as "to".');
 }
-
-/** The timetable's, else the config's, else UTC. */
-export const timeZoneOf = async (runtime: Runtime, network: NetworkConfig): Promise<string> =>
-  (await namesOf(runtime, network.id)).timetable?.timeZone ?? network.timeZone ?? 'UTC';

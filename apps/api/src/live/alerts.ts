@@ -1,11 +1,6 @@
 import type { Alert, AlertSelector } from '@linepulse/model';
 import type { Names } from './names.ts';
 
-/** A period includes its start, and not its end. */
-export const isActive = ({ activePeriods }: Alert, time: number): boolean =>
-  activePeriods.length === 0 ||
-  activePeriods.some(({ start, end }) => (start === null || start <= time) && (end === null || time < end));
-
 /** Whether one of its periods starts or ends after one time, and by another. */
 export const turnsBetween = ({ activePeriods }: Alert, after: number, until: number): boolean =>
   activePeriods.some(({ start, end }) => [start, end].some((time) => time !== null && time > after && time <= until));

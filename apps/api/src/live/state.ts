@@ -5,12 +5,12 @@ import {
   type Entities,
   type EntityType,
   getOrCreate,
+  isActive,
   isLive,
   type Publication,
   TripIndex,
   type TripInstance,
 } from '@linepulse/model';
-import { isActive } from './alerts.ts';
 import { type Filter, passes } from './filter.ts';
 import { alertItem, type Item, identityOf, type Scope, tripItem, vehicleItem } from './items.ts';
 import type { Names } from './names.ts';

@@ -7,7 +7,7 @@ import { z } from 'zod';
 import type { Api } from '../api.ts';
 import { id, instant, number, text } from '../http/fields.ts';
 import { listRoute } from '../http/list.ts';
-import { notFound } from '../http/problems.ts';
+import { feedsAsked } from '../http/route.ts';
 import { FEED_STATES, feedStateOf, holdsOnlyAlerts } from '../status/feed-state.ts';
 import { findingSchema, lastErrorSchema, presentError, presentFindings, timeOfMs } from '../status/findings.ts';
 import { timetableStatusOf } from '../status/timetable.ts';
@@ -108,8 +108,6 @@ export function addFeedRoutes(api: Api): void {
     row: deadLetterSchema,
     keyOf: (letter) => [-Date.parse(letter.time), letter.feed, letter.entity, letter.reason, letter.id],
     async rows({ network, query }) {
-      const feeds = network.feeds.map((feed) => feed.id).filter((feed) => (query.feed ?? feed) === feed);
-      if (feeds.length === 0) throw notFound(`The network has no feed "${query.feed}".`);
       const lettersOf = async (feed: string) =>
         (await readDeadLetters(runtime.broker, { network: network.id, feed })).map((letter) => ({
           ...letter,
@@ -118,7 +116,7 @@ export function addFeedRoutes(api: Api): void {
           id: runtime.redact(letter.id),
           detail: runtime.redact(letter.detail),
         }));
-      return (await Promise.all(feeds.map(lettersOf))).flat();
+      return (await Promise.all(feedsAsked(network, query.feed).map(lettersOf))).flat();
     },
   });
 }

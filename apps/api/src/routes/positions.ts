@@ -1,5 +1,6 @@
 import type { Position } from '@linepulse/geo';
 import { HOUR, isoTime, MINUTE } from '@linepulse/model';
+import { timeZoneOf } from '@linepulse/runtime';
 import { type PositionFilter, readPositions, storedPositionRange } from '@linepulse/store';
 import { z } from 'zod';
 import type { Api } from '../api.ts';
@@ -7,7 +8,7 @@ import { bbox, id, instant, isInBox, lines, number, text, wholeNumber } from '..
 import { listRoute } from '../http/list.ts';
 import { invalidRequest } from '../http/problems.ts';
 import { networkRoute, type Values } from '../http/route.ts';
-import { TIME_RANGE, time, timeRangeOf, timeZoneOf } from '../http/time-range.ts';
+import { TIME_RANGE, time, timeRangeOf } from '../http/time-range.ts';
 import { playbackTrackSchema, thinToTracks } from '../map/playback.ts';
 
 const MAX_PLAYBACK_SECONDS = 15 * MINUTE;
@@ -54,7 +55,7 @@ export function addPositionRoutes(api: Api): void {
     row: positionSchema,
     keyOf: (position) => [Date.parse(position.time) / 1000, position.feed, position.vehicle],
     async rows({ network, after, ...asked }) {
-      const range = timeRangeOf(asked.query, await timeZoneOf(runtime, network));
+      const range = timeRangeOf(asked.query, await timeZoneOf(runtime, network.id));
       const stored = await storedPositionRange(runtime.db, network.id);
       if (!stored) return [];
       const to = range.to ?? stored.to;
@@ -84,7 +85,7 @@ export function addPositionRoutes(api: Api): void {
     response: z.object({ from: instant, to: instant, step: z.int(), tracks: z.array(playbackTrackSchema) }),
     async answer({ network, ...asked }) {
       const { step } = asked.query;
-      const range = timeRangeOf(asked.query, await timeZoneOf(runtime, network));
+      const range = timeRangeOf(asked.query, await timeZoneOf(runtime, network.id));
       const [from, to] = [Math.ceil(range.from ?? 0), Math.ceil(range.to ?? 0)];
       const longest = Math.min(MAX_PLAYBACK_SECONDS, step * MAX_PLAYBACK_STEPS);
       if (to - from > longest) throw invalidRequest(`With this step, ask for at most ${longest} seconds at a time.`);

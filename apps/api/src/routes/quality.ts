@@ -7,7 +7,7 @@ import { z } from 'zod';
 import type { Api } from '../api.ts';
 import { id, instant, number } from '../http/fields.ts';
 import { listRoute } from '../http/list.ts';
-import { notFound } from '../http/problems.ts';
+import { feedsAsked } from '../http/route.ts';
 import { TIME_RANGE, timeRangeOf } from '../http/time-range.ts';
 import { findingSchema, presentFindings } from '../status/findings.ts';
 import { spansOf, step } from '../windows/spans.ts';
@@ -69,9 +69,9 @@ export function addQualityRoutes(api: Api): void {
     query: { feed: id.optional(), ...TIME_RANGE, step: step.optional() },
     row: qualitySchema,
     keyOf: (row) => [row.feed, row.start],
-    async rows({ network: { id: network, feeds: configured }, query, after }) {
-      const feeds = configured.map((feed) => feed.id).filter((feed) => (query.feed ?? feed) === feed);
-      if (feeds.length === 0) throw notFound(`The network has no feed "${query.feed}".`);
+    async rows({ network: config, query, after }) {
+      const network = config.id;
+      const feeds = feedsAsked(config, query.feed);
       const zone = await timeZoneOf(runtime, network);
       const asked = timeRangeOf(query, zone);
       const spans = spansOf(typeof query.step === 'number' ? query.step : HOUR, HOUR, zone);

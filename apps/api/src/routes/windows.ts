@@ -1,13 +1,13 @@
 import { HOUR } from '@linepulse/model';
 import { listPendingWindows } from '@linepulse/queues';
-import { type Runtime, windowRows } from '@linepulse/runtime';
+import { type Runtime, timeZoneOf, windowRows } from '@linepulse/runtime';
 import { latestWindowStart } from '@linepulse/store';
 import { DIMENSIONS, type WindowRow } from '@linepulse/windows';
 import { z } from 'zod';
 import type { Api } from '../api.ts';
 import { id, instant, text } from '../http/fields.ts';
 import { listRoute } from '../http/list.ts';
-import { TIME_RANGE, timeRangeOf, timeZoneOf } from '../http/time-range.ts';
+import { TIME_RANGE, timeRangeOf } from '../http/time-range.ts';
 import { type Names, namesOf } from '../live/names.ts';
 import { spansOf, step } from '../windows/spans.ts';
 
@@ -53,7 +53,7 @@ export function addWindowRoutes(api: Api): void {
     row: windowSchema,
     keyOf: (row) => [Date.parse(row.start) / 1000, DIMENSIONS.indexOf(row.dimension), row.id],
     async rows({ network, query, after, signal }) {
-      const zone = await timeZoneOf(runtime, network);
+      const zone = await timeZoneOf(runtime, network.id);
       const asked = timeRangeOf(query, zone);
       const spans = spansOf(typeof query.step === 'number' ? query.step : windowSeconds, windowSeconds, zone);
       const latest = await latestStart(runtime, network.id);

@@ -1,5 +1,5 @@
 import {
-  type Alert,
+  isActive,
   isoTime,
   type Reject,
   type Snapshot,
@@ -97,29 +97,18 @@ function vehicleRow(vehicles: Vehicle[], timetable: Timetable | null): Row {
 
 function alertRow({ alerts, time }: Snapshot): Row {
   if (alerts.length === 0) return ['Alerts', 'none'];
-  const isActive = ({ activePeriods }: Alert) =>
-    activePeriods.length === 0 ||
-    activePeriods.some(({ start, end }) => (start ?? time) <= time && (end === null || time < end));
-  const text = alerts.find(isActive)?.header ?? alerts.find(isActive)?.description;
-  return [
-    'Alerts',
-    `${number(alerts.length)}: ${number(countOf(alerts, isActive))} active${text ? `, such as "${text}"` : ''}`,
-  ];
+  const active = alerts.filter((alert) => isActive(alert, time));
+  const text = active[0]?.header ?? active[0]?.description;
+  return ['Alerts', `${number(alerts.length)}: ${number(active.length)} active${text ? `, such as "${text}"` : ''}`];
 }
 
 function rejectRows(rejects: Reject[]): Row[] {
   const broken = countOf(rejects, ({ outcome }) => outcome === 'error');
-  return rejects.length === 0
-    ? []
-    : [
-        [
-          'Left out',
-          tally([
-            [rejects.length - broken, 'skipped'],
-            [broken, 'broken'],
-          ]),
-        ],
-      ];
+  const text = tally([
+    [rejects.length - broken, 'skipped'],
+    [broken, 'broken'],
+  ]);
+  return rejects.length === 0 ? [] : [['Left out', text]];
 }
 
 export function summaryOf(inspection: Inspection, timetable: Timetable | null): Row[] {
