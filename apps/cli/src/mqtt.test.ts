@@ -15,7 +15,7 @@ import { type MqttBrokerOptions, startMqttBroker } from '@linepulse/tools/testin
 import { PATIENTLY } from '@linepulse/tools/testing/pipeline';
 import { scratchFolder, testConfig, testNetwork, useRuntimes } from '@linepulse/tools/testing/runtime';
 import { expect, it, onTestFinished } from 'vitest';
-import { publishCity } from './simulation/publish-city.ts';
+import { publishCity } from '@linepulse/tools/testing/publish-city';
 
 const runtimes = useRuntimes();
 

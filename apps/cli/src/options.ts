@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { InputError } from '@linepulse/model';
 import { InvalidArgumentError, Option } from 'commander';
 
@@ -22,6 +23,10 @@ export const configOption = () =>
   new Option('--config <file>', `the config file (default: ${DEFAULT_CONFIG_FILE}, if there is one)`).env(
     'LINEPULSE_CONFIG',
   );
+
+/** The config file that was given, else the one in this folder, if there is one. */
+export const configFileOf = ({ config }: { config?: string }): string | null =>
+  config ?? (existsSync(DEFAULT_CONFIG_FILE) ? DEFAULT_CONFIG_FILE : null);
 
 export const dataDirOption = () =>
   new Option('--data-dir <folder>', 'where the archive and the embedded services keep their data')

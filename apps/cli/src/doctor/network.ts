@@ -5,7 +5,7 @@ import { hearOnce } from '@linepulse/subscriber';
 import type { Logger } from '@linepulse/telemetry';
 import type { Timetable } from '@linepulse/timetable';
 import { openSnapshot } from '../inspect/inspection.ts';
-import { counted } from '../inspect/words.ts';
+import { counted } from '../words.ts';
 import { type Check, note, notesOf, ok, type Verdict } from './verdict.ts';
 
 const MQTT_WAIT_SECONDS = 10;

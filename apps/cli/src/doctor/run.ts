@@ -1,10 +1,9 @@
-import { existsSync } from 'node:fs';
 import { configFor, loadConfig, redactorFor } from '@linepulse/config';
 import { InputError } from '@linepulse/model';
 import { createLogger } from '@linepulse/telemetry';
 import type { DoctorOptions } from '../commands/doctor.ts';
-import { counted } from '../inspect/words.ts';
-import { DEFAULT_CONFIG_FILE } from '../options.ts';
+import { counted } from '../words.ts';
+import { configFileOf, DEFAULT_CONFIG_FILE } from '../options.ts';
 import { print, printable } from '../output.ts';
 import { checkNetwork } from './network.ts';
 import { checkServices } from './services.ts';
@@ -27,7 +26,7 @@ export async function runDoctor(options: DoctorOptions): Promise<void> {
   };
 
   await check('Config', () => {
-    const file = options.config ?? (existsSync(DEFAULT_CONFIG_FILE) ? DEFAULT_CONFIG_FILE : null);
+    const file = configFileOf(options);
     if (file === null)
       return [note(`There is no ${DEFAULT_CONFIG_FILE} here.\nWrite one with \`linepulse init URL\`.`)];
     config = loadConfig(file, process.env);

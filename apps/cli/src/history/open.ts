@@ -8,7 +8,8 @@ import { latestDataDir } from '../data-dirs.ts';
 import { Lifetime } from '../lifetime.ts';
 import { usageError } from '../options.ts';
 import { perform } from '../replay/perform.ts';
-import { ALL_TIME, historyDatabase } from '../replay/run.ts';
+import { ALL_TIME } from '../recordings/archived.ts';
+import { historyDatabase } from './database.ts';
 import { archiveNamedBy, scriptOfArchive, scriptOfFiles } from '../replay/script.ts';
 import type { HistoryOptions } from './options.ts';
 
@@ -46,9 +47,7 @@ async function readRecorded(
 ): Promise<void> {
   if (options.network !== undefined) throw usageError('--network goes with stored history, not a recording.');
   const log = createLogger();
-  const archive = await archiveNamedBy(paths, options.dataDir);
-  if (archive && options.gtfs !== undefined)
-    throw usageError('An archive brings its own timetables.', 'Leave out --gtfs.');
+  const archive = await archiveNamedBy(paths, options);
   const script = await (archive ? scriptOfArchive(archive, ALL_TIME) : scriptOfFiles(paths, options.gtfs, log));
   const services = await lifetime.keep(startThrowawayServices({ log, env: { ...process.env, DATABASE_URL: '' } }));
   await perform(lifetime, {

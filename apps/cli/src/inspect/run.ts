@@ -6,7 +6,7 @@ import { print, printJsonLines } from '../output.ts';
 import { openSnapshot } from './inspection.ts';
 import { screenOf } from './screen.ts';
 import { type SourceOptions, sourcesOf } from './sources.ts';
-import { counted } from './words.ts';
+import { counted } from '../words.ts';
 
 export async function runInspect(location: string, options: SourceOptions & { json?: boolean }): Promise<void> {
   const { feed, gtfs } = sourcesOf(location, options);

@@ -11,7 +11,7 @@ import type { TripCounts } from '@linepulse/realtime';
 import type { Timetable } from '@linepulse/timetable';
 import { addSamples, type Histogram, statisticsOf } from '@linepulse/windows';
 import type { Inspection } from './inspection.ts';
-import { counted, lateness, number } from './words.ts';
+import { counted, lateness, number } from '../words.ts';
 
 export type Row = [label: string, text: string];
 

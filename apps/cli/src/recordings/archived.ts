@@ -16,6 +16,8 @@ export interface TimeRange {
   to: number;
 }
 
+export const ALL_TIME: TimeRange = { from: 0, to: 10 ** 11 };
+
 export interface ArchivedRun {
   recordings: Recording[];
   settings: RunSettings;

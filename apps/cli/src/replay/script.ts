@@ -71,11 +71,15 @@ export async function scriptOfArchive(
 }
 
 /** The archive that the arguments name, if they name one: by its folder, or else by the data directory. */
-export async function archiveNamedBy(paths: string[], dataDir: string, network?: string): Promise<Archive | null> {
+export async function archiveNamedBy(
+  paths: string[],
+  { dataDir, network, gtfs }: { dataDir: string; network?: string; gtfs?: string },
+): Promise<Archive | null> {
   const named = paths.map((path) => new Archive(path)).find(({ exists }) => exists);
-  if (named && paths.length > 1)
-    throw usageError('An archive is played alone.', 'It holds all the feeds of its network.');
-  if (paths.length > 0) return named ?? null;
+  if (!named && paths.length > 0) return null;
+  if (paths.length > 1) throw usageError('An archive is played alone.', 'It holds all the feeds of its network.');
+  if (gtfs !== undefined) throw usageError('An archive brings its own timetables.', 'Leave out --gtfs.');
+  if (named) return named;
 
   const networks = await Archive.networksIn(dataDir);
   const chosen = network ?? (networks.length === 1 ? networks[0] : undefined);

@@ -1,7 +1,7 @@
 import { at } from '@linepulse/model';
 import type { PunctualityRow as Row } from '@linepulse/runtime';
 import type { Facet } from '@linepulse/visits';
-import { counted, duration, number } from '../inspect/words.ts';
+import { counted, duration, number } from '../words.ts';
 import { printable } from '../output.ts';
 
 const MAX_NAME_LENGTH = 40;

@@ -4,7 +4,7 @@ import type { Runtime } from '@linepulse/runtime';
 import { pendingCatchUp, type Services } from '@linepulse/services';
 import type { Lifetime } from '../lifetime.ts';
 import { perform } from '../replay/perform.ts';
-import { ALL_TIME } from '../replay/run.ts';
+import { ALL_TIME } from '../recordings/archived.ts';
 import { scriptOfArchive } from '../replay/script.ts';
 
 /** After the database was restored from its backup, rebuilds from the archive what came since. Live work goes on. */

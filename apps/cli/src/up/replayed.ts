@@ -7,7 +7,7 @@ import { createLogger } from '@linepulse/telemetry';
 import type { UpOptions } from '../commands/up.ts';
 import type { Lifetime } from '../lifetime.ts';
 import { finish, play } from '../replay/play.ts';
-import { ALL_TIME } from '../replay/run.ts';
+import { ALL_TIME } from '../recordings/archived.ts';
 import { archiveNamedBy, scriptOfArchive, scriptOfFiles } from '../replay/script.ts';
 import type { Source } from './source.ts';
 
@@ -15,7 +15,7 @@ const FOLDER = 'replay';
 
 /** Recordings, played into the live views. Each start is afresh: what the last one played can be played again. */
 export async function replayedSource(paths: string[], options: UpOptions, lifetime: Lifetime): Promise<Source> {
-  const archive = await archiveNamedBy(paths, options.dataDir);
+  const archive = await archiveNamedBy(paths, options);
   const script = await (archive
     ? scriptOfArchive(archive, ALL_TIME, 'replay')
     : scriptOfFiles(paths, options.gtfs, createLogger(), 'watched'));

@@ -1,11 +1,10 @@
-import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { type Config, configFor, displayUrl, loadConfig, loadPreset, networkFromOptions } from '@linepulse/config';
 import { at, hashText } from '@linepulse/model';
 import type { Runtime } from '@linepulse/runtime';
 import type { UpOptions } from '../commands/up.ts';
 import type { Lifetime } from '../lifetime.ts';
-import { DEFAULT_CONFIG_FILE, DEFAULT_DATA_DIR, usageError } from '../options.ts';
+import { configFileOf, DEFAULT_DATA_DIR, usageError } from '../options.ts';
 
 /** What `up` runs on. */
 export interface Source {
@@ -34,7 +33,7 @@ export async function chooseSource(options: UpOptions, lifetime: Lifetime): Prom
     const config = configFor([{ ...network, areas: areas ? resolve(areas) : null }], process.env);
     return { config, folder: folderFor(folderOfFeed(at(feed, 0))) };
   }
-  const file = options.config ?? (existsSync(DEFAULT_CONFIG_FILE) ? DEFAULT_CONFIG_FILE : null);
+  const file = configFileOf(options);
   if (file !== null) return { config: loadConfig(file, process.env), folder: '.' };
   return (await import('./simulated.ts')).simulatedSource(lifetime);
 }

@@ -98,6 +98,11 @@ describe('a data directory', { timeout: 180_000 }, () => {
     expect(inAnyOrder(parseJsonLines(stdout))).toEqual(windows.filter((row) => row.includes('T08:05:00Z')));
   });
 
+  it('does not play its archive against another timetable', async () => {
+    const args = ['up', '--replay', '.linepulse/archive/city', '--gtfs', 'gtfs.zip'];
+    expect(await runLinepulse(args, { cwd })).toMatchObject({ code: 2, stderr: expect.stringContaining('its own') });
+  });
+
   it('is caught up from its archive when a power cut has broken the database', async () => {
     writeFileSync(join(cwd, '.linepulse/database.open'), '');
     truncateSync(join(cwd, '.linepulse/database/global/pg_control'));
