@@ -1,7 +1,7 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { serveApi } from '@linepulse/tools/testing/api';
-import { scratchFolder, testConfig, useRuntimes } from '@linepulse/tools/testing/runtime';
+import { scratchFolder, testConfig, testNetwork, useRuntimes } from '@linepulse/tools/testing/runtime';
 import { expect, it, onTestFinished } from 'vitest';
 import { createServer } from './server.ts';
 import { startApi } from './start.ts';
@@ -42,6 +42,14 @@ it('has empty lists before any data has come', async () => {
   }
   const network = await (await api.fetch('/api/v1/networks/city')).json();
   expect(network).toMatchObject({ bounds: null, latestTime: null, timeZone: 'UTC', timetable: { state: 'none' } });
+});
+
+it('also calls a network `default`, as long as it is the only one', async () => {
+  const alone = await serveApi(await runtimes.open());
+  expect(await (await alone.fetch('../default')).json()).toMatchObject({ id: 'city' });
+  const config = testConfig([testNetwork(), testNetwork({ id: 'harbour' })]);
+  const together = await serveApi(await runtimes.open({ config }));
+  expect((await together.fetch('../default')).status).toBe(404);
 });
 
 it('describes itself in OpenAPI', async () => {

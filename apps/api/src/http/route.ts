@@ -62,13 +62,14 @@ export const NETWORK_PATH = `${API_ROOT}/networks/:network`;
 
 export const withNetworkParam = <Spec extends RouteSpec<Shape, Shape>>(spec: Spec) => ({
   ...spec,
-  params: { network: z.string().describe("The network's id."), ...spec.params },
+  params: { network: z.string().describe("The network's id. If there is only one, `default` names it too."), ...spec.params },
 });
 
-/** The network that a request's path names. */
+/** The network that a request's path names. A sole network is also `default`, so one URL suits any city. */
 export function networkAsked({ runtime }: Api, request: FastifyRequest): NetworkConfig {
   const { network: id } = request.params as { network: string };
-  const network = networkOf(runtime, id);
+  const { networks } = runtime.config;
+  const network = id === 'default' && networks.length === 1 ? networks[0] : networkOf(runtime, id);
   if (!network) throw notFound(`There is no network "${id}". ${API_ROOT}/networks lists them.`);
   if (!isRedisConnected(runtime)) throw unavailable(['Redis']);
   return network;
