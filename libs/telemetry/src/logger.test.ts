@@ -1,5 +1,5 @@
 import { PassThrough } from 'node:stream';
-import { afterAll, expect, it } from 'vitest';
+import { afterAll, expect, it, onTestFinished, vi } from 'vitest';
 import { createLogger, currentTraceParent, inSpan, startTracing } from './index.ts';
 
 const tracing = await startTracing('test');
@@ -28,4 +28,12 @@ it('writes sentences on a terminal, which feed text cannot steer', async () => {
   const { log, written } = capture(true);
   log.warn('Stop \u001b[2JMill\rRoad');
   await expect.poll(written).toContain('Stop  [2JMill Road');
+});
+
+it('takes LOG_LEVEL as people spell it, and names the levels for one that it does not know', () => {
+  onTestFinished(() => void vi.unstubAllEnvs());
+  vi.stubEnv('LOG_LEVEL', 'WARNING');
+  expect(createLogger().level).toBe('warn');
+  vi.stubEnv('LOG_LEVEL', 'loud');
+  expect(createLogger).toThrow('LOG_LEVEL is "loud"');
 });

@@ -1,3 +1,4 @@
+import { InputError } from '@linepulse/model';
 import { pino } from 'pino';
 import pretty from 'pino-pretty';
 import { currentTraceId } from './spans.ts';
@@ -17,13 +18,21 @@ export function createLogger(options: LoggerOptions = {}): Logger {
   const readable = () => pretty({ destination, sync: true, singleLine: true, translateTime: 'SYS:HH:MM:ss' });
   return pino(
     {
-      level: process.env.LOG_LEVEL?.toLowerCase() || level,
+      level: levelOfEnv() ?? level,
       base: null,
       mixin: () => ({ traceId: currentTraceId() ?? undefined }),
       hooks: { streamWrite: destination.isTTY ? (line) => withoutControls(redact(line)) : redact },
     },
     destination.isTTY ? readable() : destination,
   );
+}
+
+function levelOfEnv(): string | undefined {
+  // Other programs share this variable, and many spell the level out.
+  const level = process.env.LOG_LEVEL?.trim().toLowerCase().replace('warning', 'warn');
+  if (!level) return undefined;
+  if (level === 'silent' || Object.hasOwn(pino.levels.values, level)) return level;
+  throw new InputError('bad-log-level', `LOG_LEVEL is "${level}".`, 'Set it to debug, info, warn or error.');
 }
 
 // Text from a feed must not steer the terminal once the JSON escapes are undone.
