@@ -19,14 +19,14 @@ eventually() {
 cd "$(dirname "$0")/.."
 source=${1:-$folder/$(npm pack --silent --pack-destination "$folder")}
 cd "$folder"
-npm install --prefix . --loglevel=error --no-audit --prefer-offline "$source"
+npm install --global --prefix "$folder" --loglevel=error --no-audit --prefer-offline "$source"
 
-package=node_modules/linepulse
+package=lib/node_modules/linepulse
 strays=$(find $package -path $package/node_modules -prune -o \( -name '*.map' -o -name '*.ts' -o -name '*.test.*' \) -print)
 [ -z "$strays" ] || fail "The package holds sources, tests or source maps: $strays"
 if grep -rlE "[\"']@linepulse/" $package/dist $package/package.json; then fail 'These name a private workspace.'; fi
 
-linepulse=node_modules/.bin/linepulse
+linepulse=bin/linepulse
 $linepulse --version
 $linepulse simulate >city.log 2>&1 &
 eventually grep -qs gtfs.zip city.log

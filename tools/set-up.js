@@ -2,7 +2,7 @@
 // command, so it is plain JavaScript and only looks at file times unless something has changed.
 import { spawnSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
-import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
@@ -44,10 +44,25 @@ const digest = (value) => createHash('sha256').update(JSON.stringify(value)).dig
 // Without times, since the tests write the same bundle again.
 const outputs = () => digest(filesUnder('dist').map(({ path, size }) => [path, size]));
 
+/**
+ * To build `npm install --global <git URL>`, npm runs itself in a temporary clone, by mistake with `--global` still on.
+ * That leaves a link to the clone where the package is to be unpacked. Whatever was being unpacked there meanwhile would
+ * be lost, so package.json bundles one small dependency, which has npm wait for this package before the others.
+ */
+function undoLinkToTemporaryClone() {
+  const { _PACOTE_NO_PREPARE_: gitUrl, npm_config_global: isGlobal, npm_config_global_prefix: prefix } = process.env;
+  if (!gitUrl || isGlobal !== 'true' || !prefix) return;
+  const folder = join(prefix, 'lib/node_modules/linepulse');
+  if (!lstatSync(folder, { throwIfNoEntry: false })?.isSymbolicLink()) return;
+  rmSync(folder);
+  mkdirSync(folder);
+}
+
 const [major, minor] = process.versions.node.split('.').map(Number);
 if (major < 20 || (major === 20 && minor < 19)) fail(`Linepulse needs Node 20.19 or later, not ${process.version}.`);
 if (process.platform === 'win32') fail('On Windows, run Linepulse in WSL, or with `docker compose up`.');
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
+undoLinkToTemporaryClone();
 
 if (!isInstalled()) {
   // The npm that runs this script hands its own options down, as in `npm pack --dry-run` or `npm install --global`.
