@@ -13,9 +13,9 @@ import { parseJsonLines } from '@linepulse/tools/testing/corpus';
 import { hfpMessage } from '@linepulse/tools/testing/hfp';
 import { type MqttBrokerOptions, startMqttBroker } from '@linepulse/tools/testing/mqtt-broker';
 import { PATIENTLY } from '@linepulse/tools/testing/pipeline';
+import { publishCity } from '@linepulse/tools/testing/publish-city';
 import { scratchFolder, testConfig, testNetwork, useRuntimes } from '@linepulse/tools/testing/runtime';
 import { expect, it, onTestFinished } from 'vitest';
-import { publishCity } from '@linepulse/tools/testing/publish-city';
 
 const runtimes = useRuntimes();
 

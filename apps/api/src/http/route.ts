@@ -62,7 +62,10 @@ export const NETWORK_PATH = `${API_ROOT}/networks/:network`;
 
 export const withNetworkParam = <Spec extends RouteSpec<Shape, Shape>>(spec: Spec) => ({
   ...spec,
-  params: { network: z.string().describe("The network's id. If there is only one, `default` names it too."), ...spec.params },
+  params: {
+    network: z.string().describe("The network's id. If there is only one, `default` names it too."),
+    ...spec.params,
+  },
 });
 
 /** The network that a request's path names. A sole network is also `default`, so one URL suits any city. */

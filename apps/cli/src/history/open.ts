@@ -7,10 +7,10 @@ import { createLogger } from '@linepulse/telemetry';
 import { latestDataDir } from '../data-dirs.ts';
 import { Lifetime } from '../lifetime.ts';
 import { usageError } from '../options.ts';
-import { perform } from '../replay/perform.ts';
 import { ALL_TIME } from '../recordings/archived.ts';
-import { historyDatabase } from './database.ts';
+import { perform } from '../replay/perform.ts';
 import { archiveNamedBy, scriptOfArchive, scriptOfFiles } from '../replay/script.ts';
+import { historyDatabase } from './database.ts';
 import type { HistoryOptions } from './options.ts';
 
 type Reading = (history: History) => Promise<void>;

@@ -3,8 +3,8 @@ import { HfpReader } from '@linepulse/hfp';
 import { HOUR, isoTime, OUTCOMES, type TripUpdate, toSeconds, type Vehicle } from '@linepulse/model';
 import type { Timetable } from '@linepulse/timetable';
 import { hfpBatches } from '../recordings/hfp-file.ts';
-import type { Inspection } from './inspection.ts';
 import { counted, number } from '../words.ts';
+import type { Inspection } from './inspection.ts';
 
 const DIFF_OPTIONS = { heartbeatSeconds: HOUR, evictAfterPolls: 1 };
 const OUTCOME_WORDS = { event: 'used', unchanged: 'repeated or overtaken', skipped: 'skipped', error: 'broken' };

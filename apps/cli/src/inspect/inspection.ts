@@ -11,9 +11,9 @@ import {
 import type { Timetable } from '@linepulse/timetable';
 import { receiptTimeMs, timeInName } from '../recordings/file-time.ts';
 import { isHfpFile } from '../recordings/hfp-file.ts';
+import { counted, duration } from '../words.ts';
 import { inspectHfp } from './hfp.ts';
 import { readSource } from './sources.ts';
-import { counted, duration } from '../words.ts';
 
 const STALE_SECONDS = 5 * MINUTE;
 

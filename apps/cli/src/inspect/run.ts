@@ -3,10 +3,10 @@ import { openTimetable } from '@linepulse/fetcher';
 import { InputError, presentAlert, presentTrip, presentVehicle, type Snapshot, TripIndex } from '@linepulse/model';
 import { createLogger } from '@linepulse/telemetry';
 import { print, printJsonLines } from '../output.ts';
+import { counted } from '../words.ts';
 import { openSnapshot } from './inspection.ts';
 import { screenOf } from './screen.ts';
 import { type SourceOptions, sourcesOf } from './sources.ts';
-import { counted } from '../words.ts';
 
 export async function runInspect(location: string, options: SourceOptions & { json?: boolean }): Promise<void> {
   const { feed, gtfs } = sourcesOf(location, options);

@@ -1,9 +1,9 @@
 import type { Finding } from '@linepulse/model';
 import type { Timetable } from '@linepulse/timetable';
 import { printable } from '../output.ts';
+import { number, wrap } from '../words.ts';
 import type { Inspection } from './inspection.ts';
 import { type Row, summaryOf } from './summary.ts';
-import { number, wrap } from '../words.ts';
 
 const LABEL_WIDTH = 11;
 const DEFAULT_WIDTH = 100;

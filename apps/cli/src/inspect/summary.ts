@@ -10,8 +10,8 @@ import {
 import type { TripCounts } from '@linepulse/realtime';
 import type { Timetable } from '@linepulse/timetable';
 import { addSamples, type Histogram, statisticsOf } from '@linepulse/windows';
-import type { Inspection } from './inspection.ts';
 import { counted, lateness, number } from '../words.ts';
+import type { Inspection } from './inspection.ts';
 
 export type Row = [label: string, text: string];
 

@@ -1,8 +1,8 @@
 import { at } from '@linepulse/model';
 import type { PunctualityRow as Row } from '@linepulse/runtime';
 import type { Facet } from '@linepulse/visits';
-import { counted, duration, number } from '../words.ts';
 import { printable } from '../output.ts';
+import { counted, duration, number } from '../words.ts';
 
 const MAX_NAME_LENGTH = 40;
 const NONE = '–';

@@ -3,8 +3,8 @@ import { HOUR, InputError, isoTime, toSeconds } from '@linepulse/model';
 import type { Runtime } from '@linepulse/runtime';
 import { pendingCatchUp, type Services } from '@linepulse/services';
 import type { Lifetime } from '../lifetime.ts';
-import { perform } from '../replay/perform.ts';
 import { ALL_TIME } from '../recordings/archived.ts';
+import { perform } from '../replay/perform.ts';
 import { scriptOfArchive } from '../replay/script.ts';
 
 /** After the database was restored from its backup, rebuilds from the archive what came since. Live work goes on. */

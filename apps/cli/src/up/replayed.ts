@@ -6,8 +6,8 @@ import { findRunningServices } from '@linepulse/services';
 import { createLogger } from '@linepulse/telemetry';
 import type { UpOptions } from '../commands/up.ts';
 import type { Lifetime } from '../lifetime.ts';
-import { finish, play } from '../replay/play.ts';
 import { ALL_TIME } from '../recordings/archived.ts';
+import { finish, play } from '../replay/play.ts';
 import { archiveNamedBy, scriptOfArchive, scriptOfFiles } from '../replay/script.ts';
 import type { Source } from './source.ts';
 
