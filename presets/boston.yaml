@@ -3,7 +3,7 @@
 networks:
   default:
     name: Boston
-    credit: Data provided by MassDOT and the MBTA
+    credit: MassDOT and the MBTA
     timeZone: America/New_York
     gtfs: https://cdn.mbta.com/MBTA_GTFS.zip
     feeds:

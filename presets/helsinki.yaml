@@ -3,7 +3,7 @@
 networks:
   default:
     name: Helsinki region
-    credit: © HSL, CC BY 4.0
+    credit: © HSL {year}, CC BY 4.0
     timeZone: Europe/Helsinki
     gtfs: https://infopalvelut.storage.hsldev.com/gtfs/hsl.zip
     feeds:

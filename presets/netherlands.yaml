@@ -1,9 +1,9 @@
 # The Netherlands: the whole country's buses, trams, metros, ferries and trains, from OVapi. No key is needed.
-# Addresses and terms: https://gtfs.ovapi.nl/
+# Addresses and terms: https://gtfs.ovapi.nl/README
 networks:
   default:
     name: The Netherlands
-    credit: Data from OVapi and the Dutch operators
+    credit: OVapi and the Dutch operators
     timeZone: Europe/Amsterdam
     gtfs: https://gtfs.ovapi.nl/nl/gtfs-nl.zip # large: names appear once the first import is done
     feeds:

@@ -47,7 +47,7 @@ const feed = z
 
 const network = z.strictObject({
   name: values.prose.optional().describe('The name shown to people.'),
-  credit: values.prose.optional().describe('The attribution that the publisher asks for.'),
+  credit: values.prose.optional().describe('The attribution that the publisher asks for. {year} is the current year.'),
   origin: z
     .enum(['live', 'simulated'], 'is not an origin. Write live or simulated.')
     .optional()

@@ -90,7 +90,7 @@ export function starterConfig(options: NetworkOptions, folder: string): Starter 
 
   const network = [
     '# name: Harbour City',
-    '# credit: Data from Harbour Transit',
+    '# credit: Harbour Transit',
     ...timetableLines(),
     '# areas: districts.geojson  # without it, speeds are shown by hexagon',
     'feeds:',

@@ -3,7 +3,7 @@ import type { Alert, AlertSelector, Snapshot } from '@linepulse/model';
 import { serveApi } from '@linepulse/tools/testing/api';
 import { anAlert, aSnapshot, aTrip, aVehicle, EIGHT_O_CLOCK } from '@linepulse/tools/testing/entities';
 import { publish } from '@linepulse/tools/testing/pipeline';
-import { useRuntimes } from '@linepulse/tools/testing/runtime';
+import { testConfig, testNetwork, useRuntimes } from '@linepulse/tools/testing/runtime';
 import { timetableFrom } from '@linepulse/tools/testing/timetables';
 import Papa from 'papaparse';
 import { describe, expect, it } from 'vitest';
@@ -134,4 +134,10 @@ it('lists and searches the lines and stops of the timetable, and describes the n
       latestTime: '2026-01-05T08:00:00Z',
     },
   ]);
+});
+
+it("puts the current year in a network's credit", async () => {
+  const config = testConfig([{ ...testNetwork(), credit: '© Harbour Transit {year}' }]);
+  const api = await serveApi(await runtimes.open({ config, clock: () => Date.UTC(2031, 5) }));
+  expect(await api.list('/api/v1/networks')).toMatchObject([{ credit: '© Harbour Transit 2031' }]);
 });

@@ -49,7 +49,7 @@ async function describeNetwork(api: Api, network: NetworkConfig): Promise<z.outp
     id,
     name: network.name ?? (agencies.length === 1 ? agencies[0]?.name : null) ?? id,
     origin,
-    credit,
+    credit: credit?.replaceAll('{year}', String(new Date(runtime.clock()).getUTCFullYear())) ?? null,
     timeZone: timetable?.timeZone ?? network.timeZone ?? 'UTC',
     bounds: boundsOf([...(timetable?.stops.values() ?? [])]) ?? boundsOf(await vehicles()),
     agencies,
