@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { loadConfig } from './load.ts';
-import { MINIMAL, refusal, saved, URL_LINE, withFeed } from './testing.ts';
+import { load, MINIMAL, refusal, saved, URL_LINE, withFeed } from './testing.ts';
 
 describe('a mistake in the config', () => {
   it('is listed with all the others, by file, line and key', () => {
@@ -87,5 +87,12 @@ describe('a mistake in the config', () => {
     expect(refusal('hosts: &a { <<: *a }')).toContain('inside its own anchor');
     expect(refusal(`hosts: ${'['.repeat(30)}${']'.repeat(30)}`)).toContain('nested');
     expect(refusal(`hosts: ${'['.repeat(20_000)}${']'.repeat(20_000)}`)).toContain('nested');
+    expect(refusal(`${MINIMAL}hosts:\n${'- '.repeat(20_000)}`)).toContain(':7: The file is nested more than 20');
+  });
+
+  it('refuses a file of more tokens than any config has, and takes one of 5,000 feeds', () => {
+    expect(refusal(`hosts: [${'a,'.repeat(100_000)}]`)).toContain('more than 200,000 keys, values');
+    const feeds = Array.from({ length: 5_000 }, (_, n) => `      f${n}:\n        ${URL_LINE}\n        interval: 9s\n`);
+    expect(load(MINIMAL + feeds.join('')).networks[0]?.feeds).toHaveLength(5_001);
   });
 });

@@ -21,7 +21,7 @@ function looksLikeKey(text: string): boolean {
 }
 
 /** A short word or number, or a few of them: `json`, `1`, `trip_updates`. */
-export const looksOrdinary = (value: string): boolean =>
+const looksOrdinary = (value: string): boolean =>
   /^(v?\d{1,4}([.,]\d{1,4})*|[a-z]{1,20}([-_,./ ][a-z]{1,20}){0,3})$/i.test(value) && !looksLikeKey(value);
 
 /** One part of a URL, as it is written there. */
