@@ -30,7 +30,7 @@ const within = (number: number | undefined, least: number, most: number) =>
 const isOff = (text: string) => /^(off|no|none|false|0)$/i.test(text);
 
 export const text = value('text on one line', matching(/^\P{Cc}+$/u));
-export const prose = value('text', (typed) => typed.replace(/[\s\p{Cc}]+/gu, ' '));
+export const prose = value('text', (typed) => typed.normalize().replace(/[\s\p{Cc}]+/gu, ' '));
 
 export const wholeNumber = (least: number, most: number) =>
   value(`a whole number from ${least} to ${most}`, (typed) =>

@@ -27,6 +27,11 @@ it('knows holes, islands and overlaps', () => {
 });
 
 describe('ids and names', () => {
+  it('are the same when accents are saved as separate characters', () => {
+    const { listed } = parseAreas(collection([feature({ name: 'To\u0308o\u0308lo\u0308' })]));
+    expect(listed).toEqual([{ id: 'T\u00f6\u00f6l\u00f6', name: 'T\u00f6\u00f6l\u00f6' }]);
+  });
+
   it.each([
     { properties: { id: '007', name: 'Docks' }, id: '007', name: 'Docks' },
     { properties: { ID: 0, NAME: ' Docks ' }, id: '0', name: 'Docks' },

@@ -21,6 +21,7 @@ function textOf(value: unknown): string | null {
   const text =
     typeof value === 'string' || typeof value === 'number'
       ? String(value)
+          .normalize()
           .replace(/\p{Cc}+/gu, ' ')
           .trim()
       : '';
