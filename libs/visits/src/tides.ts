@@ -1,4 +1,5 @@
 import { isoDate, isoOrNull } from '@linepulse/model';
+import type { Line, Mode } from '@linepulse/timetable';
 import { type Journey, plannedArrival, plannedDeparture } from './measuring/journey.ts';
 import { timeOf } from './merging/sighting.ts';
 import type { ObservedTrip } from './visit.ts';
@@ -30,6 +31,12 @@ const ROUTE_TYPES = new Map([
   [11, 'Trolleybus'],
   [12, 'Monorail'],
 ]);
+
+/** The basic type that stands for an extended one. */
+const TYPE_OF_MODE: Partial<Record<Mode, number>> = { tram: 0, metro: 1, rail: 2, bus: 3, ferry: 4 };
+
+const routeTypeOf = ({ routeType, mode }: Line): string | undefined =>
+  ROUTE_TYPES.get(routeType ?? -1) ?? ROUTE_TYPES.get(TYPE_OF_MODE[mode] ?? -1);
 
 /** TIDES requires a vehicle, and many feeds name none. */
 const NO_VEHICLE = 'unknown';
@@ -67,7 +74,7 @@ function relationshipOf({ status, added }: ObservedTrip, { course }: Journey): s
 }
 
 /** The ends of a trip are known only from a timetable: the first stop where it was seen need not be its first. */
-export function tripPerformedRow(trip: ObservedTrip, journey: Journey, routeType: number | null) {
+export function tripPerformedRow(trip: ObservedTrip, journey: Journey, line: Line | undefined) {
   const { course, direction } = journey;
   const timed = course?.isTimed ? course : null;
   return {
@@ -76,7 +83,7 @@ export function tripPerformedRow(trip: ObservedTrip, journey: Journey, routeType
     vehicle_id: trip.visits.find(({ vehicleId }) => vehicleId !== null)?.vehicleId ?? NO_VEHICLE,
     trip_id_scheduled: trip.added ? null : (course?.trip.id ?? trip.tripId),
     route_id: trip.line,
-    route_type: routeType === null ? null : ROUTE_TYPES.get(routeType),
+    route_type: line && routeTypeOf(line),
     shape_id: course?.trip.shapeId,
     direction_id: direction === 0 || direction === 1 ? direction : null,
     block_id: course?.trip.blockId,

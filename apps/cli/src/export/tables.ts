@@ -82,7 +82,7 @@ async function* tripRowPages(wanted: Wanted) {
     for (const trip of trips) {
       const day = await history.serviceDay({ date: trip.serviceDate, timeZone: history.timeZone });
       const journey = at(journeysSeen(trip, day, await history.timetable(trip.timetableId)), 0);
-      rows.push(tripPerformedRow(trip, journey, day.timetable?.lines.get(trip.line ?? '')?.routeType ?? null));
+      rows.push(tripPerformedRow(trip, journey, day.timetable?.lines.get(trip.line ?? '')));
     }
     yield rows;
   }

@@ -17,7 +17,7 @@ import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 
 const timetable = await timetableFrom({
   routes: [
-    { route_id: 'r1', route_short_name: '=7\u001b[2J', route_type: 3 },
+    { route_id: 'r1', route_short_name: '=7\u001b[2J', route_type: 704 },
     { route_id: 'r2', route_short_name: 'Night', route_type: 0 },
   ],
   trips: [
