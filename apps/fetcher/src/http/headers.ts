@@ -23,12 +23,12 @@ export const validatorsOf = (headers: ResponseHeaders): Validators => ({
   lastModified: firstValue(headers, 'last-modified'),
 });
 
+/** `no-cache` and `no-store` outrank `max-age`: such an answer is never fresh, so a lifetime beside them is void. */
 export function maxAgeSeconds(headers: ResponseHeaders): number | null {
-  for (const directive of listValues(headers, 'cache-control')) {
-    const seconds = /^max-age\s*=\s*"?(\d+)"?$/.exec(directive)?.[1];
-    if (seconds) return Number(seconds);
-  }
-  return null;
+  const directives = listValues(headers, 'cache-control');
+  const seconds = directives.map((directive) => /^max-age\s*=\s*"?(\d+)"?$/.exec(directive)?.[1]).find(Boolean);
+  const isNeverFresh = directives.includes('no-cache') || directives.includes('no-store');
+  return seconds === undefined || (isNeverFresh && Number(seconds) > 0) ? null : Number(seconds);
 }
 
 // The oldest of HTTP's three date forms names no zone, and would be read as local time.
