@@ -193,6 +193,12 @@ describe('lines', () => {
     expect((await line({}))?.name).toBe('r1');
   });
 
+  it('points out a row with no name, such as a total under the table', async () => {
+    const routes = 'route_id,route_short_name,route_type\nr1,7,3\nTotal,,3\n';
+    const { findings } = await timetableFrom({ routes, calls: { t1: 'A 08:00, B 08:10' } });
+    expect(findings).toMatchObject([{ code: 'unnamed-lines', count: 1, example: 'Total' }]);
+  });
+
   it.each([
     { route_color: '#0a5', route_text_color: '', color: '#00aa55', textColor: '#000000' },
     { route_color: '003DA5', route_text_color: '000000', color: '#003da5', textColor: '#ffffff' },
@@ -213,7 +219,7 @@ describe('lines', () => {
 describe('bad rows', () => {
   it('skips and counts them by file, and keeps the first of a repeated key', async () => {
     const timetable = await timetableFrom({
-      routes: 'route_id\nr1',
+      routes: 'route_id,route_short_name\nr1,1',
       trips: 'route_id,service_id,trip_id\nr1,daily,t1\nr1,daily,t1\nr9,daily,t2',
       calendar_dates: 'service_id,date,exception_type\ndaily,20270310,1\ndaily,20270310,2\ndaily,20270230,1',
       stops: 'stop_id,stop_name,stop_lat,stop_lon\nA,First,60,25\nA,Second,61,25\n,Nameless,60,25',

@@ -55,11 +55,15 @@ describe('zips and folders', () => {
     expect(await importTimetable(folderOf(files))).toMatchObject({ id, stopTimeCount: 5 });
   });
 
-  it('gives another id when one time changes', async () => {
-    const [one, other] = await Promise.all(
-      ['08:10:00', '08:10:01'].map((time) => timetableFrom({ calls: { t1: `A 08:00, B ${time}` } })),
-    );
-    expect(one?.id).not.toBe(other?.id);
+  it('gives another id when one time changes, whatever feed_version says', async () => {
+    async function idOf(time: string, version: number) {
+      const tables = timetableFiles({ calls: { t1: `A 08:00, B ${time}` } });
+      return (await importTimetable(folderOf({ ...tables, 'feed_info.txt': Buffer.from(`feed_version\n${version}`) })))
+        .id;
+    }
+    const id = await idOf('08:10:00', 1);
+    expect(await idOf('08:10:01', 1)).not.toBe(id);
+    expect(await idOf('08:10:00', 2)).toBe(id);
   });
 
   it('reports progress that rises to 1', async () => {

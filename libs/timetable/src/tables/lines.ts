@@ -33,11 +33,13 @@ export async function readLines(reader: TableReader, agencies: readonly Agency[]
     const id = row.id('route_id');
     if (id === null || lines.has(id)) return row.skip('repeated', 'route_id');
     const longName = row.name('route_long_name');
+    const name = row.name('route_short_name') ?? longName;
+    if (name === null) reader.findings.add('unnamed-lines', 'routes.txt: routes with no name go by their id.', id);
     const routeType = row.integer('route_type');
     lines.set(id, {
       id,
       agency: row.id('agency_id') ?? onlyAgency ?? null,
-      name: row.name('route_short_name') ?? longName ?? id,
+      name: name ?? id,
       longName,
       routeType,
       mode: modeOf(routeType),
