@@ -2,7 +2,7 @@ import type { Snapshot, Vehicle } from '@linepulse/model';
 import { aSnapshot, aTrip, aVehicle, EIGHT_O_CLOCK } from './entities.ts';
 
 // On the equator, a metre is the same number of degrees in both directions.
-export const DEGREES_PER_METRE = 1 / 111_195;
+const DEGREES_PER_METRE = 1 / 111_195;
 const ORIGIN_LON = 10;
 
 /** A place some metres east and north of a fixed one. */

@@ -5,7 +5,7 @@
 
 export { freePort } from './services/ports.ts';
 export { startPostgres, type TestPostgres } from './services/postgres.ts';
-export { CannotRun, findChromium, findRedis } from './services/programs.ts';
+export { findRedis } from './services/programs.ts';
 export {
   type RestartableRedis,
   startRedis,

@@ -57,8 +57,8 @@ export async function installPrograms(): Promise<void> {
   }
 }
 
-/** Throw it from a test or a `beforeAll` that this machine cannot run: that counts as skipped, with the reason. */
-export class CannotRun extends Error {
+/** A test or a `beforeAll` that throws this counts as skipped, with the reason. */
+class CannotRun extends Error {
   override name = 'CannotRun';
 }
 

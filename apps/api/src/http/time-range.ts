@@ -12,7 +12,7 @@ export const time = parameter('an ISO 8601 time, such as 2026-01-05T08:00:00Z or
   return /^[12]\d{3}-?\d\d-?\d\d/.test(text) && DateTime.fromISO(text).isValid ? text : undefined;
 });
 
-export const secondsOf = (text: string, zone: string): number => DateTime.fromISO(text, { zone }).toSeconds();
+const secondsOf = (text: string, zone: string): number => DateTime.fromISO(text, { zone }).toSeconds();
 
 /** Spread these into a route's `query`. */
 export const TIME_RANGE = {

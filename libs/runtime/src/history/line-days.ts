@@ -35,11 +35,7 @@ function callsAt(timetable: Timetable, date: string, line: string, stations: Rea
 }
 
 /** The lines that can add to a selection's figures. */
-export async function selectedLines(
-  history: History,
-  day: ServiceDay,
-  { only }: Selection,
-): Promise<(string | null)[]> {
+async function selectedLines(history: History, day: ServiceDay, { only }: Selection): Promise<(string | null)[]> {
   const { date, timetable } = day;
   const lines = only.line ? [...only.line] : await linesOn(history, day);
   const ofAgency = lines.filter((line) => only.agency?.has(agencyOf(timetable, line)) ?? true);
