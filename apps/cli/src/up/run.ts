@@ -32,7 +32,6 @@ export async function runUp(options: UpOptions): Promise<void> {
     const surroundings = surroundingsOf(config, join(options.dataDir, source.folder));
     const { log, dataDir } = surroundings;
     const services = await lifetime.keep(startServices({ dataDir, log, env: process.env }));
-    noteLatestFolder(options.dataDir, source.folder);
     if (!services.embedded.database && source.prefixSuffix) keepAllHistory(config);
     await lifetime.keep(startTracing('linepulse'));
     const redisPrefix = surroundings.redisPrefix + (source.prefixSuffix ?? '');
@@ -43,6 +42,7 @@ export async function runUp(options: UpOptions): Promise<void> {
 
     // The API comes first, so that a port in use is refused at once and people can watch the rest start.
     const api = await lifetime.keep(startApi(runtime));
+    noteLatestFolder(options.dataDir, source.folder);
     await startRoles(lifetime, runtime, WORKERS);
     await print(welcome(config, api.url, dataDir));
 

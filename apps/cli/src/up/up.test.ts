@@ -14,6 +14,7 @@ import { PATIENTLY } from '@linepulse/tools/testing/pipeline';
 import { inTurn } from '@linepulse/tools/testing/recorded-feed';
 import { scratchFolder } from '@linepulse/tools/testing/runtime';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
+import { latestDataDir } from '../data-dirs.ts';
 
 async function up(cwd: string, ...args: string[]) {
   const command = startLinepulse(['up', '--port', '0', ...args], { cwd });
@@ -65,8 +66,9 @@ describe('a data directory', { timeout: 180_000 }, () => {
     const sameFolder = await runLinepulse(['up', '--port', '0'], { cwd });
     expect(sameFolder).toMatchObject({ code: 1, stderr: expect.stringContaining('is using the data directory') });
     const { port } = new URL(running.url);
-    const samePort = await runLinepulse(['up', '--port', port, '--data-dir', 'other'], { cwd });
+    const samePort = await runLinepulse(['up', '--port', port, '--feed', 'http://127.0.0.1:1/other'], { cwd });
     expect(samePort).toMatchObject({ code: 1, stderr: expect.stringContaining(`Port ${port} is already in use`) });
+    expect(latestDataDir(join(cwd, '.linepulse'))).toBe(join(cwd, '.linepulse'));
   });
 
   it('has every closed window after SIGKILL, which leaves no process behind', async () => {
