@@ -1,7 +1,7 @@
 import type { StreamMessage } from '@linepulse/api/answers';
 import { networkUrl } from '../api/client.ts';
-
 import { PacedQueue } from './paced-queue.ts';
+import SocketWorker from './socket.worker.ts?worker';
 
 const FIRST_RETRY_MS = 500;
 const LONGEST_RETRY_MS = 8_000;
@@ -16,7 +16,7 @@ interface Listener {
 /** Follows a network's change stream, and resumes it whenever it is cut. Returns a way to stop. */
 export function followChanges(network: string, listener: Listener): () => void {
   let cursor: string | undefined;
-  let socket: WebSocket;
+  let socket: Worker;
   let retryMs = FIRST_RETRY_MS;
   let timer: number;
   let hasHeard = false;
@@ -28,13 +28,13 @@ export function followChanges(network: string, listener: Listener): () => void {
   });
 
   function connect() {
-    socket = new WebSocket(
-      location.origin.replace(/^http/, 'ws') + networkUrl(network, 'changes', { every: 1, cursor }),
-    );
-    socket.onclose = reconnect;
-    socket.onmessage = ({ data }) => {
+    socket = new SocketWorker();
+    socket.postMessage(location.origin.replace(/^http/, 'ws') + networkUrl(network, 'changes', { every: 1, cursor }));
+    socket.onerror = reconnect;
+    socket.onmessage = ({ data: batch }: MessageEvent<string[] | null>) => {
       hasHeard = true;
-      unread.push(data);
+      if (batch) unread.push(batch);
+      else reconnect();
     };
     watchForSilence();
   }
@@ -46,8 +46,8 @@ export function followChanges(network: string, listener: Listener): () => void {
 
   function disconnect() {
     clearTimeout(timer);
-    socket.onclose = socket.onmessage = null;
-    socket.close();
+    socket.onerror = socket.onmessage = null;
+    socket.terminate();
     unread.flush();
   }
 

@@ -9,8 +9,8 @@ export class PacedQueue<Item> {
 
   constructor(private readonly handle: (item: Item) => void) {}
 
-  push(item: Item): void {
-    this.#waiting.push(item);
+  push(items: readonly Item[]): void {
+    this.#waiting.push(...items);
     // A hidden page gets no frames.
     if (document.hidden) this.flush();
     else this.#frame ??= requestAnimationFrame(this.#onFrame);
