@@ -1,5 +1,5 @@
 import { type CityServer, serveCity } from '@linepulse/cli';
-import { HOUR, isoTime } from '@linepulse/model';
+import { HOUR, isoTime, MINUTE } from '@linepulse/model';
 import { createCity } from '@linepulse/simulator';
 import { startTcpGate, type TcpGate } from '@linepulse/tools/testing/tcp-gate';
 import { launchBrowser, openPage, PHONE, untilSettled } from '@linepulse/tools/web/browser';
@@ -76,9 +76,10 @@ describe('the web app, in Chromium, on the real pipeline', { timeout: 240_000 },
       return pixels.map((pixel) => ({ x: pixel % canvas.width, y: Math.floor(pixel / canvas.width) }));
     });
 
-  async function expectVehiclesToMove() {
+  async function expectVehiclesToMove(start?: () => Promise<void>) {
     await expect.poll(async () => (await paintedPixels()).length, PATIENTLY).toBeGreaterThan(0);
     const before = new Set((await paintedPixels()).map(({ x, y }) => `${x},${y}`));
+    await start?.();
     const newShare = async () =>
       (await paintedPixels()).filter(({ x, y }) => !before.has(`${x},${y}`)).length / before.size;
     await expect.poll(newShare, PATIENTLY).toBeGreaterThan(0.3);
@@ -123,7 +124,7 @@ describe('the web app, in Chromium, on the real pipeline', { timeout: 240_000 },
     expect(page.url()).toContain('/networks/alder/map');
     await textOf('Map controls').toMatch(/\d\d vehicles/);
     await expectVehiclesToMove();
-    expect(await page.locator('.status-time').innerText()).toMatch(/^0[89]:\d\d:\d\d GMT\+1$/);
+    expect(await page.locator('.status-time').innerText()).toMatch(/^4 Mar 2025, 0[89]:\d\d:\d\d GMT\+1$/);
     await expectAccessible();
   });
 
@@ -208,21 +209,24 @@ describe('the web app, in Chromium, on the real pipeline', { timeout: 240_000 },
     await textOf('Headways').toMatch(/Mean headway\s+\d+m/);
     await textOf('Delay by stop and hour').toContain(HOSTILE);
     expect(await page.locator('path.observed[d*="L"]').count()).toBeGreaterThan(1);
-    const csv = await page.getByRole('link', { name: 'Download delays as CSV' }).getAttribute('href');
+    const csv = await page.getByRole('link', { name: 'Download delay over time as CSV' }).getAttribute('href');
     expect(await (await fetch(up.url + csv)).text()).toMatch(
       new RegExp(`start,dimension,id.*\n2025-03-04T07.*,line,${line},`, 's'),
     );
     await expectAccessible();
 
+    await page.getByRole('button', { name: 'Other direction' }).click();
+    await expect.poll(() => page.url(), PATIENTLY).toContain(`direction=${1 - direction}`);
     await page.getByLabel('Last day').fill('2025-03-01');
-
     await textOf('Delay over time').toContain('No delay is known');
   });
 
   it('plays stored positions back', async () => {
-    await expect
-      .poll(async () => (await api('positions/range')).to ?? '', PATIENTLY)
-      .toSatisfy((to: string) => to > '2025-03-04T07:20');
+    const storedMs = async () => {
+      const { from, to } = await api('positions/range');
+      return Date.parse(to) - Date.parse(from);
+    };
+    await expect.poll(storedMs, PATIENTLY).toBeGreaterThan(5 * MINUTE * 1000);
     const { from } = await api('positions/range');
     const start = Date.parse(from) / 1000 + 120;
     await visit(`playback?at=${isoTime(start)}`);
@@ -230,8 +234,7 @@ describe('the web app, in Chromium, on the real pipeline', { timeout: 240_000 },
     await page.getByRole('slider', { name: 'Time' }).press('ArrowRight');
     await textOf('Timeline').toContain(isoTime(start + 5 + HOUR).slice(11, 19));
     await expectAccessible();
-    await page.getByRole('button', { name: 'Play' }).click();
-    await expectVehiclesToMove();
+    await expectVehiclesToMove(() => page.getByRole('button', { name: 'Play' }).click());
   });
 
   it('switches network, opens one without positions on its overview, and explains a failing feed', async () => {
@@ -243,7 +246,11 @@ describe('the web app, in Chromium, on the real pipeline', { timeout: 240_000 },
     await expectAccessible();
     await visit('/networks/bare');
     expect(page.url()).toContain('/networks/bare/overview');
-    expect(await page.getByRole('status').first().innerText()).toBe('Partly live');
+    // Old data outweighs a failing feed, until the browser's clock is put back to that morning.
+    const status = () => page.getByRole('status').first().innerText();
+    await expect.poll(status, PATIENTLY).toBe('Behind');
+    await page.evaluate("Date.now = () => Date.parse('2025-03-04T07:00:00Z')");
+    await expect.poll(status, PATIENTLY).toBe('Partly live');
   });
 
   it('fits a phone, in the dark theme too', async () => {

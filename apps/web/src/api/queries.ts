@@ -6,8 +6,10 @@ import { apiUrl, getJson, getList, networkUrl, type Parameters } from './client.
 
 const REFRESH_MS = { often: 5_000, regularly: 15_000, seldom: 60_000, never: false } as const;
 
+export type Refresh = keyof typeof REFRESH_MS;
+
 interface Options {
-  refresh?: keyof typeof REFRESH_MS;
+  refresh?: Refresh;
   enabled?: boolean;
   /** Parameters that move with the clock. They are sent, but a change to them does not blank what is on show. */
   moving?: Parameters;

@@ -2,7 +2,7 @@ import type { Feed } from '@linepulse/api/answers';
 import { ExternalLink } from 'lucide-react';
 import { useSettings } from '../api/queries.ts';
 import { asWords, countOf, formatCount, formatDuration, formatShare, UNKNOWN } from '../format/quantities.ts';
-import { formatTime, secondsOf } from '../format/time.ts';
+import { formatRecentTime, formatTime, secondsOf } from '../format/time.ts';
 import { useNetwork } from '../shell/network.ts';
 import { Facts } from '../ui/figures.tsx';
 import { Card } from '../ui/page.tsx';
@@ -32,7 +32,7 @@ export function FeedCard({ feed }: { feed: Feed }) {
   const hasEnded = feed.kind === 'recording' && feed.state === 'stale';
   const { label, tone } = STATES[hasEnded ? 'ended' : feed.state];
   const { lastError, ageSeconds, outcomes, traceId } = feed;
-  const clockTime = (time: string | null) => (time ? formatTime(secondsOf(time), timeZone, 'second') : UNKNOWN);
+  const clockTime = (time: string | null) => (time ? formatRecentTime(secondsOf(time), timeZone) : UNKNOWN);
   const polls = Object.entries(feed.polls).filter(([, count]) => count > 0);
   return (
     <Card
@@ -60,7 +60,7 @@ export function FeedCard({ feed }: { feed: Feed }) {
         facts={{
           'Last data': ageSeconds === null ? 'None yet' : `${formatDuration(ageSeconds)} ago`,
           'Snapshot time': clockTime(feed.snapshotTime),
-          'Next poll': clockTime(feed.nextPoll),
+          ...(feed.kind === 'http' && { 'Next poll': clockTime(feed.nextPoll) }),
           'Changes published': formatCount(outcomes.event),
           'Share suppressed': formatShare(feed.suppressedShare),
           Skipped: formatCount(outcomes.skipped),

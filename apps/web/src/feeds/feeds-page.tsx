@@ -1,9 +1,12 @@
+import type { Feed } from '@linepulse/api/answers';
 import { ExternalLink } from 'lucide-react';
 import { useFeeds, useSettings } from '../api/queries.ts';
 import { Page } from '../ui/page.tsx';
 import { Loaded } from '../ui/states.tsx';
 import { FeedCard } from './feed-card.tsx';
 import { TimetableCard } from './timetable-card.tsx';
+
+const troubledFirst = (feeds: Feed[]) => feeds.toSorted((a, b) => Number(a.state === 'ok') - Number(b.state === 'ok'));
 
 export default function FeedsPage() {
   const { data: settings } = useSettings();
@@ -17,7 +20,9 @@ export default function FeedsPage() {
         </a>
       }
     >
-      <Loaded query={useFeeds()}>{(feeds) => feeds.map((feed) => <FeedCard key={feed.id} feed={feed} />)}</Loaded>
+      <Loaded query={useFeeds()}>
+        {(feeds) => troubledFirst(feeds).map((feed) => <FeedCard key={feed.id} feed={feed} />)}
+      </Loaded>
       <TimetableCard />
     </Page>
   );

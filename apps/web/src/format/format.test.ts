@@ -1,5 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { badgeColors } from './contrast.ts';
+import { withoutLineName } from './headsign.ts';
 import { formatDelay, formatShare } from './quantities.ts';
 import { delayBand } from './scales.ts';
 import { search } from './search.ts';
@@ -35,6 +36,21 @@ it('spans hours across midnight, gaps included', () => {
 it('finds names without regard to case or accents, whole ones first', () => {
   expect(search(['Töölöntori', 'Kamppi', 'Töölö'], ' TOOLO', (name) => [name])).toEqual(['Töölö', 'Töölöntori']);
 });
+
+it('puts names that start with the text before words that do, and those before the rest', () => {
+  const names = ['Green Line', 'Ash Road', 'Red Line'];
+  expect(search(names, 'r', (name) => [name])).toEqual(['Red Line', 'Ash Road', 'Green Line']);
+});
+
+it.each([
+  ['320 AIRPORT', '320', 'AIRPORT'],
+  ['7 - St Pauli', '7', 'St Pauli'],
+  ['70 Harbour', '7', '70 Harbour'],
+  ['1 Av', '1', '1 Av'],
+  ['Harbour', null, 'Harbour'],
+])('writes the headsign %s of line %s as %s', (headsign, line, text) =>
+  expect(withoutLineName(headsign, line)).toBe(text),
+);
 
 it('darkens a badge until white text is legible, or else writes in black', () => {
   // 118 is the lightest grey on which white has a contrast of 4.5.

@@ -1,9 +1,11 @@
-import { range } from '@linepulse/model';
+import { HOUR, range } from '@linepulse/model';
 import { DateTime } from 'luxon';
 
 export const secondsOf = (isoTime: string): number => Date.parse(isoTime) / 1000;
 
 export const inZone = (time: number, zone: string) => DateTime.fromSeconds(time, { zone, locale: 'en' });
+
+const RECENT_SECONDS = 12 * HOUR;
 
 const FORMATS = {
   minute: 'HH:mm',
@@ -16,6 +18,10 @@ const FORMATS = {
 
 export const formatTime = (time: number, zone: string, format: keyof typeof FORMATS): string =>
   inZone(time, zone).toFormat(FORMATS[format]);
+
+/** With its date, unless it is within hours of the browser's clock: an old time alone would pass for today's. */
+export const formatRecentTime = (time: number, zone: string): string =>
+  formatTime(time, zone, Math.abs(Date.now() / 1000 - time) < RECENT_SECONDS ? 'second' : 'full');
 
 /** From `20260105` or `2026-01-05`. */
 export const formatDate = (date: string): string => DateTime.fromISO(date, { locale: 'en' }).toFormat(FORMATS.date);

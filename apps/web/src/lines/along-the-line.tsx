@@ -1,6 +1,6 @@
 import type { TimeDistance } from '@linepulse/api/answers';
 import { HOUR, isoTime, MINUTE } from '@linepulse/model';
-import { ChevronLeft, ChevronRight } from 'lucide-react';
+import { ArrowLeftRight, ChevronLeft, ChevronRight } from 'lucide-react';
 import { useAnswer } from '../api/queries.ts';
 import { formatTime, secondsOf } from '../format/time.ts';
 import { useDateRange } from '../history/date-range.ts';
@@ -8,7 +8,6 @@ import { useNetwork } from '../shell/network.ts';
 import { setParameters, useParameters } from '../shell/urls.ts';
 import { CsvLink } from '../ui/csv-link.tsx';
 import { Card } from '../ui/page.tsx';
-import { Segmented } from '../ui/segmented.tsx';
 import { Loaded } from '../ui/states.tsx';
 import { HeadwaysCard } from './headways-card.tsx';
 import { HeatMapCard } from './heat-map-card.tsx';
@@ -45,19 +44,16 @@ export function AlongTheLine({ line }: { line: string }) {
     { keepsPrevious: true },
   );
   const direction = query.data?.direction;
-  const directions = query.data?.directions.filter((value) => value !== null) ?? [];
+  const other = query.data?.directions.find((value) => value !== null && value !== direction);
   const terminus = query.data?.stops.at(-1);
   return (
     <>
       <div className="section-heading">
         <h2>{terminus ? `Towards ${terminus.name ?? terminus.station}` : 'Along the line'}</h2>
-        {directions.length > 1 && (
-          <Segmented
-            label="Direction"
-            options={directions.map((value) => ({ value, label: `Direction ${value}` }))}
-            value={direction ?? undefined}
-            onChange={(value) => setParameters({ direction: String(value) })}
-          />
+        {other !== undefined && (
+          <button type="button" className="button" onClick={() => setParameters({ direction: String(other) })}>
+            <ArrowLeftRight aria-hidden /> Other direction
+          </button>
         )}
       </div>
       <Card

@@ -51,12 +51,13 @@ function HeadwayChart({ rows }: { rows: Headways[] }) {
     ...rows.find((row) => row.hour === hour),
     label: formatHour(hour),
   }));
+  const series = SERIES.filter(({ figure }) => rows.some((row) => row[figure] !== null));
   return (
     <>
       <BarChart
         responsive
         className="chart"
-        height={260}
+        height={220}
         data={bars}
         barGap={2}
         aria-label="Planned and observed headways by hour"
@@ -80,7 +81,7 @@ function HeadwayChart({ rows }: { rows: Headways[] }) {
             );
           }}
         />
-        {SERIES.map(({ figure, color }) => (
+        {series.map(({ figure, color }) => (
           <Bar
             key={figure}
             dataKey={figure}
@@ -91,7 +92,7 @@ function HeadwayChart({ rows }: { rows: Headways[] }) {
           />
         ))}
       </BarChart>
-      <Legend items={SERIES} />
+      <Legend items={series} />
     </>
   );
 }

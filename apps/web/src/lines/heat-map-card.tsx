@@ -1,17 +1,15 @@
 import type { Punctuality } from '@linepulse/api/answers';
 import { getOrCreate, MINUTE } from '@linepulse/model';
 import { Link } from 'wouter';
-import { useList } from '../api/queries.ts';
 import { countOf, describeDelay, formatShare } from '../format/quantities.ts';
 import { bandOf, FIELD_DELAY_BANDS } from '../format/scales.ts';
 import { formatHour, hoursSpanning } from '../format/time.ts';
 import { useDateRange } from '../history/date-range.ts';
 import { LACKS } from '../history/figures.tsx';
 import { useViewUrl } from '../shell/urls.ts';
-import { CsvLink } from '../ui/csv-link.tsx';
 import { Legend } from '../ui/delay.tsx';
-import { Card } from '../ui/page.tsx';
-import { Empty, Loaded } from '../ui/states.tsx';
+import { ListCard } from '../ui/list-card.tsx';
+import { Empty } from '../ui/states.tsx';
 
 export interface LineDirection {
   line: string;
@@ -21,15 +19,15 @@ export interface LineDirection {
 export function HeatMapCard({ line, direction }: LineDirection) {
   const parameters = { by: 'station,hour', stops: 'all', line, direction, ...useDateRange().dates };
   return (
-    <Card
+    <ListCard<Punctuality>
       title="Delay by stop and hour"
       note="Mean minutes late, as observed."
-      actions={<CsvLink of="delay by stop and hour" path="punctuality" parameters={parameters} />}
+      path="punctuality"
+      parameters={parameters}
+      refresh="seldom"
     >
-      <Loaded query={useList<Punctuality>('punctuality', parameters, { refresh: 'seldom' })}>
-        {(rows) => <HeatMap rows={rows} />}
-      </Loaded>
-    </Card>
+      {(rows) => <HeatMap rows={rows} />}
+    </ListCard>
   );
 }
 

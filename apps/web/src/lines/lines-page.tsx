@@ -1,7 +1,7 @@
 import type { DelayWindow, Punctuality } from '@linepulse/api/answers';
 import { useState } from 'react';
 import { useLines, useList } from '../api/queries.ts';
-import { countOf, formatDelay } from '../format/quantities.ts';
+import { countOf, formatCount, formatDelay } from '../format/quantities.ts';
 import { search } from '../format/search.ts';
 import { useDateRange } from '../history/date-range.ts';
 import { DateRangePicker } from '../history/date-range-picker.tsx';
@@ -39,6 +39,12 @@ export default function LinesPage() {
       sortBy: ({ name }) => name,
     },
     ...punctualityColumns<NamedLine>(({ id }) => punctuality.get(id)),
+    {
+      title: 'Cancelled',
+      className: 'number optional',
+      cell: ({ id }) => formatCount(punctuality.get(id)?.tripsCancelled),
+      sortBy: ({ id }) => punctuality.get(id)?.tripsCancelled,
+    },
     {
       title: 'P90',
       className: 'number optional',

@@ -56,7 +56,7 @@ export function TimeDistanceDiagram({ diagram }: { diagram: TimeDistance }) {
           tickFormatter={shortName}
           interval="preserveStartEnd"
           minTickGap={0}
-          width={letters * LETTER_PIXELS}
+          width={(letters + 1) * LETTER_PIXELS}
         />
         <CartesianGrid stroke="var(--border)" syncWithTicks />
         <Trips diagram={diagram} from={from} to={to} length={length} />

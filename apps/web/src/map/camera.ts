@@ -2,6 +2,7 @@ import { LngLatBounds, type MapLibreMap } from 'maplibre-gl';
 
 const CLOSEST_ZOOM = 14.6;
 const PHONE_PIXELS = 820;
+const MOST_PADDING_SHARE = 0.7;
 
 /** What the panels cover. */
 const PADDING = {
@@ -19,9 +20,22 @@ export function frame(map: MapLibreMap, places: readonly Place[], { animate = tr
   const bounds = new LngLatBounds();
   for (const { lon, lat } of places) if (lon !== null && lat !== null) bounds.extend([lon, lat]);
   if (bounds.isEmpty()) return;
-  const isPhone = map.getContainer().clientWidth < PHONE_PIXELS;
-  // One place goes in the middle, clear of the details that open beside or below it.
-  const around = places.length > 1 ? PADDING[isPhone ? 'phone' : 'desktop'] : 0;
-  const offset: [number, number] = [0, isPhone && places.length === 1 ? -map.getContainer().clientHeight / 5 : 0];
-  map.fitBounds(bounds, { padding: around, offset, maxZoom: CLOSEST_ZOOM, animate, duration: 900 });
+  const { clientWidth, clientHeight, parentElement } = map.getContainer();
+  const isPhone = clientWidth < PHONE_PIXELS;
+  const motion = { animate, duration: 900 };
+  if (places.length === 1) {
+    // On a phone, its details open over the lower half.
+    map.flyTo({
+      center: bounds.getCenter(),
+      zoom: CLOSEST_ZOOM,
+      offset: [0, isPhone ? -clientHeight / 4 : 0],
+      ...motion,
+    });
+    return;
+  }
+  const padding = PADDING[isPhone ? 'phone' : 'desktop'];
+  const bottom = padding.bottom + (parentElement?.querySelector('.timeline')?.clientHeight ?? 0);
+  // A window too low for the padding would not be moved at all.
+  const fits = padding.top + bottom < clientHeight * MOST_PADDING_SHARE;
+  map.fitBounds(bounds, { padding: fits ? { ...padding, bottom } : 0, maxZoom: CLOSEST_ZOOM, ...motion });
 }

@@ -2,6 +2,7 @@ import type { Area } from '@linepulse/api/answers';
 import { useLines } from '../api/queries.ts';
 import { formatDelay, formatSpeed } from '../format/quantities.ts';
 import { Delay } from '../ui/delay.tsx';
+import { Destination } from '../ui/destination.tsx';
 import { LineBadge } from '../ui/line-badge.tsx';
 import type { Hover, Target } from './pointer.ts';
 
@@ -19,13 +20,13 @@ export function Tooltip({ hover: { x, y, target }, areas }: { hover: Hover; area
 function Content({ target, areas }: { target: Target; areas: Area[] | undefined }) {
   const lines = useLines();
   if (target.kind === 'vehicle') {
-    const { id, label, line, lineName, headsign, delay, speed } = target.marker.vehicle;
+    const { vehicle } = target.marker;
+    const { id, label, delay, speed } = vehicle;
     return (
       <>
-        <div className="row">
-          {line !== null && <LineBadge id={line} name={lineName} />}
-          <strong className="truncated">{headsign ?? `Vehicle ${label ?? id}`}</strong>
-        </div>
+        <strong className="row">
+          <Destination of={vehicle} otherwise={`Vehicle ${label ?? id}`} className="truncated" />
+        </strong>
         <div className="row">
           <Delay seconds={delay} inWords />
           {speed !== null && <span className="muted">{formatSpeed(speed)}</span>}

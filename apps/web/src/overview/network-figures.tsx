@@ -28,6 +28,7 @@ export function NetworkFigures() {
   const having = (status: Trip['status']) => trips.filter((trip) => trip.status === status);
   const running = having('running');
   const withoutDelay = running.filter(({ delay }) => delay === null).length + having('unknown').length;
+  const [cancelled, cancelledToday] = [having('cancelled').length, punctuality?.tripsCancelled ?? 0];
   const placed = [...live.vehicles.values()].filter(({ vehicle }) => vehicle.lat !== null).length;
   const counted = (count: number) => formatCount(live.connection === 'connecting' ? null : count);
   const since = window && `Since ${formatTime(secondsOf(window.start), timeZone, 'minute')}`;
@@ -44,15 +45,19 @@ export function NetworkFigures() {
         <Figure
           label="Trips running"
           value={counted(running.length)}
-          note={`No delay known for ${formatCount(withoutDelay)}`}
+          note={
+            withoutDelay > 0
+              ? `No delay known for ${formatCount(withoutDelay)}`
+              : running.length > 0 && 'All with a known delay'
+          }
         />
         <Figure label="Mean delay" value={formatDelay(window?.mean)} note={windowNote} />
         <Figure label="P90 delay" value={formatDelay(window?.p90)} note={windowNote} />
         <OnTimeFigure label="On time today" row={punctuality} />
         <Figure
           label="Cancelled trips"
-          value={counted(having('cancelled').length)}
-          note={`In the feed now${punctuality ? `; ${formatCount(punctuality.tripsCancelled)} so far today` : ''}`}
+          value={counted(cancelled)}
+          note={cancelledToday > cancelled ? `Now; ${formatCount(cancelledToday)} so far today` : 'In the feeds now'}
         />
       </dl>
       {withoutDelay > running.length / 2 && !timetable.stopTimes && (

@@ -1,5 +1,5 @@
 import type { DelayWindow } from '@linepulse/api/answers';
-import { HOUR, isoTime } from '@linepulse/model';
+import { DAY, HOUR, isoTime } from '@linepulse/model';
 import { useList, useSettings } from '../api/queries.ts';
 import { DelayTrend } from '../charts/delay-trend.tsx';
 import { formatTime } from '../format/time.ts';
@@ -10,6 +10,7 @@ import { Alerts } from '../ui/alerts.tsx';
 import { Card, Page } from '../ui/page.tsx';
 import { Segmented } from '../ui/segmented.tsx';
 import { Loaded, Loading } from '../ui/states.tsx';
+import { LinesNow } from './lines-now.tsx';
 import { NetworkFigures } from './network-figures.tsx';
 import { Worst } from './worst.tsx';
 
@@ -19,14 +20,23 @@ const SEVERITIES = ['info', 'warning', 'severe'];
 export default function OverviewPage() {
   const { name, timeZone, latestTime } = useNetwork();
   const latest = useLatestTime();
+  const moving = { from: isoTime(latest - DAY) };
+  const lastDay = useList<DelayWindow>('windows', { dimension: 'network', step: 'all' }, { moving, refresh: 'often' });
+  const hasNoDelays = latestTime !== null && lastDay.data?.length === 0;
   return (
     <Page title="Overview" note={latestTime ? `${name}, as of ${formatTime(latest, timeZone, 'dayAndMinute')}` : name}>
       <NetworkFigures />
-      <Trend />
-      <div className="columns">
-        <Worst dimension="line" />
-        <Worst dimension="station" />
-      </div>
+      {hasNoDelays ? (
+        <LinesNow />
+      ) : (
+        <>
+          <Trend />
+          <div className="columns">
+            <Worst dimension="line" />
+            <Worst dimension="station" />
+          </div>
+        </>
+      )}
       <ActiveAlerts />
     </Page>
   );

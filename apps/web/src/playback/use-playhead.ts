@@ -2,6 +2,7 @@ import { isoTime, MINUTE } from '@linepulse/model';
 import { useEffect, useEffectEvent, useRef, useState } from 'react';
 import { secondsOf } from '../format/time.ts';
 import { setParameters, useParameters } from '../shell/urls.ts';
+import { LONGEST_SILENCE_SECONDS } from './tracks.ts';
 import { useTracks } from './use-tracks.ts';
 
 const OPENS_SECONDS_BACK = 30 * MINUTE;
@@ -19,7 +20,9 @@ export interface Span {
 export function usePlayhead({ from, to }: Span) {
   const within = (time: number) => Math.min(to, Math.max(from, time));
   const asked = secondsOf(useParameters().get('at') ?? '');
-  const [time, setTime] = useState(within(Number.isNaN(asked) ? to - OPENS_SECONDS_BACK : asked));
+  // At the very start, few vehicles have reported yet.
+  const opening = Math.max(from + LONGEST_SILENCE_SECONDS, to - OPENS_SECONDS_BACK);
+  const [time, setTime] = useState(within(Number.isNaN(asked) ? opening : asked));
   const [isPlaying, setIsPlaying] = useState(false);
   const [speed, setSpeed] = useState(30);
   const exact = useRef(time);

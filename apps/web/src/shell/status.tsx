@@ -4,7 +4,7 @@ import { TriangleAlert } from 'lucide-react';
 import { Link } from 'wouter';
 import { useFeeds } from '../api/queries.ts';
 import { formatDuration } from '../format/quantities.ts';
-import { formatTime, inZone } from '../format/time.ts';
+import { formatRecentTime, formatTime, inZone } from '../format/time.ts';
 import type { LiveNetwork } from '../live/live-network.ts';
 import { useLive } from '../live/use-live.ts';
 import { useNetwork } from './network.ts';
@@ -19,6 +19,8 @@ interface Condition {
   warning?: string;
 }
 
+const lagOf = (latest: number | null) => (latest === null ? 0 : Date.now() / 1000 - latest);
+
 function conditionOf({ origin, timeZone }: Network, { connection, clock }: LiveNetwork, feeds?: Feed[]): Condition {
   const asOf = clock.latest === null ? '' : ` What you see is from ${formatTime(clock.latest, timeZone, 'full')}.`;
   if (connection === 'lost') {
@@ -32,16 +34,21 @@ function conditionOf({ origin, timeZone }: Network, { connection, clock }: LiveN
     if (origin === 'replay') return { label: 'Ended', tone: 'neutral', warning: `The recording has ended.${asOf}` };
     return { label: 'Not live', tone: 'bad', warning: `No data is arriving.${asOf}` };
   }
+  const lagSeconds = lagOf(clock.latest);
+  if (origin === 'live' && lagSeconds >= LONGEST_LAG_SECONDS) {
+    return {
+      label: 'Behind',
+      tone: 'warning',
+      warning: `The newest data is ${formatDuration(lagSeconds)} old.${asOf}`,
+    };
+  }
   if (troubled.length > 0) {
     const warning = `No fresh data from ${troubled.map(({ id }) => `“${id}”`).join(', ')}, so some of this may be out of date.`;
     return { label: 'Partly live', tone: 'warning', warning };
   }
   if (clock.latest === null) return { label: 'Waiting for data', tone: 'neutral' };
   if (origin === 'replay') return { label: 'Recorded', tone: 'neutral' };
-  const lagSeconds = Date.now() / 1000 - clock.latest;
-  if (lagSeconds < LONGEST_LAG_SECONDS) return { label: 'Live', tone: 'good' };
-  if (origin === 'simulated') return { label: 'Catching up', tone: 'warning' };
-  return { label: 'Behind', tone: 'warning', warning: `The newest data is ${formatDuration(lagSeconds)} old.${asOf}` };
+  return lagSeconds < LONGEST_LAG_SECONDS ? { label: 'Live', tone: 'good' } : { label: 'Catching up', tone: 'warning' };
 }
 
 interface StatusProps {
@@ -57,7 +64,7 @@ function useCondition(view: StatusProps['view']): Condition {
 /** Whether the data is live, and its time. */
 export function Status({ view }: StatusProps) {
   const { label, tone } = useCondition(view);
-  const { timeZone, origin } = useNetwork();
+  const { timeZone } = useNetwork();
   const { latest } = useLive().clock;
   return (
     <div className="status">
@@ -66,8 +73,7 @@ export function Status({ view }: StatusProps) {
       </span>
       {latest !== null && view !== 'playback' && (
         <span className="status-time" title={`The time of the newest data, in ${timeZone}`}>
-          {formatTime(latest, timeZone, origin === 'replay' ? 'full' : 'second')}{' '}
-          {inZone(latest, timeZone).offsetNameShort}
+          {formatRecentTime(latest, timeZone)} {inZone(latest, timeZone).offsetNameShort}
         </span>
       )}
     </div>
@@ -83,7 +89,7 @@ export function StatusBanner({ view }: StatusProps) {
     <p className="banner" role="alert">
       <TriangleAlert aria-hidden />
       <span>
-        {warning} {connection === 'open' && <Link href={urlOf('feeds')}>See the feeds</Link>}
+        {warning} {connection === 'open' && view !== 'feeds' && <Link href={urlOf('feeds')}>See the feeds</Link>}
       </span>
     </p>
   );

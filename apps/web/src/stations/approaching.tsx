@@ -2,7 +2,7 @@ import { byName } from '../format/quantities.ts';
 import { distinctTrips } from '../live/trips.ts';
 import { useLive } from '../live/use-live.ts';
 import { Delay } from '../ui/delay.tsx';
-import { LineBadge } from '../ui/line-badge.tsx';
+import { Destination } from '../ui/destination.tsx';
 
 /** The running trips whose next stop is at this station. */
 export function Approaching({ station }: { station: string }) {
@@ -12,13 +12,12 @@ export function Approaching({ station }: { station: string }) {
   if (trips.length === 0) return <p className="muted">No trip has this as its next stop right now.</p>;
   return (
     <ul className="stack">
-      {trips.map(({ key, line, lineName, headsign, delay }) => (
-        <li key={key} className="row spread">
+      {trips.map((trip) => (
+        <li key={trip.key} className="row spread">
           <span className="row">
-            {line !== null && <LineBadge id={line} name={lineName} />}
-            <span className="truncated">{headsign}</span>
+            <Destination of={trip} className="truncated" />
           </span>
-          <Delay seconds={delay} inWords />
+          <Delay seconds={trip.delay} inWords />
         </li>
       ))}
     </ul>

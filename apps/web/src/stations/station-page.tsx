@@ -10,11 +10,11 @@ import { HistoryFigures } from '../history/figures.tsx';
 import { punctualityColumns } from '../history/punctuality-columns.tsx';
 import { useParameters, useViewUrl } from '../shell/urls.ts';
 import { Alerts } from '../ui/alerts.tsx';
-import { CsvLink } from '../ui/csv-link.tsx';
 import { Delay } from '../ui/delay.tsx';
 import { LineLink } from '../ui/line-badge.tsx';
+import { ListCard } from '../ui/list-card.tsx';
 import { Card, Page } from '../ui/page.tsx';
-import { Empty, Loaded } from '../ui/states.tsx';
+import { Empty } from '../ui/states.tsx';
 import { type Column, Table } from '../ui/table.tsx';
 import { Approaching } from './approaching.tsx';
 
@@ -84,24 +84,24 @@ function StationLines({ station }: { station: string }) {
     },
   ];
   return (
-    <Card
+    <ListCard<Punctuality>
       title="Lines"
       note="Their observed departures here. Seen is the share of planned visits that were observed."
-      actions={<CsvLink of="punctuality" path="punctuality" parameters={parameters} />}
+      path="punctuality"
+      parameters={parameters}
+      refresh="seldom"
     >
-      <Loaded query={useList<Punctuality>('punctuality', parameters, { refresh: 'seldom' })}>
-        {(rows) =>
-          rows.length > 0 ? (
-            <Table
-              columns={columns}
-              rows={rows.toSorted((a, b) => byName(a.lineName ?? '', b.lineName ?? ''))}
-              keyOf={({ line }) => line ?? ''}
-            />
-          ) : (
-            <Empty title="No timetabled line called here on these days" />
-          )
-        }
-      </Loaded>
-    </Card>
+      {(rows) =>
+        rows.length > 0 ? (
+          <Table
+            columns={columns}
+            rows={rows.toSorted((a, b) => byName(a.lineName ?? '', b.lineName ?? ''))}
+            keyOf={({ line }) => line ?? ''}
+          />
+        ) : (
+          <Empty title="No timetabled line called here on these days" />
+        )
+      }
+    </ListCard>
   );
 }

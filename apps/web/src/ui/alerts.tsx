@@ -8,6 +8,7 @@ import { useViewUrl } from '../shell/urls.ts';
 import { LineBadge } from './line-badge.tsx';
 
 const FIRST_SHOWN = 5;
+const LINES_IN_SUMMARY = 2;
 const MOST_LINES = 20;
 const LONGEST_STAND_IN = 140;
 
@@ -43,7 +44,7 @@ export function Alerts({ alerts: all }: { alerts: readonly Alert[] }) {
 
 function AlertItem({ alert: { header, description, effect, cause, url, selectors } }: { alert: Alert }) {
   const urlOf = useViewUrl();
-  const lines = [...new Set(selectors.flatMap(({ line }) => line ?? []))].slice(0, MOST_LINES);
+  const lines = [...new Set(selectors.flatMap(({ line }) => line ?? []))];
   const tags = [effect, cause].flatMap((code) => (code && !/^(unknown|other)/i.test(code) ? asWords(code) : []));
   const standIn =
     description && description.length > LONGEST_STAND_IN ? `${description.slice(0, LONGEST_STAND_IN)}…` : description;
@@ -53,6 +54,12 @@ function AlertItem({ alert: { header, description, effect, cause, url, selectors
         <summary>
           <TriangleAlert aria-hidden />
           <span dir="auto">{header ?? standIn ?? tags[0] ?? 'An alert without text'}</span>
+          <span className="row lines">
+            {lines.slice(0, LINES_IN_SUMMARY).map((id) => (
+              <LineBadge key={id} id={id} />
+            ))}
+            {lines.length > LINES_IN_SUMMARY && <span className="muted">+{lines.length - LINES_IN_SUMMARY}</span>}
+          </span>
           <ChevronDown aria-hidden />
         </summary>
         <div className="stack">
@@ -60,7 +67,7 @@ function AlertItem({ alert: { header, description, effect, cause, url, selectors
             {description}
           </p>
           <div className="actions">
-            {lines.map((id) => (
+            {lines.slice(0, MOST_LINES).map((id) => (
               <Link key={id} href={urlOf('line', { id })}>
                 <LineBadge id={id} />
               </Link>

@@ -18,7 +18,7 @@ export function Details({ label, heading, onClose, children }: DetailsProps) {
           <X aria-hidden />
         </button>
       </div>
-      {children}
+      <div className="stack">{children}</div>
     </section>
   );
 }

@@ -9,8 +9,8 @@ import { useNetwork } from '../../shell/network.ts';
 import { useViewUrl } from '../../shell/urls.ts';
 import { Alerts } from '../../ui/alerts.tsx';
 import { Delay } from '../../ui/delay.tsx';
+import { Destination } from '../../ui/destination.tsx';
 import { Facts } from '../../ui/figures.tsx';
-import { LineBadge } from '../../ui/line-badge.tsx';
 import { Details } from './details.tsx';
 import { SpeedLegend } from './layers.tsx';
 
@@ -31,13 +31,9 @@ export function Journey({ vehicleKey, trail, onClose }: JourneyProps) {
       </Details>
     );
   }
-  const { id, label, line, lineName, headsign, stop, stopName, delay, speed } = moving.vehicle;
-  const heading = (
-    <>
-      {line !== null && <LineBadge id={line} name={lineName} />}
-      <span dir="auto">{headsign ?? `Vehicle ${label ?? id}`}</span>
-    </>
-  );
+  const { id, label, line, stop, stopName, delay, speed } = moving.vehicle;
+  const heading = <Destination of={moving.vehicle} otherwise={`Vehicle ${label ?? id}`} />;
+  const age = formatDuration(Math.max(0, clock.now(performance.now()) - moving.time));
   return (
     <Details label="Journey" heading={heading} onClose={onClose}>
       <Facts
@@ -45,12 +41,13 @@ export function Journey({ vehicleKey, trail, onClose }: JourneyProps) {
           Delay: <Delay seconds={delay} inWords />,
           Speed: formatSpeed(speed ?? trail?.at(-1)?.speed),
           'Next stop': stopName ?? stop ?? UNKNOWN,
-          Vehicle: label ?? id,
-          'Last position': `${formatDuration(Math.max(0, clock.now(performance.now()) - moving.time))} ago`,
         }}
       />
       {trail && <TrailLegend trail={trail} />}
       {line !== null && <JourneyAlerts line={line} vehicle={moving.vehicle} />}
+      <p className="muted">
+        Vehicle {label ?? id} · position {age} old
+      </p>
       {line !== null && (
         <Link className="button" href={urlOf('line', { id: line })}>
           How this line is running <ArrowRight aria-hidden />

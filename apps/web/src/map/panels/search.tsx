@@ -1,7 +1,7 @@
 import { useCombobox } from 'downshift';
 import { BusFront, MapPin, SearchIcon } from 'lucide-react';
 import type { MapLibreMap } from 'maplibre-gl';
-import { useState } from 'react';
+import { useRef, useState } from 'react';
 import { setParameters } from '../../shell/urls.ts';
 import { LineBadge } from '../../ui/line-badge.tsx';
 import { frame } from '../camera.ts';
@@ -9,12 +9,15 @@ import { type Match, useMatches } from './use-matches.ts';
 
 export function Search({ map }: { map: MapLibreMap | null }) {
   const [text, setText] = useState('');
+  const input = useRef<HTMLInputElement>(null);
   const { matches, isSearching } = useMatches(text.trim());
 
   function choose({ kind, id, places }: Match) {
     setParameters({ vehicle: null, stop: null, line: null, mode: null, agency: null, [kind]: id });
     if (map) frame(map, places());
     setText('');
+    // A phone's keyboard would cover what was found.
+    if (matchMedia('(hover: none)').matches) input.current?.blur();
   }
 
   const { isOpen, highlightedIndex, getInputProps, getLabelProps, getMenuProps, getItemProps } = useCombobox({
@@ -38,7 +41,7 @@ export function Search({ map }: { map: MapLibreMap | null }) {
         <span className="visually-hidden">Search</span>
       </label>
       <input
-        {...getInputProps({ onChange: ({ currentTarget }) => setText(currentTarget.value) })}
+        {...getInputProps({ ref: input, onChange: ({ currentTarget }) => setText(currentTarget.value) })}
         type="search"
         placeholder="Line, stop or vehicle"
       />
@@ -51,16 +54,30 @@ export function Search({ map }: { map: MapLibreMap | null }) {
               data-active={index === highlightedIndex}
               {...getItemProps({ item: match, index })}
             >
-              {match.kind === 'line' && <LineBadge id={match.id} name={match.name} />}
-              {match.kind === 'stop' && <MapPin aria-hidden />}
-              {match.kind === 'vehicle' && <BusFront aria-hidden />}
-              {match.kind !== 'line' && <span className="truncated">{match.name}</span>}
-              <span className="truncated muted">{match.note}</span>
+              <MatchRow match={match} />
             </li>
           ))}
         </ul>
         {matches.length === 0 && <p className="muted">{isSearching ? 'Searching…' : 'Nothing matches.'}</p>}
       </div>
     </div>
+  );
+}
+
+function MatchRow({ match: { kind, id, name, note } }: { match: Match }) {
+  if (kind === 'line') {
+    return (
+      <>
+        <LineBadge id={id} name={name} />
+        {note !== name && <span className="truncated">{note}</span>}
+      </>
+    );
+  }
+  return (
+    <>
+      {kind === 'stop' ? <MapPin aria-hidden /> : <BusFront aria-hidden />}
+      <span className="truncated">{name}</span>
+      <span className="truncated muted">{note}</span>
+    </>
   );
 }

@@ -54,7 +54,7 @@ export function useMatches(text: string): { matches: Match[]; isSearching: boole
         kind: 'vehicle',
         id: found.key,
         name: `Vehicle ${found.vehicle.label ?? found.vehicle.id}`,
-        note: found.vehicle.lineName ?? found.vehicle.line,
+        note: found.vehicle.line && `on ${found.vehicle.lineName ?? found.vehicle.line}`,
         places: () => [found.vehicle],
       }),
     );

@@ -19,7 +19,7 @@ const byZoom = (far: number | Expression, near: number | Expression): Expression
   near,
 ];
 /** Agencies' colours include pure blue and black, which would drown the vehicles, or vanish in the dark theme. */
-const SOFTENING = 0.28;
+const SOFTENING = 0.4;
 const ROUND = { 'line-cap': 'round', 'line-join': 'round' } as const;
 
 /** Without a basemap, the areas stand for the land. Hexagons have no names, and their edges mean nothing. */
@@ -38,7 +38,11 @@ export const speedLayers = (areas: readonly Area[], { halo }: Palette): LayerSpe
     paint: { 'fill-color': band.color, 'fill-opacity': 0.5, 'fill-outline-color': halo },
   }));
 
-export function routeLayer(shownLines: ReadonlySet<string> | null, isMuted: boolean): LayerSpecification {
+export function routeLayer(
+  shownLines: ReadonlySet<string> | null,
+  isMuted: boolean,
+  { routeTint }: Palette,
+): LayerSpecification {
   const weight: Expression = ['match', ['get', 'mode'], ['metro', 'rail'], 2, 'tram', 1.4, 1];
   const isAlone = shownLines?.size === 1;
   return {
@@ -47,7 +51,7 @@ export function routeLayer(shownLines: ReadonlySet<string> | null, isMuted: bool
     filter: shownLines ? isOneOf(shownLines) : true,
     layout: { ...ROUND, 'line-sort-key': weight },
     paint: {
-      'line-color': ['interpolate', ['linear'], SOFTENING, 0, ['to-color', ['get', 'color']], 1, '#b4bdc8'],
+      'line-color': ['interpolate', ['linear'], SOFTENING, 0, ['to-color', ['get', 'color']], 1, routeTint],
       'line-width': isAlone ? byZoom(3, 6) : byZoom(['*', weight, 1.1], ['*', weight, 3]),
       'line-opacity': isMuted ? 0.45 : 0.85,
     },

@@ -11,6 +11,7 @@ const light = {
   halo: '#ffffff',
   stop: '#ffffff',
   stopEdge: '#6b7482',
+  routeTint: '#a9b3c0',
   /** How much of the basemap is hidden under the colour of the land. */
   veil: 0,
 };
@@ -27,6 +28,7 @@ const dark: Palette = {
   halo: '#151a21',
   stop: '#1c222a',
   stopEdge: '#9da8b6',
+  routeTint: '#c3ccd7',
   veil: 0.86,
 };
 

@@ -32,10 +32,10 @@ export function useMapStyle(areas: Area[] | undefined, trail: TrailPoint[] | und
       maxzoom: COMPLETE_ZOOM,
     });
     const speeds = layers.has('speeds') ? areas : undefined;
-    // Only the simulated city is known to end at a shore.
+    // Only the simulated city is known to end at a shore. Beside area speeds, blue water would read as one of them.
     const ground = basemap
       ? [...basemap.layers, backdrop(palette.land, palette.veil)]
-      : [backdrop(origin === 'simulated' ? palette.water : palette.ground), ...landLayers(palette)];
+      : [backdrop(origin === 'simulated' && !speeds ? palette.water : palette.ground), ...landLayers(palette)];
     return {
       version: 8,
       ...basemap,
@@ -50,7 +50,7 @@ export function useMapStyle(areas: Area[] | undefined, trail: TrailPoint[] | und
       layers: [
         ...ground,
         ...(speeds ? speedLayers(speeds, palette) : []),
-        ...(layers.has('routes') ? [routeLayer(shownLines, Boolean(speeds ?? trail))] : []),
+        ...(layers.has('routes') ? [routeLayer(shownLines, Boolean(speeds ?? trail), palette)] : []),
         ...trailLayers(palette),
         ...(layers.has('stops') ? stopLayers(palette, Boolean(timetable.stopTimes)) : []),
       ],
