@@ -1,21 +1,29 @@
-// The live map under 5,000 vehicles that each report every second, through the real pipeline.
+// The live map under 5,000 vehicles that each report every second.
+import { loadavg } from 'node:os';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
+import type { Trip, Vehicle } from '@linepulse/api/answers';
 import { serveCity } from '@linepulse/cli';
 import { at, range } from '@linepulse/model';
 import { createCity } from '@linepulse/simulator';
-import type { Page } from 'playwright-core';
-import { launchBrowser, openPage, untilSettled } from './browser.ts';
-import { traceFrames } from './frames.ts';
-import { rushHourClock, startUp } from './up.ts';
+import type { Browser } from 'playwright-core';
+import { openBarePage } from './bare-page.ts';
+import { launchBrowser } from './browser.ts';
+import { type Entities, startBusyStream } from './busy-stream.ts';
+import { type Trace, traceFrames } from './frames.ts';
+import { getAnswer, rushHourClock, startUp } from './up.ts';
 
+const VEHICLES = 5_000;
 const BUDGET_MS = 8;
-/** With fewer, the machine could not keep the pipeline going, and the page was not put to the test. */
+/** With fewer, the machine was too busy, and the page was not put to the test. */
 const LEAST_MESSAGES_A_SECOND = 4_500;
 const MOST_HEAP_GROWTH = 1.15;
-/** The city's vehicles report every five seconds. */
-const PACE = 5;
 const ROUND_SECONDS = 30;
-const TRACED_SECONDS = 10;
+const TRACED_SECONDS = 8;
+/** The two ways of drawing: every vehicle as an arrowhead, and hundreds as markers with names. */
+const VIEWS = ['whole network', 'streets'] as const;
+const STREETS_ZOOM = 15;
+const FLEET_HEADING = `document.querySelector('.fleet h2')?.innerText`;
 
 const minutes = Number(parseArgs({ options: { minutes: { type: 'string', default: '10' } } }).values.minutes);
 if (!(minutes >= 1)) throw new Error('--minutes takes a number, 1 or more');
@@ -26,60 +34,85 @@ const percentile = (values: number[], share: number) =>
     Math.ceil(values.length * share) - 1,
   );
 
-async function measure(page: Page) {
-  const session = await page.context().newCDPSession(page);
-  const rounds = [];
-  for (const round of range(Math.round((minutes * 60) / ROUND_SECONDS))) {
-    const endMs = Date.now() + ROUND_SECONDS * 1000;
-    const { frames, messages } = await traceFrames(page, TRACED_SECONDS);
-    await page.waitForTimeout(Math.max(0, endMs - Date.now()));
-    await session.send('HeapProfiler.collectGarbage');
-    const heapMb = (await session.send('Runtime.getHeapUsage')).usedSize / 1e6;
-    const vehicles = await page.locator('.fleet h2').innerText();
-    const rates = `${Math.round(messages / TRACED_SECONDS)} messages/s, ${Math.round(frames.length / TRACED_SECONDS)} frames/s`;
-    console.error(
-      `${(round + 1) * ROUND_SECONDS} s: ${vehicles}, ${rates}, p95 ${percentile(frames, 0.95).toFixed(1)} ms, heap ${heapMb.toFixed(1)} MB`,
-    );
-    rounds.push({ frames, heapMb, messages });
+async function entitiesOf(api: string): Promise<Entities> {
+  const list = async <Row>(path: string) => (await getAnswer<{ data: Row[] }>(`${api}/${path}?limit=50000`)).data;
+  for (;;) {
+    const [trips, vehicles] = [await list<Trip>('trips'), await list<Vehicle>('vehicles')];
+    if (trips.length > 0 && vehicles.length >= VEHICLES) return { trips, vehicles: vehicles.slice(0, VEHICLES) };
+    await sleep(1_000);
   }
-  return rounds;
 }
 
-const city = createCity({
-  lines: 125,
-  vehicles: 5_000,
-  quietNights: false,
-  keepPassedStops: false,
-  lookAheadSeconds: 0,
-});
-const { urls, close } = await serveCity({ city, clock: rushHourClock(PACE) });
-const browser = await launchBrowser();
+/** Prints the figures of one view, and says whether they meet the target. */
+function judge(view: string, traces: Trace[]): boolean {
+  const frames = traces.flatMap((trace) => trace.frames);
+  const seconds = traces.reduce((sum, trace) => sum + trace.seconds, 0);
+  const rate = traces.reduce((sum, { messages }) => sum + messages, 0) / seconds;
+  const times = [50, 95, 99].map((rank) => `p${rank} ${percentile(frames, rank / 100).toFixed(1)}`).join(', ');
+  const rates = `${Math.round(frames.length / seconds)} frames and ${Math.round(rate)} messages a second`;
+  console.log(
+    `${view}: script a frame ${times} ms; ${rates}${rate < LEAST_MESSAGES_A_SECOND ? ', too few to count' : ''}`,
+  );
+  return rate >= LEAST_MESSAGES_A_SECOND && percentile(frames, 0.95) < BUDGET_MS;
+}
+
+async function measure(browser: Browser, url: string, { vehicles }: Entities): Promise<boolean> {
+  const page = await openBarePage(browser, url);
+  await page.until(`${FLEET_HEADING} && !document.querySelector('[aria-busy="true"]')`);
+  const middle = (axis: 'lat' | 'lon') =>
+    percentile(
+      vehicles.map((vehicle) => vehicle[axis] ?? 0),
+      0.5,
+    );
+  const places = [await page.evaluate<string>('location.hash'), `#${STREETS_ZOOM}/${middle('lat')}/${middle('lon')}`];
+  const rounds = [];
+  // The first is for the code to be compiled and the tiles to be loaded, and is left out.
+  for (const round of range(1 + Math.round((minutes * 60) / ROUND_SECONDS))) {
+    const endMs = Date.now() + ROUND_SECONDS * 1000;
+    const traces = [];
+    for (const place of places) {
+      await page.evaluate(`location.hash = '${place}'`);
+      await sleep(2_000);
+      traces.push(await traceFrames(browser, TRACED_SECONDS));
+    }
+    await sleep(Math.max(0, endMs - Date.now()));
+    const heapMb = await page.heapMb();
+    const p95s = traces.map(({ frames }) => percentile(frames, 0.95).toFixed(1)).join(' and ');
+    const shown = await page.evaluate<string>(FLEET_HEADING);
+    console.error(
+      `Round ${round}: ${shown}, p95 ${p95s} ms, heap ${heapMb.toFixed(1)} MB, load ${at(loadavg(), 0).toFixed(1)}`,
+    );
+    if (round > 0) rounds.push({ traces, heapMb });
+  }
+  const verdicts = VIEWS.map((view, index) =>
+    judge(
+      view,
+      rounds.map(({ traces }) => at(traces, index)),
+    ),
+  );
+  // A reading may catch a burst that is waiting to be read, so each end takes the least of its third of the rounds.
+  const heaps = rounds.map(({ heapMb }) => heapMb);
+  const third = Math.ceil(heaps.length / 3);
+  const [first, last] = [Math.min(...heaps.slice(0, third)), Math.min(...heaps.slice(-third))];
+  console.log(`Heap after collection: ${first.toFixed(1)} MB at first, ${last.toFixed(1)} MB at last`);
+  return verdicts.every(Boolean) && last <= first * MOST_HEAP_GROWTH;
+}
+
+const clock = rushHourClock(1);
+// Some of the fleet is always between trips.
+const city = createCity({ lines: 125, vehicles: 1.1 * VEHICLES, keepPassedStops: false, lookAheadSeconds: 0 });
+const { urls, close } = await serveCity({ city, clock });
 const feeds = {
-  trips: { url: urls.tripUpdates, interval: '15s' },
-  positions: { url: urls.vehiclePositions, interval: '1s' },
+  trips: { url: urls.tripUpdates, interval: '1h' },
+  positions: { url: urls.vehiclePositions, interval: '1h' },
 };
 const up = await startUp({ city: { areas: 'areas.json', feeds } }, { 'areas.json': JSON.stringify(city.districts) });
+const browser = await launchBrowser();
 try {
-  const page = await openPage(browser);
-  await page.goto(`${up.url}/networks/city/map`);
-  await page.getByRole('heading', { name: /,\d{3} vehicles/ }).waitFor();
-  await untilSettled(page);
-  // The first trips have yet to arrive, and the code to be compiled.
-  await page.waitForTimeout(ROUND_SECONDS * 1000);
-
-  const rounds = await measure(page);
-  const frames = rounds.flatMap((round) => round.frames);
-  const [p50, p95, p99] = [percentile(frames, 0.5), percentile(frames, 0.95), percentile(frames, 0.99)];
-  const [first, last] = [at(rounds, 0).heapMb, at(rounds, rounds.length - 1).heapMb];
-  console.log(
-    `Script in each of ${frames.length} frames: p50 ${p50.toFixed(1)}, p95 ${p95.toFixed(1)}, p99 ${p99.toFixed(1)} ms`,
-  );
-  console.log(`Heap after collection: ${first.toFixed(1)} MB at first, ${last.toFixed(1)} MB at last`);
-  const rate = rounds.reduce((sum, { messages }) => sum + messages, 0) / (rounds.length * TRACED_SECONDS);
-  console.log(
-    `Messages: ${Math.round(rate)} a second${rate < LEAST_MESSAGES_A_SECOND ? ', too few for this run to count' : ''}`,
-  );
-  if (rate < LEAST_MESSAGES_A_SECOND || p95 >= BUDGET_MS || last > first * MOST_HEAP_GROWTH) process.exitCode = 1;
+  const entities = await entitiesOf(`${up.url}/api/v1/networks/city`);
+  const stream = await startBusyStream(up.url, entities, clock);
+  const isMet = await measure(browser, `${stream.url}/networks/city/map`, entities).finally(stream.close);
+  if (!isMet) process.exitCode = 1;
 } finally {
   await browser.close();
   await up.stop();

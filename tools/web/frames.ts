@@ -1,4 +1,5 @@
-import type { Page } from 'playwright-core';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Browser } from 'playwright-core';
 
 interface TraceEvent {
   name: string;
@@ -12,12 +13,16 @@ interface TraceEvent {
 
 const SCRIPT_EVENTS = new Set(['FunctionCall', 'RunMicrotasks']);
 
-/** `frames` has, for each, the milliseconds of CPU that all script on the page's thread took since the one before. */
-export async function traceFrames(page: Page, seconds: number): Promise<{ frames: number[]; messages: number }> {
-  const browser = page.context().browser();
-  if (!browser) throw new Error('The page has no browser');
-  await browser.startTracing(page, { categories: ['devtools.timeline', 'v8.execute'] });
-  await page.waitForTimeout(seconds * 1000);
+export interface Trace {
+  /** For each, the milliseconds of CPU that all script on the page's thread took since the one before. */
+  frames: number[];
+  messages: number;
+  seconds: number;
+}
+
+export async function traceFrames(browser: Browser, seconds: number): Promise<Trace> {
+  await browser.startTracing(undefined, { categories: ['devtools.timeline', 'v8.execute'] });
+  await sleep(seconds * 1000);
   const events: TraceEvent[] = JSON.parse((await browser.stopTracing()).toString()).traceEvents;
 
   const main = events.find(({ name }) => name === 'FireAnimationFrame');
@@ -35,5 +40,10 @@ export async function traceFrames(page: Page, seconds: number): Promise<{ frames
       countedUntil = ts + dur;
     }
   }
-  return { frames, messages: events.filter(({ name }) => name === 'WebSocketReceive').length };
+  const frameTimes = inOrder.filter(({ name }) => name === 'PrePaint').map(({ ts }) => ts / 1e6);
+  return {
+    frames,
+    messages: events.filter(({ name }) => name === 'WebSocketReceive').length,
+    seconds: (frameTimes.at(-1) ?? seconds) - (frameTimes[0] ?? 0),
+  };
 }

@@ -3,31 +3,26 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import type { Network, Vehicle } from '@linepulse/api/answers';
 import { launchBrowser, openPage, untilSettled } from './browser.ts';
-import { startUp } from './up.ts';
+import { getAnswer, startUp } from './up.ts';
 
 const CAUGHT_UP_MS = 20_000;
 const CANDIDATES = 25;
 const path = fileURLToPath(new URL('../../docs/screenshot.png', import.meta.url));
 
-async function get<Answer>(url: string): Promise<Answer> {
-  const response = await fetch(url);
-  if (response.status === 503) return sleep(1_000).then(() => get(url));
-  if (!response.ok) throw new Error(`${url}: ${await response.text()}`);
-  return response.json();
-}
-
 /** The city plays its last hour first. */
 async function untilCaughtUp(api: string): Promise<void> {
-  const lagMs = async () => Date.now() - Date.parse((await get<Network>(api)).latestTime ?? '1970');
+  const lagMs = async () => Date.now() - Date.parse((await getAnswer<Network>(api)).latestTime ?? '1970');
   while ((await lagMs()) > CAUGHT_UP_MS) await sleep(1_000);
 }
 
 /** One that is on the move and a little late, with a long trail behind it. */
 async function vehicleToShow(api: string): Promise<Vehicle | undefined> {
-  const { data: vehicles } = await get<{ data: Vehicle[] }>(`${api}/vehicles`);
+  const { data: vehicles } = await getAnswer<{ data: Vehicle[] }>(`${api}/vehicles`);
   let best: { vehicle: Vehicle; points: number } | undefined;
   for (const vehicle of vehicles.filter(({ speed, delay }) => speed && delay && delay > 120).slice(0, CANDIDATES)) {
-    const { data: trail } = await get<{ data: unknown[] }>(`${api}/vehicles/${encodeURIComponent(vehicle.id)}/trail`);
+    const { data: trail } = await getAnswer<{ data: unknown[] }>(
+      `${api}/vehicles/${encodeURIComponent(vehicle.id)}/trail`,
+    );
     // One that nears its last stop may start a new trail before the picture is taken.
     if (trail.length > (best?.points ?? 0) && vehicle.stopName !== vehicle.headsign)
       best = { vehicle, points: trail.length };

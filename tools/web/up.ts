@@ -1,6 +1,7 @@
 import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Clock } from '@linepulse/model';
 import { stringify } from 'yaml';
 import { startLinepulse } from '../testing/cli.ts';
@@ -28,6 +29,14 @@ export async function startUp(networks?: object, files: Record<string, string> =
       await rm(cwd, { recursive: true, force: true });
     },
   };
+}
+
+/** Waits out a service that is too busy to answer. */
+export async function getAnswer<Answer>(url: string): Promise<Answer> {
+  const response = await fetch(url);
+  if (response.status === 503) return sleep(1_000).then(() => getAnswer(url));
+  if (!response.ok) throw new Error(`${url}: ${await response.text()}`);
+  return response.json();
 }
 
 /** A weekday's morning rush, long past, which starts when it is first asked for and runs faster than life. */
