@@ -17,7 +17,7 @@ const database: Benchmark = async (defer) => {
   const sqlitePath = join(scratchFolder(defer), 'gtfs.db');
   await runNodeGtfs('importGtfs', sqlitePath, { path: timetable });
 
-  const feed = await installFeed(defer, await startRig(defer), timetable, at(bodies, 0).time, MINUTE_WINDOWS);
+  const feed = await installFeed(defer, await startRig(defer), timetable, bodies, MINUTE_WINDOWS);
   await feed.play(bodies.splice(0, 2 * SNAPSHOTS_PER_RUN));
   const measured = await medians({ warmUps: 0, runs: 3 }, async () => {
     const minute = bodies.splice(0, SNAPSHOTS_PER_RUN);

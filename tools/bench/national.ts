@@ -30,7 +30,7 @@ async function idlePollMs(feed: PlayedFeed, { bytes }: Body, headers: Record<str
 const national: Benchmark = async (defer) => {
   const { timetable, bodies } = await simulatedFeed(17_000);
   const rig = await startRig(defer);
-  const feed = await installFeed(defer, rig, timetable, at(bodies, 0).time, MINUTE_WINDOWS);
+  const feed = await installFeed(defer, rig, timetable, bodies, MINUTE_WINDOWS);
   const measured = await medians({ warmUps: 2, runs: 5 }, async () => ({
     ...(await measureBodies(feed, bodies.splice(0, SNAPSHOTS_PER_RUN))),
     blockMs: await at(rig.hosts, 0)('longestBlockMs'),

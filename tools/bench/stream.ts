@@ -19,7 +19,7 @@ const figuresOf = (what: string, { p95, messages }: { p95: number; messages: num
 const stream: Benchmark = async (defer) => {
   const { timetable, bodies } = await simulatedFeed(17_000);
   const [rig, port] = [await startRig(defer), await freePort()];
-  const feed = await installFeed(defer, rig, timetable, at(bodies, 0).time, { port });
+  const feed = await installFeed(defer, rig, timetable, bodies, { port });
   defer(feed.stop);
   await feed.play(bodies.splice(0, 1));
 
@@ -28,14 +28,12 @@ const stream: Benchmark = async (defer) => {
   const note = (json: Buffer) => json.includes('"keepalive"') || arrivalsMs.push(Date.now());
   const measure = () =>
     medians({ warmUps: 2, runs: 5 }, async () => {
-      const { time, bytes } = at(bodies.splice(0, 1), 0);
-      const clockOffsetMs = time * 1000 - Date.now();
-      await rig.setClock(time * 1000);
+      const { bytes } = at(bodies.splice(0, 1), 0);
       arrivalsMs = [];
       await feed.answer({ body: bytes });
       await feed.drained(FEED.network);
       await until('the last message', () => Date.now() - (arrivalsMs.at(-1) ?? Infinity) > QUIET_MS);
-      const receivedAtMs = Number((await readSourceStatus(feed.broker, FEED)).acceptedAtMs) - clockOffsetMs;
+      const receivedAtMs = Number((await readSourceStatus(feed.broker, FEED)).acceptedAtMs) - feed.clockOffsetMs;
       return { p95: percentile(arrivalsMs, 0.95) - receivedAtMs, messages: arrivalsMs.length };
     });
 

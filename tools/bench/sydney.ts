@@ -1,4 +1,3 @@
-import { at } from '@linepulse/model';
 import { corpusIsAbsent } from '@linepulse/tools/testing/corpus';
 import { medians } from './harness/measure.ts';
 import { cpuFigures, installFeed, measureBodies } from './harness/played-feed.ts';
@@ -12,7 +11,7 @@ const sydney: Benchmark = async (defer) => {
   const bodies = recordedBodies('sydney/trip-updates');
   const rig = await startRig(defer);
   const measured = await medians({ warmUps: 1, runs: 3 }, async () => {
-    const feed = await installFeed(defer, rig, null, at(bodies, 0).time);
+    const feed = await installFeed(defer, rig, null, bodies);
     const first = await measureBodies(feed, bodies.slice(0, 1));
     const later = await measureBodies(feed, bodies.slice(1));
     await feed.stop();

@@ -8,7 +8,7 @@ import { startRig } from './harness/rig.ts';
 async function sized(defer: Defer, trips: number) {
   const { timetable, bodies } = await simulatedFeed(trips);
   const rig = await startRig(defer);
-  const feed = await installFeed(defer, rig, timetable, at(bodies, 0).time, MINUTE_WINDOWS);
+  const feed = await installFeed(defer, rig, timetable, bodies, MINUTE_WINDOWS);
   const { cpuMs } = await medians({ warmUps: 2, runs: 3 }, async () => ({
     cpuMs: (await measureBodies(feed, bodies.splice(0, SNAPSHOTS_PER_RUN))).oursMs,
   }));

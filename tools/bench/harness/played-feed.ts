@@ -2,7 +2,7 @@ import { EventEmitter, once } from 'node:events';
 import { promisify } from 'node:util';
 import { constants, gzip } from 'node:zlib';
 import type { PipelineConfig } from '@linepulse/config';
-import { HOUR, MINUTE } from '@linepulse/model';
+import { at, HOUR, MINUTE } from '@linepulse/model';
 import { readSourceStatus, readTimetableChecks } from '@linepulse/queues';
 import { type Reply, startFeedServer } from '@linepulse/tools/testing/feed-server';
 import { type Body, FeedMessage, POLL_SECONDS } from './inputs.ts';
@@ -18,6 +18,8 @@ export const FEED = { network: 'country', feed: 'trips' };
 
 /** An installation with one HTTP feed, whose publisher keeps each poll waiting until the benchmark has an answer. */
 export interface PlayedFeed extends Installation {
+  /** How far the workers' clock is ahead of the system's. */
+  clockOffsetMs: number;
   /** Answers one poll, and waits until it is recorded. */
   answer(reply: Reply): Promise<void>;
   /** Takes each body from the publisher to the windows and the database. */
@@ -28,7 +30,7 @@ export async function installFeed(
   defer: Defer,
   rig: Rig,
   timetable: string | null,
-  start: number,
+  recording: Body[],
   { port = 0, ...pipeline }: Partial<PipelineConfig> & { port?: number } = {},
 ): Promise<PlayedFeed> {
   const server = await startFeedServer();
@@ -40,7 +42,8 @@ export async function installFeed(
     return (request.isOpen && offers.shift()) || { status: 503 };
   });
 
-  await rig.setClock((start - HOUR) * 1000);
+  // A clock that leapt from body to body would end the waiting poll's lease, and the body would be read twice.
+  const clockOffsetMs = await rig.setClock(at(recording, recording.length - 1).time * 1000);
   const feeds = [{ kind: 'http' as const, id: FEED.feed, url, headers: {}, intervalSeconds: 1 }];
   const gtfs = timetable === null ? null : { location: timetable, headers: {} };
   const config = benchConfig([{ id: FEED.network, gtfs, feeds }], port);
@@ -57,8 +60,7 @@ export async function installFeed(
     } while ((await status()).failures);
   }
   async function play(bodies: Body[]): Promise<void> {
-    for (const { time, bytes } of bodies) {
-      await rig.setClock(time * 1000);
+    for (const { bytes } of bodies) {
       await answer({ body: bytes });
       await installation.drained(FEED.network);
     }
@@ -70,10 +72,11 @@ export async function installFeed(
   }
 
   // A poll is read against the timetable that was there when it began, so the one that waits must begin after it.
-  const empty = { body: FeedMessage.encode({ header: { gtfsRealtimeVersion: '2.0' } }).finish() };
+  const header = { gtfsRealtimeVersion: '2.0', timestamp: at(recording, 0).time - HOUR };
+  const empty = { body: FeedMessage.encode({ header }).finish() };
   while (gtfs && !(await readTimetableChecks(installation.broker, FEED.network)).last) await answer(empty);
   await answer(empty);
-  return { ...installation, answer, play, stop };
+  return { ...installation, clockOffsetMs, answer, play, stop };
 }
 
 /** The CPU time for each body: ours, with the archive's compression set apart, and that of a bare decode. */

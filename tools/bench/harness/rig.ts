@@ -23,7 +23,8 @@ export interface Rig {
   hosts: Host[];
   /** Starts the roles on empty keys and an empty database. The processes stay warm from one installation to the next. */
   install(config: Config): Promise<Installation>;
-  setClock(nowMs: number): Promise<void>;
+  /** Gives the clock's offset from the system's. */
+  setClock(nowMs: number): Promise<number>;
 }
 
 export interface Installation {
@@ -109,6 +110,7 @@ export async function startRig(defer: Defer, layout: RoleName[][] = [ROLE_NAMES]
   const setClock = async (nowMs: number) => {
     const offsetMs = nowMs - Date.now();
     await Promise.all(hosts.map((host) => host('setClockOffset', offsetMs)));
+    return offsetMs;
   };
   return { hosts, install, setClock };
 }
