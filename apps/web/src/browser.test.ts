@@ -66,13 +66,14 @@ describe('the web app, in Chromium, on the real pipeline', { timeout: 240_000 },
     await page.getByRole('option', { name: option }).first().click();
   }
 
-  /** Where the vehicles' canvas is fully painted, which is inside their markers. */
+  /** Where the vehicles' canvas holds a marker. On a slow machine, polls are so far apart that markers fade. */
   const paintedPixels = () =>
     page.locator('canvas.vehicles').evaluate((canvas: HTMLCanvasElement) => {
       const { data } = canvas.getContext('2d')?.getImageData(0, 0, canvas.width, canvas.height) ?? { data: [] };
       const pixels = [];
       // One pixel in 53 is plenty.
-      for (let alpha = 3; alpha < data.length; alpha += 4 * 53) if (data[alpha] === 255) pixels.push((alpha - 3) / 4);
+      for (let alpha = 3; alpha < data.length; alpha += 4 * 53)
+        if ((data[alpha] ?? 0) > 80) pixels.push((alpha - 3) / 4);
       return pixels.map((pixel) => ({ x: pixel % canvas.width, y: Math.floor(pixel / canvas.width) }));
     });
 
@@ -100,8 +101,12 @@ describe('the web app, in Chromium, on the real pipeline', { timeout: 240_000 },
     };
     up = await startUp(networks, { 'areas.json': JSON.stringify(city.districts) });
     gate = await startTcpGate(up.url);
-    // Far from the network's own time zone.
-    page = await openPage(browser, { viewport: { width: 1_130, height: 640 }, timezoneId: 'Pacific/Honolulu' });
+    // Far from the network's own time zone. The camera jumps, since each frame of a flight is drawn in software.
+    page = await openPage(browser, {
+      viewport: { width: 1_130, height: 640 },
+      timezoneId: 'Pacific/Honolulu',
+      reducedMotion: 'reduce',
+    });
     page.on('console', (message) => message.type() === 'error' && faults.push(message.text()));
     page.on('pageerror', (error) => faults.push(String(error)));
     page.on('dialog', (dialog) => faults.push(`A script ran: ${dialog.message()}`) && dialog.dismiss());
@@ -228,7 +233,8 @@ describe('the web app, in Chromium, on the real pipeline', { timeout: 240_000 },
     };
     await expect.poll(storedMs, PATIENTLY).toBeGreaterThan(5 * MINUTE * 1000);
     const { from } = await api('positions/range');
-    const start = Date.parse(from) / 1000 + 120;
+    // Every vehicle of the first poll has reported by then, however late the second came.
+    const start = Date.parse(from) / 1000 + 10;
     await visit(`playback?at=${isoTime(start)}`);
     await textOf('Map controls').toMatch(/\d\d vehicles/);
     await page.getByRole('slider', { name: 'Time' }).press('ArrowRight');
