@@ -7,7 +7,7 @@ import { serveCity } from '@linepulse/cli';
 import { at, range } from '@linepulse/model';
 import { createCity } from '@linepulse/simulator';
 import type { Browser } from 'playwright-core';
-import { openBarePage } from './bare-page.ts';
+import { type BarePage, openBarePage } from './bare-page.ts';
 import { launchBrowser } from './browser.ts';
 import { type Entities, startBusyStream } from './busy-stream.ts';
 import { type Trace, traceFrames } from './frames.ts';
@@ -18,6 +18,7 @@ const BUDGET_MS = 8;
 /** With fewer, the machine was too busy, and the page was not put to the test. */
 const LEAST_MESSAGES_A_SECOND = 4_500;
 const MOST_HEAP_GROWTH = 1.15;
+const HEAP_READINGS = 6;
 const ROUND_SECONDS = 30;
 const TRACED_SECONDS = 8;
 /** The two ways of drawing: every vehicle as an arrowhead, and hundreds as markers with names. */
@@ -41,6 +42,13 @@ async function entitiesOf(api: string): Promise<Entities> {
     if (trips.length > 0 && vehicles.length >= VEHICLES) return { trips, vehicles: vehicles.slice(0, VEHICLES) };
     await sleep(1_000);
   }
+}
+
+/** A burst that waits to be read is megabytes, so one reading says little. */
+async function leastHeapMb(page: BarePage): Promise<number> {
+  const readings = [];
+  for (const _ of range(HEAP_READINGS)) readings.push(await sleep(200).then(page.heapMb));
+  return Math.min(...readings);
 }
 
 /** Prints the figures of one view, and says whether they meet the target. */
@@ -75,14 +83,14 @@ async function measure(browser: Browser, url: string, { vehicles }: Entities): P
       await sleep(2_000);
       traces.push(await traceFrames(browser, TRACED_SECONDS));
     }
-    await sleep(Math.max(0, endMs - Date.now()));
-    const heapMb = await page.heapMb();
+    const heapMb = await leastHeapMb(page);
     const p95s = traces.map(({ frames }) => percentile(frames, 0.95).toFixed(1)).join(' and ');
     const shown = await page.evaluate<string>(FLEET_HEADING);
     console.error(
       `Round ${round}: ${shown}, p95 ${p95s} ms, heap ${heapMb.toFixed(1)} MB, load ${at(loadavg(), 0).toFixed(1)}`,
     );
     if (round > 0) rounds.push({ traces, heapMb });
+    await sleep(Math.max(0, endMs - Date.now()));
   }
   const verdicts = VIEWS.map((view, index) =>
     judge(
@@ -90,10 +98,9 @@ async function measure(browser: Browser, url: string, { vehicles }: Entities): P
       rounds.map(({ traces }) => at(traces, index)),
     ),
   );
-  // A reading may catch a burst that is waiting to be read, so each end takes the least of its third of the rounds.
   const heaps = rounds.map(({ heapMb }) => heapMb);
-  const third = Math.ceil(heaps.length / 3);
-  const [first, last] = [Math.min(...heaps.slice(0, third)), Math.min(...heaps.slice(-third))];
+  const fifth = Math.ceil(heaps.length / 5);
+  const [first, last] = [Math.min(...heaps.slice(0, fifth)), Math.min(...heaps.slice(-fifth))];
   console.log(`Heap after collection: ${first.toFixed(1)} MB at first, ${last.toFixed(1)} MB at last`);
   return verdicts.every(Boolean) && last <= first * MOST_HEAP_GROWTH;
 }
