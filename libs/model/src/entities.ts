@@ -92,6 +92,9 @@ export interface AlertSelector {
   routeType: number | null;
   direction: number | null;
   tripId: string | null;
+  /** Where they are given, it is about that run of the trip or line alone. */
+  serviceDate: string | null;
+  startTime: string | null;
   stop: string | null;
 }
 

@@ -62,12 +62,16 @@ describe('an alert', () => {
 
   it('keeps the fields of a selector together, and selectors apart', () => {
     const { alerts } = read({
-      selectors: [{ routeId: 'r7', stopId: 'B' }, { routeType: 0 }, { trip: { tripId: 't1' } }],
+      selectors: [
+        { routeId: 'r7', stopId: 'B' },
+        { routeType: 0 },
+        { trip: { tripId: 't1', startDate: '20270310', startTime: '8:05:00' } },
+      ],
     });
     expect(alerts[0]?.selectors).toMatchObject([
       { line: 'r7', stop: 'B', routeType: null, direction: null },
       { line: null, stop: null, routeType: 0 },
-      { tripId: 't1', line: null },
+      { tripId: 't1', line: null, serviceDate: '20270310', startTime: '08:05:00' },
     ]);
   });
 

@@ -3,6 +3,7 @@ import type { Alert, AlertSelector } from '@linepulse/model';
 import bindings, { type transit_realtime as Rt } from 'gtfs-realtime-bindings';
 import { checkedId, instant, sent } from './decode/values.ts';
 import { countBy } from './repeats.ts';
+import { canonicalStartTime, parseStartDate } from './trips/start.ts';
 
 const { Cause, Effect, SeverityLevel } = bindings.transit_realtime.Alert;
 
@@ -31,6 +32,8 @@ function selectorOf(selector: Rt.IEntitySelector): AlertSelector {
     routeType: sent(selector, 'routeType'),
     direction: sent(selector, 'directionId') ?? sent(selector.trip, 'directionId'),
     tripId: checkedId(sent(selector.trip, 'tripId')),
+    serviceDate: parseStartDate(sent(selector.trip, 'startDate')),
+    startTime: canonicalStartTime(checkedId(sent(selector.trip, 'startTime'))),
     stop: checkedId(sent(selector, 'stopId')),
   };
 }

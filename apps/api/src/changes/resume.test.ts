@@ -44,7 +44,7 @@ function randomSnapshot(random: Random, time: number, feed: string): Snapshot {
       .map((start) => ({ start, end: start + 50 }));
     return anAlert(`a${n}`, {
       activePeriods,
-      selectors: [{ ...selector, routeType: null, direction: null, stop: null }],
+      selectors: [{ ...selector, routeType: null, direction: null, serviceDate: null, startTime: null, stop: null }],
     });
   });
   return aSnapshot(

@@ -51,7 +51,16 @@ export const vehicleSchema = z
   })
   .meta({ id: 'Vehicle' });
 
-const selector = z.object({ agency: text, line: text, routeType: number, direction: number, tripId: text, stop: text });
+const selector = z.object({
+  agency: text,
+  line: text,
+  routeType: number,
+  direction: number,
+  tripId: text,
+  serviceDate: text,
+  startTime: text,
+  stop: text,
+});
 
 export const alertSchema = z
   .object({

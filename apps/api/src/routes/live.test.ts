@@ -86,7 +86,16 @@ describe('trips and vehicles', () => {
 });
 
 describe('alerts', () => {
-  const NOTHING = { agency: null, line: null, routeType: null, direction: null, tripId: null, stop: null };
+  const NOTHING = {
+    agency: null,
+    line: null,
+    routeType: null,
+    direction: null,
+    serviceDate: null,
+    startTime: null,
+    tripId: null,
+    stop: null,
+  };
   const about = (key: string, ...selectors: Partial<AlertSelector>[]): Alert =>
     anAlert(key, { selectors: selectors.map((selector) => ({ ...NOTHING, ...selector })) });
 
