@@ -2,7 +2,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { gunzipSync } from 'node:zlib';
 import { at } from '@linepulse/model';
 import { Commit, MAX_ARCHIVE_BACKLOG_BYTES, readArchiveStatus } from '@linepulse/queues';
-import { archiveIn, type RawBody, type Runtime } from '@linepulse/runtime';
+import { archiveIn, prepareForArchive, type RawBody, type Runtime } from '@linepulse/runtime';
 import { useRuntimes } from '@linepulse/tools/testing/runtime';
 import { unzipSync, zipSync } from 'fflate';
 import { expect, it } from 'vitest';
@@ -22,7 +22,7 @@ async function accept(
     runtime,
     'city',
     { feed: 'trips', format: 'gtfs-realtime', time, receivedAtMs: time * 1000 + 250, timetableIds: [] },
-    body,
+    prepareForArchive(runtime, body),
   );
   return commit.run(runtime.broker.redis);
 }

@@ -2,7 +2,7 @@ import type { NetworkConfig } from '@linepulse/config';
 import { HFP_LIMITS, HfpReader, hfpText, type RawMessage } from '@linepulse/hfp';
 import { at, toSeconds } from '@linepulse/model';
 import { type Commit, type FeedRef, isBacklogged } from '@linepulse/queues';
-import { archiveIn, type Runtime } from '@linepulse/runtime';
+import { archiveIn, prepareForArchive, type Runtime } from '@linepulse/runtime';
 import { currentTraceId, inSpan } from '@linepulse/telemetry';
 import { Appender, type Outgoing } from './appender.ts';
 import type { MessageBuffer } from './buffer.ts';
@@ -78,7 +78,7 @@ export class Sender {
     const writeStatus = status.take();
     const timetableIds = timetables.map(({ id }) => id);
     const record = { feed: ref.feed, format: 'hfp', time: batch.until, receivedAtMs, timetableIds } as const;
-    const lines = { bytes: Buffer.from(hfpText(messages)), gzipped: null };
+    const lines = prepareForArchive(this.runtime, { bytes: Buffer.from(hfpText(messages)), gzipped: null });
     const alongside = async (commit: Commit) => {
       writeStatus(commit);
       await archiveIn(commit, this.runtime, ref.network, record, lines);

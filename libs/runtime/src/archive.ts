@@ -16,13 +16,30 @@ export interface RawBody {
   gzipped: Buffer | null;
 }
 
-/** Hands an accepted body to the archiver, in the commit that hands its content to the differ. */
-export async function archiveIn(commit: Commit, runtime: Runtime, network: string, record: BodyRecord, body: RawBody) {
-  const { broker, config } = runtime;
-  if (config.retention.archiveSeconds === 0) return;
+/** Null when the archive is off. */
+export type PreparedBody = Promise<Buffer> | null;
+
+/** Gzip on the thread pool, in one trip if the body halves: a second would wait for the main thread to be free. */
+const compress = (bytes: Buffer): Promise<Buffer> =>
+  promisify(gzip)(bytes, { level: constants.Z_BEST_SPEED, chunkSize: 1024 + (bytes.length >> 1) });
+
+/** Starts to compress an accepted body, so that this goes on while the caller reads it. */
+export function prepareForArchive({ config }: Runtime, { bytes, gzipped }: RawBody): PreparedBody {
+  if (config.retention.archiveSeconds === 0) return null;
+  return gzipped ? Promise.resolve(gzipped) : compress(bytes);
+}
+
+/** Hands a body to the archiver, in the commit that hands its content to the differ. */
+export async function archiveIn(
+  commit: Commit,
+  { broker }: Runtime,
+  network: string,
+  record: BodyRecord,
+  body: PreparedBody,
+) {
+  if (!body) return;
   const keys = broker.keys(network);
   const { waitingBytes } = await readArchiveStatus(broker, network);
-  if (waitingBytes >= MAX_ARCHIVE_BACKLOG_BYTES) return countUnarchived(commit, keys);
-  const options = { level: constants.Z_BEST_SPEED, chunkSize: 256 * 1024 };
-  appendToArchive(commit, keys, record, body.gzipped ?? (await promisify(gzip)(body.bytes, options)));
+  if (waitingBytes >= MAX_ARCHIVE_BACKLOG_BYTES) countUnarchived(commit, keys);
+  else appendToArchive(commit, keys, record, await body);
 }

@@ -19,7 +19,7 @@ class LeaseLost extends Error {}
 /** Asks the publisher once and records what came of it. Gives null if the lease was lost, and nothing was written. */
 export async function poll(turn: Turn, timetables: readonly Timetable[]): Promise<PollOutcome | null> {
   const { runtime, ref, feed, state, lease, host, stopping, abandoned } = turn;
-  const { clock, redact } = runtime;
+  const { clock } = runtime;
   let startedAtMs = clock();
 
   async function request() {
@@ -37,12 +37,12 @@ export async function poll(turn: Turn, timetables: readonly Timetable[]): Promis
     const { feedClock } = state;
     const reading: Reading = response.modified
       ? await inSpan('decode', ref, async () =>
-          readBody({ bytes: response.bytes, receivedAtMs, feedClock, timetables }, redact),
+          readBody(runtime, { body: response, receivedAtMs, feedClock, timetables }),
         )
       : { result: 'not-modified', feedClock };
     const timing = { startedAtMs, endedAtMs: receivedAtMs };
     const next = { ...afterGoodPoll(feed, state, response, timing), feedClock: reading.feedClock };
-    const isRecorded = await recordGoodPoll(turn, next, reading, receivedAtMs, response.modified ? response : null);
+    const isRecorded = await recordGoodPoll(turn, next, reading, receivedAtMs);
     return isRecorded ? { result: reading.result, isBad: false } : null;
   } catch (cause) {
     if (cause instanceof LeaseLost) return null;

@@ -1,27 +1,29 @@
 import type { FeedReview, Finding, Reject, Snapshot } from '@linepulse/model';
 import { brokenClockFinding, type FeedClock, judgeSnapshot, openFeed, readSnapshot } from '@linepulse/realtime';
-import type { Runtime } from '@linepulse/runtime';
+import { type PreparedBody, prepareForArchive, type RawBody, type Runtime } from '@linepulse/runtime';
 import type { Timetable } from '@linepulse/timetable';
 
 export type Reading = { feedClock: FeedClock } & (
-  | { result: 'accepted'; snapshot: Snapshot; review: FeedReview; timetableIds: string[] }
+  | { result: 'accepted'; snapshot: Snapshot; review: FeedReview; timetableIds: string[]; forArchive: PreparedBody }
   | { result: 'not-modified' | 'duplicate' | 'regressed' }
 );
 
 interface Receipt {
-  bytes: Buffer;
+  body: RawBody;
   receivedAtMs: number;
   feedClock: FeedClock;
   timetables: readonly Timetable[];
 }
 
 /** Decodes the entities only of a body whose header is newer than the last. A bad body throws `InputError`. */
-export function readBody({ bytes, receivedAtMs, feedClock, timetables }: Receipt, redact: Runtime['redact']): Reading {
-  const feed = openFeed(bytes);
+export function readBody(runtime: Runtime, { body, receivedAtMs, feedClock, timetables }: Receipt): Reading {
+  const { redact } = runtime;
+  const feed = openFeed(body.bytes);
   const { headerTime, digest } = feed;
   const { verdict, time, clock } = judgeSnapshot(feedClock, { headerTime, digest, receivedAtMs });
   if (verdict !== 'accepted') return { result: verdict, feedClock: clock };
 
+  const forArchive = prepareForArchive(runtime, body);
   const { snapshot, findings, matchedShare, plannedShare } = readSnapshot(feed, time, timetables);
   // Dead letters and findings quote the feed, and a feed may repeat its key.
   const safeReject = (reject: Reject): Reject => ({ ...reject, id: redact(reject.id), detail: redact(reject.detail) });
@@ -34,6 +36,7 @@ export function readBody({ bytes, receivedAtMs, feedClock, timetables }: Receipt
     result: verdict,
     feedClock: clock,
     snapshot: { ...snapshot, rejects: snapshot.rejects.map(safeReject) },
+    forArchive,
     timetableIds: timetables.map(({ id }) => id),
     review: {
       findings: [brokenClockFinding(clock) ?? [], findings].flat().map(safeFinding),

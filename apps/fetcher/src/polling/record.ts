@@ -1,6 +1,6 @@
 import type { InputError } from '@linepulse/model';
 import { appendToInbox, type Commit, countPoll, type SourceStatus, writeSourceStatus } from '@linepulse/queues';
-import { archiveIn, type RawBody } from '@linepulse/runtime';
+import { archiveIn } from '@linepulse/runtime';
 import { currentTraceId } from '@linepulse/telemetry';
 import { cadenceMs, notBeforeMs, type PollState } from './poll-state.ts';
 import type { Reading } from './read-body.ts';
@@ -25,23 +25,17 @@ function pollCommit(turn: Turn, next: PollState, result: string, status: Partial
   return commit;
 }
 
-export async function recordGoodPoll(
-  turn: Turn,
-  next: PollState,
-  reading: Reading,
-  receivedAtMs: number,
-  body: RawBody | null,
-) {
+export async function recordGoodPoll(turn: Turn, next: PollState, reading: Reading, receivedAtMs: number) {
   const { runtime, ref, state } = turn;
   if (state.trouble) runtime.log.info(`Feed ${nameOf(ref)} answers well again`);
-  if (reading.result !== 'accepted' || !body) {
+  if (reading.result !== 'accepted') {
     return (await pollCommit(turn, next, reading.result).run(runtime.broker.redis)) !== null;
   }
-  const { result, snapshot, review, timetableIds } = reading;
+  const { result, snapshot, review, timetableIds, forArchive } = reading;
   const status = { acceptedAtMs: receivedAtMs, snapshotTime: snapshot.time, ...review };
   const commit = pollCommit(turn, next, result, status);
   const record = { feed: ref.feed, format: 'gtfs-realtime', time: snapshot.time, receivedAtMs, timetableIds } as const;
-  await archiveIn(commit, runtime, ref.network, record, body);
+  await archiveIn(commit, runtime, ref.network, record, forArchive);
   return appendToInbox(runtime.broker, ref, { message: { type: 'snapshot', snapshot }, receivedAtMs, review }, commit);
 }
 
