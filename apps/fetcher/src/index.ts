@@ -7,7 +7,7 @@ import { type Role, together } from '@linepulse/runtime';
 import { startPolling } from './polling/index.ts';
 import { startTimetables } from './timetables/index.ts';
 
-export { fetchBody, fetchToFile } from './http/fetch.ts';
+export { fetchBody } from './http/fetch.ts';
 export type { Body, HttpRequest, HttpResult, Validators } from './http/types.ts';
 export { openTimetable } from './timetables/open.ts';
 

@@ -4,7 +4,7 @@
  */
 export type * from './config.ts';
 export { configFor, loadConfig } from './load.ts';
-export { networkFromOptions, parseHeaders } from './options.ts';
+export { networkFromOptions } from './options.ts';
 export { loadPreset, presetNames, presetText } from './presets.ts';
 export { redactorFor } from './redact.ts';
 export { starterConfig } from './starter.ts';

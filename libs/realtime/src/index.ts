@@ -8,7 +8,6 @@ export { type Feed, openFeed } from './feed.ts';
 export { FEED_LIMITS } from './limits.ts';
 export { readSnapshot, type SnapshotReading, type TripCounts } from './snapshot.ts';
 export { findTripByStart, type TripMatch } from './trips/find.ts';
-export { matchedInstance } from './trips/identify.ts';
 export { isImplausible } from './trips/progress.ts';
 export { parseStartDate } from './trips/start.ts';
 export { positionFault } from './vehicles.ts';

@@ -8,7 +8,7 @@ const MAX_GROWTH = 0.1;
 /** Area speeds, the longest-lived data in Redis, are kept for a little over six hours. */
 const MIDDLE_HOURS = [8, 16] as const;
 
-export const LEVELS = ['Redis memory (kB)', 'Redis keys', 'heap and buffers (kB)'] as const;
+const LEVELS = ['Redis memory (kB)', 'Redis keys', 'heap and buffers (kB)'] as const;
 export const COLUMNS = [...LEVELS, 'data directory (kB)'] as const;
 export type Measure = Record<(typeof COLUMNS)[number], number>;
 

@@ -2,7 +2,7 @@ import { InputError } from '@linepulse/model';
 import type { ArchiveEntry } from '@linepulse/queues';
 import { unzipSync, zipSync } from 'fflate';
 
-export const ARCHIVE_FORMAT_VERSION = 1;
+const ARCHIVE_FORMAT_VERSION = 1;
 
 /** What a replay must know of the config that the live run had. */
 export interface RunSettings {

@@ -10,7 +10,7 @@ const UPCOMING_BEYOND_SECONDS = 15 * MINUTE;
 export const timeOf = (stop: StopUpdate): number | null => stop.departureTime ?? stop.arrivalTime;
 export const delayOf = (stop: StopUpdate): number | null => stop.departureDelay ?? stop.arrivalDelay;
 
-export const isPrediction = (stop: StopUpdate): boolean =>
+const isPrediction = (stop: StopUpdate): boolean =>
   stop.relationship !== StopRelationship.skipped &&
   stop.relationship !== StopRelationship.noData &&
   (timeOf(stop) !== null || delayOf(stop) !== null);

@@ -32,7 +32,7 @@ function listedTrip(timetables: readonly Timetable[], trip: TripDescriptor): Pla
   return timetables.find((timetable) => timetable.trip(tripId))?.trip(tripId);
 }
 
-export function matchedInstance({ timetable, planned, serviceDate }: TripMatch): TripInstance {
+function matchedInstance({ timetable, planned, serviceDate }: TripMatch): TripInstance {
   const { id: tripId, line, direction } = planned;
   const key = tripKey({ tripId, serviceDate, startTime: null, line, direction });
   return { key, tripId, serviceDate, startTime: null, line, direction, timetableId: timetable.id };

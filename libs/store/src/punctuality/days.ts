@@ -57,7 +57,10 @@ export async function loadTripsByKey(
   keys: string[],
 ): Promise<ObservedTrip[]> {
   const rows = await db.query<{ trip: TripRow }>(
-    'SELECT to_json(trip) AS trip FROM observed_trips trip WHERE network = $1 AND service_date = $2 AND trip_key = ANY ($3)',
+    // A new day has no statistics, and with `= ANY` the planner would read all of it.
+    `SELECT to_json(trip) AS trip FROM unnest($3::text[]) AS wanted, LATERAL (
+       SELECT * FROM observed_trips WHERE network = $1 AND service_date = $2 AND trip_key = wanted LIMIT 1
+     ) trip`,
     [network, date, keys],
   );
   return rows.map(({ trip }) => unpackTrip(trip));

@@ -1,4 +1,4 @@
-import { type ObservedTrip, type Visit, visitsOf } from '@linepulse/visits';
+import type { ObservedTrip } from '@linepulse/visits';
 import type { Database } from '../database.ts';
 import { type TripRow, unpackTrip } from './packing.ts';
 
@@ -41,10 +41,6 @@ export async function* readTrips(db: Database, filter: TripFilter): AsyncGenerat
     page = await loadTrips(db, filter, { after: page.at(-1), limit: PAGE_TRIPS });
     yield* page;
   } while (page.length === PAGE_TRIPS);
-}
-
-export async function* readVisits(db: Database, filter: TripFilter): AsyncGenerator<Visit> {
-  for await (const trip of readTrips(db, filter)) yield* visitsOf(trip);
 }
 
 export interface ObservedDay {
