@@ -1,43 +1,70 @@
-import type { Call, Packing, Trip } from '@linepulse/model';
+import {
+  AS_IS,
+  CALL_FIELDS,
+  type Call,
+  fields,
+  listOf,
+  optional,
+  orNull,
+  type Packing,
+  RECORD_KEY,
+  TRIP_INSTANCE_FIELDS,
+  type Trip,
+  type TripInstance,
+  type Vehicle,
+} from '@linepulse/model';
+import type { Journey, OpenCall } from './hfp/tables.ts';
 import type { HeldCalls, Tracked } from './state.ts';
 
-const packTrip = ({ value: trip, publishedAt, missingSince }: Tracked<Trip>) =>
-  [
-    [trip.tripId, trip.serviceDate, trip.startTime, trip.line, trip.direction, trip.timetableId, trip.added ?? null],
-    [trip.status, trip.stop, trip.station, trip.delay, trip.predictedTime],
-    publishedAt,
-    missingSince,
-  ] as const;
+const TRIP_INSTANCE = fields<TripInstance>(TRIP_INSTANCE_FIELDS);
 
-export const TRACKED_TRIP: Packing<Tracked<Trip>, ReturnType<typeof packTrip>> = {
-  pack: packTrip,
-  unpack([instance, progress, publishedAt, missingSince], key) {
-    const [tripId, serviceDate, startTime, line, direction, timetableId, added] = instance;
-    const [status, stop, station, delay, predictedTime] = progress;
-    const named = { key, tripId, serviceDate, startTime, line, direction, timetableId, added: added ?? undefined };
-    return { value: { ...named, status, stop, station, delay, predictedTime }, publishedAt, missingSince };
-  },
-};
+const tracked = <Value extends object>(value: Packing<Value>) =>
+  fields<Tracked<Value>>({ value, publishedAt: AS_IS, missingSince: AS_IS });
 
-const packCall = ({ stop, sequence, arrival, departure, skipped }: Call) =>
-  [stop, sequence, arrival, departure, skipped] as const;
-
-const packCalls = ({ told, ahead, lastPassed, vehicleId, gone }: HeldCalls) =>
-  [told, ahead.map(packCall), lastPassed, vehicleId, gone ?? null] as const;
-
-export const HELD_CALLS: Packing<HeldCalls, ReturnType<typeof packCalls>> = {
-  pack: packCalls,
-  unpack: ([told, calls, lastPassed, vehicleId, gone]) => ({
-    told,
-    ahead: calls.map(([stop, sequence, arrival, departure, skipped]) => ({
-      stop,
-      sequence,
-      arrival,
-      departure,
-      skipped,
-    })),
-    lastPassed,
-    vehicleId,
-    ...(gone && { gone }),
+export const TRACKED_TRIP = tracked(
+  fields<Trip>({
+    ...TRIP_INSTANCE_FIELDS,
+    key: RECORD_KEY,
+    status: AS_IS,
+    stop: AS_IS,
+    station: AS_IS,
+    delay: AS_IS,
+    predictedTime: AS_IS,
   }),
-};
+);
+
+export const TRACKED_VEHICLE = tracked(
+  fields<Vehicle>({
+    key: RECORD_KEY,
+    label: AS_IS,
+    lat: AS_IS,
+    lon: AS_IS,
+    speed: AS_IS,
+    bearing: AS_IS,
+    time: AS_IS,
+    line: AS_IS,
+    trip: orNull(TRIP_INSTANCE),
+    stop: AS_IS,
+    stopSequence: AS_IS,
+    stopStatus: AS_IS,
+    delay: AS_IS,
+    lineName: AS_IS,
+    headsign: AS_IS,
+    isUnderWay: optional(),
+  }),
+);
+
+export const HELD_CALLS = fields<HeldCalls>({
+  told: AS_IS,
+  ahead: listOf(fields<Call>(CALL_FIELDS)),
+  lastPassed: AS_IS,
+  vehicleId: AS_IS,
+  gone: optional(),
+});
+
+export const HFP_JOURNEY = fields<Journey>({
+  trip: TRIP_INSTANCE,
+  firstStop: AS_IS,
+  hasLeft: AS_IS,
+  calls: listOf(fields<OpenCall>({ ...CALL_FIELDS, plannedTime: AS_IS, vehicleId: AS_IS, departedBy: AS_IS })),
+});

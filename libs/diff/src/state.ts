@@ -1,7 +1,7 @@
 import { type Call, type Entities, Records, type TripInstance } from '@linepulse/model';
 import type { DeadLetter } from './dead-letters.ts';
 import { newHfpTables } from './hfp/tables.ts';
-import { HELD_CALLS, TRACKED_TRIP } from './packings.ts';
+import { HELD_CALLS, TRACKED_TRIP, TRACKED_VEHICLE } from './packings.ts';
 import type { QualityHour } from './quality/tally.ts';
 
 /** What a differ remembers of one entity. The fingerprint is a few fields of the value. */
@@ -30,7 +30,11 @@ export interface HeldCalls {
 export type TrackedTables = { [Type in keyof Entities]: Records<Tracked<Entities[Type]>> };
 
 export const newDifferState = () => ({
-  ...({ trip: new Records(TRACKED_TRIP), vehicle: new Records(), alert: new Records() } as TrackedTables),
+  ...({
+    trip: new Records(TRACKED_TRIP),
+    vehicle: new Records(TRACKED_VEHICLE),
+    alert: new Records(),
+  } as TrackedTables),
   calls: new Records<HeldCalls>(HELD_CALLS),
   deadLetters: new Records<DeadLetter>(),
   quality: new Records<QualityHour>(),

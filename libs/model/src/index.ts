@@ -4,6 +4,7 @@ export * from './collections.ts';
 export * from './entities.ts';
 export * from './errors.ts';
 export * from './hfp.ts';
+export * from './packing.ts';
 export * from './present.ts';
 export * from './random.ts';
 export * from './records.ts';

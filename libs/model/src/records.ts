@@ -1,12 +1,9 @@
-/** A shorter form in which a table's values are stored, such as an array in place of an object. */
-export interface Packing<Value, Packed = unknown> {
-  pack(value: Value): Packed;
-  unpack(packed: Packed, key: string): Value;
-}
+import { getOrCreate } from './collections.ts';
+import type { Packing } from './packing.ts';
 
 /**
  * One table of an actor's state. It notes which keys were touched, so that the shell around a pure core stores
- * only those. Values must survive JSON, and one changed in place must be `set` again.
+ * only those. Values must survive JSON or have a packing, and one changed in place must be `set` again.
  */
 export class Records<Value> {
   readonly #values = new Map<string, Value>();
@@ -44,9 +41,11 @@ export class Records<Value> {
   }
 
   /** Puts back a stored record. */
-  restore(key: string, stored: string): void {
+  restore(key: string, stored: string): Value {
     const parsed = JSON.parse(stored);
-    this.#values.set(key, this.packing ? this.packing.unpack(parsed, key) : parsed);
+    const value: Value = this.packing ? this.packing.unpack(parsed, key) : parsed;
+    this.#values.set(key, value);
+    return value;
   }
 
   /** The keys set or deleted since the last call. */
@@ -54,6 +53,44 @@ export class Records<Value> {
     const touched = this.#touched;
     this.#touched = new Set();
     return touched;
+  }
+}
+
+/** A table that a network's feeds share. Each can go through its own records, however many the others have. */
+export class SharedRecords<Value> extends Records<Value> {
+  readonly #keysOfFeed = new Map<string, Set<string>>();
+
+  constructor(
+    private readonly feedsOf: (value: Value) => string[],
+    packing?: Packing<Value>,
+  ) {
+    super(packing);
+  }
+
+  override set(key: string, value: Value): void {
+    super.set(key, value);
+    this.#list(key, value);
+  }
+
+  override restore(key: string, stored: string): Value {
+    return this.#list(key, super.restore(key, stored));
+  }
+
+  /** In no particular order. */
+  ofFeed(feed: string): [string, Value][] {
+    const keys = this.#keysOfFeed.get(feed) ?? new Set();
+    const records: [string, Value][] = [];
+    for (const key of keys) {
+      const value = this.get(key);
+      if (value !== undefined && this.feedsOf(value).includes(feed)) records.push([key, value]);
+      else keys.delete(key);
+    }
+    return records;
+  }
+
+  #list(key: string, value: Value): Value {
+    for (const feed of this.feedsOf(value)) getOrCreate(this.#keysOfFeed, feed, () => new Set()).add(key);
+    return value;
   }
 }
 

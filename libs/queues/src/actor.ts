@@ -19,7 +19,7 @@ export interface Journal<State> {
   redo(state: State, input: Buffer): void;
 }
 
-const MAX_JOURNAL_STEPS = 15;
+const MAX_JOURNAL_STEPS = 60;
 
 interface Copy<State> {
   cursor: string | null;
@@ -55,13 +55,15 @@ export class Actor<State extends Tables> {
     change: (state: State) => Buffer | undefined | Promise<void>,
   ): Promise<unknown[] | null> {
     const { cursorKey, cursorField } = this.place;
-    const { cursor, state, journalSteps } = this.#copy?.cursor === from ? this.#copy : await this.#load();
+    const held = this.#copy?.cursor === from ? this.#copy : null;
+    const { cursor, state, journalSteps } = held ?? (await this.#load());
     // The copy is about to run ahead of Redis, and is only good again if the commit succeeds.
     this.#copy = null;
     if (cursor !== from) return null;
     const input = await change(state);
     const { journal } = this;
-    const isJournaled = journal && input && journalSteps < MAX_JOURNAL_STEPS;
+    // Processes that take turns load the actor again and again, and would repeat a long journal each time.
+    const isJournaled = journal && input && held && journalSteps < MAX_JOURNAL_STEPS;
     if (isJournaled) commit.add('RPUSH', journal.key, input);
     else if (journal && journalSteps > 0) commit.add('DEL', journal.key);
     for (const [table, records] of Object.entries(state)) {

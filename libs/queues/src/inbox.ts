@@ -3,11 +3,11 @@ import { currentTraceParent, type TraceParent } from '@linepulse/telemetry';
 import type { Broker } from './broker.ts';
 import { inCells } from './codecs/cells.ts';
 import { plainJson } from './codecs/codec.ts';
-import { SNAPSHOT } from './codecs/messages.ts';
+import { HFP_BATCH, SNAPSHOT } from './codecs/messages.ts';
 import { Commit } from './commit.ts';
 import type { FeedRef, NetworkKeys } from './keys.ts';
 import { LEDGER } from './ledger.ts';
-import { readStream, sizeOf } from './streams.ts';
+import { readFirstEntries, sizeOf } from './streams.ts';
 
 /** What a source tells its feed's differ. */
 export type InboxMessage =
@@ -31,10 +31,16 @@ const headerCodec = plainJson<Pick<InboxEntry, 'receivedAtMs' | 'trace' | 'revie
 
 export const messageCodec = inCells<InboxMessage>({
   write(cells, message) {
-    cells.put(message.type === 'snapshot' ? null : message);
+    cells.put(message.type);
     if (message.type === 'snapshot') SNAPSHOT.write(cells, message.snapshot);
+    else if (message.type === 'hfp') HFP_BATCH.write(cells, message.batch);
+    else cells.put(message);
   },
-  read: (cells) => cells.take<InboxMessage | null>() ?? { type: 'snapshot', snapshot: SNAPSHOT.read(cells) },
+  read(cells) {
+    const type = cells.take<InboxMessage['type']>();
+    if (type === 'snapshot') return { type, snapshot: SNAPSHOT.read(cells) };
+    return type === 'hfp' ? { type, batch: HFP_BATCH.read(cells) } : cells.take();
+  },
 });
 
 /**
@@ -61,7 +67,7 @@ export async function appendToInbox(
 
 /** The oldest messages that the differ has not committed. */
 export async function peekInbox(broker: Broker, { network, feed }: FeedRef, maxEntries = 1): Promise<InboxEntry[]> {
-  const entries = await readStream(broker.redis, broker.keys(network).inbox(feed), null, { maxEntries });
+  const entries = await readFirstEntries(broker.redis, broker.keys(network).inbox(feed), maxEntries);
   return entries.map(({ id, values }) => ({
     id,
     bytes: sizeOf(values),

@@ -52,7 +52,6 @@ export {
 export { readTogether } from './read-together.ts';
 export { script } from './script.ts';
 export { countPoll, readSourceStatus, type SourceStatus, writeSourceStatus } from './source-status.ts';
-export { readStream } from './streams.ts';
 export {
   readTimetableChecks,
   requestTimetableCheck,

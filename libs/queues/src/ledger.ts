@@ -19,7 +19,7 @@ export const LEDGER = {
 };
 
 /** With this much of one network waiting in Redis, its sources pause. */
-export const MAX_BACKLOG_BYTES = 512 * 2 ** 20;
+const MAX_BACKLOG_BYTES = 512 * 2 ** 20;
 
 /** How far each actor of a network has come, and what waits for it. */
 export class Ledger {

@@ -1,9 +1,9 @@
 import type { FeedQualityHour } from '@linepulse/diff';
 import { type PackedPositions, positionCountOf } from '@linepulse/geo';
-import { at } from '@linepulse/model';
-import type { Sighting, Watch } from '@linepulse/visits';
+import { at, listOf } from '@linepulse/model';
+import { SIGHTING, type Sighting, type Watch } from '@linepulse/visits';
 import type { Broker } from './broker.ts';
-import { deflatedJson } from './codecs/codec.ts';
+import { type Codec, deflatedJson } from './codecs/codec.ts';
 import { Commit } from './commit.ts';
 import type { NetworkKeys } from './keys.ts';
 import { LEDGER } from './ledger.ts';
@@ -25,10 +25,21 @@ export type OutboxEntry<Kind extends OutboxKind = OutboxKind> = {
   rows: OutboxRows[Kind][];
 };
 
-const codec = deflatedJson<Pick<OutboxEntry, 'kind' | 'rows'>>();
+type Rows = Pick<OutboxEntry, 'kind' | 'rows'>;
+
+const json = deflatedJson<[OutboxKind, unknown]>();
+const SIGHTINGS = listOf(SIGHTING);
+
+const codec: Codec<Rows> = {
+  encode: ({ kind, rows }) => json.encode([kind, kind === 'sightings' ? SIGHTINGS.pack(rows as Sighting[]) : rows]),
+  decode(bytes) {
+    const [kind, rows] = json.decode(bytes);
+    return { kind, rows: kind === 'sightings' ? SIGHTINGS.unpack(rows, '') : (rows as Rows['rows']) };
+  },
+};
 
 /** A packed position counts as a row. */
-const countOf = ({ kind, rows }: Pick<OutboxEntry, 'kind' | 'rows'>): number =>
+const countOf = ({ kind, rows }: Rows): number =>
   kind === 'positions' ? (rows as PackedPositions[]).reduce((sum, row) => sum + positionCountOf(row), 0) : rows.length;
 
 export function appendToOutbox<Kind extends OutboxKind>(

@@ -37,6 +37,7 @@ export { scorecardOf } from './measuring/verdicts.ts';
 export { condense, nameOfTrip, type SettledTrip, settleTrips } from './merging/same-trip.ts';
 export type { Candidate, Sighting } from './merging/sighting.ts';
 export { observe, timetablesNeeded } from './observing/observe.ts';
+export { SIGHTING } from './observing/packings.ts';
 export { newObserverState, type ObserverState } from './observing/state.ts';
 export {
   belongsInTides,
@@ -45,4 +46,4 @@ export {
   TRIPS_PERFORMED_COLUMNS,
   tripPerformedRow,
 } from './tides.ts';
-export { delayOfVisit, type ObservedTrip, presentVisit, type StopVisit, type Visit, visitsOf } from './visit.ts';
+export { type ObservedTrip, presentVisit, type StopVisit, type Visit, visitsOf } from './visit.ts';

@@ -1,11 +1,14 @@
 import {
+  AS_IS,
   type Batch,
+  fields,
   floorTo,
   isLive,
+  mapOf,
   type Publication,
-  parseShardRecordKey,
   partitionOf,
   Records,
+  SharedRecords,
   shardRecordKey,
   type Trip,
 } from '@linepulse/model';
@@ -27,11 +30,17 @@ type Held = [station: string | null, delay: number, sinceSnapshot: number];
 
 /** The trips of one line and feed that give a sample at every snapshot, until a change says otherwise. */
 interface HeldLine {
+  feed: string;
   line: string | null;
-  trips: Record<string, Held>;
+  trips: Map<string, Held>;
 }
 
-export const newSamplerState = () => ({ progress: new Records<Progress>(), held: new Records<HeldLine>() });
+const HELD_LINE = fields<HeldLine>({ feed: AS_IS, line: AS_IS, trips: mapOf() });
+
+export const newSamplerState = () => ({
+  progress: new Records<Progress>(),
+  held: new SharedRecords<HeldLine>(({ feed }) => [feed], HELD_LINE),
+});
 export type SamplerState = ReturnType<typeof newSamplerState>;
 
 /** One shard's samples for one window of one feed. */
@@ -75,9 +84,8 @@ export function heldSamples(state: SamplerState, feed: string): Samples | null {
   const progress = state.progress.get(shardRecordKey(null, feed));
   if (!progress || progress.nextSnapshot === progress.firstSnapshot) return null;
   const runs: Run[] = [];
-  for (const [key, { line, trips }] of state.held) {
-    if (parseShardRecordKey(key).feed !== feed) continue;
-    for (const [tripKey, held] of Object.entries(trips)) endRun(runs, tripKey, line, held, progress);
+  for (const [, { line, trips }] of state.held.ofFeed(feed)) {
+    for (const [tripKey, held] of trips) endRun(runs, tripKey, line, held, progress);
   }
   return samplesOf(progress, runs);
 }
@@ -88,12 +96,12 @@ function holdChanges(state: SamplerState, feed: string, batch: Batch, progress: 
   const hold = (trip: Trip, delay: number | null) => {
     const partition = partitionOf(trip);
     const held = touched.get(partition) ??
-      state.held.get(shardRecordKey(partition, feed)) ?? { line: trip.line, trips: {} };
-    const previous = held.trips[trip.key];
+      state.held.get(shardRecordKey(partition, feed)) ?? { feed, line: trip.line, trips: new Map<string, Held>() };
+    const previous = held.trips.get(trip.key);
     if (previous ? previous[0] === trip.station && previous[1] === delay : delay === null) return;
     if (previous) endRun(runs, trip.key, trip.line, previous, progress);
-    if (delay === null) delete held.trips[trip.key];
-    else held.trips[trip.key] = [trip.station, delay, progress.nextSnapshot];
+    if (delay === null) held.trips.delete(trip.key);
+    else held.trips.set(trip.key, [trip.station, delay, progress.nextSnapshot]);
     touched.set(partition, held);
   };
 
@@ -102,7 +110,7 @@ function holdChanges(state: SamplerState, feed: string, batch: Batch, progress: 
     if (entity === 'trip') hold(value, isLive(kind) && value.status === 'running' ? value.delay : null);
   }
   for (const [partition, held] of touched) {
-    if (Object.keys(held.trips).length > 0) state.held.set(shardRecordKey(partition, feed), held);
+    if (held.trips.size > 0) state.held.set(shardRecordKey(partition, feed), held);
     else state.held.delete(shardRecordKey(partition, feed));
   }
   return runs;

@@ -7,7 +7,9 @@ import type { Statistic } from './statistic.ts';
 export const observeVisits: Statistic<ObserverState & WatchState> = async (state, entry, step) => {
   const { runtime, network, shard, keys, commit } = step;
   const inUse = await runtime.timetables.inUse(network);
-  const named = await Promise.all([...timetablesNeeded(state, entry)].map((id) => runtime.timetables.get(id)));
+  const named = await Promise.all(
+    [...timetablesNeeded(state, entry.feed, entry)].map((id) => runtime.timetables.get(id)),
+  );
   const byId = new Map([...inUse, ...named].map((timetable) => [timetable.id, timetable]));
   const timeZone = inUse[0]?.timeZone ?? networkOf(runtime, network)?.timeZone ?? 'UTC';
   const sightings = observe(state, entry.feed, entry, { inUse, byId, timeZone });

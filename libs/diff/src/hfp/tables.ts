@@ -1,4 +1,5 @@
 import { type Call, type HfpEvent, type HfpProgress, Records, type TripInstance } from '@linepulse/model';
+import { HFP_JOURNEY } from '../packings.ts';
 
 /** A call as its stop events have built it so far. */
 export interface OpenCall extends Call {
@@ -26,7 +27,7 @@ export type StopEventTimes = Partial<Record<HfpEvent, number>> & { receivedAt: n
 
 /** Journeys go by HFP's own name for them, which stays the same when a timetable arrives or changes. */
 export const newHfpTables = () => ({
-  journeys: new Records<Journey>(),
+  journeys: new Records(HFP_JOURNEY),
   /** Oldest first. Apart from the vehicle, this is all that a position writes. */
   sightings: new Records<Sighting[]>(),
   stopEvents: new Records<StopEventTimes>(),

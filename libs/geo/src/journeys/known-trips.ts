@@ -1,7 +1,6 @@
 import {
   type Batch,
   isLive,
-  joinKey,
   partitionOf,
   type Records,
   shardRecordKey,
@@ -15,22 +14,21 @@ type Text = string | null;
 type KnownTrip = [feed: string, key: string, date: Text, start: Text, delay: number | null, status: TripStatus];
 
 /** The live trips of one line, from every feed, by trip id. One record for each trip would cost far more writes. */
-export type TripsOfLine = Record<string, KnownTrip[]>;
+export type TripsOfLine = Map<string, KnownTrip[]>;
 
-// The separator at its end keeps an id from being `__proto__`.
-const nameOf = ({ tripId, key }: TripInstance): string => joinKey(tripId ?? key, null);
+const nameOf = ({ tripId, key }: TripInstance): string => tripId ?? key;
 const recordKeyOf = (partition: string): string => shardRecordKey(partition, '');
 
 export function noteTrips(lines: Records<TripsOfLine>, feed: string, { departed, changes }: Batch): void {
   const touched = new Map<string, TripsOfLine>();
   const note = (trip: Trip, isThere: boolean) => {
     const partition = partitionOf(trip);
-    const trips = touched.get(partition) ?? lines.get(recordKeyOf(partition)) ?? {};
+    const trips = touched.get(partition) ?? lines.get(recordKeyOf(partition)) ?? new Map<string, KnownTrip[]>();
     const name = nameOf(trip);
-    const instances = trips[name]?.filter(([otherFeed, key]) => otherFeed !== feed || key !== trip.key) ?? [];
+    const instances = trips.get(name)?.filter(([otherFeed, key]) => otherFeed !== feed || key !== trip.key) ?? [];
     if (isThere) instances.push([feed, trip.key, trip.serviceDate, trip.startTime, trip.delay, trip.status]);
-    if (instances.length > 0) trips[name] = instances;
-    else delete trips[name];
+    if (instances.length > 0) trips.set(name, instances);
+    else trips.delete(name);
     touched.set(partition, trips);
   };
   for (const trip of departed) note(trip, false);
@@ -38,7 +36,7 @@ export function noteTrips(lines: Records<TripsOfLine>, feed: string, { departed,
     if (entity === 'trip' && kind !== 'heartbeat') note(value, isLive(kind));
   }
   for (const [partition, trips] of touched) {
-    if (Object.keys(trips).length > 0) lines.set(recordKeyOf(partition), trips);
+    if (trips.size > 0) lines.set(recordKeyOf(partition), trips);
     else lines.delete(recordKeyOf(partition));
   }
 }
@@ -46,7 +44,7 @@ export function noteTrips(lines: Records<TripsOfLine>, feed: string, { departed,
 /** The trip that a vehicle names, chosen as the live views choose it. */
 export function findTrip(lines: Records<TripsOfLine>, partition: string, named: TripInstance, feedOrder: string[]) {
   const rankOf = ([feed]: KnownTrip) => (feedOrder.includes(feed) ? feedOrder.indexOf(feed) : feedOrder.length);
-  const sameId = (lines.get(recordKeyOf(partition))?.[nameOf(named)] ?? [])
+  const sameId = (lines.get(recordKeyOf(partition))?.get(nameOf(named)) ?? [])
     .toSorted((a, b) => rankOf(a) - rankOf(b))
     .map(([, key, serviceDate, startTime, delay, status]) => ({ key, serviceDate, startTime, delay, status }));
   return tripAmong(sameId, named);

@@ -12,7 +12,7 @@ export function closeGlimpses(
   { type, time }: Publication,
   followed: Followed,
 ): void {
-  for (const [recordKey, journey] of state.journeys) {
+  for (const [recordKey, journey] of state.journeys.ofFeed(feed)) {
     for (const track of journey.tracks) {
       if (track.glimpsedAt === null || track.feed !== feed) continue;
       if (type !== 'end' && time - track.heardAt < GLIMPSE_OVER_SECONDS) continue;
@@ -37,7 +37,7 @@ export function releaseSilent(
 
   const isSilent = (track: Track) =>
     track.feed === feed && (type === 'end' || time - track.heardAt > FORGET_AFTER_SECONDS);
-  for (const [recordKey, journey] of state.journeys) {
+  for (const [recordKey, journey] of state.journeys.ofFeed(feed)) {
     if (!journey.tracks.some(isSilent)) continue;
     for (const { vehicle, last, count, kept } of journey.tracks.filter(isSilent)) {
       const track = { journey: journey.key, feed, vehicle };

@@ -1,15 +1,16 @@
-import { MINUTE, Records } from '@linepulse/model';
+import { MINUTE, mapOf, Records, SharedRecords } from '@linepulse/model';
 import { along } from '../geometry.ts';
 import type { Position } from '../positions/position.ts';
 import type { TrailUpdate } from '../trails/updates.ts';
 import type { TripsOfLine } from './known-trips.ts';
 import type { Leg } from './legs.ts';
+import { JOURNEY } from './packings.ts';
 import { latestTimeOf, type Track } from './track.ts';
 
 // Positions older than ten minutes never reach a shard, so after this long no repeat can come.
 export const FORGET_AFTER_SECONDS = 11 * MINUTE;
 
-interface Journey {
+export interface Journey {
   key: string;
   /** Its key in the trip updates, where they name the trip by other fields than the positions do. */
   alias: string | null;
@@ -19,8 +20,8 @@ interface Journey {
 }
 
 export const newJourneysState = () => ({
-  journeys: new Records<Journey>(),
-  journeyTrips: new Records<TripsOfLine>(),
+  journeys: new SharedRecords<Journey>(({ tracks }) => tracks.map(({ feed }) => feed), JOURNEY),
+  journeyTrips: new Records<TripsOfLine>(mapOf()),
   /** For each feed, the minute in which silent vehicles were last looked for. */
   journeySweeps: new Records<number>(),
 });

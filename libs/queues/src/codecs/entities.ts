@@ -82,7 +82,7 @@ export const TRIP_UPDATE: Layout<TripUpdate> = {
 
 export const VEHICLE: Layout<Vehicle> = {
   write(cells, vehicle) {
-    cells.put(vehicle.key).put(vehicle.label).putUnique(vehicle.lat).putUnique(vehicle.lon);
+    cells.putUnique(vehicle.key).put(vehicle.label).put(vehicle.lat).put(vehicle.lon);
     cells.put(vehicle.speed).put(vehicle.bearing).put(vehicle.time).put(vehicle.line);
     cells.put(vehicle.trip !== null);
     if (vehicle.trip) TRIP_INSTANCE.write(cells, vehicle.trip);

@@ -12,18 +12,22 @@ import { Step } from './step.ts';
 const FORGET_AFTER_SECONDS = 30 * MINUTE;
 
 /** The ids of the timetables that `observe` will ask for. */
-export function timetablesNeeded(state: ObserverState, { type, changes, passages }: Publication): Set<string> {
+export function timetablesNeeded(
+  { runs, tracks }: ObserverState,
+  feed: string,
+  { type, changes, passages }: Publication,
+): Set<string> {
   const ids = new Set<string | null | undefined>(passages.map(({ trip }) => trip.timetableId));
   for (const { entity, value } of changes) if (entity === 'vehicle') ids.add(value.trip?.timetableId);
-  if (type !== 'update') for (const [key] of state.tracks) ids.add(state.runs.get(key)?.trip.timetableId);
+  const swept = type === 'update' || tracks.size === 0 ? [] : runs.ofFeed(feed);
+  for (const [key, { trip }] of swept) if (tracks.get(key)) ids.add(trip.timetableId);
   return new Set([...ids].filter((id) => typeof id === 'string'));
 }
 
 /** Writes what silent vehicles left open, and forgets the trips that are over. */
 function sweep(step: Step, time: number, isEnd: boolean): void {
   const { runs, tracks } = step.state;
-  for (const [key, run] of runs) {
-    if (run.feed !== step.feed) continue;
+  for (const [key, run] of runs.ofFeed(step.feed)) {
     const track = tracks.get(key);
     // Some shuttles run for ever under one name with no date. Each day of that is a trip.
     const isOver = isEnd || (run.trip.serviceDate === null && time - run.firstSeen >= DAY);

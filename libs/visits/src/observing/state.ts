@@ -1,5 +1,6 @@
-import { Records, type TripInstance } from '@linepulse/model';
+import { Records, SharedRecords, type TripInstance } from '@linepulse/model';
 import type { ObservedTrip, StopVisit } from '../visit.ts';
+import { RUN, TRACK } from './packings.ts';
 
 /** Names a call of a trip. `noticedAt` is set where the stop and sequence may recur. */
 export interface CallName {
@@ -64,9 +65,9 @@ export interface Track {
 
 /** Every record but the clocks belongs to one feed and one partition, so that shards and feeds never affect each other. */
 export const newObserverState = () => ({
-  runs: new Records<Run>(),
+  runs: new SharedRecords<Run>(({ feed }) => [feed], RUN),
   /** Under the key of their run. */
-  tracks: new Records<Track>(),
+  tracks: new Records(TRACK),
   /** The key of the run that each vehicle last led. */
   lastRuns: new Records<string>(),
   /** The time of each feed's last snapshot. */

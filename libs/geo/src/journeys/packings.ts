@@ -1,0 +1,27 @@
+import { AS_IS, fields, listOf, orNull } from '@linepulse/model';
+import type { LatLon } from '../geometry.ts';
+import type { Fix } from '../positions/position.ts';
+import type { Point } from './jumps.ts';
+import type { Journey } from './state.ts';
+import type { Track } from './track.ts';
+
+const PLACE_FIELDS = { lat: AS_IS, lon: AS_IS };
+const FIX_FIELDS = { ...PLACE_FIELDS, time: AS_IS, speed: AS_IS, bearing: AS_IS, delay: AS_IS };
+const TIMED_PLACE = fields<LatLon & { time: number }>({ ...PLACE_FIELDS, time: AS_IS });
+
+const TRACK = fields<Track>({
+  feed: AS_IS,
+  vehicle: AS_IS,
+  count: AS_IS,
+  heardAt: AS_IS,
+  last: fields<Point>({ ...FIX_FIELDS, gap: AS_IS }),
+  speed: AS_IS,
+  doubted: orNull(fields<Fix>(FIX_FIELDS)),
+  origin: orNull(fields<LatLon>(PLACE_FIELDS)),
+  anchor: TIMED_PLACE,
+  glimpsedAt: AS_IS,
+  kept: TIMED_PLACE,
+  metres: AS_IS,
+});
+
+export const JOURNEY = fields<Journey>({ key: AS_IS, alias: AS_IS, tracks: listOf(TRACK), measuredUntil: AS_IS });

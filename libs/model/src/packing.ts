@@ -1,0 +1,77 @@
+import type { Call, TripInstance } from './entities.ts';
+
+// Field names are most of a record's JSON, and every byte is paid for again in the client, in Redis and in its log.
+// The order of the fields is part of the stored format.
+
+/** A shorter form in which a value is stored. It survives JSON. */
+export interface Packing<Value> {
+  pack(value: Value): unknown;
+  /** @param key that of the record which the value is part of */
+  unpack(packed: unknown, key: string): Value;
+}
+
+/** For a field that JSON holds well as it is. */
+export const AS_IS = null;
+
+type FieldPackings<Value> = {
+  [Field in keyof Required<Value>]: Packing<Value[Field]> | (undefined extends Value[Field] ? never : typeof AS_IS);
+};
+
+/** An object as the list of its values. The type makes sure that no field is forgotten. */
+export function fields<Value extends object>(packings: FieldPackings<Value>): Packing<Value> {
+  const listed = Object.entries(packings) as [keyof Value, Packing<unknown> | null][];
+  return {
+    pack: (value) => listed.map((field) => (field[1] ? field[1].pack(value[field[0]]) : value[field[0]])),
+    unpack(packed, key) {
+      const [values, value] = [packed as unknown[], {} as Record<keyof Value, unknown>];
+      listed.forEach(([name, packing], index) => {
+        value[name] = packing ? packing.unpack(values[index], key) : values[index];
+      });
+      return value as Value;
+    },
+  };
+}
+
+export const listOf = <Item>(packing: Packing<Item>): Packing<Item[]> => ({
+  pack: (items) => items.map(packing.pack),
+  unpack: (packed, key) => (packed as unknown[]).map((item) => packing.unpack(item, key)),
+});
+
+export const orNull = <Value>(packing: Packing<Value>): Packing<Value | null> => ({
+  pack: (value) => (value === null ? null : packing.pack(value)),
+  unpack: (packed, key) => (packed === null ? null : packing.unpack(packed, key)),
+});
+
+/** A JSON list cannot hold `undefined`. */
+export const optional = <Value extends NonNullable<unknown>>(packing?: Packing<Value>): Packing<Value | undefined> => ({
+  pack: (value) => (value === undefined ? null : (packing?.pack(value) ?? value)),
+  unpack: (packed, key) => (packed === null ? undefined : (packing?.unpack(packed, key) ?? (packed as Value))),
+});
+
+/** A map whose values JSON holds as they are. */
+export const mapOf = <Value>(): Packing<Map<string, Value>> => ({
+  pack: (map) => [...map],
+  unpack: (packed) => new Map(packed as [string, Value][]),
+});
+
+/** For a field that repeats the key of its record. */
+export const RECORD_KEY: Packing<string> = { pack: () => 0, unpack: (_, key) => key };
+
+export const TRIP_INSTANCE_FIELDS: FieldPackings<TripInstance> = {
+  key: AS_IS,
+  tripId: AS_IS,
+  serviceDate: AS_IS,
+  startTime: AS_IS,
+  line: AS_IS,
+  direction: AS_IS,
+  timetableId: AS_IS,
+  added: optional(),
+};
+
+export const CALL_FIELDS: FieldPackings<Call> = {
+  stop: AS_IS,
+  sequence: AS_IS,
+  arrival: AS_IS,
+  departure: AS_IS,
+  skipped: AS_IS,
+};

@@ -1,0 +1,56 @@
+import { describe, expect, it } from 'vitest';
+import { AS_IS, fields, listOf, mapOf, optional, orNull, RECORD_KEY } from './packing.ts';
+import { Records, SharedRecords } from './records.ts';
+
+describe('a packed record', () => {
+  interface Stop {
+    id: string;
+    delay: number | null;
+  }
+  interface Trip {
+    key: string;
+    next: Stop | null;
+    passed: Stop[];
+    added?: boolean | undefined;
+    delays: Map<string, number>;
+  }
+  const STOP = fields<Stop>({ id: AS_IS, delay: AS_IS });
+  const TRIP = fields<Trip>({
+    key: RECORD_KEY,
+    next: orNull(STOP),
+    passed: listOf(STOP),
+    added: optional(),
+    delays: mapOf(),
+  });
+  const bare: Trip = { key: 't1', next: null, passed: [], delays: new Map() };
+  const full: Trip = {
+    key: 't1',
+    next: { id: 'B', delay: null },
+    passed: [{ id: 'A', delay: -4 }],
+    added: false,
+    delays: new Map([['__proto__', 0]]),
+  };
+
+  it.each([
+    { trip: bare, stored: '[0,null,[],null,[]]' },
+    { trip: full, stored: '[0,["B",null],[["A",-4]],false,[["__proto__",0]]]' },
+  ])('is stored as $stored, and comes back as it was', ({ trip, stored }) => {
+    const [before, after] = [new Records(TRIP), new Records(TRIP)];
+    before.set('t1', trip);
+    expect(before.stored('t1')).toBe(stored);
+    after.restore('t1', stored);
+    expect(after.get('t1')).toEqual(trip);
+  });
+});
+
+it('gives each feed the shared records that it has now', () => {
+  const records = new SharedRecords<string[]>((feeds) => feeds);
+  records.restore('restored', '["a"]');
+  records.set('both', ['a', 'b']);
+  records.set('handed over', ['a']);
+  records.set('handed over', ['b']);
+  records.set('deleted', ['a']);
+  records.delete('deleted');
+  const keysOf = (feed: string) => records.ofFeed(feed).map(([key]) => key);
+  expect([keysOf('a'), keysOf('b'), keysOf('c')]).toEqual([['restored', 'both'], ['both', 'handed over'], []]);
+});
