@@ -38,7 +38,8 @@ CREATE TABLE observed_trips (
 ) WITH (fillfactor = 90);
 
 -- It shares no leading column with the primary key, or a planner without statistics would take one for the other.
-CREATE INDEX observed_trips_by_line ON observed_trips (line, service_date, start_time);
+-- The network is spelt as an expression for the same reason.
+CREATE INDEX observed_trips_by_line ON observed_trips (line, service_date, (network || ''), start_time);
 
 -- One row for each day that has trips. Its revision grows with every write, so a roll-up can tell that it is stale.
 CREATE TABLE observed_days (
