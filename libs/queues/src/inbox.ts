@@ -3,7 +3,7 @@ import { currentTraceParent, type TraceParent } from '@linepulse/telemetry';
 import type { Broker } from './broker.ts';
 import { inCells } from './codecs/cells.ts';
 import { plainJson } from './codecs/codec.ts';
-import { HFP_BATCH, SNAPSHOT } from './codecs/messages.ts';
+import { SNAPSHOT } from './codecs/messages.ts';
 import { Commit } from './commit.ts';
 import type { FeedRef, NetworkKeys } from './keys.ts';
 import { LEDGER } from './ledger.ts';
@@ -31,16 +31,10 @@ const headerCodec = plainJson<Pick<InboxEntry, 'receivedAtMs' | 'trace' | 'revie
 
 export const messageCodec = inCells<InboxMessage>({
   write(cells, message) {
-    cells.put(message.type);
+    cells.put(message.type === 'snapshot' ? null : message);
     if (message.type === 'snapshot') SNAPSHOT.write(cells, message.snapshot);
-    else if (message.type === 'hfp') HFP_BATCH.write(cells, message.batch);
-    else cells.put(message);
   },
-  read(cells) {
-    const type = cells.take<InboxMessage['type']>();
-    if (type === 'snapshot') return { type, snapshot: SNAPSHOT.read(cells) };
-    return type === 'hfp' ? { type, batch: HFP_BATCH.read(cells) } : cells.take();
-  },
+  read: (cells) => cells.take<InboxMessage | null>() ?? { type: 'snapshot', snapshot: SNAPSHOT.read(cells) },
 });
 
 /**

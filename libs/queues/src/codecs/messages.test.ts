@@ -4,9 +4,6 @@ import {
   type Call,
   CHANGE_KINDS,
   type Change,
-  HFP_EVENTS,
-  type HfpBatch,
-  type HfpReport,
   type Snapshot,
   TRIP_STATUSES,
   type Vehicle,
@@ -15,7 +12,7 @@ import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { inCells, type Layout } from './cells.ts';
 import { deflated } from './codec.ts';
-import { BATCH, HFP_BATCH, SNAPSHOT } from './messages.ts';
+import { BATCH, SNAPSHOT } from './messages.ts';
 
 const key = fc.oneof(fc.string({ unit: 'binary' }), fc.constantFrom('', '7', 'null', '__proto__', '\ud800'));
 const text = fc.option(key);
@@ -99,19 +96,4 @@ it('reads back any batch of changes', () => {
     passages: few(passage),
   });
   expectRoundTrips(BATCH, batch);
-});
-
-it('reads back any batch of HFP', () => {
-  const journey = fc.tuple(key, fc.nat(), key, fc.nat(), fc.nat(), text, text);
-  const progress = fc.tuple(fc.constant('onward'), text, text, number);
-  const position = fc.tuple(number, number, number, number, fc.boolean(), text, text);
-  const detail = fc.oneof(position, fc.tuple(key, number, number));
-  const report = fc.tuple(fc.constantFrom(...HFP_EVENTS), key, fc.nat(), fc.maxSafeNat(), journey, progress, detail);
-  const batch: fc.Arbitrary<HfpBatch> = fc.record({
-    reports: fc.array(report as fc.Arbitrary<HfpReport>),
-    errors: fc.constant([]),
-    skipped: fc.nat(),
-    until: fc.nat(),
-  });
-  expectRoundTrips(HFP_BATCH, batch);
 });

@@ -1,4 +1,4 @@
-import type { Batch, Change, HfpBatch, HfpReport, Passage, Snapshot } from '@linepulse/model';
+import type { Batch, Change, Passage, Snapshot } from '@linepulse/model';
 import type { Layout } from './cells.ts';
 import { CALL, TRIP, TRIP_INSTANCE, TRIP_UPDATE, VEHICLE } from './entities.ts';
 
@@ -12,37 +12,6 @@ export const SNAPSHOT: Layout<Snapshot> = {
     vehicles: cells.takeList(VEHICLE.read),
     alerts: cells.take(),
     rejects: cells.take(),
-  }),
-};
-
-const VALUE: Layout<unknown> = { write: (cells, value) => cells.put(value), read: (cells) => cells.take() };
-
-const HFP_REPORT: Layout<HfpReport> = {
-  write(cells, [event, vehicleId, receivedAt, timeMs, journey, progress, detail]) {
-    cells.put(event).putUnique(vehicleId).put(receivedAt).put(timeMs);
-    cells.putList(journey, VALUE.write).putList(progress, VALUE.write).putList(detail, VALUE.write);
-  },
-  read: (cells) =>
-    [
-      cells.take(),
-      cells.take(),
-      cells.take(),
-      cells.take(),
-      cells.takeList(VALUE.read),
-      cells.takeList(VALUE.read),
-      cells.takeList(VALUE.read),
-    ] as HfpReport,
-};
-
-export const HFP_BATCH: Layout<HfpBatch> = {
-  write(cells, { reports, errors, skipped, until }) {
-    cells.putList(reports, HFP_REPORT.write).put(errors).put(skipped).put(until);
-  },
-  read: (cells) => ({
-    reports: cells.takeList(HFP_REPORT.read),
-    errors: cells.take(),
-    skipped: cells.take(),
-    until: cells.take(),
   }),
 };
 
