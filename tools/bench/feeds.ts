@@ -19,7 +19,7 @@ const missedAmong = (timesMs: number[]): number =>
 /** Polls in real time. A run is one round of all the feeds. */
 async function polled(defer: Defer, count: number) {
   const { bodies } = await simulatedFeed(200);
-  const { config, server, networks, accepted } = await serveManyFeeds(defer, count, bodies, POLL_SECONDS);
+  const { config, polledAtMs, networks, accepted } = await serveManyFeeds(defer, count, bodies, POLL_SECONDS);
   const rig = await startRig(defer);
   await rig.setClock(at(bodies, 0).time * 1000);
   const installation = await rig.install(config);
@@ -27,8 +27,7 @@ async function polled(defer: Defer, count: number) {
   const startMs = Date.now();
   const cpu = await medians(REPEATS, () => installation.cpuOf(() => sleep(ROUND_MS)));
 
-  const timesOf = (network: string) => server.requests(`/${network}`).map(({ atMs }) => atMs);
-  const asked = networks.map((network) => [startMs, ...timesOf(network), Date.now()]);
+  const asked = networks.map((network) => [startMs, ...polledAtMs(network), Date.now()]);
   const ledgers = await Promise.all(networks.map((network) => Ledger.read(broker, network)));
   const behind = ledgers.filter((ledger) => ledger.feedsWithWork.length + ledger.shardsWithWork.length > 0).length;
   const fewestAccepted = Math.min(...(await accepted(broker)));

@@ -24,7 +24,7 @@ async function timetableOf(millions: number): Promise<string> {
 /** Imports into the database in a fresh process, while another network is polled every second. */
 async function importBesidePolls(defer: Defer, path: string) {
   const { bodies } = await simulatedFeed(200);
-  const { config, server } = await serveManyFeeds(defer, 1, bodies, INTERVAL_SECONDS);
+  const { config, networks, polledAtMs } = await serveManyFeeds(defer, 1, bodies, INTERVAL_SECONDS);
   const country = benchConfig([{ id: 'country', gtfs: { location: path, headers: {} }, feeds: [] }]);
   const rig = await startRig(defer);
   await rig.setClock(at(bodies, bodies.length - 1).time * 1000);
@@ -39,8 +39,8 @@ async function importBesidePolls(defer: Defer, path: string) {
     }),
   );
   const { peakBytes } = await at(rig.hosts, 0)('usage');
-  const polledAtMs = [...server.requests().map(({ atMs }) => atMs), Date.now()];
-  const longestGapMs = Math.max(...polledAtMs.slice(1).map((ms, index) => ms - at(polledAtMs, index)));
+  const timesMs = [...networks.flatMap(polledAtMs), Date.now()];
+  const longestGapMs = Math.max(...timesMs.slice(1).map((ms, index) => ms - at(timesMs, index)));
   await installation.stop();
   return { cpuSeconds: (workers + redis + postgres) / 1000, megabytes: peakBytes / 2 ** 20, longestGapMs };
 }

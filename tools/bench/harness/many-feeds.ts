@@ -1,16 +1,19 @@
 import type { Config } from '@linepulse/config';
-import { range } from '@linepulse/model';
+import { at, range } from '@linepulse/model';
 import { type Broker, readSourceStatus } from '@linepulse/queues';
-import { type FeedServer, startFeedServer } from '@linepulse/tools/testing/feed-server';
+import { startFeedServer } from '@linepulse/tools/testing/feed-server';
 import type { Body } from './inputs.ts';
 import type { Defer } from './report.ts';
 import { benchConfig } from './rig.ts';
 
+/** Feeds on one host share a few requests at a time, and hundreds of feeds do not come from one publisher. */
+const FEEDS_PER_HOST = 10;
+
 export interface ManyFeeds {
   config: Config;
-  server: FeedServer;
-  /** A feed's path on the server is `/<network>`. */
   networks: string[];
+  /** When a network's feed was asked for. */
+  polledAtMs(network: string): number[];
   /** How many snapshots each feed has had accepted. */
   accepted(broker: Broker): Promise<number[]>;
 }
@@ -22,15 +25,16 @@ export async function serveManyFeeds(
   bodies: Body[],
   intervalSeconds: number,
 ): Promise<ManyFeeds> {
-  const server = await startFeedServer();
-  defer(server.close);
+  const servers = await Promise.all(range(Math.ceil(count / FEEDS_PER_HOST)).map(() => startFeedServer()));
+  for (const { close } of servers) defer(close);
   const networks = range(count).map((index) => `city-${index}`);
+  const serverOf = (network: string) => at(servers, networks.indexOf(network) % servers.length);
   const replies = bodies.map(({ time, bytes }) => ({ body: bytes, headers: { etag: `"${time}"` } }));
   const feedOf = (network: string) =>
     ({
       kind: 'http',
       id: 'trips',
-      url: server.serve(`/${network}`, ...replies),
+      url: serverOf(network).serve(`/${network}`, ...replies),
       headers: {},
       intervalSeconds,
     }) as const;
@@ -38,8 +42,11 @@ export async function serveManyFeeds(
     (await readSourceStatus(broker, { network, feed: 'trips' })).polls.accepted ?? 0;
   return {
     config: benchConfig(networks.map((id) => ({ id, feeds: [feedOf(id)] }))),
-    server,
     networks,
+    polledAtMs: (network) =>
+      serverOf(network)
+        .requests(`/${network}`)
+        .map(({ atMs }) => atMs),
     accepted: (broker) => Promise.all(networks.map((network) => acceptedBy(broker, network))),
   };
 }
