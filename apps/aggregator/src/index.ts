@@ -1,5 +1,5 @@
 /** The aggregator role: the shards that turn changes into statistics, and the writer that stores them. */
-import { every, type Role, runActors, together } from '@linepulse/runtime';
+import { every, type Role, runActors, sweepPauseMs, together } from '@linepulse/runtime';
 import { tendRedis } from './chores/index.ts';
 import { createShard } from './shard.ts';
 import { startWriter } from './writer/index.ts';
@@ -13,5 +13,5 @@ export const startAggregator: Role = async (runtime) =>
       create: (ref) => createShard(runtime, ref),
     }),
     startWriter(runtime),
-    every(3_000, 'Tending Redis', runtime.log, () => tendRedis(runtime)),
+    every(sweepPauseMs(runtime.config, 3_000), 'Tending Redis', runtime.log, () => tendRedis(runtime)),
   );

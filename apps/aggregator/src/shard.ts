@@ -43,8 +43,7 @@ export function createShard(runtime: Runtime, ref: ShardRef): () => Promise<bool
       consumeChanges(commit, keys, shard, entries);
     });
     if (!replies) return true;
-    hasRows ||= Number(await broker.redis.hget(keys.ledger, LEDGER.outboxRows)) >= WRITE_AT_ROWS;
-    if (hasRows) await broker.nudge('write', [{ network }]);
+    if (hasRows || ledger.count(LEDGER.outboxRows) >= WRITE_AT_ROWS) await broker.nudge('write', [{ network }]);
     // What has come since the step began has a job of its own, or is meant to wait for the sweep.
     return entries.length < ledger.count(LEDGER.unreadEntries(shard));
   };

@@ -35,6 +35,8 @@ import { currentTraceParent, inSpan } from '@linepulse/telemetry';
  * journal, and is left for the shards' next sweep. Both then write a vehicle once for several of its positions.
  */
 const BUSY_BATCH_REPORTS = 50;
+/** With fewer changes than this, a job for each shard would cost more than the shards' work, so they share one. */
+const SHARED_JOB_CHANGES = 500;
 
 function diffMessage(state: DifferState, message: InboxMessage, options: DiffOptions): Diff[] {
   switch (message.type) {
@@ -63,11 +65,13 @@ export function createDiffer({ broker, config, clock }: Runtime, ref: FeedRef): 
       .expect(keys.ledger, LEDGER.shardCount, storedShards)
       .expect(keys.ledger, LEDGER.nextShardCount, null);
     let canWait = message.type === 'hfp' && message.batch.reports.length >= BUSY_BATCH_REPORTS;
+    let changeCount = 0;
     const replies = await actor.advance({ from: cursor, to: entry.id }, commit, (state) => {
       const closedHour = message.type === 'end' ? closeQuality(state) : measureQuality(state, { ...entry, ...message });
       if (closedHour) appendToOutbox(commit, keys, 'quality', [{ ...closedHour, feed }]);
       for (const { publication, outcomes } of diffMessage(state, message, config.pipeline)) {
         const { type, time } = publication;
+        changeCount += publication.changes.length;
         canWait &&= type === 'update';
         const { windowSeconds } = config.pipeline;
         const header = { feed, type, time, windowSeconds, receivedAtMs, trace: currentTraceParent() };
@@ -80,11 +84,9 @@ export function createDiffer({ broker, config, clock }: Runtime, ref: FeedRef): 
       writeDifferLag(commit, keys, feed, Math.max(0, clock() - receivedAtMs));
       return canWait ? entry.encoded : undefined;
     });
-    if (replies && !canWait)
-      await broker.nudge(
-        'aggregate',
-        range(shardCount).map((shard) => ({ network, shard })),
-      );
+    if (!replies || canWait) return;
+    const shards = range(shardCount).map((shard) => ({ network, shard }));
+    await broker.nudge('aggregate', changeCount < SHARED_JOB_CHANGES ? [shards] : shards);
   }
 
   return async () => {

@@ -30,6 +30,8 @@ const REDIS_FORMAT_VERSION = 1;
 const RECOVERY = { lockDuration: 8_000, stalledInterval: 4_000 };
 const JOB_HISTORY = { removeOnComplete: 50, removeOnFail: 200 };
 
+const jobName = (actors: object[]): string => actors.map((actor) => Object.values(actor).join('/')).join(' ');
+
 export interface BrokerOptions {
   url: string;
   /** Starts every key, so that one Redis can serve several installations. */
@@ -92,11 +94,15 @@ export class Broker {
     return queue;
   }
 
-  /** Tells actors that they have work. It may fail: the work is stored, and the next sweep finds it. */
-  async nudge<Name extends QueueName>(name: Name, actors: Jobs[Name][]): Promise<void> {
+  /**
+   * Tells actors that they have work. It may fail: the work is stored, and the next sweep finds it.
+   *
+   * @param actors a job for each; those in a list of their own share one
+   */
+  async nudge<Name extends QueueName>(name: Name, actors: (Jobs[Name] | Jobs[Name][])[]): Promise<void> {
     if (actors.length === 0) return;
     await this.queue(name)
-      .addBulk(actors.map((data) => ({ name: Object.values(data).join('/'), data })))
+      .addBulk(actors.map((data) => ({ name: jobName([data].flat()), data })))
       .catch((error) => this.#log.debug(`No ${name} job was added: ${messageOf(error)}`));
   }
 

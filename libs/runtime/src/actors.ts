@@ -4,6 +4,12 @@ import { every, together } from './running.ts';
 import type { Running, Runtime } from './runtime.ts';
 
 const CONCURRENT_ACTORS = 8;
+const SWEEP_MS_PER_NETWORK = 20;
+const LONGEST_STRETCHED_PAUSE_MS = 10_000;
+
+/** A sweep looks at every network and mostly finds nothing, so with hundreds of them it comes less often. */
+export const sweepPauseMs = ({ networks }: Runtime['config'], usualMs: number): number =>
+  Math.max(usualMs, Math.min(networks.length * SWEEP_MS_PER_NETWORK, LONGEST_STRETCHED_PAUSE_MS));
 
 export interface ActorKind<Name extends QueueName> {
   queue: Name;
@@ -20,12 +26,14 @@ export function runActors<Name extends QueueName>(runtime: Runtime, kind: ActorK
   const actors = new Map<string, () => Promise<void>>();
   let isStopping = false;
 
-  const worker = broker.work(
-    kind.queue,
-    (ref) => getOrCreate(actors, JSON.stringify(ref), () => drainer(kind.create(ref), () => isStopping))(),
-    { concurrency: CONCURRENT_ACTORS },
-  );
-  const sweep = every(kind.sweepEveryMs, `The ${kind.queue} sweep`, log, async () => {
+  async function drain(data: Jobs[Name] | Jobs[Name][]): Promise<void> {
+    for (const ref of Array.isArray(data) ? data : [data]) {
+      await getOrCreate(actors, JSON.stringify(ref), () => drainer(kind.create(ref), () => isStopping))();
+    }
+  }
+
+  const worker = broker.work(kind.queue, drain, { concurrency: CONCURRENT_ACTORS });
+  const sweep = every(sweepPauseMs(config, kind.sweepEveryMs), `The ${kind.queue} sweep`, log, async () => {
     for (const network of await knownNetworks(broker, config.networks)) {
       await broker.nudge(kind.queue, await kind.withWork(network, await Ledger.read(broker, network)));
     }

@@ -1,5 +1,5 @@
 /** What every role stands on: its connections, the way actors are run, and reads that span Redis and PostgreSQL. */
-export { runActors } from './actors.ts';
+export { runActors, sweepPauseMs } from './actors.ts';
 export { archiveIn, type PreparedBody, prepareForArchive, type RawBody } from './archive.ts';
 export { areasOf } from './areas.ts';
 export { csvOf } from './csv.ts';
