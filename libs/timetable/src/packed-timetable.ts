@@ -139,26 +139,13 @@ export class PackedTimetable implements Timetable {
     return getOrCreate(this.#patterns, index, () => {
       const packed = listAt(this.content.stopTimes.patterns, index);
       const calls = range(packed.length / 3);
-      const stops = calls.map((call) => at(this.content.stops, at(packed, 3 * call)));
       return {
-        stops,
-        hasStopAt: idTest(stops),
+        stops: calls.map((call) => at(this.content.stops, at(packed, 3 * call))),
         sequences: calls.map((call) => at(packed, 3 * call + 1)),
         timings: calls.map((call) => at(TIMINGS, at(packed, 3 * call + 2))),
       };
     });
   }
-}
-
-/** The ids lie side by side in one string, where the stops themselves are scattered over the heap. */
-function idTest(stops: Stop[]): Pattern['hasStopAt'] {
-  const ids = stops.map(({ id }) => id).join('');
-  const starts = [0];
-  for (const [call, { id }] of stops.entries()) starts.push(at(starts, call) + id.length);
-  return (call, id) => {
-    const start = starts[call] ?? 0;
-    return start + id.length === starts[call + 1] && ids.startsWith(id, start);
-  };
 }
 
 function groupBy<Key>(trips: number[], keyOf: (trip: number) => Key): Map<Key, number[]> {

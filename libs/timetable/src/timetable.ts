@@ -40,8 +40,6 @@ export interface Pattern {
   stops: readonly Stop[];
   sequences: readonly number[];
   timings: readonly Timing[];
-  /** Whether `stops[call]` has this id. It is for asking of every stop in a large feed, as it reads far less memory. */
-  hasStopAt(call: number, id: string): boolean;
 }
 
 export interface Frequency {
