@@ -37,6 +37,14 @@ describe('fingerprints', () => {
     expect(kinds(15, { vehicles: [aVehicle('v9', after)] })).toEqual(expected);
   });
 
+  it('changes the same trip when it runs after it was cancelled', () => {
+    const { diff } = newDiffer();
+    diff(0, { trips: [aTrip('t1', { status: 'cancelled', stop: null, delay: null })] });
+    expect(diff(20, { trips: [aTrip('t1')] }).publication.changes).toMatchObject([
+      { kind: 'changed', value: { key: 't1~20260105', status: 'running', delay: 60 } },
+    ]);
+  });
+
   it('compares an alert by its whole content', () => {
     const { kinds } = newDiffer();
     const alerts = (end: number) => [anAlert('a1', { activePeriods: [{ start: 0, end }] })];
@@ -115,6 +123,17 @@ describe('absence', () => {
       'changed',
       'missing',
     ]);
+  });
+
+  it('is one of 400 that go missing from an empty snapshot and come back changed, none removed or cancelled', () => {
+    const { diff } = newDiffer();
+    const trips = range(400).map((number) => aTrip(`t${number}`));
+    const told = [trips, [], trips].map((listed, poll) => diff(poll * 20, { trips: listed }).publication.changes);
+    expect(told).toMatchObject(
+      ['added', 'missing', 'changed'].map((kind) =>
+        trips.map(({ key }) => ({ kind, value: { key, status: 'running' } })),
+      ),
+    );
   });
 
   it('removes everything when a feed is retired, and nothing when a replay ends', () => {
