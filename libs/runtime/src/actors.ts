@@ -4,12 +4,12 @@ import { every, together } from './running.ts';
 import type { Running, Runtime } from './runtime.ts';
 
 const CONCURRENT_ACTORS = 8;
-const SWEEP_MS_PER_NETWORK = 20;
-const LONGEST_STRETCHED_PAUSE_MS = 10_000;
+const NETWORKS_AT_USUAL_PACE = 150;
+const LONGEST_STRETCH = 3;
 
-/** A sweep looks at every network and mostly finds nothing, so with hundreds of them it comes less often. */
+/** A sweep looks at every network and finds little in each, so with hundreds of them it comes less often. */
 export const sweepPauseMs = ({ networks }: Runtime['config'], usualMs: number): number =>
-  Math.max(usualMs, Math.min(networks.length * SWEEP_MS_PER_NETWORK, LONGEST_STRETCHED_PAUSE_MS));
+  usualMs * Math.min(Math.max(networks.length / NETWORKS_AT_USUAL_PACE, 1), LONGEST_STRETCH);
 
 export interface ActorKind<Name extends QueueName> {
   queue: Name;
