@@ -37,8 +37,6 @@ import { currentTraceParent, inSpan } from '@linepulse/telemetry';
 const BUSY_BATCH_REPORTS = 50;
 /** With fewer changes than this, a job for each shard would cost more than the shards' work, so they share one. */
 const SHARED_JOB_CHANGES = 500;
-/** Where the roles share a process, the shards' work on this many changes would keep the stream's consumers waiting. */
-const HEAD_START = { changes: 5_000, ms: 750 };
 
 function diffMessage(state: DifferState, message: InboxMessage, options: DiffOptions): Diff[] {
   switch (message.type) {
@@ -88,8 +86,7 @@ export function createDiffer({ broker, config, clock }: Runtime, ref: FeedRef): 
     });
     if (!replies || canWait) return;
     const shards = range(shardCount).map((shard) => ({ network, shard }));
-    const delayMs = changeCount < HEAD_START.changes ? 0 : HEAD_START.ms;
-    await broker.nudge('aggregate', changeCount < SHARED_JOB_CHANGES ? [shards] : shards, delayMs);
+    await broker.nudge('aggregate', changeCount < SHARED_JOB_CHANGES ? [shards] : shards);
   }
 
   return async () => {

@@ -99,10 +99,10 @@ export class Broker {
    *
    * @param actors a job for each; those in a list of their own share one
    */
-  async nudge<Name extends QueueName>(name: Name, actors: (Jobs[Name] | Jobs[Name][])[], delayMs = 0): Promise<void> {
+  async nudge<Name extends QueueName>(name: Name, actors: (Jobs[Name] | Jobs[Name][])[]): Promise<void> {
     if (actors.length === 0) return;
     await this.queue(name)
-      .addBulk(actors.map((data) => ({ name: jobName([data].flat()), data, opts: { delay: delayMs } })))
+      .addBulk(actors.map((data) => ({ name: jobName([data].flat()), data })))
       .catch((error) => this.#log.debug(`No ${name} job was added: ${messageOf(error)}`));
   }
 
