@@ -1,5 +1,4 @@
 import { resolve } from 'node:path';
-import { setFlagsFromString } from 'node:v8';
 import { type Config, redactorFor } from '@linepulse/config';
 import { messageOf } from '@linepulse/model';
 import { openRuntime, type Runtime, type RuntimeOptions } from '@linepulse/runtime';
@@ -36,7 +35,5 @@ export const offerGeometryViews = ({ db, log }: Runtime): Promise<void> =>
 
 /** Starts roles from the last stage to the first, so that they stop from the first to the last. */
 export async function startRoles(lifetime: Lifetime, runtime: Runtime, names: readonly RoleName[]): Promise<void> {
-  // The threads that share a collection of young objects mostly wait for one another, which costs a tenth of the CPU.
-  setFlagsFromString('--no-parallel-scavenge');
   for (const name of names.toReversed()) await lifetime.keep((await ROLES[name]())(runtime));
 }
