@@ -245,7 +245,8 @@ describe('the web app, in Chromium, on the real pipeline', { timeout: 240_000 },
 
   it('switches network, opens one without positions on its overview, and explains a failing feed', async () => {
     await visit('feeds');
-    await textOf('trips').toMatch(/Healthy.*Share suppressed\s+<?\d+%/s);
+    await textOf('trips').toMatch(/Behind.*Share suppressed\s+<?\d+%/s);
+    await textOf('alerts').toMatch(/Healthy/);
     await page.getByRole('combobox', { name: 'Network' }).selectOption('bare');
     await textOf('broken').toMatch(/Failing.*404/s);
     expect(await page.getByRole('link', { name: 'Bull Board' }).getAttribute('href')).toBe('/admin/queues');

@@ -3,6 +3,7 @@ import { ExternalLink } from 'lucide-react';
 import { useSettings } from '../api/queries.ts';
 import { asWords, countOf, formatCount, formatDuration, formatShare, UNKNOWN } from '../format/quantities.ts';
 import { formatRecentTime, formatTime, secondsOf } from '../format/time.ts';
+import { LONGEST_LAG_SECONDS, lagOf } from '../live/lag.ts';
 import { useNetwork } from '../shell/network.ts';
 import { Facts } from '../ui/figures.tsx';
 import { Card } from '../ui/page.tsx';
@@ -14,6 +15,7 @@ const STATES = {
   ok: { label: 'Healthy', tone: 'good' },
   starting: { label: 'Starting', tone: 'neutral' },
   stale: { label: 'Stale', tone: 'warning' },
+  behind: { label: 'Behind', tone: 'warning' },
   ended: { label: 'Ended', tone: 'neutral' },
   paused: { label: 'Paused', tone: 'warning' },
   failing: { label: 'Failing', tone: 'bad' },
@@ -26,11 +28,18 @@ function describeSource({ kind, intervalSeconds, tracked }: Feed): string {
   return [source + pace, ...held].join(' · ');
 }
 
+/** New snapshots arrive, but old ones. A feed of alerts can rightly keep an old time. */
+const isBehind = ({ state, tracked, snapshotTime }: Feed): boolean =>
+  state === 'ok' &&
+  tracked.trip + tracked.vehicle > 0 &&
+  snapshotTime !== null &&
+  lagOf(secondsOf(snapshotTime)) >= LONGEST_LAG_SECONDS;
+
 export function FeedCard({ feed }: { feed: Feed }) {
-  const { timeZone } = useNetwork();
+  const { timeZone, origin } = useNetwork();
   const jaegerUrl = useSettings().data?.jaegerUrl?.replace(/\/$/, '');
   const hasEnded = feed.kind === 'recording' && feed.state === 'stale';
-  const { label, tone } = STATES[hasEnded ? 'ended' : feed.state];
+  const { label, tone } = STATES[hasEnded ? 'ended' : origin === 'live' && isBehind(feed) ? 'behind' : feed.state];
   const { lastError, ageSeconds, outcomes, traceId } = feed;
   const clockTime = (time: string | null) => (time ? formatRecentTime(secondsOf(time), timeZone) : UNKNOWN);
   const polls = Object.entries(feed.polls).filter(([, count]) => count > 0);

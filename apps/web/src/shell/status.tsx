@@ -1,25 +1,20 @@
 import type { Feed, Network } from '@linepulse/api/answers';
-import { MINUTE } from '@linepulse/model';
 import { TriangleAlert } from 'lucide-react';
 import { Link } from 'wouter';
 import { useFeeds } from '../api/queries.ts';
 import { formatDuration } from '../format/quantities.ts';
 import { formatRecentTime, formatTime, inZone } from '../format/time.ts';
+import { LONGEST_LAG_SECONDS, lagOf } from '../live/lag.ts';
 import type { LiveNetwork } from '../live/live-network.ts';
 import { useLive } from '../live/use-live.ts';
 import { useNetwork } from './network.ts';
 import { useViewUrl } from './urls.ts';
-
-/** Wide enough for a slow publisher, and for a browser whose clock is a little off. */
-const LONGEST_LAG_SECONDS = 5 * MINUTE;
 
 interface Condition {
   label: string;
   tone: 'good' | 'warning' | 'bad' | 'neutral';
   warning?: string;
 }
-
-const lagOf = (latest: number | null) => (latest === null ? 0 : Date.now() / 1000 - latest);
 
 function conditionOf({ origin, timeZone }: Network, { connection, clock }: LiveNetwork, feeds?: Feed[]): Condition {
   const asOf = clock.latest === null ? '' : ` What you see is from ${formatTime(clock.latest, timeZone, 'full')}.`;
