@@ -73,7 +73,7 @@ async function measure(browser: Browser, url: string, { vehicles }: Entities): P
       0.5,
     );
   const places = [await page.evaluate<string>('location.hash'), `#${STREETS_ZOOM}/${middle('lat')}/${middle('lon')}`];
-  const rounds = [];
+  const rounds: { traces: Trace[]; heapMb: number }[] = [];
   // The first is for the code to be compiled and the tiles to be loaded, and is left out.
   for (const round of range(1 + Math.round((minutes * 60) / ROUND_SECONDS))) {
     const endMs = Date.now() + ROUND_SECONDS * 1000;
