@@ -42,7 +42,9 @@ export class Worker {
       if (this.#isRetired) return true;
       const process = startLinepulse(['worker', this.role, '--port', `${this.port}`], this.launch);
       this.#process = process;
-      await process.prints(/is running/).catch((error) => sleep(RETRY_START_MS).then(() => Promise.reject(error)));
+      await process
+        .prints(new RegExp(`The ${this.role} is running`))
+        .catch((error) => sleep(RETRY_START_MS).then(() => Promise.reject(error)));
       void process.ended.then(({ code, stderr }) => code && this.crashes.push(`${this.role}: ${stderr.slice(-2_000)}`));
       return true;
     });

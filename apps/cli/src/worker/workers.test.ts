@@ -40,7 +40,7 @@ it('gives a window and one connected trace from roles in separate processes, and
   const env = { REDIS_URL, DATABASE_URL, LINEPULSE_PREFIX, LOG_LEVEL: 'debug', ...receiver.env };
   const workers = ROLES.map((role) => startLinepulse(['worker', role, '--port', '0'], { cwd, env }));
   onTestFinished(() => Promise.all(workers.map((worker) => worker.stop('SIGKILL'))).then(() => {}));
-  await Promise.all(workers.map((worker) => worker.prints(/is running/)));
+  await Promise.all(workers.map((worker) => worker.prints(/The \w+ is running/)));
   const api = apiClient(at(await at(workers, 0).prints(/http:\/\/[\d.:]+/), 0));
 
   await expect
