@@ -1,0 +1,31 @@
+import { type Packing, Records, type Trip } from '@linepulse/model';
+import { expect, it } from 'vitest';
+import { HELD_CALLS, TRACKED_TRIP } from './packings.ts';
+
+function restored<Value>(packing: Packing<Value>, value: Value): Value | undefined {
+  const [before, after] = [new Records(packing), new Records(packing)];
+  before.set('key', value);
+  after.restore('key', before.stored('key') ?? '');
+  return after.get('key');
+}
+
+const trip: Trip = {
+  ...{ key: 'key', tripId: 't', serviceDate: '20270310', startTime: '08:00:00', line: 'l', direction: 0 },
+  ...{ timetableId: 'tt', status: 'running', stop: 'platform', station: 'station', delay: -4, predictedTime: 9 },
+};
+
+it.each([
+  { value: trip, publishedAt: 10, missingSince: null },
+  { value: { ...trip, added: true, tripId: null, delay: null }, publishedAt: 10, missingSince: 3 },
+])('restores a tracked trip (%#)', (tracked) => {
+  expect(restored(TRACKED_TRIP, tracked)).toEqual(tracked);
+});
+
+const ahead = [{ stop: 'b', sequence: 2, arrival: 30, departure: 40, skipped: false }];
+
+it.each([
+  { told: [], ahead: [], lastPassed: null, vehicleId: null },
+  { told: [-1, 5], ahead, lastPassed: 'a', vehicleId: 'v', gone: { trip, at: 20, listedAt: 10, hasEnded: true } },
+])('restores the calls held for a trip (%#)', (held) => {
+  expect(restored(HELD_CALLS, held)).toEqual(held);
+});
