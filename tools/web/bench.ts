@@ -7,6 +7,7 @@ import { serveCity } from '@linepulse/cli';
 import { at, range } from '@linepulse/model';
 import { createCity } from '@linepulse/simulator';
 import type { Browser } from 'playwright-core';
+import { percentile } from '../bench/harness/measure.ts';
 import { type BarePage, openBarePage } from './bare-page.ts';
 import { launchBrowser } from './browser.ts';
 import { type Entities, startBusyStream } from './busy-stream.ts';
@@ -28,12 +29,6 @@ const FLEET_HEADING = `document.querySelector('.fleet h2')?.innerText`;
 
 const minutes = Number(parseArgs({ options: { minutes: { type: 'string', default: '10' } } }).values.minutes);
 if (!(minutes >= 1)) throw new Error('--minutes takes a number, 1 or more');
-
-const percentile = (values: number[], share: number) =>
-  at(
-    values.toSorted((a, b) => a - b),
-    Math.ceil(values.length * share) - 1,
-  );
 
 async function entitiesOf(api: string): Promise<Entities> {
   const list = async <Row>(path: string) => (await getAnswer<{ data: Row[] }>(`${api}/${path}?limit=50000`)).data;

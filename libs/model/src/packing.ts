@@ -43,9 +43,9 @@ export const orNull = <Value>(packing: Packing<Value>): Packing<Value | null> =>
 });
 
 /** A JSON list cannot hold `undefined`. */
-export const optional = <Value extends NonNullable<unknown>>(packing?: Packing<Value>): Packing<Value | undefined> => ({
-  pack: (value) => (value === undefined ? null : (packing?.pack(value) ?? value)),
-  unpack: (packed, key) => (packed === null ? undefined : (packing?.unpack(packed, key) ?? (packed as Value))),
+export const optional = <Value extends NonNullable<unknown>>(): Packing<Value | undefined> => ({
+  pack: (value) => value ?? null,
+  unpack: (packed) => (packed as Value | null) ?? undefined,
 });
 
 /** A map whose values JSON holds as they are. */

@@ -1,6 +1,9 @@
 import { getOrCreate } from './collections.ts';
 import type { Trip, TripInstance, Vehicle } from './entities.ts';
 
+/** The name under which a vehicle is joined to trips. */
+export const tripNameOf = ({ tripId, key }: TripInstance): string => tripId ?? key;
+
 /** The live trips of a network, for finding the one that a vehicle is on. */
 export class TripIndex {
   /** By trip id (else key), then by feed rank and key. */
@@ -8,11 +11,11 @@ export class TripIndex {
 
   /** @param rank the feed's place in the config; of two feeds that give a trip a delay, the first wins */
   set(trip: Trip, rank = 0): void {
-    getOrCreate(this.#trips, trip.tripId ?? trip.key, () => new Map()).set(`${rank} ${trip.key}`, { trip, rank });
+    getOrCreate(this.#trips, tripNameOf(trip), () => new Map()).set(`${rank} ${trip.key}`, { trip, rank });
   }
 
   delete(trip: Trip, rank = 0): void {
-    const name = trip.tripId ?? trip.key;
+    const name = tripNameOf(trip);
     const instances = this.#trips.get(name);
     instances?.delete(`${rank} ${trip.key}`);
     if (instances?.size === 0) this.#trips.delete(name);
@@ -21,7 +24,7 @@ export class TripIndex {
   /** Where two feeds name a trip by different fields, the trip id joins them if one instance is live. */
   tripOf({ trip: named }: Vehicle): Trip | undefined {
     if (!named) return undefined;
-    const sameId = [...(this.#trips.get(named.tripId ?? named.key)?.values() ?? [])]
+    const sameId = [...(this.#trips.get(tripNameOf(named))?.values() ?? [])]
       .sort((a, b) => a.rank - b.rank)
       .map(({ trip }) => trip);
     return tripAmong(sameId, named);

@@ -1,12 +1,12 @@
 import { isDeepStrictEqual } from 'node:util';
-import { type Change, ENTITY_TYPES, isActive, isLive, type Place } from '@linepulse/model';
+import { type Change, ENTITY_TYPES, isActive, isLive, type Place, tripNameOf } from '@linepulse/model';
 import { type ChangeEntry, compareEntryIds, readChanges } from '@linepulse/queues';
 import type { Runtime } from '@linepulse/runtime';
 import { turnsBetween } from '../live/alerts.ts';
 import { type Item, identityOf, listOfLine, type Scope } from '../live/items.ts';
 import { streamHolds } from '../live/load.ts';
 import type { Mirror, Position } from '../live/mirror.ts';
-import { type Entity, type Held, type LiveState, tripFollowedBy, tripNameOf } from '../live/state.ts';
+import { type Entity, type Held, type LiveState, tripFollowedBy } from '../live/state.ts';
 import type { Cursor } from './cursor.ts';
 import { Notice } from './select.ts';
 

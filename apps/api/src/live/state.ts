@@ -9,7 +9,7 @@ import {
   isLive,
   type Publication,
   TripIndex,
-  type TripInstance,
+  tripNameOf,
 } from '@linepulse/model';
 import { type Filter, passes } from './filter.ts';
 import { alertItem, type Item, identityOf, type Scope, tripItem, vehicleItem } from './items.ts';
@@ -35,9 +35,6 @@ export interface Update {
   /** How many of its entry's changes a client has had once it has this one. */
   offset: number;
 }
-
-/** The name under which `TripIndex` joins a vehicle to trips. */
-export const tripNameOf = ({ tripId, key }: TripInstance): string => tripId ?? key;
 
 /**
  * What is live in one network, kept up from its change stream. Some updates have no change of their own there: a

@@ -8,6 +8,7 @@ import {
   type TripInstance,
   type TripStatus,
   tripAmong,
+  tripNameOf,
 } from '@linepulse/model';
 
 type Text = string | null;
@@ -16,7 +17,6 @@ type KnownTrip = [feed: string, key: string, date: Text, start: Text, delay: num
 /** The live trips of one line, from every feed, by trip id. One record for each trip would cost far more writes. */
 export type TripsOfLine = Map<string, KnownTrip[]>;
 
-const nameOf = ({ tripId, key }: TripInstance): string => tripId ?? key;
 const recordKeyOf = (partition: string): string => shardRecordKey(partition, '');
 
 export function noteTrips(lines: Records<TripsOfLine>, feed: string, { departed, changes }: Batch): void {
@@ -24,7 +24,7 @@ export function noteTrips(lines: Records<TripsOfLine>, feed: string, { departed,
   const note = (trip: Trip, isThere: boolean) => {
     const partition = partitionOf(trip);
     const trips = touched.get(partition) ?? lines.get(recordKeyOf(partition)) ?? new Map<string, KnownTrip[]>();
-    const name = nameOf(trip);
+    const name = tripNameOf(trip);
     const instances = trips.get(name)?.filter(([otherFeed, key]) => otherFeed !== feed || key !== trip.key) ?? [];
     if (isThere) instances.push([feed, trip.key, trip.serviceDate, trip.startTime, trip.delay, trip.status]);
     if (instances.length > 0) trips.set(name, instances);
@@ -44,7 +44,7 @@ export function noteTrips(lines: Records<TripsOfLine>, feed: string, { departed,
 /** The trip that a vehicle names, chosen as the live views choose it. */
 export function findTrip(lines: Records<TripsOfLine>, partition: string, named: TripInstance, feedOrder: string[]) {
   const rankOf = ([feed]: KnownTrip) => (feedOrder.includes(feed) ? feedOrder.indexOf(feed) : feedOrder.length);
-  const sameId = (lines.get(recordKeyOf(partition))?.get(nameOf(named)) ?? [])
+  const sameId = (lines.get(recordKeyOf(partition))?.get(tripNameOf(named)) ?? [])
     .toSorted((a, b) => rankOf(a) - rankOf(b))
     .map(([, key, serviceDate, startTime, delay, status]) => ({ key, serviceDate, startTime, delay, status }));
   return tripAmong(sameId, named);
