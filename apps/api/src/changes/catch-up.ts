@@ -76,7 +76,8 @@ export class CatchUp {
     const wasAbsent = change.kind === 'added' || change.kind === 'removed';
     const told = wasAbsent ? null : this.#told.get(identityOf(item));
     const before = told === undefined ? widestScope(change, change.from) : told;
-    this.#told.set(identityOf(item), isShown && isLive(change.kind) ? item : null);
+    // A client may ignore a heartbeat, and with it any new names that it carries.
+    if (change.kind !== 'heartbeat') this.#told.set(identityOf(item), isShown && isLive(change.kind) ? item : null);
     return new Notice({ kind: isShown ? change.kind : 'missing', item, before }, time, this.#cursor);
   }
 

@@ -90,6 +90,19 @@ it('shows an alert for as long as it is active, and brings names when the timeta
   expect(client.messages[4]?.value).toMatchObject({ stopName: 'Stop s1' });
 });
 
+it('brings new names on resume to a trip that has had only a heartbeat, which a client may ignore', async () => {
+  const { runtime, url, next, api } = await city();
+  const trips = [late('t', 0)];
+  await next({ trips });
+  const client = new StreamClient();
+  await client.connect(url, 2).told(2);
+  await runtime.timetables.adopt('city', await timetableFrom({ calls: { t: 's1 08:00, s2 08:10' } }));
+  await publish(runtime, aSnapshot(EIGHT_O_CLOCK + 70, { trips }));
+
+  expect(await client.connect(url).told(3)).toEqual(['heartbeat t', 'changed t', 'synced']);
+  expect([...client.state.values()]).toEqual(await api.list('trips'));
+});
+
 describe('a reset comes first', () => {
   it('after half a state, a cursor that makes no sense, or one that was trimmed away', async () => {
     const { runtime, url, next, stream } = await city();
