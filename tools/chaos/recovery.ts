@@ -1,5 +1,5 @@
 import { at } from '@linepulse/model';
-import { compareEntryIds, Ledger } from '@linepulse/queues';
+import { compareEntryIds, Ledger, readDifferStatus } from '@linepulse/queues';
 import { MOMENTS, type Moment } from './plan.ts';
 import { NETWORKS, timeOf } from './recording.ts';
 import type { Stage } from './stage.ts';
@@ -24,8 +24,8 @@ export async function untilFlowing({ tapes, runtime: { broker } }: Stage): Promi
   const wanted = tapes.map(({ ref, index }) => ({ ...ref, after: timeOf(index) }));
   const diffedMs = await until('every feed had a new snapshot', () =>
     holdsForAll(wanted, async ({ network, feed, after }) => {
-      const counters = broker.keys(network).differTable(feed, 'counters');
-      return Number(await broker.redis.hget(counters, 'time')) > after;
+      const { time } = await readDifferStatus(broker, { network, feed });
+      return time !== null && time > after;
     }),
   );
   const readMs = NETWORKS.map((network) => {

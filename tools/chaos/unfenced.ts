@@ -8,6 +8,7 @@ const root = fileURLToPath(new URL('../..', import.meta.url));
 const FENCES: [fence: RegExp, inItsPlace: string][] = [
   [/ipairs\(plan\.fields\)/, 'ipairs({})'],
   [/ipairs\(plan\.entries\)/, 'ipairs({})'],
+  [/ipairs\(plan\.lengths\)/, 'ipairs({})'],
   [/WHERE \(excluded\.snapshots.*/, ''],
 ];
 

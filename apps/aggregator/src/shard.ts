@@ -1,9 +1,12 @@
 import { Actor, Commit, consumeChanges, LEDGER, Ledger, readShardChanges, type ShardRef } from '@linepulse/queues';
 import type { Runtime } from '@linepulse/runtime';
 import { inSpan } from '@linepulse/telemetry';
-import { newShardState, STATISTICS } from './statistics/index.ts';
-import { followVehicles } from './statistics/positions.ts';
+import { journalEntryOf, storedShard } from './shard-state.ts';
+import { applyEntries } from './statistics/index.ts';
 import { WRITE_AT_ROWS } from './writer/index.ts';
+
+/** Whoever loads the shard has to repeat its journal, which at these sizes takes about a second. */
+const JOURNAL_LIMITS = { steps: 12, bytes: 2 * 2 ** 20 };
 
 /** One shard of a network. Each step commits its next few change entries: state, cursor and finished rows together. */
 export function createShard(runtime: Runtime, ref: ShardRef): () => Promise<boolean> {
@@ -11,15 +14,15 @@ export function createShard(runtime: Runtime, ref: ShardRef): () => Promise<bool
   const { network, shard } = ref;
   const keys = broker.keys(network);
   const cursorField = LEDGER.shardCursor(shard);
-  const place = { cursorKey: keys.ledger, cursorField, tableKey: (table: string) => keys.shardTable(shard, table) };
-  let held = { shardCount: 0, actor: new Actor(broker.redis, place, newShardState) };
+  const newActor = () => new Actor(broker.redis, { key: keys.ledger, field: cursorField }, storedShard(runtime, ref));
+  let held = { shardCount: 0, actor: newActor() };
 
   return async () => {
     const ledger = await Ledger.read(broker, network);
     if (!ledger.shardsWithWork.includes(shard)) return false;
     // A new shard count deals the state out again without moving the cursors.
     const { shardCount } = ledger;
-    if (shardCount !== held.shardCount) held = { shardCount, actor: new Actor(broker.redis, place, newShardState) };
+    if (shardCount !== held.shardCount) held = { shardCount, actor: newActor() };
 
     const cursor = ledger.text(cursorField);
     const entries = await readShardChanges(broker, ref, cursor);
@@ -31,16 +34,15 @@ export function createShard(runtime: Runtime, ref: ShardRef): () => Promise<bool
     const wakeWriter = () => {
       hasRows = true;
     };
-    const step = { ...ref, runtime, keys, commit, wakeWriter };
-    const replies = await held.actor.advance({ from: cursor, to: last.id }, commit, async (state) => {
-      for (const entry of entries) {
-        const span = { network, feed: entry.feed, parent: entry.trace, attributes: { 'linepulse.shard': shard } };
-        await inSpan('aggregate', span, async () => {
-          for (const apply of STATISTICS) await apply(state, entry, step);
-        });
-      }
-      followVehicles(state, entries, step);
+    const inUse = await runtime.timetables.inUse(network);
+    const step = { ...ref, runtime, keys, inUse, commit, wakeWriter };
+    const replies = await held.actor.advance({ from: cursor, to: last.id }, commit, async (state, journal) => {
+      await applyEntries(state, entries, step, ({ feed, trace }, apply) =>
+        inSpan('aggregate', { network, feed, parent: trace, attributes: { 'linepulse.shard': shard } }, apply),
+      );
       consumeChanges(commit, keys, shard, entries);
+      const hasRoom = journal.steps < JOURNAL_LIMITS.steps && journal.bytes < JOURNAL_LIMITS.bytes;
+      return hasRoom ? journalEntryOf(entries, inUse) : null;
     });
     if (!replies) return true;
     if (hasRows || ledger.count(LEDGER.outboxRows) >= WRITE_AT_ROWS) await broker.nudge('write', [{ network }]);

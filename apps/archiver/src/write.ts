@@ -19,8 +19,9 @@ export async function archiveWaiting(
   reserveBytes = RESERVE_BYTES,
 ): Promise<boolean> {
   const { broker, log } = runtime;
-  const entries = await peekArchive(broker, network);
-  if (entries.length === 0) return false;
+  const bodies = await peekArchive(broker, network);
+  if (bodies.length === 0) return false;
+  const entries = bodies.map(({ entry }) => entry);
   const { stoppedBecause } = await readArchiveStatus(broker, network);
   try {
     await requireRoom(runtime.dataDir, reserveBytes);
@@ -34,7 +35,7 @@ export async function archiveWaiting(
     log.info({ network }, 'The archive is being written again');
     await writeArchiveStop(broker, network, null);
   }
-  await trimArchive(broker, network, entries);
+  await trimArchive(broker, network, bodies);
   return true;
 }
 

@@ -8,7 +8,6 @@ import {
   diffHfp,
   diffSnapshot,
   measureQuality,
-  newDifferState,
   splitByShard,
 } from '@linepulse/diff';
 import { range } from '@linepulse/model';
@@ -19,24 +18,29 @@ import {
   Commit,
   consumeInbox,
   countOutcomes,
-  differJournal,
+  type DifferNote,
   type FeedRef,
   type InboxEntry,
   type InboxMessage,
+  type JournalEntry,
+  type JournalSize,
   LEDGER,
   peekInbox,
-  writeDifferLag,
+  storedDiffer,
+  writeDifferStatus,
 } from '@linepulse/queues';
 import type { Runtime } from '@linepulse/runtime';
 import { currentTraceParent, inSpan } from '@linepulse/telemetry';
 
 /**
- * Between two snapshots, a batch of HFP this large is published at once and stored in bulk: it joins the differ's
- * journal, and is left for the shards' next sweep. Both then write a vehicle once for several of its positions.
+ * Between two snapshots, a batch of HFP this large is published at once, and left for the shards' next sweep. They then
+ * write a vehicle once for several of its positions.
  */
 const BUSY_BATCH_REPORTS = 50;
 /** With fewer changes than this, a job for each shard would cost more than the shards' work, so they share one. */
 const SHARED_JOB_CHANGES = 500;
+/** A longer journal saves little more, and whoever loads the tables has to repeat it. */
+const JOURNAL_STEPS = { snapshots: 12, batches: 60 };
 
 function diffMessage(state: DifferState, message: InboxMessage, options: DiffOptions): Diff[] {
   switch (message.type) {
@@ -49,14 +53,28 @@ function diffMessage(state: DifferState, message: InboxMessage, options: DiffOpt
   }
 }
 
+/** @param published the change entry that the step made, if it made one */
+function journalEntryOf(
+  { message, encoded }: InboxEntry,
+  published: Buffer[],
+  { heartbeatSeconds, evictAfterPolls }: DiffOptions,
+  { steps }: JournalSize,
+): JournalEntry<DifferNote> | null {
+  if (message.type === 'snapshot' && steps < JOURNAL_STEPS.snapshots) {
+    return { note: { parts: 'changes' }, parts: published };
+  }
+  if (message.type === 'hfp' && steps < JOURNAL_STEPS.batches) {
+    return { note: { parts: 'message', options: { heartbeatSeconds, evictAfterPolls } }, parts: [encoded] };
+  }
+  return null;
+}
+
 /** One feed's differ. Each step commits the oldest message of its inbox: fingerprints, cursor and changes together. */
 export function createDiffer({ broker, config, clock }: Runtime, ref: FeedRef): () => Promise<boolean> {
   const { network, feed } = ref;
   const keys = broker.keys(network);
   const cursorField = LEDGER.differCursor(feed);
-  const tableKey = (table: string) => keys.differTable(feed, table);
-  const place = { cursorKey: keys.ledger, cursorField, tableKey };
-  const actor = new Actor(broker.redis, place, newDifferState, differJournal(keys, feed, config.pipeline));
+  const actor = new Actor(broker.redis, { key: keys.ledger, field: cursorField }, storedDiffer(keys, feed));
 
   async function commitEntry(entry: InboxEntry, cursor: string | null, storedShards: string | null): Promise<void> {
     const { message, receivedAtMs } = entry;
@@ -66,7 +84,8 @@ export function createDiffer({ broker, config, clock }: Runtime, ref: FeedRef): 
       .expect(keys.ledger, LEDGER.nextShardCount, null);
     let canWait = message.type === 'hfp' && message.batch.reports.length >= BUSY_BATCH_REPORTS;
     let changeCount = 0;
-    const replies = await actor.advance({ from: cursor, to: entry.id }, commit, (state) => {
+    const replies = await actor.advance({ from: cursor, to: entry.id }, commit, (state, journal) => {
+      let published: Buffer[] = [];
       const closedHour = message.type === 'end' ? closeQuality(state) : measureQuality(state, { ...entry, ...message });
       if (closedHour) appendToOutbox(commit, keys, 'quality', [{ ...closedHour, feed }]);
       for (const { publication, outcomes } of diffMessage(state, message, config.pipeline)) {
@@ -76,13 +95,13 @@ export function createDiffer({ broker, config, clock }: Runtime, ref: FeedRef): 
         const { windowSeconds } = config.pipeline;
         const header = { feed, type, time, windowSeconds, receivedAtMs, trace: currentTraceParent() };
         commit.add('HSETNX', keys.ledger, LEDGER.shardCount, shardCount);
-        appendChanges(commit, keys, header, splitByShard(publication, shardCount));
+        published = appendChanges(commit, keys, header, splitByShard(publication, shardCount));
         countOutcomes(commit, keys, feed, outcomes);
       }
       if (message.type === 'end' && message.retire) commit.add('HSET', keys.ledger, LEDGER.retiredAt(feed), entry.id);
       consumeInbox(commit, keys, feed, entry);
-      writeDifferLag(commit, keys, feed, Math.max(0, clock() - receivedAtMs));
-      return canWait ? entry.encoded : undefined;
+      writeDifferStatus(commit, keys, feed, state, Math.max(0, clock() - receivedAtMs));
+      return journalEntryOf(entry, published, config.pipeline, journal);
     });
     if (!replies || canWait) return;
     const shards = range(shardCount).map((shard) => ({ network, shard }));

@@ -1,6 +1,6 @@
 import { HfpReader } from '@linepulse/hfp';
 import { range } from '@linepulse/model';
-import { differJournal, readChanges, readOpenQuality } from '@linepulse/queues';
+import { readChanges, readOpenQuality } from '@linepulse/queues';
 import { serveApi } from '@linepulse/tools/testing/api';
 import { hfpMessage, HFP_START as START } from '@linepulse/tools/testing/hfp';
 import { send } from '@linepulse/tools/testing/pipeline';
@@ -17,8 +17,8 @@ const STEPS_PER_PROCESS = 5;
 
 it('publishes a busy feed once, and shows its latest, though a new process keeps taking over', async () => {
   const runtime = await runtimes.open({ clock: () => START * 1000 });
-  const { broker, config } = runtime;
-  const journalKey = differJournal(broker.keys('city'), 'trips', config.pipeline).key;
+  const { broker } = runtime;
+  const journalKey = broker.keys('city').named('feed:trips:journal');
   const reader = new HfpReader();
   const journalLengths: number[] = [];
   let step = createDiffer(runtime, FEED);

@@ -1,6 +1,7 @@
 import type { Change, ChangeKind, Entities, EntityType, Outcome, Place, Publication, Reject } from '@linepulse/model';
 import { fileDeadLetters } from './dead-letters.ts';
 import { RULES } from './fingerprints.ts';
+import { countStep } from './redo.ts';
 import type { DifferState, Tracked, TrackedTables } from './state.ts';
 
 // A poll every 60 s lands at 59.98 s, and would otherwise beat only every other time.
@@ -34,9 +35,7 @@ export class Diff {
   ) {
     this.#tracked = state;
     this.publication = { type, time, changes: [], departed: [], passages: [] };
-    this.#snapshotNumber = (state.counters.get('snapshots') ?? 0) + (type === 'snapshot' ? 1 : 0);
-    if (type === 'snapshot') state.counters.set('snapshots', this.#snapshotNumber);
-    if (type !== 'end') state.counters.set('time', time);
+    this.#snapshotNumber = countStep(state, this.publication);
   }
 
   /** Takes in an entity that the feed holds now. */

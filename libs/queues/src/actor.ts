@@ -1,112 +1,65 @@
-import type { Records, Tables } from '@linepulse/model';
+import type { Tables } from '@linepulse/model';
 import type { Commit } from './commit.ts';
 import type { RedisClient } from './connection.ts';
 import { readTogether } from './read-together.ts';
+import type { JournalEntry, JournalSize, StoredState } from './stored-state.ts';
 
-export interface ActorPlace {
-  /** The hash and field that hold the id of the last entry that the actor read. */
-  cursorKey: string;
-  cursorField: string;
-  tableKey(table: string): string;
-}
-
-/** Lets an actor store the input of a few steps in place of the records that they touched, and repeat them on loading. */
-export interface Journal<State> {
-  /** A list. */
+/** The hash and field that hold the id of the last entry that an actor read. */
+export interface CursorPlace {
   key: string;
-  /** The tables that `redo` does not bring up to date. They are stored at every step. */
-  leavesOut: (keyof State)[];
-  redo(state: State, input: Buffer): void;
+  field: string;
 }
-
-const MAX_JOURNAL_STEPS = 60;
 
 interface Copy<State> {
   cursor: string | null;
   state: State;
-  journalSteps: number;
+  journal: JournalSize;
 }
 
 /**
- * State that only one actor writes: Redis hashes, and a cursor that names their version. Any process may act for it.
- * Each keeps a copy for as long as the cursor stands, and the cursor fences every commit, so two processes can race
- * and only one of them counts.
+ * State that only one actor writes, and a cursor that names its version. Any process may act for it. Each keeps a copy
+ * for as long as the cursor stands, and the cursor fences every commit, so two processes can race and only one of them
+ * counts.
  */
-export class Actor<State extends Tables> {
+export class Actor<State extends Tables, Note> {
   #copy: Copy<State> | null = null;
 
   constructor(
     private readonly redis: RedisClient,
-    private readonly place: ActorPlace,
-    private readonly newState: () => State,
-    private readonly journal?: Journal<State>,
+    private readonly cursor: CursorPlace,
+    private readonly stored: StoredState<State, Note>,
   ) {}
 
   /**
    * Moves the actor from one entry to a later one, once or not at all.
    *
-   * @param change updates the state, and adds to `commit` what must be stored with it. It gives its input if the
-   *   journal may stand in for the records.
+   * @param change updates the state, and adds to `commit` what must be stored with it. It gives the step's entry for the
+   *   journal, or null when that is long enough.
    * @returns the commit's replies, or null if the actor was no longer at `from`
    */
   async advance(
     { from, to }: { from: string | null; to: string },
     commit: Commit,
-    change: (state: State) => Buffer | undefined | Promise<void>,
+    change: (state: State, journal: JournalSize) => Promise<JournalEntry<Note> | null> | JournalEntry<Note> | null,
   ): Promise<unknown[] | null> {
-    const { cursorKey, cursorField } = this.place;
+    const { key, field } = this.cursor;
     const held = this.#copy?.cursor === from ? this.#copy : null;
-    const { cursor, state, journalSteps } = held ?? (await this.#load());
+    const { cursor, state, journal } = held ?? (await this.#load());
     // The copy is about to run ahead of Redis, and is only good again if the commit succeeds.
     this.#copy = null;
     if (cursor !== from) return null;
-    const input = await change(state);
-    const { journal } = this;
+    const entry = await change(state, journal);
     // Processes that take turns load the actor again and again, and would repeat a long journal each time.
-    const isJournaled = journal && input && held && journalSteps < MAX_JOURNAL_STEPS;
-    if (isJournaled) commit.add('RPUSH', journal.key, input);
-    else if (journal && journalSteps > 0) commit.add('DEL', journal.key);
-    for (const [table, records] of Object.entries(state)) {
-      if (!isJournaled || journal.leavesOut.includes(table)) storeTouched(commit, records, this.place.tableKey(table));
-    }
-    commit.expect(cursorKey, cursorField, from).add('HSET', cursorKey, cursorField, to);
-    const replies = await commit.run(this.redis);
-    if (replies) this.#copy = { cursor: to, state, journalSteps: isJournaled ? journalSteps + 1 : 0 };
+    const journalAfter = this.stored.write(commit, state, held && entry, journal);
+    const replies = await commit.expect(key, field, from).add('HSET', key, field, to).run(this.redis);
+    if (replies) this.#copy = { cursor: to, state, journal: journalAfter };
     return replies;
   }
 
   async #load(): Promise<Copy<State>> {
-    const { journal } = this;
-    const state = this.newState();
-    const [cursor, ...replies] = await readTogether<[string | null, ...unknown[]]>(this.redis, (reads) => {
-      reads.hget(this.place.cursorKey, this.place.cursorField);
-      for (const table of Object.keys(state)) reads.hgetall(this.place.tableKey(table));
-      if (journal) reads.lrangeBuffer(journal.key, 0, -1);
-    });
-    const inputs = journal ? (replies.pop() as Buffer[]) : [];
-    restoreTables(state, replies as StoredTable[]);
-    for (const input of inputs) journal?.redo(state, input);
-    return { cursor, state, journalSteps: inputs.length };
+    const [cursor, ...replies] = await readTogether<[string | null, ...unknown[]]>(this.redis, (reads) =>
+      this.stored.read(reads.hget(this.cursor.key, this.cursor.field)),
+    );
+    return { cursor, ...(await this.stored.restore(replies)) };
   }
-}
-
-export type StoredTable = Record<string, string>;
-
-/** @param hashes one for each table of `state`, in its order */
-export function restoreTables<State extends Tables>(state: State, hashes: StoredTable[]): State {
-  Object.values(state).forEach((records, index) => {
-    for (const [key, json] of Object.entries(hashes[index] ?? {})) records.restore(key, json);
-  });
-  return state;
-}
-
-function storeTouched(commit: Commit, records: Records<unknown>, tableKey: string): void {
-  const written: string[] = [];
-  const deleted: string[] = [];
-  for (const key of records.takeTouched()) {
-    const json = records.stored(key);
-    if (json === undefined) deleted.push(key);
-    else written.push(key, json);
-  }
-  commit.addChunked('HSET', tableKey, written).addChunked('HDEL', tableKey, deleted);
 }

@@ -3,6 +3,7 @@ import type { Broker } from './broker.ts';
 import { plainJson } from './codecs/codec.ts';
 import { Commit } from './commit.ts';
 import type { NetworkKeys } from './keys.ts';
+import { discard, unwrap, wrap } from './parcels.ts';
 import { readStream } from './streams.ts';
 
 /** What the archive keeps beside a body, so that a replay can read it exactly as the live run did. */
@@ -21,6 +22,11 @@ export interface ArchiveEntry extends BodyRecord {
   gzipped: Buffer;
 }
 
+export interface WaitingBody {
+  entry: ArchiveEntry;
+  parcel: string;
+}
+
 export interface ArchiveStatus {
   waitingBytes: number;
   /** Bodies that were never archived, because too many were waiting. */
@@ -31,6 +37,8 @@ export interface ArchiveStatus {
 
 /** Past this, bodies are counted and not kept, so that an archive that has stopped does not stop the pipeline. */
 export const MAX_ARCHIVE_BACKLOG_BYTES = 128 * 2 ** 20;
+
+const SEGMENT_LIMITS = { maxEntries: 1_000, maxBytes: 16 * 2 ** 20 };
 
 const codec = plainJson<BodyRecord>();
 const streamKey = (keys: NetworkKeys) => keys.named('archive');
@@ -46,7 +54,8 @@ export async function writeArchiveStop(broker: Broker, network: string, reason: 
 }
 
 export function appendToArchive(commit: Commit, keys: NetworkKeys, record: BodyRecord, gzipped: Buffer): void {
-  commit.add('XADD', streamKey(keys), '*', 'record', codec.encode(record), 'body', gzipped);
+  const [inline, parcel] = wrap(commit, keys, gzipped);
+  commit.add('XADD', streamKey(keys), '*', 'record', codec.encode(record), 'body', inline, 'parcel', parcel);
   commit.add('HINCRBY', statusKey(keys), 'bytes', gzipped.length);
 }
 
@@ -55,15 +64,24 @@ export function countUnarchived(commit: Commit, keys: NetworkKeys): void {
 }
 
 /** The oldest bodies that are not yet known to be on disk. */
-export async function peekArchive(broker: Broker, network: string): Promise<ArchiveEntry[]> {
-  const limits = { maxEntries: 1_000, maxBytes: 16 * 2 ** 20 };
-  const entries = await readStream(broker.redis, streamKey(broker.keys(network)), null, limits);
-  return entries.map(({ id, values }) => ({ id, ...codec.decode(at(values, 0)), gzipped: at(values, 1) }));
+export async function peekArchive(broker: Broker, network: string): Promise<WaitingBody[]> {
+  const bodies: WaitingBody[] = [];
+  let bytes = 0;
+  for (const { id, values } of await readStream(broker.redis, streamKey(broker.keys(network)), null, SEGMENT_LIMITS)) {
+    const parcel = String(values[2]);
+    const gzipped = bytes < SEGMENT_LIMITS.maxBytes && (await unwrap(broker.redis, at(values, 1), parcel));
+    if (!gzipped) break;
+    bytes += gzipped.length;
+    bodies.push({ entry: { id, ...codec.decode(at(values, 0)), gzipped }, parcel });
+  }
+  return bodies;
 }
 
-export async function trimArchive(broker: Broker, network: string, entries: ArchiveEntry[]): Promise<void> {
+export async function trimArchive(broker: Broker, network: string, bodies: WaitingBody[]): Promise<void> {
   const keys = broker.keys(network);
+  const entries = bodies.map(({ entry }) => entry);
   const bytes = entries.reduce((sum, { gzipped }) => sum + gzipped.length, 0);
   const commit = new Commit().takeEntries(streamKey(keys), entries);
+  for (const { parcel } of bodies) discard(commit, parcel);
   await commit.add('HINCRBY', statusKey(keys), 'bytes', -bytes).run(broker.redis);
 }

@@ -22,19 +22,26 @@ export interface ChangeEntry extends EntryHeader, Batch {
   id: string;
   /** The size of its batches in Redis. */
   bytes: number;
+  /** Its header and its batches, as they lie there. */
+  encoded: Buffer[];
 }
 
 const HEADER_FIELD = 'header';
 const headerCodec = plainJson<EntryHeader>();
 const batchCodec = deflated(inCells(BATCH));
 
-/** @param batches one for each shard */
-export function appendChanges(commit: Commit, keys: NetworkKeys, header: EntryHeader, batches: Batch[]): void {
+/**
+ * @param batches one for each shard
+ * @returns the entry as it is encoded
+ */
+export function appendChanges(commit: Commit, keys: NetworkKeys, header: EntryHeader, batches: Batch[]): Buffer[] {
+  const headerBytes = headerCodec.encode(header);
   const encoded = batches.map(batchCodec.encode);
   const fields = encoded.flatMap((bytes, shard) => [shard, bytes]);
-  commit.add('XADD', keys.changes, '*', HEADER_FIELD, headerCodec.encode(header), ...fields);
+  commit.add('XADD', keys.changes, '*', HEADER_FIELD, headerBytes, ...fields);
   commit.add('HINCRBY', keys.ledger, LEDGER.waitingBytes('changes'), sizeOf(encoded));
   for (const shard of batches.keys()) commit.add('HINCRBY', keys.ledger, LEDGER.unreadEntries(shard), 1);
+  return [headerBytes, ...encoded];
 }
 
 /** The next few entries after a cursor, whole. */
@@ -58,13 +65,14 @@ export function consumeChanges(commit: Commit, keys: NetworkKeys, shard: number,
 // Many times faster than `flat` on long lists.
 const joined = <Item>(lists: Item[][]): Item[] => ([] as Item[]).concat(...lists);
 
-function decodeEntry({ id, values }: StreamEntry): ChangeEntry {
-  const encoded = values.slice(1);
-  const batches = encoded.map(batchCodec.decode);
+const decodeEntry = ({ id, values }: StreamEntry): ChangeEntry => ({ id, ...decodeChanges(values) });
+
+export function decodeChanges(encoded: Buffer[]): Omit<ChangeEntry, 'id'> {
+  const batches = encoded.slice(1).map(batchCodec.decode);
   return {
-    id,
-    bytes: sizeOf(encoded),
-    ...headerCodec.decode(at(values, 0)),
+    bytes: sizeOf(encoded.slice(1)),
+    encoded,
+    ...headerCodec.decode(at(encoded, 0)),
     changes: joined(batches.map((batch) => batch.changes)),
     departed: joined(batches.map((batch) => batch.departed)),
     passages: joined(batches.map((batch) => batch.passages)),

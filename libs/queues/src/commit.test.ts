@@ -1,7 +1,7 @@
 import { Records, range } from '@linepulse/model';
 import { useRuntimes } from '@linepulse/tools/testing/runtime';
 import { describe, expect, it } from 'vitest';
-import { Actor, Commit, isNewestConfig } from './index.ts';
+import { Actor, Commit, isNewestConfig, readTogether, StoredState } from './index.ts';
 
 const runtimes = useRuntimes();
 
@@ -24,6 +24,14 @@ describe('Commit', () => {
     expect(await fenced.expectEntry(key('stream'), id).run(redis)).toEqual([1]);
   });
 
+  it('keeps an attached value only if the commit holds', async () => {
+    const { redis, key } = await open();
+    await new Commit().attach(key('kept'), Buffer.from('a')).run(redis);
+    await new Commit().attach(key('lost'), Buffer.from('b')).expect(key('hash'), 'field', 'other').run(redis);
+    expect([await redis.get(key('kept')), await redis.ttl(key('kept'))]).toEqual(['a', -1]);
+    expect(await redis.ttl(key('lost'))).toBeGreaterThan(0);
+  });
+
   it('writes more fields than Lua or a function call can take at once', async () => {
     const { redis, key } = await open();
     await new Commit().addChunked('HSET', key('hash'), range(300_000)).run(redis);
@@ -32,18 +40,33 @@ describe('Commit', () => {
 });
 
 describe('Actor', () => {
-  async function twoProcesses() {
+  const newState = () => ({ totals: new Records<number>(), steps: new Records<number>() });
+  const count = (state: ReturnType<typeof newState>, name: string) => {
+    state.totals.set(name, (state.totals.get(name) ?? 0) + 1);
+    state.steps.set('all', (state.steps.get('all') ?? 0) + 1);
+  };
+
+  async function twoProcesses(journalSteps = 0) {
     const { redis, key } = await open();
-    const place = { cursorKey: key('ledger'), cursorField: 'cursor', tableKey: key };
+    const stored = new StoredState<ReturnType<typeof newState>, null>(newState, key, {
+      key: key('journal'),
+      covers: ['totals'],
+      redo: (state, { parts }) => count(state, parts.join('')),
+    });
     const newActor = () => {
-      const actor = new Actor(redis, place, () => ({ totals: new Records<number>() }));
+      const actor = new Actor(redis, { key: key('ledger'), field: 'cursor' }, stored);
       return (from: string | null, to: string, meanwhile?: () => Promise<unknown>) =>
-        actor.advance({ from, to }, new Commit(), async ({ totals }) => {
-          totals.set('__proto__', (totals.get('__proto__') ?? 0) + 1);
+        actor.advance({ from, to }, new Commit(), async (state, { steps }) => {
+          count(state, '__proto__\n');
           await meanwhile?.();
+          return steps < journalSteps
+            ? { note: null, parts: ['__proto', '', '__\n'].map((text) => Buffer.from(text)) }
+            : null;
         });
     };
-    return { first: newActor(), second: newActor(), total: () => redis.hget(key('totals'), '__proto__') };
+    const load = async () => (await stored.restore(await readTogether(redis, (reads) => stored.read(reads)))).state;
+    const total = () => redis.hget(key('totals'), '__proto__\n');
+    return { first: newActor(), second: newActor(), total, load, dropJournal: () => redis.del(key('journal')) };
   }
 
   it('takes up where another process left off', async () => {
@@ -61,6 +84,26 @@ describe('Actor', () => {
     expect(await total()).toBe('2');
     await first('b', 'c');
     expect(await total()).toBe('3');
+  });
+
+  it('stores its tables when the journal is full, and loads whole at every step', async () => {
+    const { first, total, load } = await twoProcesses(2);
+    const seen = [];
+    for (const step of range(5)) {
+      await first(step === 0 ? null : `${step - 1}`, `${step}`);
+      const { totals, steps } = await load();
+      seen.push([Number(await total()), totals.get('__proto__\n'), steps.get('all')]);
+    }
+    expect(seen).toEqual([1, 1, 1, 4, 4].map((inHash, step) => [inHash, step + 1, step + 1]));
+  });
+
+  it('does not trust its copy when the journal is not as it left it', async () => {
+    const { first, dropJournal } = await twoProcesses(2);
+    await first(null, 'a');
+    await first('a', 'b');
+    await dropJournal();
+    expect(await first('b', 'c')).toBeNull();
+    expect(await first('b', 'c')).not.toBeNull();
   });
 });
 

@@ -1,4 +1,4 @@
-import type { DeadLetter, FeedQualityHour, OutcomeCounts, TableName } from '@linepulse/diff';
+import type { DeadLetter, DifferState, FeedQualityHour, OutcomeCounts, TableName } from '@linepulse/diff';
 import { ENTITY_TYPES, type EntityType, OUTCOMES, type Outcome } from '@linepulse/model';
 import type { Broker } from './broker.ts';
 import type { Commit } from './commit.ts';
@@ -17,7 +17,6 @@ export interface DifferStatus {
 }
 
 const DEAD_LETTERS: TableName = 'deadLetters';
-const LAG_FIELD = 'lagMs';
 
 export function countOutcomes(commit: Commit, keys: NetworkKeys, feed: string, counts: OutcomeCounts): void {
   for (const [entity, outcomes] of Object.entries(counts)) {
@@ -27,28 +26,29 @@ export function countOutcomes(commit: Commit, keys: NetworkKeys, feed: string, c
   }
 }
 
-export function writeDifferLag(commit: Commit, keys: NetworkKeys, feed: string, lagMs: number): void {
-  commit.add('HSET', keys.differ(feed), LAG_FIELD, lagMs);
+/** The tables themselves may lag behind their journal. */
+export function writeDifferStatus(commit: Commit, keys: NetworkKeys, feed: string, state: DifferState, lagMs: number) {
+  const time = state.counters.get('time');
+  const sizes = ENTITY_TYPES.flatMap((entity) => [`${entity}:keys`, state[entity].size]);
+  commit.add('HSET', keys.differ(feed), 'lagMs', lagMs, ...sizes, ...(time === undefined ? [] : ['time', time]));
 }
 
 export async function readDifferStatus(broker: Broker, { network, feed }: FeedRef): Promise<DifferStatus> {
   const keys = broker.keys(network);
-  type Replies = [Record<string, string>, number, number, number, number, string | null];
-  const [counters, trip, vehicle, alert, deadLetters, time] = await readTogether<Replies>(broker.redis, (reads) => {
-    reads.hgetall(keys.differ(feed));
-    for (const table of [...ENTITY_TYPES, DEAD_LETTERS]) reads.hlen(keys.differTable(feed, table));
-    reads.hget(keys.differTable(feed, 'counters'), 'time');
+  const [fields, deadLetters] = await readTogether<[Record<string, string>, number]>(broker.redis, (reads) => {
+    reads.hgetall(keys.differ(feed)).hlen(keys.differTable(feed, DEAD_LETTERS));
   });
+  const numberAt = (field: string) => (field in fields ? Number(fields[field]) : null);
+  const keysOf = (entity: EntityType) => numberAt(`${entity}:keys`) ?? 0;
   const outcomes = [...ENTITY_TYPES, 'unknown'].flatMap((entity) =>
-    OUTCOMES.map((outcome) => ({ entity, outcome, count: Number(counters[`${entity}:${outcome}`] ?? 0) })),
+    OUTCOMES.map((outcome) => ({ entity, outcome, count: numberAt(`${entity}:${outcome}`) ?? 0 })),
   );
-  const lag = counters[LAG_FIELD];
   return {
     outcomes,
-    keys: { trip, vehicle, alert },
+    keys: { trip: keysOf('trip'), vehicle: keysOf('vehicle'), alert: keysOf('alert') },
     deadLetters,
-    lagMs: lag === undefined ? null : Number(lag),
-    time: time === null ? null : Number(time),
+    lagMs: numberAt('lagMs'),
+    time: numberAt('time'),
   };
 }
 

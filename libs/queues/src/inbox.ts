@@ -7,6 +7,7 @@ import { SNAPSHOT } from './codecs/messages.ts';
 import { Commit } from './commit.ts';
 import type { FeedRef, NetworkKeys } from './keys.ts';
 import { LEDGER } from './ledger.ts';
+import { discard, unwrap, wrap } from './parcels.ts';
 import { readFirstEntries, sizeOf } from './streams.ts';
 
 /** What a source tells its feed's differ. */
@@ -25,6 +26,7 @@ export interface InboxEntry {
   review?: FeedReview;
   /** The message as it lies in Redis. */
   encoded: Buffer;
+  parcel: string;
 }
 
 const headerCodec = plainJson<Pick<InboxEntry, 'receivedAtMs' | 'trace' | 'review'>>();
@@ -52,7 +54,8 @@ export async function appendToInbox(
   const keys = broker.keys(network);
   const headerBytes = headerCodec.encode({ ...header, trace: currentTraceParent() });
   const messageBytes = messageCodec.encode(message);
-  commit.add('XADD', keys.inbox(feed), '*', 'header', headerBytes, 'message', messageBytes);
+  const [inline, parcel] = wrap(commit, keys, messageBytes);
+  commit.add('XADD', keys.inbox(feed), '*', 'header', headerBytes, 'message', inline, 'parcel', parcel);
   countInbox(commit, keys, feed, 1, sizeOf([headerBytes, messageBytes]));
   if (!(await commit.run(broker.redis))) return false;
   await broker.nudge('diff', [{ network, feed }]);
@@ -61,18 +64,20 @@ export async function appendToInbox(
 
 /** The oldest messages that the differ has not committed. */
 export async function peekInbox(broker: Broker, { network, feed }: FeedRef, maxEntries = 1): Promise<InboxEntry[]> {
-  const entries = await readFirstEntries(broker.redis, broker.keys(network).inbox(feed), maxEntries);
-  return entries.map(({ id, values }) => ({
-    id,
-    bytes: sizeOf(values),
-    ...headerCodec.decode(at(values, 0)),
-    message: messageCodec.decode(at(values, 1)),
-    encoded: at(values, 1),
-  }));
+  const entries: InboxEntry[] = [];
+  for (const { id, values } of await readFirstEntries(broker.redis, broker.keys(network).inbox(feed), maxEntries)) {
+    const [header, parcel] = [at(values, 0), String(values[2])];
+    const encoded = await unwrap(broker.redis, at(values, 1), parcel);
+    if (!encoded) break;
+    const message = messageCodec.decode(encoded);
+    entries.push({ id, bytes: sizeOf([header, encoded]), ...headerCodec.decode(header), message, encoded, parcel });
+  }
+  return entries;
 }
 
 export function consumeInbox(commit: Commit, keys: NetworkKeys, feed: string, entry: InboxEntry): void {
   commit.expectEntry(keys.inbox(feed), entry.id).add('XDEL', keys.inbox(feed), entry.id);
+  discard(commit, entry.parcel);
   countInbox(commit, keys, feed, -1, -entry.bytes);
 }
 

@@ -2,7 +2,7 @@
  * Everything that lives in Redis: the queues, the streams between actors, and the actors' state. Every write that
  * must happen once is a fenced `Commit`.
  */
-export { Actor, restoreTables, type StoredTable } from './actor.ts';
+export { Actor } from './actor.ts';
 export {
   type ArchiveEntry,
   appendToArchive,
@@ -16,17 +16,24 @@ export {
 } from './archive-inbox.ts';
 export { AreaMinutes, appendAreaMinute, LONGEST_AREA_SPAN_SECONDS } from './area-minutes.ts';
 export { Broker, type Jobs, QUEUE_NAMES, type QueueName } from './broker.ts';
-export { appendChanges, type ChangeEntry, consumeChanges, readChanges, readShardChanges } from './change-stream.ts';
+export {
+  appendChanges,
+  type ChangeEntry,
+  consumeChanges,
+  decodeChanges,
+  readChanges,
+  readShardChanges,
+} from './change-stream.ts';
 export { Commit } from './commit.ts';
 export type { RedisClient } from './connection.ts';
-export { differJournal } from './differ-journal.ts';
+export { type DifferNote, storedDiffer } from './differ-state.ts';
 export {
   countOutcomes,
   type DifferStatus,
   readDeadLetters,
   readDifferStatus,
   readOpenQuality,
-  writeDifferLag,
+  writeDifferStatus,
 } from './differ-status.ts';
 export { appendToInbox, consumeInbox, type InboxEntry, type InboxMessage, peekInbox } from './inbox.ts';
 export type { FeedRef, NetworkKeys, ShardRef } from './keys.ts';
@@ -52,6 +59,7 @@ export {
 export { readTogether } from './read-together.ts';
 export { script } from './script.ts';
 export { countPoll, readSourceStatus, type SourceStatus, writeSourceStatus } from './source-status.ts';
+export { type JournalEntry, type JournalSize, StoredState, type StoredTable } from './stored-state.ts';
 export {
   readTimetableChecks,
   requestTimetableCheck,

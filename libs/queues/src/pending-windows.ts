@@ -1,12 +1,12 @@
 import { at } from '@linepulse/model';
 import { heldSamples, newSamplerState, type Samples } from '@linepulse/windows';
-import { restoreTables, type StoredTable } from './actor.ts';
 import type { Broker } from './broker.ts';
 import { deflatedJson } from './codecs/codec.ts';
 import { Commit } from './commit.ts';
 import type { NetworkKeys } from './keys.ts';
 import { compareEntryIds, LEDGER, Ledger } from './ledger.ts';
 import { readTogether } from './read-together.ts';
+import { restoreTables, type StoredTable } from './stored-state.ts';
 import { sizeOf } from './streams.ts';
 import { MARKS, markField, marksKey, type PendingWindow, parseMarks, samplesKey } from './window-marks.ts';
 

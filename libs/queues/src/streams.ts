@@ -45,7 +45,6 @@ export async function readStream(
   return entries.map(([id, ...values]) => ({ id: id.toString(), values }));
 }
 
-/** With no bound on bytes it needs no script, in which Redis would copy and hash a large entry once more. */
 export async function readFirstEntries(redis: RedisClient, key: string, count: number): Promise<StreamEntry[]> {
   const entries = await redis.xrangeBuffer(key, '-', '+', 'COUNT', count);
   return entries.map(([id, fields]) => ({ id: id.toString(), values: fields.filter((_, index) => index % 2 === 1) }));

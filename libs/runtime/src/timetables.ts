@@ -16,6 +16,8 @@ import type { Runtime } from './runtime.ts';
 const DROP_UNUSED_AFTER_MS = 10 * MINUTE * 1000;
 const MAX_LOADED_PER_NETWORK = 6;
 
+class MissingTimetable extends Error {}
+
 export interface TimetableStatus {
   /** `failed` is about the last check: `inForce` says whether an older timetable still serves. */
   state: 'none' | 'importing' | 'ready' | 'failed';
@@ -58,6 +60,12 @@ export class Timetables {
     }
     this.#loaded.purgeStale();
     return timetable;
+  }
+
+  /** For state that may be older than the retention of timetables. */
+  async stillStored(ids: string[]): Promise<Timetable[]> {
+    const unlessDeleted = (error: unknown) => (error instanceof MissingTimetable ? [] : Promise.reject(error));
+    return (await Promise.all(ids.map((id) => this.get(id).catch(unlessDeleted)))).flat();
   }
 
   /** The timetables that a network's trips are matched against, the one in force first. */
@@ -143,7 +151,7 @@ export class Timetables {
 
 export async function timetableIn(db: Database, id: string): Promise<Timetable> {
   const bytes = await loadTimetable(db, id);
-  if (!bytes) throw new Error(`Timetable ${id} is not in the database`);
+  if (!bytes) throw new MissingTimetable(`Timetable ${id} is not in the database`);
   return deserializeTimetable(bytes);
 }
 

@@ -1,6 +1,5 @@
-import { newDifferState } from '@linepulse/diff';
 import { toSeconds } from '@linepulse/model';
-import { appendToInbox, Commit, LEDGER, type Ledger, readSourceStatus } from '@linepulse/queues';
+import { appendToInbox, Commit, LEDGER, type Ledger, readSourceStatus, storedDiffer } from '@linepulse/queues';
 import { networkOf, type Runtime } from '@linepulse/runtime';
 
 // During a rolling change, a source may have a feed that this process's config does not have yet.
@@ -26,7 +25,7 @@ export async function retireFeeds(runtime: Runtime, network: string, ledger: Led
       await appendToInbox(broker, { network, feed }, { message, receivedAtMs: clock() }, commit);
       continue;
     }
-    const tables = Object.keys(newDifferState()).map((table) => keys.differTable(feed, table));
+    const tables = storedDiffer(keys, feed).keys;
     for (const key of [keys.source(feed), keys.inbox(feed), keys.differ(feed), ...tables]) commit.add('DEL', key);
     await commit.add('HDEL', keys.ledger, ...fields).run(broker.redis);
   }

@@ -1,7 +1,9 @@
 import { newAreasState, newJourneysState } from '@linepulse/geo';
+import type { ChangeEntry } from '@linepulse/queues';
 import { newObserverState, newWatchState } from '@linepulse/visits';
 import { newSamplerState } from '@linepulse/windows';
-import type { Statistic } from './statistic.ts';
+import { followVehicles } from './positions.ts';
+import type { Statistic, Step } from './statistic.ts';
 import { observeVisits } from './visits.ts';
 import { sampleWindows } from './windows.ts';
 
@@ -14,4 +16,21 @@ export const newShardState = () => ({
   ...newAreasState(),
 });
 
-export const STATISTICS: Statistic<ReturnType<typeof newShardState>>[] = [sampleWindows, observeVisits];
+export type ShardState = ReturnType<typeof newShardState>;
+
+const STATISTICS: Statistic<ShardState>[] = [sampleWindows, observeVisits];
+
+/** @param around wraps the work on each entry */
+export async function applyEntries(
+  state: ShardState,
+  entries: ChangeEntry[],
+  step: Step,
+  around: (entry: ChangeEntry, apply: () => Promise<void>) => Promise<void>,
+): Promise<void> {
+  for (const entry of entries) {
+    await around(entry, async () => {
+      for (const apply of STATISTICS) await apply(state, entry, step);
+    });
+  }
+  followVehicles(state, entries, step);
+}

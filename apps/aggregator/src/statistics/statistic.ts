@@ -1,9 +1,12 @@
 import type { ChangeEntry, Commit, NetworkKeys, ShardRef } from '@linepulse/queues';
 import type { Runtime } from '@linepulse/runtime';
+import type { Timetable } from '@linepulse/timetable';
 
 export interface Step extends ShardRef {
   runtime: Runtime;
   keys: NetworkKeys;
+  /** The network's timetables, the one in force first. */
+  inUse: readonly Timetable[];
   /** Whatever is added here is stored with the shard's state and cursor, once or not at all. */
   commit: Commit;
   /** Asks the writer to run as soon as the commit is in. */

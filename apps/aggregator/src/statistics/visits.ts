@@ -5,11 +5,8 @@ import { hashOfLine, type ObserverState, observe, timetablesNeeded, type WatchSt
 import type { Statistic } from './statistic.ts';
 
 export const observeVisits: Statistic<ObserverState & WatchState> = async (state, entry, step) => {
-  const { runtime, network, shard, keys, commit } = step;
-  const inUse = await runtime.timetables.inUse(network);
-  const named = await Promise.all(
-    [...timetablesNeeded(state, entry.feed, entry)].map((id) => runtime.timetables.get(id)),
-  );
+  const { runtime, network, shard, keys, commit, inUse } = step;
+  const named = await runtime.timetables.stillStored([...timetablesNeeded(state, entry.feed, entry)]);
   const byId = new Map([...inUse, ...named].map((timetable) => [timetable.id, timetable]));
   const timeZone = inUse[0]?.timeZone ?? networkOf(runtime, network)?.timeZone ?? 'UTC';
   const sightings = observe(state, entry.feed, entry, { inUse, byId, timeZone });

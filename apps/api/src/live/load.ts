@@ -1,7 +1,6 @@
 import type { NetworkConfig } from '@linepulse/config';
-import { newDifferState } from '@linepulse/diff';
 import { at, type Change, ENTITY_TYPES, MINUTE } from '@linepulse/model';
-import { differJournal, Ledger, readTogether, restoreTables, type StoredTable, script } from '@linepulse/queues';
+import { Ledger, readTogether, type StoredTable, script, storedDiffer } from '@linepulse/queues';
 import type { Runtime } from '@linepulse/runtime';
 import type { Names } from './names.ts';
 import { LiveState } from './state.ts';
@@ -12,22 +11,15 @@ export const STREAM_START = '0-0';
 // Less than the time for which entries are kept, and more than consumers are promised.
 const UNTRIMMED_MS = 5.5 * MINUTE * 1000;
 
-// The last three are for redoing a journal.
-const TABLES = [...ENTITY_TYPES, 'counters', 'journeys', 'sightings', 'stopEvents'] as const;
-
 /** The differs' tables as they stood at one entry of the change stream. */
 export async function loadState(runtime: Runtime, network: NetworkConfig, names: Names) {
-  const { broker, config } = runtime;
+  const { broker } = runtime;
   const keys = broker.keys(network.id);
   const { feeds } = await Ledger.read(broker, network.id);
-  const journalOf = (feed: string) => differJournal(keys, feed, config.pipeline);
   type Replies = [StoredTable, [id: Buffer][], ...unknown[]];
   const [ledger, [last], ...replies] = await readTogether<Replies>(broker.redis, (reads) => {
     reads.hgetall(keys.ledger).xrevrangeBuffer(keys.changes, '+', '-', 'COUNT', 1);
-    for (const feed of feeds) {
-      reads.lrangeBuffer(journalOf(feed).key, 0, -1);
-      for (const table of TABLES) reads.hgetall(keys.differTable(feed, table));
-    }
+    for (const feed of feeds) storedDiffer(keys, feed).read(reads);
   });
   if (new Ledger(ledger).feeds.some((feed) => !feeds.includes(feed))) return null;
 
@@ -36,10 +28,8 @@ export async function loadState(runtime: Runtime, network: NetworkConfig, names:
     names,
   );
   for (const feed of feeds) {
-    const [inputs, ...hashes] = replies.splice(0, 1 + TABLES.length) as [Buffer[], ...StoredTable[]];
-    const tables = newDifferState();
-    restoreTables(Object.fromEntries(TABLES.map((table) => [table, tables[table]])), hashes);
-    for (const input of inputs) journalOf(feed).redo(tables, input);
+    const stored = storedDiffer(keys, feed);
+    const { state: tables } = await stored.restore(replies.splice(0, stored.keys.length));
     const changes = ENTITY_TYPES.flatMap((entity) =>
       [...tables[entity]]
         .filter(([, { missingSince }]) => missingSince === null)
