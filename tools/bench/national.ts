@@ -4,9 +4,10 @@ import { medians } from './harness/measure.ts';
 import {
   cpuFigures,
   installFeed,
-  MINUTE_WINDOWS,
   measureBodies,
   type PlayedFeed,
+  REPEATS,
+  SNAPSHOTS,
   SNAPSHOTS_PER_RUN,
 } from './harness/played-feed.ts';
 import type { Benchmark } from './harness/report.ts';
@@ -28,18 +29,18 @@ async function idlePollMs(feed: PlayedFeed, { bytes }: Body, headers: Record<str
 }
 
 const national: Benchmark = async (defer) => {
-  const { timetable, bodies } = await simulatedFeed(17_000);
+  const { timetable, bodies } = await simulatedFeed(17_000, SNAPSHOTS);
   const rig = await startRig(defer);
-  const feed = await installFeed(defer, rig, timetable, bodies, MINUTE_WINDOWS);
-  const measured = await medians({ warmUps: 2, runs: 5 }, async () => ({
+  const feed = await installFeed(defer, rig, timetable, bodies);
+  const last = at(bodies, bodies.length - 1);
+  await feed.play(bodies.splice(0, 1));
+  const measured = await medians(REPEATS, async () => ({
     ...(await measureBodies(feed, bodies.splice(0, SNAPSHOTS_PER_RUN))),
     blockMs: await at(rig.hosts, 0)('longestBlockMs'),
   }));
   const { peakBytes } = await at(rig.hosts, 0)('usage');
   const redisBytes = await feed.redisInfo('used_memory');
 
-  const last = at(bodies, 0);
-  await feed.play([last]);
   const shareOfSnapshot = (ms: number) => (100 * ms) / measured.oursMs;
   const repeated = shareOfSnapshot(await idlePollMs(feed, last, {}));
   const notModified = shareOfSnapshot(await idlePollMs(feed, last, { etag: '"last"' }));

@@ -3,7 +3,7 @@ import { readSourceStatus } from '@linepulse/queues';
 import { freePort } from '@linepulse/tools/testing/services/ports';
 import { simulatedFeed } from './harness/inputs.ts';
 import { medians, percentile } from './harness/measure.ts';
-import { FEED, installFeed } from './harness/played-feed.ts';
+import { FEED, installFeed, SNAPSHOTS } from './harness/played-feed.ts';
 import type { Benchmark, Figure } from './harness/report.ts';
 import { startRig, until } from './harness/rig.ts';
 import { listen } from './live/listen.ts';
@@ -17,9 +17,9 @@ const figuresOf = (what: string, { p95, messages }: { p95: number; messages: num
 ];
 
 const stream: Benchmark = async (defer) => {
-  const { timetable, bodies } = await simulatedFeed(17_000);
+  const { timetable, bodies } = await simulatedFeed(17_000, SNAPSHOTS);
   const [rig, port] = [await startRig(defer), await freePort()];
-  const feed = await installFeed(defer, rig, timetable, bodies, { port });
+  const feed = await installFeed(defer, rig, timetable, bodies, port);
   defer(feed.stop);
   await feed.play(bodies.splice(0, 1));
 

@@ -1,15 +1,16 @@
 import { at } from '@linepulse/model';
 import { simulatedFeed } from './harness/inputs.ts';
 import { medians } from './harness/measure.ts';
-import { installFeed, MINUTE_WINDOWS, measureBodies, SNAPSHOTS_PER_RUN } from './harness/played-feed.ts';
+import { installFeed, measureBodies, REPEATS, SNAPSHOTS, SNAPSHOTS_PER_RUN } from './harness/played-feed.ts';
 import type { Benchmark, Defer } from './harness/report.ts';
 import { startRig } from './harness/rig.ts';
 
 async function sized(defer: Defer, trips: number) {
-  const { timetable, bodies } = await simulatedFeed(trips);
+  const { timetable, bodies } = await simulatedFeed(trips, SNAPSHOTS);
   const rig = await startRig(defer);
-  const feed = await installFeed(defer, rig, timetable, bodies, MINUTE_WINDOWS);
-  const { cpuMs } = await medians({ warmUps: 2, runs: 3 }, async () => ({
+  const feed = await installFeed(defer, rig, timetable, bodies);
+  await feed.play(bodies.splice(0, 1));
+  const { cpuMs } = await medians(REPEATS, async () => ({
     cpuMs: (await measureBodies(feed, bodies.splice(0, SNAPSHOTS_PER_RUN))).oursMs,
   }));
   const bytes = (await at(rig.hosts, 0)('usage')).peakBytes + (await feed.redisInfo('used_memory_peak'));

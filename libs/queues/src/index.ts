@@ -41,9 +41,9 @@ export { compareEntryIds, isBacklogged, LEDGER, Ledger, STAGES } from './ledger.
 export { isNewestConfig, knownNetworks } from './membership.ts';
 export {
   appendToOutbox,
+  loadsOf,
   type OutboxEntry,
   type OutboxKind,
-  type OutboxRows,
   peekOutbox,
   trimOutbox,
 } from './outbox.ts';

@@ -1,7 +1,7 @@
 import type { FeedQualityHour } from '@linepulse/diff';
 import { type PackedPositions, positionCountOf } from '@linepulse/geo';
-import { at, listOf } from '@linepulse/model';
-import { SIGHTING, type Sighting, type Watch } from '@linepulse/visits';
+import { at } from '@linepulse/model';
+import { packVisitNews, unpackVisitNews, type VisitNews } from '@linepulse/visits';
 import type { Broker } from './broker.ts';
 import { type Codec, deflatedJson } from './codecs/codec.ts';
 import { Commit } from './commit.ts';
@@ -9,64 +9,66 @@ import type { NetworkKeys } from './keys.ts';
 import { LEDGER } from './ledger.ts';
 import { readStream } from './streams.ts';
 
-/** The rows that reach the database through the outbox, by the name of their kind. */
-export interface OutboxRows {
-  sightings: Sighting;
-  watches: Watch;
-  quality: FeedQualityHour;
-  positions: PackedPositions;
+/** What reaches the database through the outbox, by the name of its kind. */
+export interface OutboxLoads {
+  visits: VisitNews;
+  quality: FeedQualityHour[];
+  positions: PackedPositions[];
 }
-export type OutboxKind = keyof OutboxRows;
+export type OutboxKind = keyof OutboxLoads;
 
-export type OutboxEntry<Kind extends OutboxKind = OutboxKind> = {
+export interface OutboxEntry {
   id: string;
-  bytes: number;
-  kind: Kind;
-  rows: OutboxRows[Kind][];
-};
+  kind: OutboxKind;
+  rows: number;
+  encoded: Buffer;
+}
 
-type Rows = Pick<OutboxEntry, 'kind' | 'rows'>;
-
-const json = deflatedJson<[OutboxKind, unknown]>();
-const SIGHTINGS = listOf(SIGHTING);
-
-const codec: Codec<Rows> = {
-  encode: ({ kind, rows }) => json.encode([kind, kind === 'sightings' ? SIGHTINGS.pack(rows as Sighting[]) : rows]),
-  decode(bytes) {
-    const [kind, rows] = json.decode(bytes);
-    return { kind, rows: kind === 'sightings' ? SIGHTINGS.unpack(rows, '') : (rows as Rows['rows']) };
+const KINDS: { [Kind in OutboxKind]: Codec<OutboxLoads[Kind]> & { rowsIn(load: OutboxLoads[Kind]): number } } = {
+  visits: {
+    encode: packVisitNews,
+    decode: unpackVisitNews,
+    rowsIn: ({ sightings, watches }) => sightings.length + watches.length,
   },
+  quality: { ...deflatedJson(), rowsIn: (hours) => hours.length },
+  positions: { ...deflatedJson(), rowsIn: (rows) => rows.reduce((sum, row) => sum + positionCountOf(row), 0) },
 };
-
-/** A packed position counts as a row. */
-const countOf = ({ kind, rows }: Rows): number =>
-  kind === 'positions' ? (rows as PackedPositions[]).reduce((sum, row) => sum + positionCountOf(row), 0) : rows.length;
 
 export function appendToOutbox<Kind extends OutboxKind>(
   commit: Commit,
   keys: NetworkKeys,
   kind: Kind,
-  rows: OutboxRows[Kind][],
+  load: OutboxLoads[Kind],
 ): void {
-  if (rows.length === 0) return;
-  const bytes = codec.encode({ kind, rows });
-  commit.add('XADD', keys.outbox, '*', 'rows', bytes);
-  countOutbox(commit, keys, countOf({ kind, rows }), bytes.length);
+  const rows = KINDS[kind].rowsIn(load);
+  if (rows === 0) return;
+  const encoded = KINDS[kind].encode(load);
+  commit.add('XADD', keys.outbox, '*', 'kind', kind, 'rows', rows, 'load', encoded);
+  countOutbox(commit, keys, rows, encoded.length);
 }
 
-/** The oldest rows that are not yet known to be in the database. */
+/** The oldest entries that are not yet known to be in the database. */
 export async function peekOutbox(broker: Broker, network: string): Promise<OutboxEntry[]> {
   const limits = { maxEntries: 1_000, maxBytes: 2 ** 20 };
   const entries = await readStream(broker.redis, broker.keys(network).outbox, null, limits);
-  return entries.map(({ id, values }) => ({ id, bytes: at(values, 0).length, ...codec.decode(at(values, 0)) }));
+  return entries.map(({ id, values }) => ({
+    id,
+    kind: String(values[0]) as OutboxKind,
+    rows: Number(String(values[1])),
+    encoded: at(values, 2),
+  }));
 }
+
+/** @param entries all of one kind */
+export const loadsOf = <Kind extends OutboxKind>(kind: Kind, entries: OutboxEntry[]): OutboxLoads[Kind][] =>
+  entries.map(({ encoded }) => KINDS[kind].decode(encoded));
 
 /** Drops entries that the database now has. */
 export async function trimOutbox(broker: Broker, network: string, entries: OutboxEntry[]): Promise<void> {
   const keys = broker.keys(network);
   const commit = new Commit().takeEntries(keys.outbox, entries);
-  const rows = entries.reduce((sum, entry) => sum + countOf(entry), 0);
-  const bytes = entries.reduce((sum, entry) => sum + entry.bytes, 0);
+  const rows = entries.reduce((sum, entry) => sum + entry.rows, 0);
+  const bytes = entries.reduce((sum, entry) => sum + entry.encoded.length, 0);
   countOutbox(commit, keys, -rows, -bytes);
   await commit.run(broker.redis);
 }

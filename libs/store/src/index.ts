@@ -24,6 +24,7 @@ export {
 export { deleteQuality, latestQualityStart, loadQuality, storeQuality } from './quality.ts';
 export { tableBytes } from './sizes.ts';
 export { addRelease, deleteReleasesBefore, loadReleases, loadTimetable, storeTimetable } from './timetables.ts';
+export { mergeStaleVisitNews, mergeVisitNews, storeVisitNews } from './visits/arriving.ts';
 export { loadTrips, type ObservedDay, observedDays, readTrips, type TripFilter } from './visits/read.ts';
 export { deleteObservedDay, storeSightings } from './visits/write.ts';
 export {

@@ -36,8 +36,8 @@ export { type Totals, totalsOf } from './measuring/totals.ts';
 export { scorecardOf } from './measuring/verdicts.ts';
 export { condense, nameOfTrip, type SettledTrip, settleTrips } from './merging/same-trip.ts';
 export type { Candidate, Sighting } from './merging/sighting.ts';
+export { packVisitNews, unpackVisitNews, type VisitNews } from './news.ts';
 export { observe, timetablesNeeded } from './observing/observe.ts';
-export { SIGHTING } from './observing/packings.ts';
 export { newObserverState, type ObserverState } from './observing/state.ts';
 export {
   belongsInTides,

@@ -11,7 +11,6 @@ export const POLL_SECONDS = 20;
 /** A Wednesday, in the morning rush. */
 const START = Date.parse('2027-03-10T07:00:05Z') / 1000;
 const YEAR = 2027;
-const SNAPSHOTS = 24;
 
 export interface Body {
   /** When it is received. */
@@ -25,10 +24,10 @@ export interface SimulatedFeed {
   bodies: Body[];
 }
 
-/** Eight minutes of snapshots, each with this many trips of 20 stops, and the timetable of those trips. */
-export async function simulatedFeed(trips: number): Promise<SimulatedFeed> {
-  const times = range(SNAPSHOTS).map((index) => START + index * POLL_SECONDS);
-  const folder = await cachedFolder(`feed-${trips}-trips`, (folder) => {
+/** Snapshots that each have this many trips of 20 stops, and the timetable of those trips. */
+export async function simulatedFeed(trips: number, snapshots = 24): Promise<SimulatedFeed> {
+  const times = range(snapshots).map((index) => START + index * POLL_SECONDS);
+  const folder = await cachedFolder(`feed-${trips}-trips-${snapshots}`, (folder) => {
     const city = createCity(sizedForTrips(trips));
     const tripIds = new Set<unknown>();
     for (const time of times) {

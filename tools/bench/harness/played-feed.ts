@@ -1,7 +1,6 @@
 import { EventEmitter, once } from 'node:events';
 import { promisify } from 'node:util';
 import { constants, gzip } from 'node:zlib';
-import type { PipelineConfig } from '@linepulse/config';
 import { at, HOUR, MINUTE } from '@linepulse/model';
 import { readSourceStatus, readTimetableChecks } from '@linepulse/queues';
 import { type Reply, startFeedServer } from '@linepulse/tools/testing/feed-server';
@@ -10,9 +9,14 @@ import { cpuMsOf } from './measure.ts';
 import type { Defer } from './report.ts';
 import { benchConfig, type Installation, type Rig, until } from './rig.ts';
 
-// A run of a simulated feed is a minute. Windows are as short, so that every run closes and stores one.
-export const SNAPSHOTS_PER_RUN = MINUTE / POLL_SECONDS;
-export const MINUTE_WINDOWS = { windowSeconds: MINUTE };
+// A run is as long as a window, so that it includes all that is done only now and then: the window's end, the merge
+// of its visits, and the storing of the actors' tables.
+export const SNAPSHOTS_PER_RUN = (5 * MINUTE) / POLL_SECONDS;
+export const REPEATS = { warmUps: 1, runs: 3 };
+/** One more for the first, in which all is new, so that each run ends with the snapshot that closes a window. */
+export const SNAPSHOTS = 1 + (REPEATS.warmUps + REPEATS.runs) * SNAPSHOTS_PER_RUN;
+
+const AS_IN_THE_ARCHIVE = { level: constants.Z_BEST_SPEED, chunkSize: 2 ** 18 };
 
 export const FEED = { network: 'country', feed: 'trips' };
 
@@ -31,7 +35,7 @@ export async function installFeed(
   rig: Rig,
   timetable: string | null,
   recording: Body[],
-  { port = 0, ...pipeline }: Partial<PipelineConfig> & { port?: number } = {},
+  port = 0,
 ): Promise<PlayedFeed> {
   const server = await startFeedServer();
   defer(server.close);
@@ -47,7 +51,7 @@ export async function installFeed(
   const feeds = [{ kind: 'http' as const, id: FEED.feed, url, headers: {}, intervalSeconds: 1 }];
   const gtfs = timetable === null ? null : { location: timetable, headers: {} };
   const config = benchConfig([{ id: FEED.network, gtfs, feeds }], port);
-  const installation = await rig.install({ ...config, pipeline: { ...config.pipeline, ...pipeline } });
+  const installation = await rig.install(config);
 
   async function answer(reply: Reply): Promise<void> {
     const status = () => readSourceStatus(installation.broker, FEED);
@@ -81,13 +85,15 @@ export async function installFeed(
 
 /** The CPU time for each body: ours, with the archive's compression set apart, and that of a bare decode. */
 export async function measureBodies(feed: PlayedFeed, bodies: Body[]) {
-  const cpu = await feed.cpuOf(() => feed.play(bodies));
-  const decode = await cpuMsOf(() => {
-    for (const { bytes } of bodies) FeedMessage.decode(bytes);
-  });
-  // The workers compress on Node's thread pool, where it cannot be timed apart, so the same work is timed here.
-  const compression = await cpuMsOf(async () => {
-    for (const { bytes } of bodies) await promisify(gzip)(bytes, { level: constants.Z_BEST_SPEED, chunkSize: 2 ** 18 });
+  let [decode, compression] = [0, 0];
+  // In turns, so that both sides meet the same moods of the machine. The workers' idle time meanwhile counts.
+  const cpu = await feed.cpuOf(async () => {
+    for (const body of bodies) {
+      await feed.play([body]);
+      decode += await cpuMsOf(() => FeedMessage.decode(body.bytes));
+      // The workers compress on Node's thread pool, where it cannot be timed apart, so the same work is timed here.
+      compression += await cpuMsOf(() => promisify(gzip)(body.bytes, AS_IN_THE_ARCHIVE));
+    }
   });
   const ours = cpu.workers - compression + cpu.redis;
   const each = (ms: number) => ms / bodies.length;

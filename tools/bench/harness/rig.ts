@@ -124,5 +124,7 @@ async function drained(broker: Broker, network: string): Promise<void> {
   // Their own sweeps would come to it within seconds.
   await Promise.all([broker.nudge('write', [{ network }]), broker.nudge('archive', [{ network }])]);
   await until('the writer', async () => (await ledger()).count(LEDGER.outboxRows) === 0);
+  // It merges visits after it has emptied the outbox.
+  await until('its job', async () => (await broker.queue('write').getJobCountByTypes('active', 'waiting')) === 0);
   await until('the archiver', async () => (await readArchiveStatus(broker, network)).waitingBytes === 0);
 }

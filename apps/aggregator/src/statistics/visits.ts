@@ -10,14 +10,12 @@ export const observeVisits: Statistic<ObserverState & WatchState> = async (state
   const byId = new Map([...inUse, ...named].map((timetable) => [timetable.id, timetable]));
   const timeZone = inUse[0]?.timeZone ?? networkOf(runtime, network)?.timeZone ?? 'UTC';
   const sightings = observe(state, entry.feed, entry, { inUse, byId, timeZone });
-  appendToOutbox(commit, keys, 'sightings', sightings);
 
   // Every shard hears of every snapshot, so one speaks for all.
   const watched = watch(state, entry.feed, entry);
   const stretch = shard === 0 ? watched : null;
   const lineHashes = [...new Set(sightings.map(({ line }) => hashOfLine(line)))];
   if (!stretch && lineHashes.length === 0) return;
-  appendToOutbox(commit, keys, 'watches', [
-    { feed: entry.feed, date: localDate(entry.time, timeZone), stretch, lineHashes },
-  ]);
+  const watches = [{ feed: entry.feed, date: localDate(entry.time, timeZone), stretch, lineHashes }];
+  appendToOutbox(commit, keys, 'visits', { sightings, watches });
 };

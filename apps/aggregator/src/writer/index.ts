@@ -1,5 +1,6 @@
 import { LEDGER, Ledger } from '@linepulse/queues';
 import { type Running, type Runtime, runActors } from '@linepulse/runtime';
+import { mergeVisitNews } from '@linepulse/store';
 import { writeOutbox } from './outbox.ts';
 import { dueWindows, writeWindows } from './windows.ts';
 
@@ -19,8 +20,9 @@ export function startWriter(runtime: Runtime): Running {
     create:
       ({ network }) =>
       async () => {
-        await writeWindows(runtime, network);
+        const hasEndedWindow = await writeWindows(runtime, network);
         await writeOutbox(runtime, network);
+        if (hasEndedWindow) await mergeVisitNews(runtime.db, network);
         return (await Ledger.read(runtime.broker, network)).count(LEDGER.outboxRows) >= WRITE_AT_ROWS;
       },
   });

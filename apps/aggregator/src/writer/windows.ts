@@ -48,10 +48,15 @@ export async function dueWindows(runtime: Runtime, network: string): Promise<Due
   });
 }
 
-/** Merges the shards' samples of each due window into histograms, stores them, and only then lets the samples go. */
-export async function writeWindows(runtime: Runtime, network: string): Promise<void> {
+/**
+ * Merges the shards' samples of each due window into histograms, stores them, and only then lets the samples go.
+ *
+ * @returns whether any was due
+ */
+export async function writeWindows(runtime: Runtime, network: string): Promise<boolean> {
   const { broker, db, config, clock } = runtime;
-  for (const { feeds, settled, isKept } of await dueWindows(runtime, network)) {
+  const due = await dueWindows(runtime, network);
+  for (const { feeds, settled, isKept } of due) {
     const parts = inFeedOrder(runtime, network, await readPendingSamples(broker, network, feeds));
     // A silent feed may have spoken since the first look, and only some shards may have heard it yet.
     const done = parts.filter(({ feed, isWhole, touched }) => isWhole || settled.get(feed) === touched);
@@ -68,4 +73,5 @@ export async function writeWindows(runtime: Runtime, network: string): Promise<v
     }
     await markStored(broker, network, done, !isKept);
   }
+  return due.length > 0;
 }

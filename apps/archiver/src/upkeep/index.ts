@@ -1,10 +1,12 @@
 import { type Runtime, summariseSome } from '@linepulse/runtime';
-import { rollUpNext } from '@linepulse/store';
+import { mergeStaleVisitNews, rollUpNext } from '@linepulse/store';
 import { enforceDiskCap } from './disk-cap.ts';
 import { detailInDatabase, expireSome } from './history.ts';
 import { expireArchive } from './prune-archive.ts';
 
 const MAX_STEPS_PER_ROUND = 200;
+/** The writer merges visits as each window ends. This is for long windows, and for what came after the last. */
+const MERGE_VISITS_AFTER_MS = 6 * 60_000;
 
 /** Makes the function that does one round of retention, roll-ups and the disk cap, each in bounded steps. */
 export function createUpkeep(runtime: Runtime, signal?: AbortSignal): () => Promise<void> {
@@ -13,6 +15,7 @@ export function createUpkeep(runtime: Runtime, signal?: AbortSignal): () => Prom
   const steps = [
     () => expireArchive(dataDir, clock() - config.retention.archiveSeconds * 1000),
     () => rollUpNext(db, clock()),
+    () => mergeStaleVisitNews(db, clock() - MERGE_VISITS_AFTER_MS),
     () => expireSome(runtime),
     () => enforceDiskCap(runtime, inDatabase),
     ...config.networks.map((network) => () => summariseSome(runtime, network)),

@@ -6,6 +6,7 @@ import {
   linesSeenOn,
   loadFeedRecords,
   loadReleases,
+  mergeVisitNews,
   observedDays,
 } from '@linepulse/store';
 import {
@@ -23,6 +24,12 @@ export interface HistorySource {
   db: Database;
   clock: Clock;
   timetables: { get(id: string): Promise<Timetable> };
+}
+
+export interface HistoryNetwork {
+  id: string;
+  /** Serves where there is no timetable. */
+  timeZone?: string | null;
 }
 
 /** A service day that has data, and all that its figures depend on apart from its trips. */
@@ -50,8 +57,14 @@ export class History {
     readonly signal: AbortSignal | undefined,
   ) {}
 
-  /** @param network its `timeZone` serves where there is no timetable */
-  static async open(source: HistorySource, network: { id: string; timeZone?: string | null }, signal?: AbortSignal) {
+  /** With every visit that has reached the database. */
+  static async open(source: HistorySource, network: HistoryNetwork, signal?: AbortSignal) {
+    await mergeVisitNews(source.db, network.id);
+    return History.asMerged(source, network, signal);
+  }
+
+  /** It may lack the visits of the last few minutes. */
+  static async asMerged(source: HistorySource, network: HistoryNetwork, signal?: AbortSignal) {
     const releases = await loadReleases(source.db, network.id);
     const timeZone = releaseInForce(releases, source.clock())?.timetable.timeZone ?? network.timeZone ?? 'UTC';
     return new History(source, network.id, timeZone, releases, signal);

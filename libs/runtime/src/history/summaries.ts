@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { DAY, HOUR, MINUTE, serviceDayStart } from '@linepulse/model';
 import { beginSummary, type DaySummary, extendSummary, loadSummaries } from '@linepulse/store';
 import { coursesOf, plannedArrival, type Scorecard, type ServiceDay, scorecardOf } from '@linepulse/visits';
-import { clipped, History, type HistorySource, type StoredDay } from './history.ts';
+import { clipped, History, type HistoryNetwork, type HistorySource, type StoredDay } from './history.ts';
 import { linesOn, loadLineDay } from './line-days.ts';
 
 /** Raise it when the verdicts or their packing change, and every summary is made again. */
@@ -55,11 +55,8 @@ async function advance(history: History, stored: StoredDay, summary: DaySummary 
 }
 
 /** Takes one bounded step on the latest finished day without a sound summary, and says whether there was one. */
-export async function summariseSome(
-  source: HistorySource,
-  network: { id: string; timeZone?: string | null },
-): Promise<boolean> {
-  const history = await History.open(source, network);
+export async function summariseSome(source: HistorySource, network: HistoryNetwork): Promise<boolean> {
+  const history = await History.asMerged(source, network);
   const summaries = await loadSummaries(source.db, network.id);
   for (const day of (await history.days({ fromDate: '19700101', toDate: '29991231' })).reverse()) {
     const isQuiet = day.writtenAt.getTime() / 1000 + QUIET_SECONDS <= history.now;

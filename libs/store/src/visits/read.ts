@@ -1,5 +1,6 @@
 import type { ObservedTrip } from '@linepulse/visits';
 import type { Database } from '../database.ts';
+import { mergeVisitNews } from './arriving.ts';
 import { type TripRow, unpackTrip } from './packing.ts';
 
 const PAGE_TRIPS = 500;
@@ -36,6 +37,7 @@ export async function loadTrips(db: Database, filter: TripFilter, { after, limit
 
 /** Every trip that fits, a page at a time, so that no transaction stays open. */
 export async function* readTrips(db: Database, filter: TripFilter): AsyncGenerator<ObservedTrip> {
+  await mergeVisitNews(db, filter.network);
   let page: ObservedTrip[] = [];
   do {
     page = await loadTrips(db, filter, { after: page.at(-1), limit: PAGE_TRIPS });
