@@ -9,6 +9,7 @@ export const startAggregator: Role = async (runtime) =>
     runActors(runtime, {
       queue: 'aggregate',
       sweepEveryMs: 4_000,
+      hasState: true,
       withWork: (network, ledger) => ledger.shardsWithWork.map((shard) => ({ network, shard })),
       create: (ref) => createShard(runtime, ref),
     }),

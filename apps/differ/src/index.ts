@@ -6,6 +6,7 @@ export const startDiffer: Role = async (runtime) =>
   runActors(runtime, {
     queue: 'diff',
     sweepEveryMs: 2_000,
+    hasState: true,
     withWork: (network, ledger) => ledger.feedsWithWork.map((feed) => ({ network, feed })),
     create: (ref) => createDiffer(runtime, ref),
   });

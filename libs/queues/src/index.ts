@@ -26,6 +26,7 @@ export {
 } from './change-stream.ts';
 export { Commit } from './commit.ts';
 export type { RedisClient } from './connection.ts';
+export { Crew, ROLL_CALL_MS } from './crew.ts';
 export { type DifferNote, storedDiffer } from './differ-state.ts';
 export {
   countOutcomes,

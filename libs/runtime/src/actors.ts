@@ -1,5 +1,6 @@
 import { getOrCreate } from '@linepulse/model';
 import { type Jobs, knownNetworks, Ledger, type QueueName } from '@linepulse/queues';
+import { joinCrew } from './crew.ts';
 import { every, together } from './running.ts';
 import type { Running, Runtime } from './runtime.ts';
 
@@ -14,6 +15,8 @@ export const sweepPauseMs = ({ networks }: Runtime['config'], usualMs: number): 
 export interface ActorKind<Name extends QueueName> {
   queue: Name;
   sweepEveryMs: number;
+  /** Whether an actor holds state in memory, and so should stay with one process. */
+  hasState?: boolean;
   /** The actors of a network that have work waiting. */
   withWork(network: string, ledger: Ledger): Jobs[Name][] | Promise<Jobs[Name][]>;
   /** Makes the function that takes one step for an actor, and says whether there may be more to do. */
@@ -23,25 +26,34 @@ export interface ActorKind<Name extends QueueName> {
 /** Works a queue of actors' jobs. A regular sweep makes up for a job that was lost or never added. */
 export function runActors<Name extends QueueName>(runtime: Runtime, kind: ActorKind<Name>): Running {
   const { broker, config, log } = runtime;
+  const { queue } = kind;
   const actors = new Map<string, () => Promise<void>>();
   let isStopping = false;
 
-  async function drain(data: Jobs[Name] | Jobs[Name][]): Promise<void> {
-    for (const ref of Array.isArray(data) ? data : [data]) {
-      await getOrCreate(actors, JSON.stringify(ref), () => drainer(kind.create(ref), () => isStopping))();
+  const work = (ref: Jobs[Name]) =>
+    getOrCreate(actors, JSON.stringify(ref), () => drainer(kind.create(ref), () => isStopping))();
+
+  async function sweep(): Promise<void> {
+    for (const network of await knownNetworks(broker, config.networks)) {
+      await broker.nudge(queue, await kind.withWork(network, await Ledger.read(broker, network)));
     }
   }
 
-  const worker = broker.work(kind.queue, drain, { concurrency: CONCURRENT_ACTORS });
-  const sweep = every(sweepPauseMs(config, kind.sweepEveryMs), `The ${kind.queue} sweep`, log, async () => {
-    for (const network of await knownNetworks(broker, config.networks)) {
-      await broker.nudge(kind.queue, await kind.withWork(network, await Ledger.read(broker, network)));
-    }
-  });
+  const crew = kind.hasState ? joinCrew(runtime, { queue, concurrency: CONCURRENT_ACTORS, work, sweep }) : null;
+  const take = crew?.take ?? work;
+  async function takeJob(data: Jobs[Name] | Jobs[Name][]): Promise<void> {
+    for (const ref of Array.isArray(data) ? data : [data]) await take(ref);
+  }
+
+  const running = together(
+    broker.work(queue, takeJob, { concurrency: CONCURRENT_ACTORS }),
+    every(sweepPauseMs(config, kind.sweepEveryMs), `The ${queue} sweep`, log, sweep),
+    ...(crew ? [crew] : []),
+  );
   return {
     stop() {
       isStopping = true;
-      return together(worker, sweep).stop();
+      return running.stop();
     },
   };
 }

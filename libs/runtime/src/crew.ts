@@ -1,0 +1,47 @@
+import { messageOf } from '@linepulse/model';
+import { Crew, type Jobs, type QueueName, ROLL_CALL_MS } from '@linepulse/queues';
+import fastq from 'fastq';
+import { every } from './running.ts';
+import type { Running, Runtime } from './runtime.ts';
+
+/** A process whose steps fail may be the only one that lacks something, so it leaves its actors to the others. */
+const STAND_ASIDE_MS = 10_000;
+
+interface Duties<Name extends QueueName> {
+  queue: Name;
+  concurrency: number;
+  work(actor: Jobs[Name]): Promise<void>;
+  /** For the work of a member that has gone. */
+  sweep(): Promise<void>;
+}
+
+/** Joins the processes that work a queue. `take` works for an actor here, or has it done where its state is loaded. */
+export function joinCrew<Name extends QueueName>(
+  { broker, log }: Runtime,
+  { queue, concurrency, work, sweep }: Duties<Name>,
+): Running & { take(actor: Jobs[Name]): Promise<void> } {
+  let failedAtMs = Number.NEGATIVE_INFINITY;
+  const workHere = (actor: Jobs[Name]) =>
+    work(actor).catch((error) => {
+      failedAtMs = performance.now();
+      throw error;
+    });
+  const handedOver = fastq.promise(workHere, concurrency);
+  const crew = new Crew(broker, queue, (actor) => {
+    const report = (err: unknown) => log.error({ err }, `The ${queue} job ${Object.values(actor).join('/')} failed`);
+    handedOver.push(actor).catch(report);
+  });
+  const attending = every(ROLL_CALL_MS, `The ${queue} roll call`, log, async () => {
+    if (await crew.attend(performance.now() - failedAtMs > STAND_ASIDE_MS)) await sweep();
+  });
+  return {
+    async take(actor) {
+      if (!(await crew.handOver(actor))) await workHere(actor);
+    },
+    async stop() {
+      await attending.stop();
+      await crew.leave().catch((error) => log.debug(`Leaving the ${queue} crew: ${messageOf(error)}`));
+      await handedOver.drained();
+    },
+  };
+}
