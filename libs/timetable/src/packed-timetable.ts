@@ -139,8 +139,10 @@ export class PackedTimetable implements Timetable {
     return getOrCreate(this.#patterns, index, () => {
       const packed = listAt(this.content.stopTimes.patterns, index);
       const calls = range(packed.length / 3);
+      const stops = calls.map((call) => at(this.content.stops, at(packed, 3 * call)));
       return {
-        stops: calls.map((call) => at(this.content.stops, at(packed, 3 * call))),
+        stops,
+        stopIds: stops.map(({ id }) => id),
         sequences: calls.map((call) => at(packed, 3 * call + 1)),
         timings: calls.map((call) => at(TIMINGS, at(packed, 3 * call + 2))),
       };

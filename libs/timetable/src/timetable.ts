@@ -38,6 +38,8 @@ export type Timing = 'exact' | 'approximate' | 'interpolated';
 /** The stops of a trip in travel order. Trips with the same stops share one object. */
 export interface Pattern {
   stops: readonly Stop[];
+  /** Theirs. A national feed's stop updates are checked against these, and a look at each stop would cost more. */
+  stopIds: readonly string[];
   sequences: readonly number[];
   timings: readonly Timing[];
 }

@@ -39,7 +39,7 @@ export function feedAloneCalls(stops: StopUpdate[], time: number): Call[] {
 
 export function timetabledCalls(run: Run, time: number): Call[] {
   const { planned, dayStart, updateOfCall } = run;
-  const { stops, sequences } = planned.pattern;
+  const { stopIds, sequences } = planned.pattern;
   const near = new NearTermCalls(time);
   const delayed = (plannedSeconds: ArrayLike<number>, call: number, delay: number | null) =>
     delay === null ? null : dayStart + at(plannedSeconds, call) + delay;
@@ -49,9 +49,9 @@ export function timetabledCalls(run: Run, time: number): Call[] {
     if (!update || update.relationship === StopRelationship.noData) continue;
     const arrival = update.arrivalTime ?? delayed(planned.arrivals, call, update.arrivalDelay);
     const departure = update.departureTime ?? delayed(planned.departures, call, update.departureDelay);
-    if (update.relationship === StopRelationship.skipped) near.skip(at(stops, call).id, at(sequences, call));
+    if (update.relationship === StopRelationship.skipped) near.skip(at(stopIds, call), at(sequences, call));
     else if (near.admits(arrival ?? departure) && !isImplausible(ownDelay(run, call, update))) {
-      near.calls.push({ stop: at(stops, call).id, sequence: at(sequences, call), arrival, departure, skipped: false });
+      near.calls.push({ stop: at(stopIds, call), sequence: at(sequences, call), arrival, departure, skipped: false });
     }
   }
   return near.calls;

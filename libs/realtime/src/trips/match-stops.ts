@@ -35,8 +35,8 @@ function callBySequence({ timetable, planned }: TripMatch, update: StopUpdate, l
   const call =
     pattern.sequences[lastCall + 1] === sequence ? lastCall + 1 : indexOf(pattern).callOfSequence.get(sequence);
   if (call === undefined || stopId === null) return call;
-  const stop = pattern.stops[call];
-  return stop?.id === stopId || stop?.station === stationOf(timetable, stopId) ? call : undefined;
+  const fits = pattern.stopIds[call] === stopId || pattern.stops[call]?.station === stationOf(timetable, stopId);
+  return fits ? call : undefined;
 }
 
 function preferring(calls: number[], isBetter: (call: number) => boolean): number[] {
