@@ -15,3 +15,6 @@ export function at<Item>(items: ArrayLike<Item>, index: number): Item {
 }
 
 export const range = (length: number): number[] => Array.from({ length }, (_, index) => index);
+
+/** Many times faster than `flat` on long lists. */
+export const joined = <Item>(lists: readonly Item[][]): Item[] => ([] as Item[]).concat(...lists);

@@ -1,4 +1,4 @@
-import { at, type Batch, type Publication } from '@linepulse/model';
+import { at, type Batch, joined, type Publication } from '@linepulse/model';
 import type { TraceParent } from '@linepulse/telemetry';
 import type { Broker } from './broker.ts';
 import { inCells } from './codecs/cells.ts';
@@ -61,9 +61,6 @@ export function consumeChanges(commit: Commit, keys: NetworkKeys, shard: number,
   commit.add('HINCRBY', keys.ledger, LEDGER.unreadEntries(shard), -entries.length);
   commit.add('HINCRBY', keys.ledger, LEDGER.waitingBytes('changes'), -bytes);
 }
-
-// Many times faster than `flat` on long lists.
-const joined = <Item>(lists: Item[][]): Item[] => ([] as Item[]).concat(...lists);
 
 const decodeEntry = ({ id, values }: StreamEntry): ChangeEntry => ({ id, ...decodeChanges(values) });
 

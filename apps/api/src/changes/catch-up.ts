@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { type Change, ENTITY_TYPES, isActive, isLive, type Place, tripNameOf } from '@linepulse/model';
+import { type Change, ENTITY_TYPES, isActive, isLive, isoTime, type Place, tripNameOf } from '@linepulse/model';
 import { type ChangeEntry, compareEntryIds, readChanges } from '@linepulse/queues';
 import type { Runtime } from '@linepulse/runtime';
 import { turnsBetween } from '../live/alerts.ts';
@@ -78,7 +78,7 @@ export class CatchUp {
     const before = told === undefined ? widestScope(change, change.from) : told;
     // A client may ignore a heartbeat, and with it any new names that it carries.
     if (change.kind !== 'heartbeat') this.#told.set(identityOf(item), isShown && isLive(change.kind) ? item : null);
-    return new Notice({ kind: isShown ? change.kind : 'missing', item, before }, time, this.#cursor);
+    return new Notice({ kind: isShown ? change.kind : 'missing', item, before }, isoTime(time), this.#cursor);
   }
 
   #correct({ feed, source, item, isShown }: Held): Notice | null {
@@ -86,7 +86,11 @@ export class CatchUp {
     if (told === undefined ? !this.#mayDiffer(feed, source) : isDeepStrictEqual(told, isShown ? item : null))
       return null;
     const before = told === undefined ? widestScope(source, null) : told;
-    return new Notice({ kind: isShown ? 'changed' : 'missing', item, before }, this.#state.timeOf(feed), this.#cursor);
+    return new Notice(
+      { kind: isShown ? 'changed' : 'missing', item, before },
+      isoTime(this.#state.timeOf(feed)),
+      this.#cursor,
+    );
   }
 
   #mayDiffer(feed: string, source: Entity): boolean {

@@ -1,4 +1,4 @@
-import { CHANGE_KINDS, type ChangeKind, ENTITY_TYPES, isoTime } from '@linepulse/model';
+import { CHANGE_KINDS, type ChangeKind, ENTITY_TYPES } from '@linepulse/model';
 import { z } from 'zod';
 import { instant } from '../http/fields.ts';
 import type { Item } from '../live/items.ts';
@@ -22,34 +22,27 @@ const signalSchema = z.object({
 
 export const messageSchema = z.union([changeSchema, signalSchema]).meta({ id: 'StreamMessage' });
 
-type Change = Omit<z.output<typeof changeSchema>, 'cursor'>;
-type Signal = Omit<z.output<typeof signalSchema>, 'cursor'>;
+type Content = z.output<typeof messageSchema>;
 
 /** It is turned into bytes once, however many clients get it. */
 export class Message {
   #json: Buffer | undefined;
   #event: Buffer | undefined;
 
-  constructor(
-    readonly cursor: string,
-    readonly content: Change | Signal,
-  ) {}
+  constructor(readonly content: Content) {}
 
   get json(): Buffer {
-    this.#json ??= Buffer.from(this.#text());
+    this.#json ??= Buffer.from(JSON.stringify(this.content));
     return this.#json;
   }
 
   /** As a server-sent event. JSON holds no line break, and neither does a cursor. */
   get event(): Buffer {
-    this.#event ??= Buffer.from(`id: ${this.cursor}\ndata: ${this.#text()}\n\n`);
+    this.#event ??= Buffer.from(`id: ${this.content.cursor}\ndata: ${JSON.stringify(this.content)}\n\n`);
     return this.#event;
-  }
-
-  #text(): string {
-    return JSON.stringify({ cursor: this.cursor, ...this.content });
   }
 }
 
-export const changeMessage = (cursor: string, time: number, kind: ChangeKind, { feed, entity, key, value }: Item) =>
-  new Message(cursor, { feed, time: isoTime(time), entity, key, kind, value });
+/** @param time in ISO 8601 */
+export const changeMessage = (cursor: string, time: string, kind: ChangeKind, { feed, entity, key, value }: Item) =>
+  new Message({ cursor, feed, time, entity, key, kind, value });

@@ -22,7 +22,7 @@ export class Outlet {
   async send(messages: readonly Message[]): Promise<void> {
     for (let first = 0; first < messages.length && !this.closed.aborted; first += MESSAGES_PER_WRITE) {
       const chunk = messages.slice(first, first + MESSAGES_PER_WRITE);
-      this.cursor = chunk.at(-1)?.cursor ?? this.cursor;
+      this.cursor = chunk.at(-1)?.content.cursor ?? this.cursor;
       const stall = setTimeout(() => this.cutOff('The client was too slow: it stopped reading.'), this.stallMs);
       await new Promise<void>((resolve) => {
         this.#stopWaiting = resolve;
@@ -35,6 +35,6 @@ export class Outlet {
   cutOff(reason: string): void {
     if (this.closed.aborted) return;
     this.#closing.abort();
-    this.sink.end(new Message(this.cursor, { kind: 'closed', reason }), reason);
+    this.sink.end(new Message({ cursor: this.cursor, kind: 'closed', reason }), reason);
   }
 }

@@ -11,7 +11,7 @@ export class Notice {
 
   constructor(
     private readonly update: Omit<Update, 'offset'>,
-    private readonly time: number,
+    private readonly time: string,
     private readonly cursor: Cursor,
   ) {}
 

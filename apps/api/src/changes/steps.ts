@@ -1,5 +1,6 @@
-import { at, getOrCreate } from '@linepulse/model';
+import { at, getOrCreate, isoTime, joined } from '@linepulse/model';
 import type { Filter } from '../live/filter.ts';
+import type { Scope } from '../live/items.ts';
 import type { Step } from '../live/mirror.ts';
 import { cursorText } from './cursor.ts';
 import { Message } from './message.ts';
@@ -7,33 +8,40 @@ import { messagesFor, Notice } from './select.ts';
 
 /** A step's notices, grouped so that a client need not look at those of other lines or entities. */
 class Bulletin {
-  readonly #notices: Notice[] = [];
-  /** Places in `#notices`, by `line <id>`, `any line` and entity. */
-  readonly #groups = new Map<string, number[]>();
+  readonly #notices: Notice[];
+  /** Places in `#notices`. Null stands for what concerns any line. */
+  readonly #byLine = new Map<string | null, number[]>();
+  readonly #byEntity = new Map<string, number[]>();
 
   constructor({ from, to, time, updates }: Step) {
-    for (const [place, update] of updates.entries()) {
+    const spelt = isoTime(time);
+    this.#notices = updates.map((update, place) => {
       const { item, before, offset } = update;
-      this.#notices.push(new Notice(update, time, { settled: from, reached: { entry: to.entry, offset } }));
-      for (const group of [item.entity, ...groupsOfLines(item.lines), ...groupsOfLines(before?.lines ?? [])]) {
-        const places = getOrCreate(this.#groups, group, () => []);
-        if (places.at(-1) !== place) places.push(place);
-      }
-    }
+      list(this.#byEntity, item.entity, place);
+      for (const line of linesOf(item)) list(this.#byLine, line, place);
+      if (before) for (const line of linesOf(before)) list(this.#byLine, line, place);
+      return new Notice(update, spelt, { settled: from, reached: { entry: to.entry, offset } });
+    });
   }
 
   /** In order, those that may concern a filter. */
   noticesFor({ line, entity }: Filter): Notice[] {
-    const groups = line ? [...groupsOfLines([...line]), ...groupsOfLines('any')] : entity;
+    const groups = line
+      ? [...line, null].map((id) => this.#byLine.get(id))
+      : entity?.map((id) => this.#byEntity.get(id));
     if (!groups) return this.#notices;
-    const lists = groups.map((group) => this.#groups.get(group) ?? []);
-    const places = lists.length === 1 ? at(lists, 0) : [...new Set(lists.flat())].sort((a, b) => a - b);
+    const lists = groups.filter((places) => places !== undefined);
+    const places = lists.length === 1 ? at(lists, 0) : [...new Set(joined(lists))].sort((a, b) => a - b);
     return places.map((place) => at(this.#notices, place));
   }
 }
 
-const groupsOfLines = (lines: readonly string[] | 'any'): string[] =>
-  lines === 'any' ? ['any line'] : lines.map((id) => `line ${id}`);
+const linesOf = ({ lines }: Scope): readonly (string | null)[] => (lines === 'any' ? [null] : lines);
+
+function list<Key>(groups: Map<Key, number[]>, key: Key, place: number): void {
+  const places = getOrCreate(groups, key, () => []);
+  if (places.at(-1) !== place) places.push(place);
+}
 
 const bulletins = new WeakMap<Step, Bulletin>();
 
@@ -43,6 +51,6 @@ export function messagesOfStep(filter: Filter, step: Step): Message[] {
   bulletins.set(step, bulletin);
   const messages = messagesFor(filter, bulletin.noticesFor(filter));
   const last = messages.pop();
-  if (last) messages.push(new Message(cursorText({ settled: step.to }), last.content));
+  if (last) messages.push(new Message({ ...last.content, cursor: cursorText({ settled: step.to }) }));
   return messages;
 }

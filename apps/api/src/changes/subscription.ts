@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { ENTITY_TYPES } from '@linepulse/model';
+import { ENTITY_TYPES, isoTime, joined } from '@linepulse/model';
 import type { Runtime } from '@linepulse/runtime';
 import type { Filter } from '../live/filter.ts';
 import type { Mirror, Step, Watcher } from '../live/mirror.ts';
@@ -44,7 +44,7 @@ export class Subscription implements Watcher {
       if (cursor === undefined) await this.#sendState([]);
       else await this.#resume(cursor);
       while (!this.outlet.closed.aborted) {
-        if (this.#needsReset) await this.#sendState([new Message(NO_CURSOR, { kind: 'reset' })]);
+        if (this.#needsReset) await this.#sendState([new Message({ cursor: NO_CURSOR, kind: 'reset' })]);
         else if (this.#waiting.length > 0) await this.#sendWaiting();
         else await this.#idle();
       }
@@ -73,14 +73,14 @@ export class Subscription implements Watcher {
   #startSyncing(): Message {
     this.#takeWaiting(Infinity);
     this.#needsReset = false;
-    return new Message(cursorText({ settled: this.mirror.position }), { kind: 'synced' });
+    return new Message({ cursor: cursorText({ settled: this.mirror.position }), kind: 'synced' });
   }
 
   async #sendState(first: Message[]): Promise<void> {
     const synced = this.#startSyncing();
     const { state } = this.mirror;
     const messages = ENTITY_TYPES.flatMap((entity) => state.shown(entity, this.wishes)).map((item) =>
-      changeMessage(NO_CURSOR, state.timeOf(item.feed), 'added', item),
+      changeMessage(NO_CURSOR, isoTime(state.timeOf(item.feed)), 'added', item),
     );
     await this.outlet.send([...first, ...messages, synced]);
   }
@@ -108,7 +108,7 @@ export class Subscription implements Watcher {
 
   /** What will never be sent is no backlog. */
   #dropReplaced(): void {
-    const latest = latestPerVehicle(this.#waiting.flat());
+    const latest = latestPerVehicle(joined(this.#waiting));
     this.#waiting = [latest];
     this.#waitingCount = latest.length;
   }
@@ -116,7 +116,7 @@ export class Subscription implements Watcher {
   #takeWaiting(allowance: number): Message[] {
     this.#waitingCount = 0;
     this.#allowance = Math.min(allowance, ALLOWANCE_WHILE_SYNCING * this.limits.backlogMessages);
-    return this.#waiting.splice(0).flat();
+    return joined(this.#waiting.splice(0));
   }
 
   #deliver(messages: Message[]): Promise<void> {
@@ -133,6 +133,6 @@ export class Subscription implements Watcher {
       };
     });
     if (!isQuiet || this.#waiting.length > 0 || this.#needsReset) return;
-    await this.outlet.send([new Message(cursorText({ settled: this.mirror.position }), { kind: 'keepalive' })]);
+    await this.outlet.send([new Message({ cursor: cursorText({ settled: this.mirror.position }), kind: 'keepalive' })]);
   }
 }

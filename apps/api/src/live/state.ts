@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import {
   type Change,
   type ChangeKind,
+  type ChangeOf,
   type Entities,
   type EntityType,
   getOrCreate,
@@ -87,8 +88,8 @@ export class LiveState {
     // Trips go in first, so that a vehicle is shown with its trip from the same snapshot.
     const trips = changes.filter((change) => change.entity === 'trip');
     for (const change of trips) this.#indexTrip(feed, change);
-    const updates = changes.flatMap((change, index) => this.#take(feed, change, index + 1) ?? []);
-    const followers = trips.flatMap(({ value }) => [...(this.#vehiclesByTrip.get(tripNameOf(value)) ?? [])]);
+    const updates = changes.map((change, index) => this.#take(feed, change, index + 1)).filter((one) => one !== null);
+    const followers = this.#vehiclesOn(trips);
     const turned = [...this.held('alert')].filter((held) => held.isShown !== this.#isShown(held.feed, held.source));
     return [...updates, ...this.#refresh([...followers, ...turned], changes.length)];
   }
@@ -102,6 +103,13 @@ export class LiveState {
     const rank = this.feedOrder.includes(feed) ? this.feedOrder.indexOf(feed) : this.feedOrder.length;
     if (isLive(kind)) this.#trips.set(value, rank);
     else this.#trips.delete(value, rank);
+  }
+
+  #vehiclesOn(trips: ChangeOf<'trip'>[]): Held[] {
+    const vehicles: Held[] = [];
+    for (const { value } of trips)
+      for (const held of this.#vehiclesByTrip.get(tripNameOf(value)) ?? []) vehicles.push(held);
+    return vehicles;
   }
 
   #take(feed: string, change: Change, offset: number): Update | null {
