@@ -76,7 +76,7 @@ services:
   redis:
     <<: *service
     image: redis:7.4-alpine
-    command: redis-server --dir /data --appendonly yes --maxmemory-policy noeviction
+    command: redis-server --dir /data --appendonly yes --rdbcompression no --maxmemory-policy noeviction
     volumes: ["redis:/data"]
     networks: [storage]
     stop_grace_period: 1m

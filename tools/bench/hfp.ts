@@ -1,5 +1,6 @@
 import { fork } from 'node:child_process';
 import { once } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { constants, gzipSync } from 'node:zlib';
 import { at, range } from '@linepulse/model';
 import { readSourceStatus, readTimetableChecks } from '@linepulse/queues';
@@ -14,6 +15,8 @@ import { recordedTraffic, spread, type Traffic } from './live/traffic.ts';
 const START = Date.parse('2027-03-10T07:00:00Z') / 1000;
 const FEED = { network: 'city', feed: 'hfp' };
 const WARM_UP_SECONDS = 15;
+/** Nothing is published for this long after the warm-up, so that none of its work is left to be counted. */
+const PAUSE_SECONDS = 15;
 /** One span, since pauses between several would hide a backlog. */
 const MEASURED_SECONDS = 45;
 const STANDSTILL_MS = 20_000;
@@ -64,8 +67,8 @@ async function measureCompression(traffic: Traffic): Promise<number> {
 }
 
 const hfp: Benchmark = async (defer, { rate }) => {
-  const traffic = await recordedTraffic(rate, START, WARM_UP_SECONDS + MEASURED_SECONDS);
-  const { seconds } = traffic;
+  const traffic = await recordedTraffic(rate, START, WARM_UP_SECONDS + PAUSE_SECONDS + MEASURED_SECONDS);
+  const seconds = traffic.seconds.toSpliced(WARM_UP_SECONDS, PAUSE_SECONDS);
   const mosquitto = await startMosquitto(defer);
   const bare = await measureBareClient(defer, mosquitto, traffic);
   const compression = await measureCompression(traffic);
@@ -88,7 +91,13 @@ const hfp: Benchmark = async (defer, { rate }) => {
   const sampleBacklog = () =>
     backlogs.push(backlogSeconds(broker, FEED, total(seconds.slice(0, backlogs.length + 1), 'messages'), rate));
   const play = (from: number, to: number) =>
-    publish(mosquitto, traffic, seconds.slice(from, to), startMs + from * 1000, sampleBacklog);
+    publish(
+      mosquitto,
+      traffic,
+      seconds.slice(from, to),
+      startMs + (at(seconds, from).time - START) * 1000,
+      sampleBacklog,
+    );
   const catchUp = async () => {
     // Messages that were lost never come, so a long standstill ends the wait too.
     let last = { count: 0, atMs: Date.now() };
@@ -100,6 +109,7 @@ const hfp: Benchmark = async (defer, { rate }) => {
     await drained(FEED.network);
   };
   await play(0, WARM_UP_SECONDS);
+  await sleep(Math.max(0, startMs + (WARM_UP_SECONDS + PAUSE_SECONDS) * 1000 - Date.now()));
   const cpu = await cpuOf(() => play(WARM_UP_SECONDS, seconds.length).then(catchUp));
 
   const db = new Database(databaseUrl);

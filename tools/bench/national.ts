@@ -1,8 +1,10 @@
 import { at, range } from '@linepulse/model';
+import { readSourceStatus } from '@linepulse/queues';
 import { type Body, simulatedFeed } from './harness/inputs.ts';
 import { medians } from './harness/measure.ts';
 import {
   cpuFigures,
+  FEED,
   installFeed,
   measureBodies,
   type PlayedFeed,
@@ -11,19 +13,28 @@ import {
   SNAPSHOTS_PER_RUN,
 } from './harness/played-feed.ts';
 import type { Benchmark } from './harness/report.ts';
-import { startRig } from './harness/rig.ts';
+import { startRig, until } from './harness/rig.ts';
 
 const POLLS_PER_RUN = 3;
 
-/** The CPU time of a poll that brings nothing new, with that of the second in which the workers wait for the next. */
+/** The CPU time of a poll that brings nothing new: that of some, less that of as long a wait with polling paused. */
 async function idlePollMs(feed: PlayedFeed, { bytes }: Body, headers: Record<string, string>): Promise<number> {
   const poll = () => feed.answer({ body: bytes, headers });
+  const polls = feed.broker.queue('poll');
   await poll();
   const { ms } = await medians({ warmUps: 1, runs: 3 }, async () => {
-    const { workers, redis } = await feed.cpuOf(async () => {
+    await poll();
+    const startMs = Date.now();
+    const busy = await feed.cpuOf(async () => {
       for (const _ of range(POLLS_PER_RUN)) await poll();
     });
-    return { ms: (workers + redis) / POLLS_PER_RUN };
+    await polls.pause();
+    const endMs = 2 * Date.now() - startMs;
+    // It looks at the status as often as the wait for a poll does, since Redis pays for that.
+    const hasWaited = () => readSourceStatus(feed.broker, FEED).then(() => Date.now() >= endMs);
+    const idle = await feed.cpuOf(() => until('the same time again', hasWaited));
+    await polls.resume();
+    return { ms: (busy.workers + busy.redis - idle.workers - idle.redis) / POLLS_PER_RUN };
   });
   return ms;
 }

@@ -43,6 +43,8 @@ export async function startRedis(options: RedisOptions, context: Context): Promi
     dir: folder,
     save: '',
     appendonly: durable ? 'yes' : 'no',
+    // Most of what it holds is compressed already, and trying again would be most of the cost of rewriting its log.
+    rdbcompression: 'no',
     'maxmemory-policy': 'noeviction',
     loglevel: 'warning',
   };
