@@ -17,7 +17,8 @@ async function failures(faults: Fault[], options: Partial<ChaosOptions>) {
 
 // The runs spend most of their time waiting for leases to lapse, so they share it.
 describe.concurrent(`a short chaos run (SEED=${seed})`, { timeout: 600_000 }, () => {
-  const staleDiff: Fault = { kind: 'freeze', moment: 'storing a diff', isAfterWrite: false, forMs: 4_000 };
+  // Long enough for another process to take the frozen one's feeds.
+  const staleDiff: Fault = { kind: 'freeze', moment: 'storing a diff', isAfterWrite: false, forMs: 15_000 };
 
   it('loses and repeats nothing through every kind of fault, nor when Redis loses its state', async () => {
     expect(await failures(planFaults(10, seededRandom(seed)), { roles: ROLES, losesRedis: true })).toEqual([]);
@@ -29,7 +30,7 @@ describe.concurrent(`a short chaos run (SEED=${seed})`, { timeout: 600_000 }, ()
   });
 
   it('finds a repeat on the change stream once the fences are out', async () => {
-    expect(await failures([staleDiff, staleDiff], { withoutFencing: true })).toContainEqual(
+    expect(await failures([staleDiff], { withoutFencing: true })).toContainEqual(
       expect.objectContaining({ check: 'disturbed: change stream' }),
     );
   });

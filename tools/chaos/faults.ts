@@ -43,7 +43,9 @@ export async function inflict(stage: Stage, faults: Fault[], report: (line: stri
 /** A worker that does not reach the moment in time is struck wherever it is. */
 async function strike({ runtime }: Stage, worker: Worker, fault: WorkerFault): Promise<boolean> {
   const { kind, moment, isAfterWrite } = fault;
-  const springing = worker.set({ texts: MOMENTS[moment].texts, isAfterWrite, blow: BLOWS[kind] });
+  // A freeze anywhere else proves little, so it waits for its moment as long as it will last.
+  const waitMs = fault.kind === 'freeze' ? fault.forMs : undefined;
+  const springing = worker.set({ texts: MOMENTS[moment].texts, isAfterWrite, blow: BLOWS[kind] }, waitMs);
   // Left alone, an archiver works only a few times a minute.
   if (worker.role === 'archiver') {
     const networks = NETWORKS.map((network) => ({ network }));

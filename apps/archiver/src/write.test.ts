@@ -1,5 +1,5 @@
 import { readFileSync, writeFileSync } from 'node:fs';
-import { gunzipSync } from 'node:zlib';
+import { gunzipSync, gzipSync } from 'node:zlib';
 import { at } from '@linepulse/model';
 import { Commit, MAX_ARCHIVE_BACKLOG_BYTES, readArchiveStatus } from '@linepulse/queues';
 import { archiveIn, prepareForArchive, type RawBody, type Runtime } from '@linepulse/runtime';
@@ -52,6 +52,19 @@ it('stops on a full disk while bodies go on being accepted, and takes up again w
     dropped: 0,
     stoppedBecause: null,
   });
+});
+
+it('keeps large bodies whole, in segments of bounded size, and leaves none of them in Redis', async () => {
+  const runtime = await open();
+  const bodies = ['a', 'b', 'c'].map((letter) => letter.repeat(9 * 2 ** 20));
+  for (const [time, body] of bodies.entries()) {
+    await accept(runtime, time, { bytes: Buffer.alloc(0), gzipped: gzipSync(body, { level: 0 }) });
+  }
+  const rounds = [];
+  for (const _ of bodies) rounds.push(await archiveWaiting(runtime, 'city'));
+  expect(rounds).toEqual([true, true, false]);
+  expect((await archived(runtime)).map(([, body], index) => body === bodies[index])).toEqual([true, true, true]);
+  expect(await runtime.broker.redis.keys(runtime.broker.keys('city').named('parcel:*'))).toEqual([]);
 });
 
 it('counts what it cannot keep once too much is waiting', async () => {

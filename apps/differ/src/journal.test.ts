@@ -1,14 +1,19 @@
+import { diffSnapshot, newDifferState } from '@linepulse/diff';
 import { HfpReader } from '@linepulse/hfp';
 import { range } from '@linepulse/model';
-import { readChanges, readOpenQuality } from '@linepulse/queues';
+import { readChanges, readDifferStatus, readOpenQuality, readTogether, storedDiffer } from '@linepulse/queues';
 import { serveApi } from '@linepulse/tools/testing/api';
+import { anAlert, aSnapshot, aTrip, aVehicle } from '@linepulse/tools/testing/entities';
 import { hfpMessage, HFP_START as START } from '@linepulse/tools/testing/hfp';
+import { arbitrarySnapshots } from '@linepulse/tools/testing/naive-windows';
 import { send } from '@linepulse/tools/testing/pipeline';
-import { useRuntimes } from '@linepulse/tools/testing/runtime';
+import { testConfig, useRuntimes } from '@linepulse/tools/testing/runtime';
+import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { createDiffer } from './differ.ts';
 
 const runtimes = useRuntimes();
+const seed = Number(process.env.SEED ?? 1);
 const FEED = { network: 'city', feed: 'trips' };
 const VEHICLES = 60;
 const SECONDS = 7;
@@ -40,4 +45,44 @@ it('publishes a busy feed once, and shows its latest, though a new process keeps
   expect(await readOpenQuality(broker, FEED)).toMatchObject([{ messages: REPEATS * SECONDS }]);
   const shown = await (await serveApi(runtime)).list<{ delay: number }>('vehicles');
   expect(shown.map(({ delay }) => delay)).toEqual(range(VEHICLES).map(() => SECONDS - 1));
+});
+
+it(`loads from its journal what it held in memory, after every snapshot (SEED=${seed})`, async () => {
+  const runtime = await runtimes.open({ config: testConfig(undefined, { evictAfterPolls: 2 }) });
+  const { broker, config } = runtime;
+  const [step, stored, inMemory] = [
+    createDiffer(runtime, FEED),
+    storedDiffer(broker.keys('city'), 'trips'),
+    newDifferState(),
+  ];
+  const long = arbitrarySnapshots.filter(({ length }) => length >= 30);
+  const journalSteps = new Set<number>();
+  for (const [index, { time, trips }] of fc.sample(long, { seed, numRuns: 1 }).flat().entries()) {
+    const vehicles = trips.map(({ key }) => aVehicle(key, { time: time - (time % 60) }));
+    const snapshot = aSnapshot(time, { trips, vehicles, alerts: index % 5 < 2 ? [anAlert('a')] : [] });
+    await send(runtime, { type: 'snapshot', snapshot });
+    await step();
+    diffSnapshot(inMemory, snapshot, config.pipeline);
+    const { state, journal } = await stored.restore(await readTogether(broker.redis, (reads) => stored.read(reads)));
+    journalSteps.add(journal.steps);
+    for (const table of ['trip', 'vehicle', 'alert', 'calls', 'counters'] as const) {
+      expect(new Map<string, unknown>(state[table]), table).toEqual(new Map<string, unknown>(inMemory[table]));
+    }
+    expect(await readDifferStatus(broker, FEED)).toMatchObject({ time, keys: { trip: inMemory.trip.size } });
+  }
+  expect([...journalSteps]).toEqual(range(13));
+});
+
+it('takes a large snapshot whole, and leaves none of it behind', async () => {
+  const runtime = await runtimes.open();
+  const { broker } = runtime;
+  const parcels = () => broker.redis.keys(broker.keys('city').named('parcel:*'));
+  await send(runtime, {
+    type: 'snapshot',
+    snapshot: aSnapshot(START, { trips: range(3_000).map((n) => aTrip(`t${n}`)) }),
+  });
+  expect(await parcels()).toHaveLength(1);
+  await createDiffer(runtime, FEED)();
+  expect((await readChanges(broker, 'city', null)).flatMap(({ changes }) => changes)).toHaveLength(3_000);
+  expect(await parcels()).toEqual([]);
 });

@@ -2,9 +2,9 @@ import { startDiffer } from '@linepulse/differ';
 import { MINUTE, range } from '@linepulse/model';
 import { openFeed, readSnapshot } from '@linepulse/realtime';
 import { createCity } from '@linepulse/simulator';
-import { loadTrips } from '@linepulse/store';
+import { loadTrips, mergeVisitNews } from '@linepulse/store';
 import { EIGHT_O_CLOCK as T } from '@linepulse/tools/testing/entities';
-import { send, sendSnapshot, untilDrained } from '@linepulse/tools/testing/pipeline';
+import { PATIENTLY, send, sendSnapshot, untilDrained } from '@linepulse/tools/testing/pipeline';
 import { type TestRuntime, testConfig, testNetwork, useRuntimes } from '@linepulse/tools/testing/runtime';
 import { timetableOfZip } from '@linepulse/tools/testing/timetables';
 import { expect, it } from 'vitest';
@@ -30,6 +30,7 @@ const poll = (runtime: TestRuntime, feed: (typeof FEEDS)[number], time: number) 
 async function finalTrips(runtime: TestRuntime) {
   for (const feed of FEEDS) await send(runtime, { type: 'end', time: 0, retire: false }, feed);
   await untilDrained(runtime);
+  await mergeVisitNews(runtime.db, 'city');
   return loadTrips(runtime.db, { network: 'city' }, { limit: 1_000 });
 }
 
@@ -53,4 +54,13 @@ it(`stores the same visits whatever the shards, the order of feeds and the resta
   }
   await rough.start(startDiffer, startAggregator);
   expect(await finalTrips(rough)).toEqual(expected);
+});
+
+it('brings the SQL views up to date as each window ends', async () => {
+  const runtime = await open(2);
+  await runtime.start(startDiffer, startAggregator);
+  for (const time of TIMES) await poll(runtime, 'tripUpdates', time);
+  await expect
+    .poll(async () => (await runtime.db.query('SELECT FROM stop_visits')).length, PATIENTLY)
+    .toBeGreaterThan(0);
 });

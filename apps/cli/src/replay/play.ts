@@ -10,6 +10,7 @@ import {
   writeSourceStatus,
 } from '@linepulse/queues';
 import type { Runtime } from '@linepulse/runtime';
+import { mergeVisitNews } from '@linepulse/store';
 import { inSpan } from '@linepulse/telemetry';
 import type { Receipt, Recording } from '../recordings/recording.ts';
 import { inTimeOrder } from './in-time-order.ts';
@@ -75,7 +76,7 @@ async function deliver(playing: Playing, receipt: Receipt & { feed: string }): P
 /** Ends the feeds, which closes their last windows, and waits until every row is in the database. */
 export async function finish(playing: Playing, recordings: readonly Recording[], time: number): Promise<void> {
   const { network } = playing;
-  const { broker, clock } = playing.runtime;
+  const { broker, db, clock } = playing.runtime;
   for (const { feed } of recordings) {
     await until(playing, (ledger) => ledger.feedsWithWork.length === 0);
     const message = { type: 'end', time, retire: false } as const;
@@ -87,6 +88,7 @@ export async function finish(playing: Playing, recordings: readonly Recording[],
     await broker.nudge('write', [{ network }]);
     return sleep(100, false);
   });
+  await mergeVisitNews(db, network);
 }
 
 async function until(playing: Playing, holds: (ledger: Ledger) => boolean | Promise<boolean>): Promise<void> {

@@ -1,0 +1,66 @@
+import { range } from '@linepulse/model';
+import { serveApi } from '@linepulse/tools/testing/api';
+import { EIGHT_O_CLOCK as T } from '@linepulse/tools/testing/entities';
+import { useRuntimes } from '@linepulse/tools/testing/runtime';
+import { aSighting, aVisit } from '@linepulse/tools/testing/visits';
+import { packVisitNews } from '@linepulse/visits';
+import { expect, it, onTestFinished } from 'vitest';
+import { Database } from '../database.ts';
+import { mergeStaleVisitNews, mergeVisitNews, storeVisitNews } from './arriving.ts';
+
+const runtimes = useRuntimes();
+
+function newsOf(stop: number, rows = 1) {
+  const sightings = [aSighting('t1', { visits: [aVisit(`s${stop}`, stop, { saidAt: T + stop })] })];
+  return { encoded: packVisitNews({ sightings, watches: [] }), rows };
+}
+
+const merged = async (db: Database, network = 'city') =>
+  (await db.query<{ stop: string }>('SELECT stop FROM stop_visits WHERE network = $1 ORDER BY position', [network]))
+    .map(({ stop }) => stop)
+    .join(' ');
+
+it('merges all that has arrived before the API answers, once, however many ask', async () => {
+  const runtime = await runtimes.open();
+  const { db } = runtime;
+  await storeVisitNews(db, 'city', [newsOf(1), newsOf(3), newsOf(10)], 0);
+  await storeVisitNews(db, 'city', [newsOf(3), newsOf(2)], 0);
+  expect(await merged(db)).toBe('');
+
+  const api = await serveApi(runtime);
+  for (const visits of await Promise.all(range(3).map(() => api.list('visits')))) {
+    expect(visits.map(({ stop }) => stop)).toEqual(['s1', 's2', 's3', 's10']);
+  }
+  expect(await db.query('SELECT revision FROM observed_days')).toEqual([{ revision: 1 }]);
+  expect(await db.query('SELECT FROM arriving_visits')).toEqual([]);
+});
+
+it('merges by itself, in parts, when too much is waiting', async () => {
+  const { db } = await runtimes.open();
+  await storeVisitNews(db, 'city', [newsOf(1, 30_000)], 0);
+  expect(await merged(db)).toBe('');
+  await storeVisitNews(db, 'city', [newsOf(2, 30_000), newsOf(3, 30_000)], 0);
+  expect(await merged(db)).toBe('s1 s2 s3');
+  expect(await db.query('SELECT revision FROM observed_days')).toEqual([{ revision: 2 }]);
+});
+
+it('merges what has waited long, network by network', async () => {
+  const { db } = await runtimes.open();
+  await storeVisitNews(db, 'city', [newsOf(1)], 1_000);
+  await storeVisitNews(db, 'town', [newsOf(1)], 3_000);
+  expect([await mergeStaleVisitNews(db, 2_000), await mergeStaleVisitNews(db, 2_000)]).toEqual([true, false]);
+  expect([await merged(db), await merged(db, 'town')]).toEqual(['s1', '']);
+});
+
+it('lets a connection that may not write read what is merged', async () => {
+  const { db, options } = await runtimes.open();
+  await storeVisitNews(db, 'city', [newsOf(1)], 0);
+  await mergeVisitNews(db, 'city');
+  await storeVisitNews(db, 'city', [newsOf(2)], 0);
+  const url = new URL(options.databaseUrl);
+  url.searchParams.set('options', '-c default_transaction_read_only=on');
+  const reader = new Database(url.href);
+  onTestFinished(() => reader.close());
+  await mergeVisitNews(reader, 'city');
+  expect(await merged(reader)).toBe('s1');
+});
