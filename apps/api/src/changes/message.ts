@@ -1,4 +1,5 @@
 import { CHANGE_KINDS, type ChangeKind, ENTITY_TYPES } from '@linepulse/model';
+import { Sender } from 'ws';
 import { z } from 'zod';
 import { instant } from '../http/fields.ts';
 import type { Item } from '../live/items.ts';
@@ -24,16 +25,19 @@ export const messageSchema = z.union([changeSchema, signalSchema]).meta({ id: 'S
 
 type Content = z.output<typeof messageSchema>;
 
+const TEXT_FRAME = { fin: true, opcode: 1, mask: false, readOnly: true };
+
 /** It is turned into bytes once, however many clients get it. */
 export class Message {
-  #json: Buffer | undefined;
+  #frame: Buffer | undefined;
   #event: Buffer | undefined;
 
   constructor(readonly content: Content) {}
 
-  get json(): Buffer {
-    this.#json ??= Buffer.from(JSON.stringify(this.content));
-    return this.#json;
+  /** As a WebSocket frame. */
+  get frame(): Buffer {
+    this.#frame ??= Buffer.concat(Sender.frame(Buffer.from(JSON.stringify(this.content)), TEXT_FRAME));
+    return this.#frame;
   }
 
   /** As a server-sent event. JSON holds no line break, and neither does a cursor. */

@@ -14,21 +14,18 @@ export interface Sink {
 
 const TRY_AGAIN_LATER = 1013;
 const LINGER_MS = 30_000;
-const AS_TEXT = { binary: false };
 
+/** It writes to the socket itself, since the library would frame each message anew for each client. */
 export function webSocketSink(webSocket: WebSocket, socket: Socket): Sink {
+  const write: Sink['write'] = (messages) =>
+    new Promise((resolve) => {
+      if (webSocket.readyState !== webSocket.OPEN) return resolve();
+      socket.write(Buffer.concat(messages.map(({ frame }) => frame)), () => resolve());
+    });
   return {
-    write: (messages) =>
-      new Promise((resolve) => {
-        const last = messages.length - 1;
-        socket.cork();
-        for (const [index, { json }] of messages.entries()) {
-          webSocket.send(json, AS_TEXT, index === last ? () => resolve() : undefined);
-        }
-        socket.uncork();
-      }),
-    end({ json }, reason) {
-      webSocket.send(json, AS_TEXT);
+    write,
+    end(last, reason) {
+      void write([last]);
       webSocket.close(TRY_AGAIN_LATER, reason);
     },
     onClose: (listener) => webSocket.once('close', listener),
