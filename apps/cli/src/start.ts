@@ -1,4 +1,5 @@
 import { resolve } from 'node:path';
+import { setFlagsFromString } from 'node:v8';
 import { type Config, redactorFor } from '@linepulse/config';
 import { messageOf } from '@linepulse/model';
 import { openRuntime, type Runtime, type RuntimeOptions } from '@linepulse/runtime';
@@ -35,5 +36,7 @@ export const offerGeometryViews = ({ db, log }: Runtime): Promise<void> =>
 
 /** Starts roles from the last stage to the first, so that they stop from the first to the last. */
 export async function startRoles(lifetime: Lifetime, runtime: Runtime, names: readonly RoleName[]): Promise<void> {
+  // On a large machine V8 would let garbage grow to three times what is in use before it collects it.
+  setFlagsFromString('--heap-growing-percent=100');
   for (const name of names.toReversed()) await lifetime.keep((await ROLES[name]())(runtime));
 }

@@ -8,15 +8,13 @@ import {
   orNull,
   type Packing,
   RECORD_KEY,
+  TRIP_INSTANCE,
   TRIP_INSTANCE_FIELDS,
   type Trip,
-  type TripInstance,
   type Vehicle,
 } from '@linepulse/model';
 import type { Journey, OpenCall } from './hfp/tables.ts';
 import type { HeldCalls, Tracked } from './state.ts';
-
-const TRIP_INSTANCE = fields<TripInstance>(TRIP_INSTANCE_FIELDS);
 
 const tracked = <Value extends object>(value: Packing<Value>) =>
   fields<Tracked<Value>>({ value, publishedAt: AS_IS, missingSince: AS_IS });

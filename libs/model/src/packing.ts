@@ -68,6 +68,8 @@ export const TRIP_INSTANCE_FIELDS: FieldPackings<TripInstance> = {
   added: optional(),
 };
 
+export const TRIP_INSTANCE = fields<TripInstance>(TRIP_INSTANCE_FIELDS);
+
 export const CALL_FIELDS: FieldPackings<Call> = {
   stop: AS_IS,
   sequence: AS_IS,

@@ -15,6 +15,6 @@ export { isInPeriod, tripPages } from './history/trips.ts';
 export { inFeedOrder } from './pending-windows.ts';
 export { every, together } from './running.ts';
 export { networkOf, openRuntime, type Role, type Running, type Runtime, type RuntimeOptions } from './runtime.ts';
-export { timeZoneOf } from './time-zone.ts';
+export { timeZoneOf, zoneOf } from './time-zone.ts';
 export type { TimetableStatus } from './timetables.ts';
 export { storedWindowRows, windowRows } from './window-rows.ts';

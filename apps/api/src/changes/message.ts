@@ -1,3 +1,4 @@
+/// <reference path="./ws.d.ts" />
 import { CHANGE_KINDS, type ChangeKind, ENTITY_TYPES } from '@linepulse/model';
 import { Sender } from 'ws';
 import { z } from 'zod';

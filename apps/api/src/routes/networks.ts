@@ -1,7 +1,7 @@
 import type { NetworkConfig } from '@linepulse/config';
 import { isoTime } from '@linepulse/model';
 import { readDifferStatus } from '@linepulse/queues';
-import { isRedisConnected } from '@linepulse/runtime';
+import { isRedisConnected, zoneOf } from '@linepulse/runtime';
 import { z } from 'zod';
 import { API_ROOT, type Api, QUEUES_PATH } from '../api.ts';
 import { instant, text } from '../http/fields.ts';
@@ -50,7 +50,7 @@ async function describeNetwork(api: Api, network: NetworkConfig): Promise<z.outp
     name: network.name ?? (agencies.length === 1 ? agencies[0]?.name : null) ?? id,
     origin,
     credit: credit?.replaceAll('{year}', String(new Date(runtime.clock()).getUTCFullYear())) ?? null,
-    timeZone: timetable?.timeZone ?? network.timeZone ?? 'UTC',
+    timeZone: zoneOf(timetable, network),
     bounds: boundsOf([...(timetable?.stops.values() ?? [])]) ?? boundsOf(await vehicles()),
     agencies,
     timetable: await timetableStatusOf(runtime, id),

@@ -35,11 +35,16 @@ const isBehind = ({ state, tracked, snapshotTime }: Feed): boolean =>
   snapshotTime !== null &&
   lagOf(secondsOf(snapshotTime)) >= LONGEST_LAG_SECONDS;
 
+function stateOf(feed: Feed, isLive: boolean): keyof typeof STATES {
+  if (feed.kind === 'recording' && feed.state === 'stale') return 'ended';
+  return isLive && isBehind(feed) ? 'behind' : feed.state;
+}
+
 export function FeedCard({ feed }: { feed: Feed }) {
   const { timeZone, origin } = useNetwork();
   const jaegerUrl = useSettings().data?.jaegerUrl?.replace(/\/$/, '');
-  const hasEnded = feed.kind === 'recording' && feed.state === 'stale';
-  const { label, tone } = STATES[hasEnded ? 'ended' : origin === 'live' && isBehind(feed) ? 'behind' : feed.state];
+  const state = stateOf(feed, origin === 'live');
+  const { label, tone } = STATES[state];
   const { lastError, ageSeconds, outcomes, traceId } = feed;
   const clockTime = (time: string | null) => (time ? formatRecentTime(secondsOf(time), timeZone) : UNKNOWN);
   const polls = Object.entries(feed.polls).filter(([, count]) => count > 0);
@@ -60,7 +65,7 @@ export function FeedCard({ feed }: { feed: Feed }) {
         </>
       }
     >
-      {feed.state !== 'ok' && !hasEnded && (
+      {feed.state !== 'ok' && state !== 'ended' && (
         <p className="notice" data-tone={tone}>
           {feed.summary}
         </p>

@@ -17,6 +17,7 @@ import {
   type TimetableSummary,
 } from '@linepulse/timetable';
 import type { FeedCoverage, ServiceDay, Stretch } from '@linepulse/visits';
+import { zoneOf } from '../time-zone.ts';
 import { type Period, type PeriodText, periodOf } from './period.ts';
 
 /** What reading history takes. A runtime has it all; a command that only reads needs no Redis. */
@@ -66,7 +67,7 @@ export class History {
   /** It may lack the visits of the last few minutes. */
   static async asMerged(source: HistorySource, network: HistoryNetwork, signal?: AbortSignal) {
     const releases = await loadReleases(source.db, network.id);
-    const timeZone = releaseInForce(releases, source.clock())?.timetable.timeZone ?? network.timeZone ?? 'UTC';
+    const timeZone = zoneOf(releaseInForce(releases, source.clock())?.timetable, network);
     return new History(source, network.id, timeZone, releases, signal);
   }
 

@@ -1,4 +1,4 @@
-import { AS_IS, fields, listOf, TRIP_INSTANCE_FIELDS, type TripInstance } from '@linepulse/model';
+import { AS_IS, fields, listOf, TRIP_INSTANCE, TRIP_INSTANCE_FIELDS } from '@linepulse/model';
 import type { Candidate, Sighting } from '../merging/sighting.ts';
 import type { NotedCall, Run, Track } from './state.ts';
 
@@ -9,7 +9,7 @@ const LISTING_FIELDS = { serviceDate: AS_IS, status: AS_IS, statusAt: AS_IS, fir
 export const RUN = fields<Run>({
   ...LISTING_FIELDS,
   feed: AS_IS,
-  trip: fields<TripInstance>(TRIP_INSTANCE_FIELDS),
+  trip: TRIP_INSTANCE,
   isListed: AS_IS,
   calls: listOf(fields<NotedCall>({ ...WORD_FIELDS, arrival: AS_IS, departure: AS_IS })),
 });

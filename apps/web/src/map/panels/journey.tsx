@@ -12,6 +12,7 @@ import { Delay } from '../../ui/delay.tsx';
 import { Destination } from '../../ui/destination.tsx';
 import { Facts } from '../../ui/figures.tsx';
 import { Details } from './details.tsx';
+import { concernsJourney } from './journey-alerts.ts';
 import { SpeedLegend } from './layers.tsx';
 
 interface JourneyProps {
@@ -69,13 +70,9 @@ function TrailLegend({ trail }: { trail: TrailPoint[] }) {
   );
 }
 
-/** The line's alerts, less those for its other trips and its other direction. */
 function JourneyAlerts({ line, vehicle }: { line: string; vehicle: Vehicle }) {
   const { data = [] } = useList<Alert>('alerts', { line });
-  const agrees = <Value,>(selected: Value | null, own: Value | null) =>
-    selected === null || own === null || selected === own;
-  const alerts = data.filter(({ selectors }) =>
-    selectors.some(({ tripId, direction }) => agrees(tripId, vehicle.tripId) && agrees(direction, vehicle.direction)),
-  );
+  const trip = [...useLive().trips.values()].find(({ key }) => key === vehicle.tripKey);
+  const alerts = data.filter((alert) => concernsJourney(alert, vehicle, trip));
   return alerts.length > 0 && <Alerts alerts={alerts} />;
 }
