@@ -3,12 +3,13 @@ import { at } from '@linepulse/model';
 import { Ledger } from '@linepulse/queues';
 import { POLL_SECONDS, simulatedFeed } from './harness/inputs.ts';
 import { serveManyFeeds } from './harness/many-feeds.ts';
-import { medians } from './harness/measure.ts';
+import { SNAPSHOTS_PER_RUN } from './harness/played-feed.ts';
 import type { Benchmark, Defer } from './harness/report.ts';
 import { startRig } from './harness/rig.ts';
 
 const ROUND_MS = POLL_SECONDS * 1000;
-const REPEATS = { warmUps: 3, runs: 3 };
+/** The first rounds, in which all is new, do not count for CPU. The rest are a window long, and one ends in them. */
+const ROUNDS = { warmUp: 2, counted: SNAPSHOTS_PER_RUN };
 
 /** A poll is missed when the gap since the last is nearer to two intervals than to one. */
 const missedAmong = (timesMs: number[]): number =>
@@ -16,7 +17,7 @@ const missedAmong = (timesMs: number[]): number =>
     .slice(1)
     .reduce((sum, ms, index) => sum + Math.max(0, Math.round((ms - at(timesMs, index)) / ROUND_MS) - 1), 0);
 
-/** Polls in real time. A run is one round of all the feeds. */
+/** Polls in real time. */
 async function polled(defer: Defer, count: number) {
   const { bodies } = await simulatedFeed(200);
   const { config, polledAtMs, networks, accepted } = await serveManyFeeds(defer, count, bodies, POLL_SECONDS);
@@ -25,7 +26,8 @@ async function polled(defer: Defer, count: number) {
   const installation = await rig.install(config);
   const { broker } = installation;
   const startMs = Date.now();
-  const cpu = await medians(REPEATS, () => installation.cpuOf(() => sleep(ROUND_MS)));
+  await sleep(ROUNDS.warmUp * ROUND_MS);
+  const cpu = await installation.cpuOf(() => sleep(ROUNDS.counted * ROUND_MS));
 
   const asked = networks.map((network) => [startMs, ...polledAtMs(network), Date.now()]);
   const ledgers = await Promise.all(networks.map((network) => Ledger.read(broker, network)));
@@ -40,10 +42,14 @@ async function polled(defer: Defer, count: number) {
 const feeds: Benchmark = async (defer) => {
   const [few, many] = [await polled(defer, 50), await polled(defer, 500)];
   const growth = { unit: '×', target: { atMost: 12 } };
-  const ofCore = (what: string, ms: number) => ({ what, value: (100 * ms) / ROUND_MS, unit: '% core' });
+  const ofCore = (what: string, ms: number) => ({
+    what,
+    value: (100 * ms) / (ROUNDS.counted * ROUND_MS),
+    unit: '% core',
+  });
   return [
     { what: '500 feeds of 200 trips every 20 s: polls missed', value: many.missed, unit: '', target: { atMost: 0 } },
-    { what: '  fewest snapshots of any feed, in 6 rounds', value: many.fewestAccepted, unit: '' },
+    { what: '  fewest snapshots of any feed, in 17 rounds', value: many.fewestAccepted, unit: '' },
     { what: '  feeds with work in hand at the end', value: many.behind, unit: '' },
     { what: '  peak memory, with Redis', value: many.megabytes, unit: 'MB', target: { below: 1024 } },
     ofCore('  workers and Redis', many.ours),

@@ -15,14 +15,14 @@ import {
 import type { Benchmark } from './harness/report.ts';
 import { startRig, until } from './harness/rig.ts';
 
-const POLLS_PER_RUN = 3;
+const POLLS_PER_RUN = 5;
 
 /** The CPU time of a poll that brings nothing new: that of some, less that of as long a wait with polling paused. */
 async function idlePollMs(feed: PlayedFeed, { bytes }: Body, headers: Record<string, string>): Promise<number> {
   const poll = () => feed.answer({ body: bytes, headers });
   const polls = feed.broker.queue('poll');
   await poll();
-  const { ms } = await medians({ warmUps: 1, runs: 3 }, async () => {
+  const { ms } = await medians({ warmUps: 0, runs: 3 }, async () => {
     await poll();
     const startMs = Date.now();
     const busy = await feed.cpuOf(async () => {

@@ -1,19 +1,28 @@
-import { at, range } from '@linepulse/model';
-import { type ChangeEntry, Commit, decodeChanges, type ShardRef, StoredState } from '@linepulse/queues';
+import {
+  type ChangeEntry,
+  Commit,
+  decodeChanges,
+  type JournalEntry,
+  type ShardRef,
+  StoredState,
+} from '@linepulse/queues';
 import type { Runtime } from '@linepulse/runtime';
 import { applyEntries, newShardState, type ShardState } from './statistics/index.ts';
+import type { Circumstances } from './statistics/statistic.ts';
 
-interface ShardNote {
+interface ShardNote extends Omit<Circumstances, 'inUse'> {
   entryIds: string[];
-  /** The timetables that were in use. */
   timetableIds: string[];
 }
 
 /** A header and a batch. */
 const PARTS_PER_ENTRY = 2;
 
-export const journalEntryOf = (entries: ChangeEntry[], timetables: readonly { id: string }[]) => ({
-  note: { entryIds: entries.map(({ id }) => id), timetableIds: timetables.map(({ id }) => id) },
+export const journalEntryOf = (
+  entries: ChangeEntry[],
+  { inUse, timeZone, feedOrder }: Circumstances,
+): JournalEntry<ShardNote> => ({
+  note: { entryIds: entries.map(({ id }) => id), timetableIds: inUse.map(({ id }) => id), timeZone, feedOrder },
   parts: entries.flatMap(({ encoded }) => encoded),
 });
 
@@ -23,13 +32,13 @@ export function storedShard(runtime: Runtime, ref: ShardRef) {
   return new StoredState<ShardState, ShardNote>(newShardState, (table) => keys.shardTable(ref.shard, table), {
     key: keys.named(`shard:${ref.shard}:journal`),
     covers: ['runs', 'tracks', 'lastRuns', 'feedClocks', 'journeys', 'journeyTrips', 'journeySweeps'],
-    async redo(state, { note, parts }) {
-      const entries = range(note.entryIds.length).map((index) => ({
-        id: at(note.entryIds, index),
+    async redo(state, { note: { entryIds, timetableIds, ...settings }, parts }) {
+      const entries = entryIds.map((id, index) => ({
+        id,
         ...decodeChanges(parts.slice(PARTS_PER_ENTRY * index, PARTS_PER_ENTRY * (index + 1))),
       }));
-      const inUse = await runtime.timetables.stillStored(note.timetableIds);
-      const step = { ...ref, runtime, keys, inUse, commit: new Commit(), wakeWriter() {} };
+      const inUse = await runtime.timetables.stillStored(timetableIds);
+      const step = { ...ref, ...settings, inUse, runtime, keys, commit: new Commit(), wakeWriter() {} };
       await applyEntries(state, entries, step, (_entry, apply) => apply());
     },
   });

@@ -1,12 +1,19 @@
 import { Actor, Commit, consumeChanges, LEDGER, Ledger, readShardChanges, type ShardRef } from '@linepulse/queues';
-import type { Runtime } from '@linepulse/runtime';
+import { networkOf, type Runtime, zoneOf } from '@linepulse/runtime';
 import { inSpan } from '@linepulse/telemetry';
 import { journalEntryOf, storedShard } from './shard-state.ts';
 import { applyEntries } from './statistics/index.ts';
+import type { Circumstances } from './statistics/statistic.ts';
 import { WRITE_AT_ROWS } from './writer/index.ts';
 
 /** Whoever loads the shard has to repeat its journal, which at these sizes takes about a second. */
 const JOURNAL_LIMITS = { steps: 12, bytes: 2 * 2 ** 20 };
+
+async function circumstancesOf(runtime: Runtime, networkId: string): Promise<Circumstances> {
+  const network = networkOf(runtime, networkId);
+  const inUse = await runtime.timetables.inUse(networkId);
+  return { inUse, timeZone: zoneOf(inUse[0], network), feedOrder: network?.feeds.map(({ id }) => id) ?? [] };
+}
 
 /** One shard of a network. Each step commits its next few change entries: state, cursor and finished rows together. */
 export function createShard(runtime: Runtime, ref: ShardRef): () => Promise<boolean> {
@@ -34,15 +41,14 @@ export function createShard(runtime: Runtime, ref: ShardRef): () => Promise<bool
     const wakeWriter = () => {
       hasRows = true;
     };
-    const inUse = await runtime.timetables.inUse(network);
-    const step = { ...ref, runtime, keys, inUse, commit, wakeWriter };
+    const step = { ...ref, ...(await circumstancesOf(runtime, network)), runtime, keys, commit, wakeWriter };
     const replies = await held.actor.advance({ from: cursor, to: last.id }, commit, async (state, journal) => {
       await applyEntries(state, entries, step, ({ feed, trace }, apply) =>
         inSpan('aggregate', { network, feed, parent: trace, attributes: { 'linepulse.shard': shard } }, apply),
       );
       consumeChanges(commit, keys, shard, entries);
       const hasRoom = journal.steps < JOURNAL_LIMITS.steps && journal.bytes < JOURNAL_LIMITS.bytes;
-      return hasRoom ? journalEntryOf(entries, inUse) : null;
+      return hasRoom ? journalEntryOf(entries, step) : null;
     });
     if (!replies) return true;
     if (hasRows || ledger.count(LEDGER.outboxRows) >= WRITE_AT_ROWS) await broker.nudge('write', [{ network }]);

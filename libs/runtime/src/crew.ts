@@ -4,8 +4,11 @@ import fastq from 'fastq';
 import { every } from './running.ts';
 import type { Running, Runtime } from './runtime.ts';
 
-/** A process whose steps fail may be the only one that lacks something, so it leaves its actors to the others. */
-const STAND_ASIDE_MS = 10_000;
+/**
+ * A process whose step fails may be the only one that lacks something, so it leaves its actors to the others: for ten
+ * times as long as it held the step up, within these bounds.
+ */
+const STAND_ASIDE_MS = { least: 10_000, most: 300_000 };
 
 interface Duties<Name extends QueueName> {
   queue: Name;
@@ -20,19 +23,23 @@ export function joinCrew<Name extends QueueName>(
   { broker, log }: Runtime,
   { queue, concurrency, work, sweep }: Duties<Name>,
 ): Running & { take(actor: Jobs[Name]): Promise<void> } {
-  let failedAtMs = Number.NEGATIVE_INFINITY;
-  const workHere = (actor: Jobs[Name]) =>
-    work(actor).catch((error) => {
-      failedAtMs = performance.now();
+  let fitAtMs = 0;
+  async function workHere(actor: Jobs[Name]): Promise<void> {
+    const startMs = performance.now();
+    await work(actor).catch((error) => {
+      const nowMs = performance.now();
+      const asideMs = Math.min(Math.max(10 * (nowMs - startMs), STAND_ASIDE_MS.least), STAND_ASIDE_MS.most);
+      fitAtMs = Math.max(fitAtMs, nowMs + asideMs);
       throw error;
     });
+  }
   const handedOver = fastq.promise(workHere, concurrency);
   const crew = new Crew(broker, queue, (actor) => {
     const report = (err: unknown) => log.error({ err }, `The ${queue} job ${Object.values(actor).join('/')} failed`);
     handedOver.push(actor).catch(report);
   });
   const attending = every(ROLL_CALL_MS, `The ${queue} roll call`, log, async () => {
-    if (await crew.attend(performance.now() - failedAtMs > STAND_ASIDE_MS)) await sweep();
+    if (await crew.attend(performance.now() >= fitAtMs)) await sweep();
   });
   return {
     async take(actor) {

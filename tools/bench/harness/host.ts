@@ -1,4 +1,5 @@
 // A process that runs roles as `linepulse up` and `linepulse worker` do, but on a clock that the benchmark sets.
+import { readFileSync } from 'node:fs';
 import { monitorEventLoopDelay } from 'node:perf_hooks';
 import { openRuntime, type RuntimeOptions } from '@linepulse/runtime';
 import { Lifetime } from '../../../apps/cli/src/lifetime.ts';
@@ -37,7 +38,8 @@ const calls = {
   },
   usage() {
     const { user, system } = process.cpuUsage();
-    const peakBytes = process.resourceUsage().maxRSS * 1024;
+    // Not `maxRSS`, which begins at the size of the process that started this one.
+    const peakBytes = 1024 * Number(/^VmHWM:\s*(\d+)/m.exec(readFileSync('/proc/self/status', 'utf8'))?.[1]);
     return { cpuMs: (user + system) / 1000, residentBytes: process.memoryUsage.rss(), peakBytes };
   },
   /** The longest that the event loop was held up since the last call. */

@@ -90,9 +90,9 @@ export async function measureBodies(feed: PlayedFeed, bodies: Body[]) {
   const cpu = await feed.cpuOf(async () => {
     for (const body of bodies) {
       await feed.play([body]);
-      decode += await cpuMsOf(() => FeedMessage.decode(body.bytes));
       // The workers compress on Node's thread pool, where it cannot be timed apart, so the same work is timed here.
       compression += await cpuMsOf(() => promisify(gzip)(body.bytes, AS_IN_THE_ARCHIVE));
+      decode += await cpuMsOf(() => FeedMessage.decode(body.bytes));
     }
   });
   const ours = cpu.workers - compression + cpu.redis;

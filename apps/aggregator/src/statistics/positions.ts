@@ -14,17 +14,15 @@ import type { Step } from './statistic.ts';
 
 /** Stored positions, trails and area speeds. It takes a step's entries together, to write once for each vehicle. */
 export function followVehicles(state: JourneysState & AreasState, entries: ChangeEntry[], step: Step): void {
-  const { runtime, keys, commit } = step;
+  const { runtime, keys, commit, feedOrder } = step;
   const { positionsSeconds, trailsSeconds } = runtime.config.retention;
-  const network = networkOf(runtime, step.network);
-  const feedOrder = network?.feeds.map(({ id }) => id) ?? [];
   const followed = newFollowed();
   for (const entry of entries) follow(state, entry.feed, entry, feedOrder, followed);
   const { positions, trails, legs } = followed;
 
   if (positionsSeconds > 0) appendToOutbox(commit, keys, 'positions', packPositions(positions));
   if (trailsSeconds > 0) for (const update of joinUpdates(trails)) appendToTrail(commit, keys, update, trailsSeconds);
-  sumLegs(state, areasOf(network), legs);
+  sumLegs(state, areasOf(networkOf(runtime, step.network)), legs);
   // Updates come many times a second, and the snapshots between them are often enough.
   if (entries.every(({ type }) => type === 'update')) return;
   for (const minute of takeAreaMinutes(state)) appendAreaMinute(commit, keys, minute);

@@ -2,11 +2,18 @@ import type { ChangeEntry, Commit, NetworkKeys, ShardRef } from '@linepulse/queu
 import type { Runtime } from '@linepulse/runtime';
 import type { Timetable } from '@linepulse/timetable';
 
-export interface Step extends ShardRef {
-  runtime: Runtime;
-  keys: NetworkKeys;
+/** What a step depends on besides its entries. A journal keeps it, since it may change before the step is repeated. */
+export interface Circumstances {
   /** The network's timetables, the one in force first. */
   inUse: readonly Timetable[];
+  timeZone: string;
+  /** The network's feeds, as the config lists them. */
+  feedOrder: string[];
+}
+
+export interface Step extends ShardRef, Circumstances {
+  runtime: Runtime;
+  keys: NetworkKeys;
   /** Whatever is added here is stored with the shard's state and cursor, once or not at all. */
   commit: Commit;
   /** Asks the writer to run as soon as the commit is in. */

@@ -1,14 +1,12 @@
 import { localDate } from '@linepulse/model';
 import { appendToOutbox } from '@linepulse/queues';
-import { networkOf, zoneOf } from '@linepulse/runtime';
 import { hashOfLine, type ObserverState, observe, timetablesNeeded, type WatchState, watch } from '@linepulse/visits';
 import type { Statistic } from './statistic.ts';
 
 export const observeVisits: Statistic<ObserverState & WatchState> = async (state, entry, step) => {
-  const { runtime, network, shard, keys, commit, inUse } = step;
+  const { runtime, shard, keys, commit, inUse, timeZone } = step;
   const named = await runtime.timetables.stillStored([...timetablesNeeded(state, entry.feed, entry)]);
   const byId = new Map([...inUse, ...named].map((timetable) => [timetable.id, timetable]));
-  const timeZone = zoneOf(inUse[0], networkOf(runtime, network));
   const sightings = observe(state, entry.feed, entry, { inUse, byId, timeZone });
 
   // Every shard hears of every snapshot, so one speaks for all.

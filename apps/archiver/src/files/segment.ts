@@ -1,7 +1,6 @@
-import { crc32 } from 'node:zlib';
 import { InputError } from '@linepulse/model';
 import type { ArchiveEntry } from '@linepulse/queues';
-import { unzipSync, Zip, ZipDeflate, type ZipInputFile } from 'fflate';
+import { unzipSync, zipSync } from 'fflate';
 
 const ARCHIVE_FORMAT_VERSION = 1;
 
@@ -27,25 +26,14 @@ const MANIFEST = 'manifest.json';
 
 /** A segment is a plain zip of gzipped bodies and a manifest, so that other tools can read it too. */
 export function packSegment({ settings, entries }: Segment): Uint8Array {
-  const chunks: Uint8Array[] = [];
-  const zip = new Zip((error, chunk) => {
-    if (error) throw error;
-    chunks.push(chunk);
-  });
+  const files: Record<string, Uint8Array> = {};
   const listed = entries.map(({ gzipped, ...record }): Listed => {
-    const filename = `${record.feed}/${record.id}.${record.format === 'hfp' ? 'hfp' : 'pb'}.gz`;
-    // Left to itself, the library would work out the checksum in JavaScript.
-    const file: ZipInputFile = { filename, size: gzipped.length, crc: crc32(gzipped), compression: 0 };
-    zip.add(file);
-    file.ondata?.(null, gzipped as Uint8Array<ArrayBuffer>, true);
-    return { ...record, file: filename };
+    const file = `${record.feed}/${record.id}.${record.format === 'hfp' ? 'hfp' : 'pb'}.gz`;
+    files[file] = gzipped;
+    return { ...record, file };
   });
   const manifest: Manifest = { version: ARCHIVE_FORMAT_VERSION, settings, entries: listed };
-  const manifestFile = new ZipDeflate(MANIFEST);
-  zip.add(manifestFile);
-  manifestFile.push(Buffer.from(JSON.stringify(manifest)), true);
-  zip.end();
-  return Buffer.concat(chunks);
+  return zipSync({ ...files, [MANIFEST]: [Buffer.from(JSON.stringify(manifest)), { level: 6 }] }, { level: 0 });
 }
 
 export function unpackSegment(bytes: Uint8Array, path: string): Segment {

@@ -58,9 +58,9 @@ export class History {
     readonly signal: AbortSignal | undefined,
   ) {}
 
-  /** With every visit that has reached the database. */
+  /** With every visit that has reached the database, if that can be written. Else it is whole up to the last merge. */
   static async open(source: HistorySource, network: HistoryNetwork, signal?: AbortSignal) {
-    await mergeVisitNews(source.db, network.id);
+    await mergeVisitNews(source.db, network.id).catch(() => {});
     return History.asMerged(source, network, signal);
   }
 

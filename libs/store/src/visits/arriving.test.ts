@@ -4,8 +4,8 @@ import { EIGHT_O_CLOCK as T } from '@linepulse/tools/testing/entities';
 import { useRuntimes } from '@linepulse/tools/testing/runtime';
 import { aSighting, aVisit } from '@linepulse/tools/testing/visits';
 import { packVisitNews } from '@linepulse/visits';
-import { expect, it, onTestFinished } from 'vitest';
-import { Database } from '../database.ts';
+import { expect, it } from 'vitest';
+import type { Database } from '../database.ts';
 import { mergeStaleVisitNews, mergeVisitNews, storeVisitNews } from './arriving.ts';
 
 const runtimes = useRuntimes();
@@ -38,8 +38,9 @@ it('merges all that has arrived before the API answers, once, however many ask',
 it('merges by itself, in parts, when too much is waiting', async () => {
   const { db } = await runtimes.open();
   await storeVisitNews(db, 'city', [newsOf(1, 30_000)], 0);
-  expect(await merged(db)).toBe('');
   await storeVisitNews(db, 'city', [newsOf(2, 30_000), newsOf(3, 30_000)], 0);
+  expect(await merged(db)).toBe('');
+  await storeVisitNews(db, 'city', [newsOf(4)], 0);
   expect(await merged(db)).toBe('s1 s2 s3');
   expect(await db.query('SELECT revision FROM observed_days')).toEqual([{ revision: 2 }]);
 });
@@ -52,15 +53,21 @@ it('merges what has waited long, network by network', async () => {
   expect([await merged(db), await merged(db, 'town')]).toEqual(['s1', '']);
 });
 
-it('lets a connection that may not write read what is merged', async () => {
+it('answers with what is merged on a connection that may not write', async () => {
   const { db, options } = await runtimes.open();
   await storeVisitNews(db, 'city', [newsOf(1)], 0);
   await mergeVisitNews(db, 'city');
   await storeVisitNews(db, 'city', [newsOf(2)], 0);
   const url = new URL(options.databaseUrl);
   url.searchParams.set('options', '-c default_transaction_read_only=on');
-  const reader = new Database(url.href);
-  onTestFinished(() => reader.close());
-  await mergeVisitNews(reader, 'city');
-  expect(await merged(reader)).toBe('s1');
+  const api = await serveApi(await runtimes.open({ ...options, databaseUrl: url.href }));
+  expect(await api.list('visits')).toMatchObject([{ stop: 's1' }]);
+});
+
+it('takes no more while what is waiting cannot be merged', async () => {
+  const { db } = await runtimes.open();
+  await storeVisitNews(db, 'city', [newsOf(1, 50_000)], 0);
+  await db.query('ALTER TABLE observed_trips ADD CHECK (false)');
+  await expect(storeVisitNews(db, 'city', [newsOf(2)], 0)).rejects.toThrow('check constraint');
+  expect(await db.query('SELECT FROM arriving_visits')).toHaveLength(1);
 });

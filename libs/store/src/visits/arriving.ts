@@ -18,14 +18,13 @@ export interface PackedNews {
 
 /** The same news may be stored twice, as merging it again changes nothing. */
 export async function storeVisitNews(db: Database, network: string, news: PackedNews[], nowMs: number): Promise<void> {
-  const waiting = await db.query<{ size: number }>(
-    `WITH added AS (
-       INSERT INTO arriving_visits (network, written_at, size, news)
-       SELECT $1, $2, size, substring($4::bytea FROM (sum(bytes) OVER (ORDER BY place) - bytes + 1)::int FOR bytes)
-       FROM unnest($3::int[], $5::int[]) WITH ORDINALITY AS given (size, bytes, place)
-       RETURNING size
-     )
-     SELECT sum(size)::int AS size FROM (TABLE added UNION ALL SELECT size FROM arriving_visits WHERE network = $1) waiting`,
+  // Merged first, so that a merge that keeps failing leaves the news in Redis, where the backlog is bounded.
+  const sql = 'SELECT coalesce(sum(size), 0)::int AS size FROM arriving_visits WHERE network = $1';
+  if (at(await db.query<{ size: number }>(sql, [network]), 0).size >= MAX_SIZE) await mergeVisitNews(db, network);
+  await db.query(
+    `INSERT INTO arriving_visits (network, written_at, size, news)
+     SELECT $1, $2, size, substring($4::bytea FROM (sum(bytes) OVER (ORDER BY place) - bytes + 1)::int FOR bytes)
+     FROM unnest($3::int[], $5::int[]) WITH ORDINALITY AS given (size, bytes, place)`,
     // One buffer travels as it is, where a list of them would be spelt in hexadecimal.
     [
       network,
@@ -35,7 +34,6 @@ export async function storeVisitNews(db: Database, network: string, news: Packed
       news.map(({ encoded }) => encoded.length),
     ],
   );
-  if (at(waiting, 0).size >= MAX_SIZE) await mergeVisitNews(db, network);
 }
 
 const lastMerges = new WeakMap<Database, Map<string, Promise<void>>>();
@@ -51,14 +49,12 @@ export function mergeVisitNews(db: Database, network: string): Promise<void> {
   return merging;
 }
 
-/** Says whether it left some for want of room. A connection that may not write merges nothing, and reads what is merged. */
+/** Says whether it left some for want of room. */
 async function mergeOldest(db: Database, network: string): Promise<boolean> {
   const rows = await db.query<{ id: string; writtenAt: Date; news: Buffer; sizeSoFar: number }>(
     `SELECT id, written_at AS "writtenAt", news, size_so_far::int AS "sizeSoFar"
      FROM (SELECT *, sum(size) OVER (ORDER BY id) AS size_so_far FROM arriving_visits WHERE network = $1) waiting
-     WHERE size_so_far - size < $2
-       AND has_table_privilege('arriving_visits', 'DELETE') AND NOT current_setting('transaction_read_only')::boolean
-     ORDER BY id`,
+     WHERE size_so_far - size < $2 ORDER BY id`,
     [network, MAX_SIZE],
   );
   const last = rows.at(-1);
@@ -77,7 +73,8 @@ async function mergeOldest(db: Database, network: string): Promise<boolean> {
 
 /** Merges the news of one network in which some has waited since before a time, and says whether there was one. */
 export async function mergeStaleVisitNews(db: Database, writtenBeforeMs: number): Promise<boolean> {
-  const sql = 'SELECT network FROM arriving_visits WHERE written_at < $1 LIMIT 1';
+  // Any one, so that a network that fails does not always hold up the others.
+  const sql = 'SELECT network FROM arriving_visits WHERE written_at < $1 GROUP BY network ORDER BY random() LIMIT 1';
   const [stale] = await db.query<{ network: string }>(sql, [new Date(writtenBeforeMs)]);
   if (stale) await mergeVisitNews(db, stale.network);
   return stale !== undefined;
