@@ -52,10 +52,10 @@ async function play(isKept: boolean, snapshots: number) {
 }
 
 it(`loads from its journal as if every step had been stored, though the timetable has changed (SEED=${seed})`, async () => {
-  const [stepByStep, journaled] = [await play(false, 20), await play(true, 20)];
+  const [stepByStep, journaled] = [await play(false, 21), await play(true, 21)];
   await journaled.timetables.adopt('city', await timetableFrom({ calls: { other: 's1 08:00, s2 08:10' } }));
   const [expected, found] = [await loaded(stepByStep), await loaded(await runtimes.open(journaled.options))];
-  expect([expected.journalSteps, found.journalSteps]).toEqual([0, 6]);
+  expect([expected.journalSteps, found.journalSteps]).toEqual([0, 2]);
   expect(expected.tables.filter(({ size }) => size > 3).length).toBeGreaterThan(3);
   expect(found.tables).toEqual(expected.tables);
 });

@@ -1,6 +1,6 @@
 import { diffSnapshot, newDifferState } from '@linepulse/diff';
 import { HfpReader } from '@linepulse/hfp';
-import { range } from '@linepulse/model';
+import { range, seededRandom } from '@linepulse/model';
 import { readChanges, readDifferStatus, readOpenQuality, readTogether, storedDiffer } from '@linepulse/queues';
 import { serveApi } from '@linepulse/tools/testing/api';
 import { anAlert, aSnapshot, aTrip, aVehicle } from '@linepulse/tools/testing/entities';
@@ -15,7 +15,7 @@ import { createDiffer } from './differ.ts';
 const runtimes = useRuntimes();
 const seed = Number(process.env.SEED ?? 1);
 const FEED = { network: 'city', feed: 'trips' };
-const VEHICLES = 60;
+const VEHICLES = 200;
 const SECONDS = 7;
 const REPEATS = 2;
 const STEPS_PER_PROCESS = 5;
@@ -70,7 +70,19 @@ it(`loads from its journal what it held in memory, after every snapshot (SEED=${
     }
     expect(await readDifferStatus(broker, FEED)).toMatchObject({ time, keys: { trip: inMemory.trip.size } });
   }
-  expect([...journalSteps]).toEqual(range(13));
+  expect([...journalSteps]).toEqual([0, 1, 2]);
+});
+
+it('stores the tables of a large feed at every thirteenth snapshot', async () => {
+  const runtime = await runtimes.open();
+  const [step, random, lengths] = [createDiffer(runtime, FEED), seededRandom(seed), [] as number[]];
+  for (const poll of range(15)) {
+    const trips = range(3_000).map((n) => aTrip(`t${n}`, { delay: Math.floor(random() * 9_000) }));
+    await send(runtime, { type: 'snapshot', snapshot: aSnapshot(START + poll, { trips }) });
+    await step();
+    lengths.push(await runtime.broker.redis.llen(runtime.broker.keys('city').named('feed:trips:journal')));
+  }
+  expect(lengths).toEqual([...range(13), 0, 1]);
 });
 
 it('takes a large snapshot whole, and leaves none of it behind', async () => {

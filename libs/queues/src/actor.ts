@@ -10,6 +10,12 @@ export interface CursorPlace {
   field: string;
 }
 
+/** Small steps save next to nothing by a long journal, and hundreds of such journals would fill Redis. */
+const SMALL_STEPS = { belowBytes: 16 * 1024, most: 2 };
+
+const isWorthExtending = ({ steps, bytes }: JournalSize): boolean =>
+  steps < SMALL_STEPS.most || bytes >= steps * SMALL_STEPS.belowBytes;
+
 interface Copy<State> {
   cursor: string | null;
   state: State;
@@ -50,7 +56,7 @@ export class Actor<State extends Tables, Note> {
     if (cursor !== from) return null;
     const entry = await change(state, journal);
     // Processes that take turns load the actor again and again, and would repeat a long journal each time.
-    const journalAfter = this.stored.write(commit, state, held && entry, journal);
+    const journalAfter = this.stored.write(commit, state, held && isWorthExtending(journal) ? entry : null, journal);
     const replies = await commit.expect(key, field, from).add('HSET', key, field, to).run(this.redis);
     if (replies) this.#copy = { cursor: to, state, journal: journalAfter };
     return replies;
