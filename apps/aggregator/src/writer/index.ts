@@ -1,6 +1,7 @@
 import { LEDGER, Ledger } from '@linepulse/queues';
 import { type Running, type Runtime, runActors } from '@linepulse/runtime';
 import { mergeVisitNews } from '@linepulse/store';
+import fastq from 'fastq';
 import { writeOutbox } from './outbox.ts';
 import { dueWindows, writeWindows } from './windows.ts';
 
@@ -10,6 +11,8 @@ export const WRITE_AT_ROWS = 10_000;
 
 /** One writer for each network copies finished rows from Redis to PostgreSQL. While the database is down, they wait. */
 export function startWriter(runtime: Runtime): Running {
+  // Every network's window ends at the same moment, and merges side by side would leave the polls no turn.
+  const merges = fastq.promise((network: string) => mergeVisitNews(runtime.db, network), 1);
   return runActors(runtime, {
     queue: 'write',
     sweepEveryMs: WRITE_EVERY_MS,
@@ -22,7 +25,7 @@ export function startWriter(runtime: Runtime): Running {
       async () => {
         const hasEndedWindow = await writeWindows(runtime, network);
         await writeOutbox(runtime, network);
-        if (hasEndedWindow) await mergeVisitNews(runtime.db, network);
+        if (hasEndedWindow) await merges.push(network);
         return (await Ledger.read(runtime.broker, network)).count(LEDGER.outboxRows) >= WRITE_AT_ROWS;
       },
   });
