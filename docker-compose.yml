@@ -76,7 +76,9 @@ services:
   redis:
     <<: *service
     image: redis:7.4-alpine
-    command: redis-server --dir /data --appendonly yes --rdbcompression no --maxmemory-policy noeviction
+    command: >-
+      redis-server --dir /data --appendonly yes --maxmemory-policy noeviction
+      --rdbcompression no --auto-aof-rewrite-percentage 300
     volumes: ["redis:/data"]
     networks: [storage]
     stop_grace_period: 1m

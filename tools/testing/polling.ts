@@ -27,5 +27,7 @@ export const sourceStatus = ({ broker }: Runtime, feed = 'trips') =>
 /** What waits in a feed's inbox while no differ runs. */
 export async function inboxSnapshots({ broker }: Runtime, feed = 'trips'): Promise<Snapshot[]> {
   const entries = await peekInbox(broker, { network: 'city', feed }, 100);
-  return entries.flatMap(({ message }) => (message.type === 'snapshot' ? message.snapshot : []));
+  return entries.flatMap(({ message }) =>
+    message.type === 'snapshot' ? { ...message.snapshot, trips: [...message.snapshot.trips] } : [],
+  );
 }

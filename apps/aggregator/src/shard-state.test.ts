@@ -1,4 +1,4 @@
-import { diffSnapshot, newDifferState, splitByShard } from '@linepulse/diff';
+import { diffSnapshot, newDifferState } from '@linepulse/diff';
 import { range } from '@linepulse/model';
 import { appendChanges, Commit, LEDGER, readTogether } from '@linepulse/queues';
 import { openFeed, readSnapshot } from '@linepulse/realtime';
@@ -41,9 +41,9 @@ async function play(isKept: boolean, snapshots: number) {
     for (const feed of ['tripUpdates', 'vehiclePositions'] as const) {
       // Trips that the source has not matched are looked up in whichever timetable the shard has in use.
       const { snapshot } = readSnapshot(openFeed(city[feed](time)), time, feed === 'tripUpdates' ? [timetable] : []);
-      const { publication } = diffSnapshot(differs[feed], snapshot, config.pipeline);
-      const header = { feed, type: publication.type, time, windowSeconds: 300, receivedAtMs: 0, trace: null };
-      appendChanges(commit, keys, header, splitByShard(publication, 1));
+      const { type, batches } = diffSnapshot(differs[feed], snapshot, config.pipeline);
+      const header = { feed, type, time, windowSeconds: 300, receivedAtMs: 0, trace: null };
+      appendChanges(commit, keys, header, batches);
     }
     await commit.run(broker.redis);
     await (isKept ? kept : createShard(runtime, SHARD))();

@@ -1,11 +1,4 @@
-import {
-  type ChangeEntry,
-  Commit,
-  decodeChanges,
-  type JournalEntry,
-  type ShardRef,
-  StoredState,
-} from '@linepulse/queues';
+import { Commit, type JournalEntry, type ShardRef, StoredState, type StreamEntry } from '@linepulse/queues';
 import type { Runtime } from '@linepulse/runtime';
 import { applyEntries, newShardState, type ShardState } from './statistics/index.ts';
 import type { Circumstances } from './statistics/statistic.ts';
@@ -19,11 +12,11 @@ interface ShardNote extends Omit<Circumstances, 'inUse'> {
 const PARTS_PER_ENTRY = 2;
 
 export const journalEntryOf = (
-  entries: ChangeEntry[],
+  entries: StreamEntry[],
   { inUse, timeZone, feedOrder }: Circumstances,
 ): JournalEntry<ShardNote> => ({
   note: { entryIds: entries.map(({ id }) => id), timetableIds: inUse.map(({ id }) => id), timeZone, feedOrder },
-  parts: entries.flatMap(({ encoded }) => encoded),
+  parts: entries.flatMap(({ values }) => values),
 });
 
 /** A step is repeated by taking it again, with a commit that is never run. */
@@ -35,7 +28,7 @@ export function storedShard(runtime: Runtime, ref: ShardRef) {
     async redo(state, { note: { entryIds, timetableIds, ...settings }, parts }) {
       const entries = entryIds.map((id, index) => ({
         id,
-        ...decodeChanges(parts.slice(PARTS_PER_ENTRY * index, PARTS_PER_ENTRY * (index + 1))),
+        values: parts.slice(PARTS_PER_ENTRY * index, PARTS_PER_ENTRY * (index + 1)),
       }));
       const inUse = await runtime.timetables.stillStored(timetableIds);
       const step = { ...ref, ...settings, inUse, runtime, keys, commit: new Commit(), wakeWriter() {} };

@@ -1,4 +1,13 @@
-import { Actor, Commit, consumeChanges, LEDGER, Ledger, readShardChanges, type ShardRef } from '@linepulse/queues';
+import {
+  Actor,
+  Commit,
+  consumeChanges,
+  type JournalSize,
+  LEDGER,
+  Ledger,
+  readShardChanges,
+  type ShardRef,
+} from '@linepulse/queues';
 import { networkOf, type Runtime, zoneOf } from '@linepulse/runtime';
 import { inSpan } from '@linepulse/telemetry';
 import { journalEntryOf, storedShard } from './shard-state.ts';
@@ -8,6 +17,13 @@ import { WRITE_AT_ROWS } from './writer/index.ts';
 
 /** Whoever loads the shard has to repeat its journal, which at these sizes takes about a second. */
 const JOURNAL_LIMITS = { steps: 12, bytes: 2 * 2 ** 20 };
+/** Small steps save next to nothing by a long journal, and hundreds of such journals would fill Redis. */
+const SMALL_STEPS = { belowBytes: 8 * 1024, most: 2 };
+
+function hasRoom({ steps, bytes }: JournalSize): boolean {
+  const most = bytes < steps * SMALL_STEPS.belowBytes ? SMALL_STEPS.most : JOURNAL_LIMITS.steps;
+  return steps < most && bytes < JOURNAL_LIMITS.bytes;
+}
 
 async function circumstancesOf(runtime: Runtime, networkId: string): Promise<Circumstances> {
   const network = networkOf(runtime, networkId);
@@ -47,8 +63,7 @@ export function createShard(runtime: Runtime, ref: ShardRef): () => Promise<bool
         inSpan('aggregate', { network, feed, parent: trace, attributes: { 'linepulse.shard': shard } }, apply),
       );
       consumeChanges(commit, keys, shard, entries);
-      const hasRoom = journal.steps < JOURNAL_LIMITS.steps && journal.bytes < JOURNAL_LIMITS.bytes;
-      return hasRoom ? journalEntryOf(entries, step) : null;
+      return journal && hasRoom(journal) ? journalEntryOf(entries, step) : null;
     });
     if (!replies) return true;
     if (hasRows || ledger.count(LEDGER.outboxRows) >= WRITE_AT_ROWS) await broker.nudge('write', [{ network }]);

@@ -8,7 +8,6 @@ import {
   diffHfp,
   diffSnapshot,
   measureQuality,
-  splitByShard,
 } from '@linepulse/diff';
 import { range } from '@linepulse/model';
 import {
@@ -18,7 +17,7 @@ import {
   Commit,
   consumeInbox,
   countOutcomes,
-  type DifferNote,
+  discard,
   type FeedRef,
   type InboxEntry,
   type InboxMessage,
@@ -40,7 +39,9 @@ const BUSY_BATCH_REPORTS = 50;
 /** With fewer changes than this, a job for each shard would cost more than the shards' work, so they share one. */
 const SHARED_JOB_CHANGES = 500;
 /** A longer journal saves little more, and whoever loads the tables has to repeat it. */
-const JOURNAL_STEPS = { snapshots: 12, batches: 60 };
+const JOURNAL_STEPS = { snapshot: 12, hfp: 60, end: 0 };
+/** Small snapshots save next to nothing by a long journal, and hundreds of such journals would fill Redis. */
+const SMALL_SNAPSHOTS = { belowBytes: 64 * 1024, steps: 2 };
 
 function diffMessage(state: DifferState, message: InboxMessage, options: DiffOptions): Diff[] {
   switch (message.type) {
@@ -49,24 +50,18 @@ function diffMessage(state: DifferState, message: InboxMessage, options: DiffOpt
     case 'hfp':
       return diffHfp(state, message.batch, options);
     case 'end':
-      return [...cutPendingHfp(state, options), diffEnd(state, message)];
+      return [...cutPendingHfp(state, options), diffEnd(state, message, options.shards)];
   }
 }
 
-/** @param published the change entry that the step made, if it made one */
 function journalEntryOf(
-  { message, encoded }: InboxEntry,
-  published: Buffer[],
+  { message, encoded, parcel }: InboxEntry,
   { heartbeatSeconds, evictAfterPolls }: DiffOptions,
   { steps }: JournalSize,
-): JournalEntry<DifferNote> | null {
-  if (message.type === 'snapshot' && steps < JOURNAL_STEPS.snapshots) {
-    return { note: { parts: 'changes' }, parts: published };
-  }
-  if (message.type === 'hfp' && steps < JOURNAL_STEPS.batches) {
-    return { note: { parts: 'message', options: { heartbeatSeconds, evictAfterPolls } }, parts: [encoded] };
-  }
-  return null;
+): JournalEntry<DiffOptions> | null {
+  const isSmall = message.type === 'snapshot' && encoded.length < SMALL_SNAPSHOTS.belowBytes;
+  if (steps >= (isSmall ? SMALL_SNAPSHOTS.steps : JOURNAL_STEPS[message.type])) return null;
+  return { note: { heartbeatSeconds, evictAfterPolls }, parts: parcel ? [] : [encoded], parcel };
 }
 
 /** One feed's differ. Each step commits the oldest message of its inbox: fingerprints, cursor and changes together. */
@@ -85,23 +80,24 @@ export function createDiffer({ broker, config, clock }: Runtime, ref: FeedRef): 
     let canWait = message.type === 'hfp' && message.batch.reports.length >= BUSY_BATCH_REPORTS;
     let changeCount = 0;
     const replies = await actor.advance({ from: cursor, to: entry.id }, commit, (state, journal) => {
-      let published: Buffer[] = [];
       const closedHour = message.type === 'end' ? closeQuality(state) : measureQuality(state, { ...entry, ...message });
       if (closedHour) appendToOutbox(commit, keys, 'quality', [{ ...closedHour, feed }]);
-      for (const { publication, outcomes } of diffMessage(state, message, config.pipeline)) {
-        const { type, time } = publication;
-        changeCount += publication.changes.length;
+      for (const diff of diffMessage(state, message, { ...config.pipeline, shards: shardCount })) {
+        const { type, time, batches, outcomes } = diff;
+        changeCount += diff.changeCount;
         canWait &&= type === 'update';
         const { windowSeconds } = config.pipeline;
         const header = { feed, type, time, windowSeconds, receivedAtMs, trace: currentTraceParent() };
         commit.add('HSETNX', keys.ledger, LEDGER.shardCount, shardCount);
-        published = appendChanges(commit, keys, header, splitByShard(publication, shardCount));
+        appendChanges(commit, keys, header, batches);
         countOutcomes(commit, keys, feed, outcomes);
       }
       if (message.type === 'end' && message.retire) commit.add('HSET', keys.ledger, LEDGER.retiredAt(feed), entry.id);
       consumeInbox(commit, keys, feed, entry);
       writeDifferStatus(commit, keys, feed, state, Math.max(0, clock() - receivedAtMs));
-      return journalEntryOf(entry, published, config.pipeline, journal);
+      const journalEntry = journal && journalEntryOf(entry, config.pipeline, journal);
+      if (!journalEntry) discard(commit, entry.parcel);
+      return journalEntry;
     });
     if (!replies || canWait) return;
     const shards = range(shardCount).map((shard) => ({ network, shard }));

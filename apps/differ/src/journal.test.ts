@@ -1,6 +1,6 @@
 import { diffSnapshot, newDifferState } from '@linepulse/diff';
 import { HfpReader } from '@linepulse/hfp';
-import { range, seededRandom } from '@linepulse/model';
+import { type Records, range, seededRandom } from '@linepulse/model';
 import { readChanges, readDifferStatus, readOpenQuality, readTogether, storedDiffer } from '@linepulse/queues';
 import { serveApi } from '@linepulse/tools/testing/api';
 import { anAlert, aSnapshot, aTrip, aVehicle } from '@linepulse/tools/testing/entities';
@@ -19,6 +19,8 @@ const VEHICLES = 200;
 const SECONDS = 7;
 const REPEATS = 2;
 const STEPS_PER_PROCESS = 5;
+
+const asStored = (table: Records<unknown>) => new Map([...table].map(([key]) => [key, table.stored(key)]));
 
 it('publishes a busy feed once, and shows its latest, though a new process keeps taking over', async () => {
   const runtime = await runtimes.open({ clock: () => START * 1000 });
@@ -66,7 +68,7 @@ it(`loads from its journal what it held in memory, after every snapshot (SEED=${
     const { state, journal } = await stored.restore(await readTogether(broker.redis, (reads) => stored.read(reads)));
     journalSteps.add(journal.steps);
     for (const table of ['trip', 'vehicle', 'alert', 'calls', 'counters'] as const) {
-      expect(new Map<string, unknown>(state[table]), table).toEqual(new Map<string, unknown>(inMemory[table]));
+      expect(asStored(state[table]), table).toEqual(asStored(inMemory[table]));
     }
     expect(await readDifferStatus(broker, FEED)).toMatchObject({ time, keys: { trip: inMemory.trip.size } });
   }
@@ -85,16 +87,39 @@ it('stores the tables of a large feed at every thirteenth snapshot', async () =>
   expect(lengths).toEqual([...range(13), 0, 1]);
 });
 
-it('takes a large snapshot whole, and leaves none of it behind', async () => {
+it('takes large snapshots whole, loads them from its journal, and leaves none behind', async () => {
   const runtime = await runtimes.open();
   const { broker } = runtime;
-  const parcels = () => broker.redis.keys(broker.keys('city').named('parcel:*'));
-  await send(runtime, {
-    type: 'snapshot',
-    snapshot: aSnapshot(START, { trips: range(3_000).map((n) => aTrip(`t${n}`)) }),
-  });
-  expect(await parcels()).toHaveLength(1);
-  await createDiffer(runtime, FEED)();
-  expect((await readChanges(broker, 'city', null)).flatMap(({ changes }) => changes)).toHaveLength(3_000);
+  const keys = broker.keys('city');
+  const parcels = async () =>
+    (await Promise.all(['parcel:*', '*:journal:*'].map((name) => broker.redis.keys(keys.named(name))))).flat();
+  const sendLarge = (poll: number) => {
+    const calls = [{ stop: 's0', sequence: 1, arrival: null, departure: START - poll, skipped: false }];
+    const trips = range(3_000).map((n) => aTrip(`trip-${n}`, { delay: poll, calls }));
+    return send(runtime, { type: 'snapshot', snapshot: aSnapshot(START + poll, { trips }) });
+  };
+  const step = createDiffer(runtime, FEED);
+  for (const poll of [0, 1, 2]) {
+    await sendLarge(poll);
+    await step();
+  }
+  expect(await parcels()).toHaveLength(2);
+
+  await send(runtime, { type: 'snapshot', snapshot: aSnapshot(START + 3) });
+  await sendLarge(2);
+  for (const _ of range(2)) await createDiffer(runtime, FEED)();
+  const published = (await readChanges(broker, 'city', null)).map(({ changes, passages }) => [
+    changes.length,
+    changes[0]?.value,
+    passages.length,
+  ]);
+  const expected = [
+    [0, 3_000],
+    [1, 3_000],
+    [2, 3_000],
+    [2, 0],
+    [2, 0],
+  ];
+  expect(published).toMatchObject(expected.map(([delay, passages]) => [3_000, { delay }, passages]));
   expect(await parcels()).toEqual([]);
 });

@@ -1,9 +1,10 @@
+import { unpackBatches } from '@linepulse/codecs';
 import { range, type Snapshot } from '@linepulse/model';
 import { anAlert, aSnapshot, aTrip, aVehicle } from '@linepulse/tools/testing/entities';
 import { describe, expect, it } from 'vitest';
-import { diffEnd, diffSnapshot, MAX_DEAD_LETTERS, newDifferState, splitByShard } from './index.ts';
+import { type DiffOptions, diffEnd, diffSnapshot, MAX_DEAD_LETTERS, newDifferState } from './index.ts';
 
-function newDiffer(options = { heartbeatSeconds: 60, evictAfterPolls: 30 }) {
+function newDiffer(options: DiffOptions = { heartbeatSeconds: 60, evictAfterPolls: 30 }) {
   const state = newDifferState();
   const diff = (time: number, content?: Partial<Snapshot>) => diffSnapshot(state, aSnapshot(time, content), options);
   const kinds = (time: number, content?: Partial<Snapshot>) =>
@@ -178,16 +179,15 @@ describe('outcomes and dead letters', () => {
 });
 
 it('sends a line’s trips and vehicles to one shard, and tells the old shard of a trip that changed line', () => {
-  const { diff } = newDiffer();
+  const { diff } = newDiffer({ heartbeatSeconds: 60, evictAfterPolls: 30, shards: 16 });
+  const batchesAt = (time: number, listed: Partial<Snapshot>) =>
+    diff(time, listed).batches.map((batch) => unpackBatches([batch]));
   const content = { trips: [aTrip('t1'), aTrip('t2')], vehicles: [aVehicle('v9')] };
-  const before = splitByShard(diff(0, content).publication, 16);
+  const before = batchesAt(0, content);
   const home = before.findIndex(({ changes }) => changes.length > 0);
   expect(before[home]?.changes).toHaveLength(3);
 
-  const after = splitByShard(
-    diff(15, { ...content, trips: [aTrip('t1', { line: 'r8' }), aTrip('t2')] }).publication,
-    16,
-  );
+  const after = batchesAt(15, { ...content, trips: [aTrip('t1', { line: 'r8' }), aTrip('t2')] });
   expect(after[home]?.departed).toMatchObject([{ tripId: 't1', line: 'r7' }]);
   expect(after.flatMap(({ changes }) => changes)).toMatchObject([{ kind: 'changed', value: { line: 'r8' } }]);
 });

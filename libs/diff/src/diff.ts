@@ -1,7 +1,22 @@
-import type { Change, ChangeKind, Entities, EntityType, Outcome, Place, Publication, Reject } from '@linepulse/model';
+import { newPackedBatch, type PackedBatch, unpackBatches } from '@linepulse/codecs';
+import {
+  at,
+  type Change,
+  type ChangeKind,
+  type Entities,
+  type EntityType,
+  type Outcome,
+  type Passage,
+  type Place,
+  type Publication,
+  partitionOf,
+  partitionOfChange,
+  type Reject,
+  range,
+  shardOf,
+} from '@linepulse/model';
 import { fileDeadLetters } from './dead-letters.ts';
 import { RULES } from './fingerprints.ts';
-import { countStep } from './redo.ts';
 import type { DifferState, Tracked, TrackedTables } from './state.ts';
 
 // A poll every 60 s lands at 59.98 s, and would otherwise beat only every other time.
@@ -10,6 +25,8 @@ const HEARTBEAT_SLACK_SECONDS = 5;
 export interface DiffOptions {
   heartbeatSeconds: number;
   evictAfterPolls: number;
+  /** By default one. */
+  shards?: number;
 }
 
 export type OutcomeCounts = Record<Reject['entity'], Record<Outcome, number>>;
@@ -18,7 +35,11 @@ const noOutcomes = () => ({ event: 0, unchanged: 0, skipped: 0, error: 0 });
 
 /** One step of a differ: updates its state entity by entity, and gathers what to publish. */
 export class Diff {
-  readonly publication: Publication;
+  readonly type: Publication['type'];
+  time: number;
+  /** What it publishes, dealt out by line. Every shard gets one, even an empty one, as each must count the snapshot. */
+  readonly batches: PackedBatch[];
+  changeCount = 0;
   readonly outcomes: OutcomeCounts = {
     trip: noOutcomes(),
     vehicle: noOutcomes(),
@@ -34,30 +55,64 @@ export class Diff {
     { type, time }: Pick<Publication, 'type' | 'time'>,
   ) {
     this.#tracked = state;
-    this.publication = { type, time, changes: [], departed: [], passages: [] };
-    this.#snapshotNumber = countStep(state, this.publication);
+    this.type = type;
+    this.time = time;
+    this.batches = range(options.shards ?? 1).map(newPackedBatch);
+    this.#snapshotNumber = (state.counters.get('snapshots') ?? 0) + (type === 'snapshot' ? 1 : 0);
+    if (type === 'snapshot') state.counters.set('snapshots', this.#snapshotNumber);
+    if (type !== 'end') state.counters.set('time', time);
+  }
+
+  /** The batches as one. Nothing can be added after this. */
+  get publication(): Publication {
+    return { type: this.type, time: this.time, ...unpackBatches(this.batches) };
+  }
+
+  pass(passage: Passage): void {
+    this.#batchOf(partitionOf(passage.trip)).passages.add(passage);
   }
 
   /** Takes in an entity that the feed holds now. */
   see<Type extends EntityType>(entity: Type, value: Entities[Type]): void {
-    const known = this.#tracked[entity].get(value.key);
+    const records = this.#tracked[entity];
+    const known = records.get(value.key);
+    if (known) known.listedIn = this.#snapshotNumber;
     const kind = this.#kindOfChange(entity, known, value);
     this.outcomes[entity][kind ? 'event' : 'unchanged']++;
     if (!kind) return;
-    const from = known?.missingSince === null ? this.#placeLeft(entity, known.value, value) : null;
+    const live = known?.missingSince === null ? known : null;
+    const from = live && this.#placeLeft(entity, live.value, value);
     if (from && entity === 'trip') this.#noteDeparture(value.key);
-    this.#tracked[entity].set(value.key, { value, publishedAt: this.publication.time, missingSince: null });
+    const publishedAt = this.time;
+    if (live && RULES[entity].revise(live.value, value)) {
+      live.publishedAt = publishedAt;
+      records.touch(live.value.key);
+    } else {
+      records.set(value.key, {
+        value: RULES[entity].copy(value),
+        publishedAt,
+        missingSince: null,
+        listedIn: this.#snapshotNumber,
+      });
+    }
     this.#publish(entity, kind, value, from);
   }
 
-  /** Marks the entities that the feed no longer holds, and evicts those that have been away too long. */
-  sweep<Type extends EntityType>(entity: Type, isPresent: (value: Entities[Type]) => boolean): void {
+  /**
+   * Marks the entities that the feed no longer holds, and evicts those that have been away too long.
+   *
+   * @param isPresent by default, whether this snapshot's diff has seen it
+   */
+  sweep<Type extends EntityType>(
+    entity: Type,
+    isPresent = ({ listedIn }: Tracked<Entities[Type]>) => listedIn === this.#snapshotNumber,
+  ): void {
     const records = this.#tracked[entity];
     for (const [key, known] of records) {
       if (known.missingSince === null) {
-        if (isPresent(known.value)) continue;
+        if (isPresent(known)) continue;
         known.missingSince = this.#snapshotNumber;
-        records.set(key, known);
+        records.touch(key);
         this.#publish(entity, 'missing', known.value, null);
       }
       // Polls are counted, not seconds, so that a backoff evicts nothing.
@@ -69,7 +124,7 @@ export class Diff {
 
   reject(rejects: readonly Reject[]): void {
     for (const { entity, outcome } of rejects) this.outcomes[entity][outcome]++;
-    fileDeadLetters(this.state.deadLetters, rejects, this.publication.time);
+    fileDeadLetters(this.state.deadLetters, rejects, this.time);
   }
 
   #kindOfChange<Type extends EntityType>(
@@ -80,7 +135,7 @@ export class Diff {
     if (!known) return 'added';
     const rules = RULES[entity];
     if (known.missingSince !== null || !rules.sameFingerprint(known.value, value)) return 'changed';
-    const quietSeconds = this.publication.time - known.publishedAt;
+    const quietSeconds = this.time - known.publishedAt;
     const isDue = quietSeconds >= this.options.heartbeatSeconds - HEARTBEAT_SLACK_SECONDS;
     return isDue && rules.hasHeartbeat(value) ? 'heartbeat' : null;
   }
@@ -93,10 +148,16 @@ export class Diff {
 
   #noteDeparture(tripKey: string): void {
     const before = this.state.trip.get(tripKey);
-    if (before) this.publication.departed.push(before.value);
+    if (before) this.#batchOf(partitionOf(before.value)).departed.add(before.value);
   }
 
   #publish<Type extends EntityType>(entity: Type, kind: ChangeKind, value: Entities[Type], from: Place | null): void {
-    this.publication.changes.push({ entity, kind, value, from } as Change);
+    const change = { entity, kind, value, from } as Change;
+    this.#batchOf(partitionOfChange(change)).changes.add(change);
+    this.changeCount++;
+  }
+
+  #batchOf(partition: string): PackedBatch {
+    return at(this.batches, shardOf(partition, this.batches.length));
   }
 }

@@ -7,7 +7,5 @@ export { Diff, type DiffOptions, type OutcomeCounts } from './diff.ts';
 export { cutPendingHfp, diffHfp } from './hfp/batch.ts';
 export { closeQuality, measureQuality, SPEEDS_IN_KMH } from './quality/measure.ts';
 export { type FeedQualityHour, meanOf, mergeQuality, type QualityHour } from './quality/tally.ts';
-export { redoPublication } from './redo.ts';
 export { diffEnd, diffSnapshot } from './snapshot.ts';
-export { splitByShard } from './split.ts';
 export { type DifferState, newDifferState, type TableName, type Tracked } from './state.ts';

@@ -15,8 +15,8 @@ const trip: Trip = {
 };
 
 it.each([
-  { value: trip, publishedAt: 10, missingSince: null },
-  { value: { ...trip, added: true, tripId: null, delay: null }, publishedAt: 10, missingSince: 3 },
+  { value: trip, publishedAt: 10, missingSince: null, listedIn: 0 },
+  { value: { ...trip, added: true, tripId: null, delay: null }, publishedAt: 10, missingSince: 3, listedIn: 0 },
 ])('restores a tracked trip (%#)', (tracked) => {
   expect(restored(TRACKED_TRIP, tracked)).toEqual(tracked);
 });
@@ -26,6 +26,7 @@ const ahead = [{ stop: 'b', sequence: 2, arrival: 30, departure: 40, skipped: fa
 it.each([
   { told: [], ahead: [], lastPassed: null, vehicleId: null },
   { told: [-1, 5], ahead, lastPassed: 'a', vehicleId: 'v', gone: { trip, at: 20, listedAt: 10, hasEnded: true } },
-])('restores the calls held for a trip (%#)', (held) => {
+])('restores the calls held for a trip (%#)', (stored) => {
+  const held = { ...stored, listedIn: 0 };
   expect(restored(HELD_CALLS, held)).toEqual(held);
 });

@@ -1,4 +1,5 @@
 import {
+  type Alert,
   AS_IS,
   CALL_FIELDS,
   type Call,
@@ -16,8 +17,11 @@ import {
 import type { Journey, OpenCall } from './hfp/tables.ts';
 import type { HeldCalls, Tracked } from './state.ts';
 
-const tracked = <Value extends object>(value: Packing<Value>) =>
-  fields<Tracked<Value>>({ value, publishedAt: AS_IS, missingSince: AS_IS });
+const NOT_STORED: Packing<number> = { pack: () => 0, unpack: () => 0 };
+
+const TRACKING_FIELDS = { publishedAt: AS_IS, missingSince: AS_IS, listedIn: NOT_STORED };
+
+const tracked = <Value extends object>(value: Packing<Value>) => fields<Tracked<Value>>({ value, ...TRACKING_FIELDS });
 
 export const TRACKED_TRIP = tracked(
   fields<Trip>({
@@ -30,6 +34,8 @@ export const TRACKED_TRIP = tracked(
     predictedTime: AS_IS,
   }),
 );
+
+export const TRACKED_ALERT = fields<Tracked<Alert>>({ value: AS_IS, ...TRACKING_FIELDS });
 
 export const TRACKED_VEHICLE = tracked(
   fields<Vehicle>({
@@ -58,6 +64,7 @@ export const HELD_CALLS = fields<HeldCalls>({
   lastPassed: AS_IS,
   vehicleId: AS_IS,
   gone: optional(),
+  listedIn: NOT_STORED,
 });
 
 export const HFP_JOURNEY = fields<Journey>({

@@ -1,21 +1,23 @@
-import {
-  ENTITY_TYPES,
-  type Entities,
-  type EntityType,
-  type Snapshot,
-  type Trip,
-  type TripUpdate,
-} from '@linepulse/model';
+import { ENTITY_TYPES, type Entities, type EntityType, type PackedSnapshot } from '@linepulse/model';
 import { Diff, type DiffOptions } from './diff.ts';
-import { findPassages, lastPassages } from './passages.ts';
+import { findLastPassages, PassageFinder } from './passages.ts';
+import { measureTrips } from './quality/measure.ts';
 import type { DifferState } from './state.ts';
 
 /** Compares a full snapshot with what was last published. */
-export function diffSnapshot(state: DifferState, snapshot: Snapshot, options: DiffOptions): Diff {
-  const passages = findPassages(state, snapshot);
+export function diffSnapshot(state: DifferState, snapshot: PackedSnapshot, options: DiffOptions): Diff {
+  const passages = new PassageFinder(state, snapshot.time, (passage) => diff.pass(passage));
   const diff = new Diff(state, options, { type: 'snapshot', time: snapshot.time });
-  diff.publication.passages = passages;
-  diffList(diff, 'trip', snapshot.trips.map(withoutCalls));
+  const counts = { all: 0, implausible: 0 };
+  for (const trip of snapshot.trips) {
+    passages.read(trip);
+    diff.see('trip', trip);
+    counts.all++;
+    if (trip.status === 'implausible') counts.implausible++;
+  }
+  passages.finish(counts.all);
+  measureTrips(state, counts);
+  diff.sweep('trip');
   diffList(diff, 'vehicle', snapshot.vehicles);
   diffList(diff, 'alert', snapshot.alerts);
   diff.reject(snapshot.rejects);
@@ -23,35 +25,14 @@ export function diffSnapshot(state: DifferState, snapshot: Snapshot, options: Di
 }
 
 /** Says that a feed has stopped. One taken out of the config also loses its entities; a finished replay keeps them. */
-export function diffEnd(state: DifferState, { time, retire }: { time: number; retire: boolean }): Diff {
-  const diff = new Diff(state, { heartbeatSeconds: 0, evictAfterPolls: 0 }, { type: 'end', time });
-  diff.publication.passages = lastPassages(state);
+export function diffEnd(state: DifferState, { time, retire }: { time: number; retire: boolean }, shards = 1): Diff {
+  const diff = new Diff(state, { heartbeatSeconds: 0, evictAfterPolls: 0, shards }, { type: 'end', time });
+  findLastPassages(state, (passage) => diff.pass(passage));
   if (retire) for (const entity of ENTITY_TYPES) diff.sweep(entity, () => false);
   return diff;
 }
 
 function diffList<Type extends EntityType>(diff: Diff, entity: Type, values: readonly Entities[Type][]): void {
-  const present = new Set<string>();
-  for (const value of values) {
-    present.add(value.key);
-    diff.see(entity, value);
-  }
-  diff.sweep(entity, ({ key }) => present.has(key));
+  for (const value of values) diff.see(entity, value);
+  diff.sweep(entity);
 }
-
-// Spelled out, as taking the rest of an object costs more than comparing it.
-const withoutCalls = (trip: TripUpdate): Trip => ({
-  key: trip.key,
-  tripId: trip.tripId,
-  serviceDate: trip.serviceDate,
-  startTime: trip.startTime,
-  line: trip.line,
-  direction: trip.direction,
-  timetableId: trip.timetableId,
-  added: trip.added,
-  status: trip.status,
-  stop: trip.stop,
-  station: trip.station,
-  delay: trip.delay,
-  predictedTime: trip.predictedTime,
-});

@@ -1,7 +1,7 @@
 import { type Call, type Entities, Records, type TripInstance } from '@linepulse/model';
 import type { DeadLetter } from './dead-letters.ts';
 import { newHfpTables } from './hfp/tables.ts';
-import { HELD_CALLS, TRACKED_TRIP, TRACKED_VEHICLE } from './packings.ts';
+import { HELD_CALLS, TRACKED_ALERT, TRACKED_TRIP, TRACKED_VEHICLE } from './packings.ts';
 import type { QualityHour } from './quality/tally.ts';
 
 /** What a differ remembers of one entity. The fingerprint is a few fields of the value. */
@@ -12,6 +12,8 @@ export interface Tracked<Value> {
   publishedAt: number;
   /** The number of the first snapshot without it; null while it is live. */
   missingSince: number | null;
+  /** The number of the last snapshot with it. Only that snapshot's diff reads it, so it need not be stored. */
+  listedIn: number;
 }
 
 /** What a trip's last update said of the stops around it. Only trips with such stops have one. */
@@ -25,6 +27,8 @@ export interface HeldCalls {
   vehicleId: string | null;
   /** Set while the trip is absent and may come back. `hasEnded` is false if it went in an outage. */
   gone?: { trip: TripInstance; at: number; listedAt: number; hasEnded: boolean };
+  /** As in `Tracked`. */
+  listedIn: number;
 }
 
 export type TrackedTables = { [Type in keyof Entities]: Records<Tracked<Entities[Type]>> };
@@ -33,7 +37,7 @@ export const newDifferState = () => ({
   ...({
     trip: new Records(TRACKED_TRIP),
     vehicle: new Records(TRACKED_VEHICLE),
-    alert: new Records(),
+    alert: new Records(TRACKED_ALERT),
   } as TrackedTables),
   calls: new Records<HeldCalls>(HELD_CALLS),
   deadLetters: new Records<DeadLetter>(),

@@ -16,7 +16,7 @@ export {
 } from './areas/speeds.ts';
 export { metresBetween, metresFrom } from './geometry.ts';
 export { follow, triplessJourney } from './journeys/follow.ts';
-export { type JourneysState, newFollowed, newJourneysState } from './journeys/state.ts';
+export { type Followed, type JourneysState, newFollowed, newJourneysState } from './journeys/state.ts';
 export { FIX_BYTES, type PackedPositions, packPositions, positionCountOf, unpackMinute } from './positions/packing.ts';
 export type { Position } from './positions/position.ts';
 export { areasLayer } from './tiles/areas.ts';

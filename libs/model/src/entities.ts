@@ -29,6 +29,14 @@ export interface TripInstance {
   added?: boolean | undefined;
 }
 
+/** For two with the same key, which settles their id and date. */
+export const isSameInstance = (a: TripInstance, b: TripInstance): boolean =>
+  a.line === b.line &&
+  a.direction === b.direction &&
+  a.startTime === b.startTime &&
+  a.timetableId === b.timetableId &&
+  a.added === b.added;
+
 export interface Trip extends TripInstance {
   status: TripStatus;
   /** The next stop. */
@@ -138,5 +146,6 @@ export const joinKey = (...parts: (string | number | null)[]): string => parts.m
 export function tripKey(trip: Omit<TripInstance, 'key' | 'timetableId'>): string {
   const { tripId, line, direction, serviceDate, startTime } = trip;
   if (tripId === null) return joinKey('', line, direction, serviceDate, startTime);
-  return startTime === null ? joinKey(tripId, serviceDate) : joinKey(tripId, serviceDate, startTime);
+  const dated = `${keyPart(tripId)}~${keyPart(serviceDate)}`;
+  return startTime === null ? dated : `${dated}~${keyPart(startTime)}`;
 }

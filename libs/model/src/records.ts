@@ -1,13 +1,17 @@
 import { getOrCreate } from './collections.ts';
 import type { Packing } from './packing.ts';
 
+const LARGE_TABLE = 500;
+
 /**
  * One table of an actor's state. It notes which keys were touched, so that the shell around a pure core stores
- * only those. Values must survive JSON or have a packing, and one changed in place must be `set` again.
+ * only those. Values must survive JSON or have a packing, and one changed in place must be touched.
  */
 export class Records<Value> {
   readonly #values = new Map<string, Value>();
   #touched = new Set<string>();
+  /** Once most records of a large table are touched, storing all costs less than noting each change. */
+  #isAllTouched = false;
 
   /** @param packing for a table that has thousands of records written at a time */
   constructor(private readonly packing?: Packing<Value>) {}
@@ -22,7 +26,13 @@ export class Records<Value> {
 
   set(key: string, value: Value): void {
     this.#values.set(key, value);
-    this.#touched.add(key);
+    this.touch(key);
+  }
+
+  /** Has a record stored again that was changed in place. */
+  touch(key: string): void {
+    if (this.#isAllTouched) return;
+    this.#isAllTouched = this.#touched.add(key).size > Math.max(LARGE_TABLE, 0.75 * this.size);
   }
 
   delete(key: string): void {
@@ -48,10 +58,12 @@ export class Records<Value> {
     return value;
   }
 
-  /** The keys set or deleted since the last call. */
+  /** The keys set, touched or deleted since the last call, and maybe others. */
   takeTouched(): Set<string> {
     const touched = this.#touched;
+    if (this.#isAllTouched) for (const key of this.#values.keys()) touched.add(key);
     this.#touched = new Set();
+    this.#isAllTouched = false;
     return touched;
   }
 }

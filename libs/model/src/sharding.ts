@@ -25,12 +25,13 @@ export function partitionOfChange(change: Change): string {
 
 /**
  * Names a record of a shard's state. The partition says where it moves when the shard count changes;
- * null is for a record that is the same in every shard.
+ * null is for a record that is the same in every shard. A feed's id has no spaces.
  */
-export const shardRecordKey = (partition: string | null, feed: string, ...rest: string[]): string =>
-  JSON.stringify([partition, feed, ...rest]);
+export const shardRecordKey = (partition: string | null, feed: string, rest = ''): string =>
+  `${partition?.length ?? 0} ${partition ?? ''}${feed} ${rest}`;
 
-export function parseShardRecordKey(key: string): { partition: string | null; feed: string } {
-  const [partition, feed] = JSON.parse(key);
-  return { partition, feed };
+/** A partition is never empty. */
+export function partitionOfRecord(key: string): string | null {
+  const start = key.indexOf(' ') + 1;
+  return key.slice(start, start + Number(key.slice(0, start))) || null;
 }

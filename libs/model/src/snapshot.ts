@@ -41,5 +41,10 @@ export interface Snapshot {
   rejects: Reject[];
 }
 
+/** A snapshot as the workers pass it on. Its trips may be made one at a time, as they are gone through. */
+export interface PackedSnapshot extends Omit<Snapshot, 'trips'> {
+  trips: Iterable<TripUpdate>;
+}
+
 export const OUTCOMES = ['event', 'unchanged', 'skipped', 'error'] as const;
 export type Outcome = (typeof OUTCOMES)[number];

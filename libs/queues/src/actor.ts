@@ -10,12 +10,6 @@ export interface CursorPlace {
   field: string;
 }
 
-/** Small steps save next to nothing by a long journal, and hundreds of such journals would fill Redis. */
-const SMALL_STEPS = { belowBytes: 16 * 1024, most: 2 };
-
-const isWorthExtending = ({ steps, bytes }: JournalSize): boolean =>
-  steps < SMALL_STEPS.most || bytes >= steps * SMALL_STEPS.belowBytes;
-
 interface Copy<State> {
   cursor: string | null;
   state: State;
@@ -40,13 +34,16 @@ export class Actor<State extends Tables, Note> {
    * Moves the actor from one entry to a later one, once or not at all.
    *
    * @param change updates the state, and adds to `commit` what must be stored with it. It gives the step's entry for the
-   *   journal, or null when that is long enough.
+   *   journal, or null when that is long enough or it is given none.
    * @returns the commit's replies, or null if the actor was no longer at `from`
    */
   async advance(
     { from, to }: { from: string | null; to: string },
     commit: Commit,
-    change: (state: State, journal: JournalSize) => Promise<JournalEntry<Note> | null> | JournalEntry<Note> | null,
+    change: (
+      state: State,
+      journal: JournalSize | null,
+    ) => Promise<JournalEntry<Note> | null> | JournalEntry<Note> | null,
   ): Promise<unknown[] | null> {
     const { key, field } = this.cursor;
     const held = this.#copy?.cursor === from ? this.#copy : null;
@@ -54,9 +51,9 @@ export class Actor<State extends Tables, Note> {
     // The copy is about to run ahead of Redis, and is only good again if the commit succeeds.
     this.#copy = null;
     if (cursor !== from) return null;
-    const entry = await change(state, journal);
     // Processes that take turns load the actor again and again, and would repeat a long journal each time.
-    const journalAfter = this.stored.write(commit, state, held && isWorthExtending(journal) ? entry : null, journal);
+    const entry = await change(state, held ? journal : null);
+    const journalAfter = this.stored.write(commit, state, entry, journal);
     const replies = await commit.expect(key, field, from).add('HSET', key, field, to).run(this.redis);
     if (replies) this.#copy = { cursor: to, state, journal: journalAfter };
     return replies;

@@ -1,6 +1,6 @@
+import { plainJson } from '@linepulse/codecs';
 import { at } from '@linepulse/model';
 import type { Broker } from './broker.ts';
-import { plainJson } from './codecs/codec.ts';
 import { Commit } from './commit.ts';
 import type { NetworkKeys } from './keys.ts';
 import { discard, unwrap, wrap } from './parcels.ts';

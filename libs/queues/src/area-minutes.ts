@@ -1,7 +1,7 @@
+import { deflatedJson } from '@linepulse/codecs';
 import { type AreaMinute, type AreaSums, addSums } from '@linepulse/geo';
 import { HOUR, MINUTE } from '@linepulse/model';
 import type { Broker } from './broker.ts';
-import { deflatedJson } from './codecs/codec.ts';
 import type { Commit } from './commit.ts';
 import type { NetworkKeys } from './keys.ts';
 import { readTogether } from './read-together.ts';

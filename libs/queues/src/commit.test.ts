@@ -56,10 +56,10 @@ describe('Actor', () => {
     const newActor = () => {
       const actor = new Actor(redis, { key: key('ledger'), field: 'cursor' }, stored);
       return (from: string | null, to: string, meanwhile?: () => Promise<unknown>) =>
-        actor.advance({ from, to }, new Commit(), async (state, { steps }) => {
+        actor.advance({ from, to }, new Commit(), async (state, journal) => {
           count(state, '__proto__\n');
           await meanwhile?.();
-          return steps < journalSteps
+          return journal && journal.steps < journalSteps
             ? { note: null, parts: ['__proto', '', '__\n'].map((text) => Buffer.from(text)) }
             : null;
         });

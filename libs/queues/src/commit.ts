@@ -72,6 +72,11 @@ export class Commit {
     return this.add('PERSIST', key);
   }
 
+  rename(key: string, newKey: string): this {
+    this.#indexOf(newKey);
+    return this.add('RENAME', key, newKey);
+  }
+
   /** Any command whose first argument is its only key. */
   add(name: string, key: string, ...args: Argument[]): this {
     this.#commands.push([name, this.#indexOf(key), args.length]);

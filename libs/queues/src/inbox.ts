@@ -1,18 +1,16 @@
-import { at, type FeedReview, type HfpBatch, type Snapshot } from '@linepulse/model';
+import { HFP_BATCH, inCells, plainJson, SNAPSHOT } from '@linepulse/codecs';
+import { at, type FeedReview, type HfpBatch, type PackedSnapshot } from '@linepulse/model';
 import { currentTraceParent, type TraceParent } from '@linepulse/telemetry';
 import type { Broker } from './broker.ts';
-import { inCells } from './codecs/cells.ts';
-import { plainJson } from './codecs/codec.ts';
-import { SNAPSHOT } from './codecs/messages.ts';
 import { Commit } from './commit.ts';
 import type { FeedRef, NetworkKeys } from './keys.ts';
 import { LEDGER } from './ledger.ts';
-import { discard, unwrap, wrap } from './parcels.ts';
+import { unwrap, wrap } from './parcels.ts';
 import { readFirstEntries, sizeOf } from './streams.ts';
 
 /** What a source tells its feed's differ. */
 export type InboxMessage =
-  | { type: 'snapshot'; snapshot: Snapshot }
+  | { type: 'snapshot'; snapshot: PackedSnapshot }
   | { type: 'hfp'; batch: HfpBatch }
   /** The feed has stopped: a replay is over, or it was taken out of the config and is to be retired. */
   | { type: 'end'; time: number; retire: boolean };
@@ -33,10 +31,16 @@ const headerCodec = plainJson<Pick<InboxEntry, 'receivedAtMs' | 'trace' | 'revie
 
 export const messageCodec = inCells<InboxMessage>({
   write(cells, message) {
-    cells.put(message.type === 'snapshot' ? null : message);
+    cells.put(message.type);
     if (message.type === 'snapshot') SNAPSHOT.write(cells, message.snapshot);
+    else if (message.type === 'hfp') HFP_BATCH.write(cells, message.batch);
+    else cells.put(message.time).put(message.retire);
   },
-  read: (cells) => cells.take<InboxMessage | null>() ?? { type: 'snapshot', snapshot: SNAPSHOT.read(cells) },
+  read(cells) {
+    const type = cells.take<InboxMessage['type']>();
+    if (type === 'snapshot') return { type, snapshot: SNAPSHOT.read(cells) };
+    return type === 'hfp' ? { type, batch: HFP_BATCH.read(cells) } : { type, time: cells.take(), retire: cells.take() };
+  },
 });
 
 /**
@@ -75,9 +79,9 @@ export async function peekInbox(broker: Broker, { network, feed }: FeedRef, maxE
   return entries;
 }
 
+/** The entry's parcel is left for the caller, to keep or discard. */
 export function consumeInbox(commit: Commit, keys: NetworkKeys, feed: string, entry: InboxEntry): void {
   commit.expectEntry(keys.inbox(feed), entry.id).add('XDEL', keys.inbox(feed), entry.id);
-  discard(commit, entry.parcel);
   countInbox(commit, keys, feed, -1, -entry.bytes);
 }
 

@@ -27,7 +27,7 @@ export {
 export { Commit } from './commit.ts';
 export type { RedisClient } from './connection.ts';
 export { Crew, ROLL_CALL_MS } from './crew.ts';
-export { type DifferNote, storedDiffer } from './differ-state.ts';
+export { storedDiffer } from './differ-state.ts';
 export {
   countOutcomes,
   type DifferStatus,
@@ -48,6 +48,7 @@ export {
   peekOutbox,
   trimOutbox,
 } from './outbox.ts';
+export { discard } from './parcels.ts';
 export {
   appendSamples,
   isSilent,
@@ -61,6 +62,7 @@ export { readTogether } from './read-together.ts';
 export { script } from './script.ts';
 export { countPoll, readSourceStatus, type SourceStatus, writeSourceStatus } from './source-status.ts';
 export { type JournalEntry, type JournalSize, StoredState, type StoredTable } from './stored-state.ts';
+export type { StreamEntry } from './streams.ts';
 export {
   readTimetableChecks,
   requestTimetableCheck,

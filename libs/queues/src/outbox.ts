@@ -1,9 +1,9 @@
+import { type Codec, deflatedJson } from '@linepulse/codecs';
 import type { FeedQualityHour } from '@linepulse/diff';
 import { type PackedPositions, positionCountOf } from '@linepulse/geo';
 import { at } from '@linepulse/model';
 import { packVisitNews, unpackVisitNews, type VisitNews } from '@linepulse/visits';
 import type { Broker } from './broker.ts';
-import { type Codec, deflatedJson } from './codecs/codec.ts';
 import { Commit } from './commit.ts';
 import type { NetworkKeys } from './keys.ts';
 import { LEDGER } from './ledger.ts';

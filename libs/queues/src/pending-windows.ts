@@ -1,7 +1,7 @@
+import { deflatedJson } from '@linepulse/codecs';
 import { at } from '@linepulse/model';
 import { heldSamples, newSamplerState, type Samples } from '@linepulse/windows';
 import type { Broker } from './broker.ts';
-import { deflatedJson } from './codecs/codec.ts';
 import { Commit } from './commit.ts';
 import type { NetworkKeys } from './keys.ts';
 import { compareEntryIds, LEDGER, Ledger } from './ledger.ts';

@@ -1,4 +1,4 @@
-import { at, type Tables } from '@linepulse/model';
+import { at, range, type Tables } from '@linepulse/model';
 import type { ChainableCommander } from 'ioredis';
 import type { Commit } from './commit.ts';
 
@@ -6,6 +6,8 @@ import type { Commit } from './commit.ts';
 export interface JournalEntry<Note> {
   note: Note;
   parts: Buffer[];
+  /** The key of a last part that lies in Redis already. The journal takes it over. */
+  parcel?: string | undefined;
 }
 
 /**
@@ -25,6 +27,9 @@ export interface JournalSize {
   bytes: number;
 }
 
+/** No journal may be longer. */
+const MAX_STEPS = 60;
+
 const EMPTY_JOURNAL: JournalSize = { steps: 0, bytes: 0 };
 
 export type StoredTable = Record<string, string>;
@@ -37,24 +42,31 @@ export class StoredState<State extends Tables, Note> {
     private readonly journal: Journal<State, Note>,
   ) {}
 
+  /** Those of an actor whose journal has no parcels. */
   get keys(): string[] {
     return [this.journal.key, ...Object.keys(this.newState()).map(this.tableKey)];
   }
 
-  /** Adds one read for each of `keys`. */
+  get readCount(): number {
+    return 1 + this.keys.length;
+  }
+
   read(reads: ChainableCommander): void {
-    reads.lrangeBuffer(this.journal.key, 0, -1);
+    reads.mgetBuffer(range(MAX_STEPS).map((step) => this.#parcelKey(step))).lrangeBuffer(this.journal.key, 0, -1);
     for (const key of this.keys.slice(1)) reads.hgetall(key);
   }
 
   /** @param replies those to `read` */
   async restore(replies: unknown[]): Promise<{ state: State; journal: JournalSize }> {
-    const [entries, ...hashes] = replies as [Buffer[], ...StoredTable[]];
+    const [parcels, entries, ...hashes] = replies as [(Buffer | null)[], Buffer[], ...StoredTable[]];
     const state = restoreTables(this.newState(), hashes);
     // The other tables are up to date already, so the steps are repeated on blank ones.
     const redone = this.newState();
     for (const table of this.journal.covers) redone[table] = state[table];
-    for (const entry of entries) await this.journal.redo(redone, decodeEntry(entry));
+    for (const [step, bytes] of entries.entries()) {
+      const { note, parts } = decodeEntry<Note>(bytes);
+      await this.journal.redo(redone, { note, parts: parts.concat(parcels[step] ?? []) });
+    }
     return { state, journal: entries.reduce(grown, EMPTY_JOURNAL) };
   }
 
@@ -78,12 +90,19 @@ export class StoredState<State extends Tables, Note> {
       commit.addChunked('HSET', this.tableKey(table), written).addChunked('HDEL', this.tableKey(table), deleted);
     }
     if (!entry) {
+      for (const step of range(size.steps)) commit.add('DEL', this.#parcelKey(step));
       if (size.steps > 0) commit.add('DEL', this.journal.key);
       return EMPTY_JOURNAL;
     }
+    if (size.steps >= MAX_STEPS) throw new Error(`A journal holds ${MAX_STEPS} steps at most`);
+    if (entry.parcel) commit.rename(entry.parcel, this.#parcelKey(size.steps));
     const encoded = encodeEntry(entry);
     commit.add('RPUSH', this.journal.key, encoded);
     return grown(size, encoded);
+  }
+
+  #parcelKey(step: number): string {
+    return `${this.journal.key}:${step}`;
   }
 }
 

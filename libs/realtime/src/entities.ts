@@ -4,13 +4,14 @@ import { keyAlerts, readAlert } from './alerts.ts';
 import type { Entity } from './decode/messages.ts';
 import { missingField } from './decode/values.ts';
 import type { Feed } from './feed.ts';
-import { keepNewest } from './repeats.ts';
-import { readTrip, type TripReading } from './trips/read-trip.ts';
+import { keepNewest, repeatOf } from './repeats.ts';
+import { readTrip } from './trips/read-trip.ts';
+import { TripList } from './trips/trip-list.ts';
 import { keyVehicles, positionFault, readVehicle, type VehicleReading } from './vehicles.ts';
 
 /** Every trip, vehicle and alert of a body is in one of these lists. */
 export interface Readings {
-  trips: TripReading[];
+  trips: TripList;
   vehicles: VehicleReading[];
   alerts: Alert[];
   rejects: Reject[];
@@ -21,7 +22,6 @@ type Skip = Pick<Reject, 'reason' | 'detail'>;
 
 const DELETED: Skip = { reason: 'deleted-entity', detail: 'It is marked is_deleted.' };
 const UNNAMED_TRIP: Skip = { reason: 'unnamed-trip', detail: 'It has neither a trip id nor a route and start time.' };
-const ADDED_TWIN: Skip = { reason: 'added-twin', detail: 'It is also listed as DUPLICATED.' };
 const OTHER_ENTITY: Skip = { reason: 'other-entity', detail: 'It holds no trip update, position or alert.' };
 
 function failure(entity: Kind, id: string, error: unknown): Reject {
@@ -35,18 +35,34 @@ function failure(entity: Kind, id: string, error: unknown): Reject {
   };
 }
 
-/** One entity at a time, so that a broken one costs only itself. */
-export function readEntities(feed: Feed, time: number, timetables: readonly Timetable[]): Readings {
-  const found: Readings = { trips: [], vehicles: [], alerts: [], rejects: [] };
+/**
+ * One entity at a time, so that a broken one costs only itself.
+ *
+ * @param onTrip is given the id of each trip update
+ */
+export function readEntities(
+  feed: Feed,
+  time: number,
+  timetables: readonly Timetable[],
+  onTrip: (tripId: string | null) => void,
+): Readings {
+  const tripOf = ({ trip }: Pick<Entity, 'trip'>) => trip && readTrip(trip(), time, timetables);
+  const found: Readings = {
+    trips: new TripList((index) => tripOf(feed.entity(index))),
+    vehicles: [],
+    alerts: [],
+    rejects: [],
+  };
 
   /** Returns the reason if the part is left out. */
-  function addPart(kind: Kind, { id, isDeleted, trip, vehicle, alert }: Entity): Skip | null {
+  function addPart(kind: Kind, { id, isDeleted, trip, vehicle, alert }: Entity, index: number): Skip | null {
     if (isDeleted) return DELETED;
     if (id === null) throw missingField('id');
     if (kind === 'trip' && trip) {
-      const reading = readTrip(trip(), time, timetables);
+      const reading = tripOf({ trip });
       if (!reading) return UNNAMED_TRIP;
-      found.trips.push(reading);
+      found.trips.add(reading, index);
+      onTrip(reading.trip.tripId);
     } else if (kind === 'vehicle' && vehicle) {
       const reading = readVehicle(vehicle(), id, time, timetables);
       const fault = positionFault(reading.vehicle, time);
@@ -60,7 +76,7 @@ export function readEntities(feed: Feed, time: number, timetables: readonly Time
 
   function readPart(kind: Kind, entity: Entity, index: number): void {
     try {
-      const skip = addPart(kind, entity);
+      const skip = addPart(kind, entity, index);
       if (skip) found.rejects.push({ entity: kind, outcome: 'skipped', id: entity.id || placeOf(index), ...skip });
     } catch (error) {
       found.rejects.push(failure(kind, entity.id || placeOf(index), error));
@@ -78,30 +94,14 @@ export function readEntities(feed: Feed, time: number, timetables: readonly Time
       found.rejects.push(failure('unknown', placeOf(index), error));
     }
   }
-  return withoutRepeats(withoutTwins(found));
+  return withoutRepeats(found);
 }
 
 const placeOf = (index: number): string => `#${index + 1}`;
 
-function withoutTwins(found: Readings): Readings {
-  const twinKeys = new Set(found.trips.filter(({ twinKey }) => twinKey !== null).map(({ twinKey }) => twinKey));
-  if (twinKeys.size === 0) return found;
-  const trips: TripReading[] = [];
-  for (const reading of found.trips) {
-    const { added, key } = reading.trip;
-    if (added && twinKeys.has(key)) found.rejects.push({ entity: 'trip', outcome: 'skipped', id: key, ...ADDED_TWIN });
-    else trips.push(reading);
-  }
-  return { ...found, trips };
-}
-
 function withoutRepeats(found: Readings): Readings {
   keyVehicles(found.vehicles);
-  const trips = keepNewest(
-    found.trips,
-    ({ trip }) => trip.key,
-    ({ time }) => time,
-  );
+  const trips = found.trips.close();
   const vehicles = keepNewest(
     found.vehicles,
     ({ vehicle }) => vehicle.key,
@@ -112,12 +112,10 @@ function withoutRepeats(found: Readings): Readings {
     ({ key }) => key,
     () => null,
   );
-  const repeats = (entity: Kind, keys: string[]): Reject[] =>
-    keys.map((id) => ({ entity, outcome: 'skipped', reason: `repeated-${entity}`, id, detail: 'It is listed again.' }));
   const rejects = found.rejects.concat(
-    repeats('trip', trips.droppedKeys),
-    repeats('vehicle', vehicles.droppedKeys),
-    repeats('alert', alerts.droppedKeys),
+    trips.rejects,
+    vehicles.droppedKeys.map((key) => repeatOf('vehicle', key)),
+    alerts.droppedKeys.map((key) => repeatOf('alert', key)),
   );
-  return { trips: trips.kept, vehicles: vehicles.kept, alerts: alerts.kept, rejects };
+  return { trips, vehicles: vehicles.kept, alerts: alerts.kept, rejects };
 }

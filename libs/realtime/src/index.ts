@@ -5,8 +5,9 @@
  */
 export { brokenClockFinding, type FeedClock, judgeSnapshot, NEW_FEED_CLOCK } from './clock.ts';
 export { type Feed, openFeed } from './feed.ts';
+export type { TripCounts } from './findings/trips.ts';
 export { FEED_LIMITS } from './limits.ts';
-export { readSnapshot, type SnapshotReading, type TripCounts } from './snapshot.ts';
+export { packSnapshot, readSnapshot, type SnapshotReading } from './snapshot.ts';
 export { findTripByStart, type TripMatch } from './trips/find.ts';
 export { isImplausible } from './trips/progress.ts';
 export { parseStartDate } from './trips/start.ts';

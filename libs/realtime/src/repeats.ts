@@ -1,3 +1,13 @@
+import type { Reject } from '@linepulse/model';
+
+export const repeatOf = (entity: Reject['entity'], id: string): Reject => ({
+  entity,
+  outcome: 'skipped',
+  reason: `repeated-${entity}`,
+  id,
+  detail: 'It is listed again.',
+});
+
 export function countBy<Item>(items: readonly Item[], keyOf: (item: Item) => string): Map<string, number> {
   const counts = new Map<string, number>();
   for (const item of items) {

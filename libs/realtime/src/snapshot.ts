@@ -1,24 +1,13 @@
-import type { FeedReview, Finding, Snapshot } from '@linepulse/model';
-import { plannedShare, type Timetable } from '@linepulse/timetable';
+import type { FeedReview, Finding, PackedSnapshot, Snapshot } from '@linepulse/model';
+import { RollCall, type Timetable } from '@linepulse/timetable';
 import { readEntities } from './entities.ts';
 import type { Feed } from './feed.ts';
 import { rejectFindings } from './findings/rejects.ts';
-import { tripFindings } from './findings/trips.ts';
+import type { TripCounts } from './findings/trips.ts';
 import { vehicleFindings } from './findings/vehicles.ts';
-import type { TripReading } from './trips/read-trip.ts';
 
-/** How well a snapshot's trip updates could be measured. */
-export interface TripCounts {
-  /** Trips that a timetable should have: not the added, duplicated or frequency ones. 0 without a timetable. */
-  matchable: number;
-  matched: number;
-  running: number;
-  runningWithoutDelay: number;
-  unmatchedStopUpdates: number;
-}
-
-export interface SnapshotReading extends FeedReview {
-  snapshot: Snapshot;
+export interface SnapshotReading<Form = Snapshot> extends FeedReview {
+  snapshot: Form;
   counts: TripCounts;
 }
 
@@ -32,47 +21,39 @@ const NO_HEADER_TIME: Finding = {
   example: null,
 };
 
-function countTrips(readings: TripReading[]): TripCounts {
-  const counts = { matchable: 0, matched: 0, running: 0, runningWithoutDelay: 0, unmatchedStopUpdates: 0 };
-  for (const { trip, isUnmatched, unmatchedStops } of readings) {
-    if (trip.timetableId !== null) counts.matched++;
-    if (trip.timetableId !== null || isUnmatched) counts.matchable++;
-    if (trip.status === 'running') counts.running++;
-    if (trip.status === 'running' && trip.delay === null) counts.runningWithoutDelay++;
-    counts.unmatchedStopUpdates += unmatchedStops.length;
-  }
-  return counts;
-}
-
 /**
  * @param time the snapshot time, from `judgeSnapshot`
  * @param timetables the one in use first, then any previous or coming one
  */
-export function readSnapshot(feed: Feed, time: number, timetables: readonly Timetable[]): SnapshotReading {
-  const readings = readEntities(feed, time, timetables);
+export function packSnapshot(
+  feed: Feed,
+  time: number,
+  timetables: readonly Timetable[],
+): SnapshotReading<PackedSnapshot> {
+  const rollCall = timetables[0] && new RollCall(timetables[0], time);
+  const readings = readEntities(feed, time, timetables, (tripId) => rollCall?.answer(tripId));
   const snapshot = {
     time,
-    trips: readings.trips.map(({ trip }) => trip),
+    trips: readings.trips.trips,
     vehicles: readings.vehicles.map(({ vehicle }) => vehicle),
     alerts: readings.alerts,
     rejects: readings.rejects,
   };
   const findings = [
     ...(feed.headerTime === null ? [NO_HEADER_TIME] : []),
-    ...tripFindings(readings.trips, time, timetables),
+    ...readings.trips.tally.findings(time, timetables),
     ...vehicleFindings(readings.vehicles, timetables),
     ...rejectFindings(readings.rejects),
   ];
-  const counts = countTrips(readings.trips);
+  const { counts } = readings.trips.tally;
   const matchedShare = counts.matchable < MIN_TRIPS_FOR_SHARE ? null : counts.matched / counts.matchable;
-  return { snapshot, findings, counts, matchedShare, plannedShare: plannedShareOf(snapshot, timetables) };
+  for (const { trip } of snapshot.vehicles) rollCall?.answer(trip?.tripId ?? null);
+  // A feed of alerts alone is not expected to name any trip.
+  return { snapshot, findings, counts, matchedShare, plannedShare: rollCall?.isAnswered ? rollCall.share : null };
 }
 
-function plannedShareOf({ time, trips, vehicles }: Snapshot, [timetable]: readonly Timetable[]): number | null {
-  // A feed of alerts alone is not expected to name any trip.
-  if (!timetable || trips.length + vehicles.length === 0) return null;
-  const named = new Set<string | null>();
-  for (const { tripId } of trips) named.add(tripId);
-  for (const { trip } of vehicles) named.add(trip?.tripId ?? null);
-  return plannedShare(timetable, time, named);
+/** The same with the trips in a list, for a caller that goes through them more than once. */
+export function readSnapshot(feed: Feed, time: number, timetables: readonly Timetable[]): SnapshotReading {
+  const { snapshot, ...review } = packSnapshot(feed, time, timetables);
+  return { ...review, snapshot: { ...snapshot, trips: [...snapshot.trips] } };
 }

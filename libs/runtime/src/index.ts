@@ -13,6 +13,7 @@ export { summariseSome } from './history/summaries.ts';
 export { timeDistance } from './history/time-distance.ts';
 export { isInPeriod, tripPages } from './history/trips.ts';
 export { inFeedOrder } from './pending-windows.ts';
+export { release } from './release.ts';
 export { every, together } from './running.ts';
 export { networkOf, openRuntime, type Role, type Running, type Runtime, type RuntimeOptions } from './runtime.ts';
 export { timeZoneOf, zoneOf } from './time-zone.ts';

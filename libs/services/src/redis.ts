@@ -45,6 +45,8 @@ export async function startRedis(options: RedisOptions, context: Context): Promi
     appendonly: durable ? 'yes' : 'no',
     // Most of what it holds is compressed already, and trying again would be most of the cost of rewriting its log.
     rdbcompression: 'no',
+    // Most of its log is values that were soon deleted, and each rewrite copies all that it holds.
+    'auto-aof-rewrite-percentage': '300',
     'maxmemory-policy': 'noeviction',
     loglevel: 'warning',
   };

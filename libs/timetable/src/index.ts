@@ -15,5 +15,5 @@ export {
   type TimetableSummary,
 } from './releases.ts';
 export { deserializeTimetable, serializeTimetable } from './serialize.ts';
-export type * from './timetable.ts';
-export { plannedShare } from './under-way.ts';
+export * from './timetable.ts';
+export { plannedShare, RollCall } from './under-way.ts';

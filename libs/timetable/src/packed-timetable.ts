@@ -22,7 +22,7 @@ export class PackedTimetable implements Timetable {
 
   readonly #services: Map<string, Service>;
   readonly #frequencies: Map<number, Frequency[]>;
-  readonly #trips = new Map<number, PlannedTrip>();
+  readonly #trips = new Map<string, PlannedTrip>();
   readonly #durations = new Map<number, number>();
   readonly #patterns = new Map<number, Pattern>();
   readonly #startsOfLines = new Map<string, Map<number, number[]>>();
@@ -47,6 +47,8 @@ export class PackedTimetable implements Timetable {
   }
 
   trip(id: string): PlannedTrip | undefined {
+    const known = this.#trips.get(id);
+    if (known) return known;
     this.#tripIndexes ??= indexes(this.content.trips.ids);
     const index = this.#tripIndexes.get(id);
     return index === undefined ? undefined : this.#tripAt(index);
@@ -113,7 +115,7 @@ export class PackedTimetable implements Timetable {
   }
 
   #tripAt(index: number): PlannedTrip {
-    return getOrCreate(this.#trips, index, () => {
+    return getOrCreate(this.#trips, at(this.content.trips.ids, index), () => {
       const { trips, lines, services, shapes, stopTimes } = this.content;
       const direction = at(trips.directions, index);
       const start = at(stopTimes.startOfTrip, index);
@@ -142,7 +144,8 @@ export class PackedTimetable implements Timetable {
       const stops = calls.map((call) => at(this.content.stops, at(packed, 3 * call)));
       return {
         stops,
-        stopIds: stops.map(({ id }) => id),
+        // Copied, so that they lie together in memory.
+        stopIds: structuredClone(stops.map(({ id }) => id)),
         sequences: calls.map((call) => at(packed, 3 * call + 1)),
         timings: calls.map((call) => at(TIMINGS, at(packed, 3 * call + 2))),
       };

@@ -1,4 +1,4 @@
-import type { Finding } from '@linepulse/model';
+import { at, type Finding } from '@linepulse/model';
 
 export interface Agency {
   id: string | null;
@@ -67,6 +67,9 @@ export interface PlannedTrip {
   arrivals: ArrayLike<number>;
   departures: ArrayLike<number>;
 }
+
+/** One of a trip's planned times. The general `at` meets so many kinds of list that it is slow on all. */
+export const secondsAt = (times: ArrayLike<number>, call: number): number => times[call] ?? at(times, call);
 
 /** A GTFS timetable. It never changes; a new release is a new timetable with another id. */
 export interface Timetable {

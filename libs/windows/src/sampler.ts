@@ -101,6 +101,7 @@ function holdChanges(state: SamplerState, feed: string, batch: Batch, progress: 
     if (previous ? previous[0] === trip.station && previous[1] === delay : delay === null) return;
     if (previous) endRun(runs, trip.key, trip.line, previous, progress);
     if (delay === null) held.trips.delete(trip.key);
+    else if (previous) restart(previous, trip.station, delay, progress);
     else held.trips.set(trip.key, [trip.station, delay, progress.nextSnapshot]);
     touched.set(partition, held);
   };
@@ -114,6 +115,13 @@ function holdChanges(state: SamplerState, feed: string, batch: Batch, progress: 
     else state.held.delete(shardRecordKey(partition, feed));
   }
   return runs;
+}
+
+/** In place, as a new one for each change would keep the garbage collector busy. */
+function restart(held: Held, station: string | null, delay: number, { nextSnapshot }: Progress): void {
+  if (held[0] !== station) held[0] = station;
+  held[1] = delay;
+  held[2] = nextSnapshot;
 }
 
 function endRun(runs: Run[], tripKey: string, line: string | null, held: Held, progress: Progress): void {

@@ -1,4 +1,5 @@
-import { diffEnd, diffSnapshot, newDifferState, splitByShard } from '@linepulse/diff';
+import { unpackBatches } from '@linepulse/codecs';
+import { diffEnd, diffSnapshot, newDifferState } from '@linepulse/diff';
 import { at, floorTo, getOrCreate, range, type Snapshot } from '@linepulse/model';
 import { aSnapshot, aTrip, EIGHT_O_CLOCK as T } from '@linepulse/tools/testing/entities';
 import { arbitrarySnapshots, inAnyOrder, naiveWindowRows } from '@linepulse/tools/testing/naive-windows';
@@ -15,12 +16,12 @@ function samplesOf(snapshots: Snapshot[], feed = 'trips', options = DEFAULTS): F
   const shards = range(options.shards).map(newSamplerState);
   const diffs = [
     ...snapshots.map((snapshot) => diffSnapshot(differ, snapshot, options)),
-    diffEnd(differ, { time: 0, retire: false }),
+    diffEnd(differ, { time: 0, retire: false }, options.shards),
   ];
   const windows = new Map<number, FeedSamples>();
-  for (const { publication } of diffs) {
-    for (const [shard, batch] of splitByShard(publication, options.shards).entries()) {
-      const { closed, open } = sample(at(shards, shard), feed, { ...publication, ...batch }, 300);
+  for (const { type, time, batches } of diffs) {
+    for (const [shard, batch] of batches.entries()) {
+      const { closed, open } = sample(at(shards, shard), feed, { type, time, ...unpackBatches([batch]) }, 300);
       for (const part of [closed ?? [], open ?? []].flat()) {
         const window = getOrCreate(windows, part.start, () => ({ ...part, feed, partial: false, runs: [] }));
         window.runs.push(...part.runs);

@@ -10,7 +10,16 @@ import { findRedis } from './programs.ts';
 
 const CLUSTER_NODES = 3;
 const CLUSTER_SLOTS = 16_384;
-const SETTINGS = ['--save', '', '--rdbcompression', 'no', '--maxmemory-policy', 'noeviction'];
+const SETTINGS = [
+  '--save',
+  '',
+  '--rdbcompression',
+  'no',
+  '--auto-aof-rewrite-percentage',
+  '300',
+  '--maxmemory-policy',
+  'noeviction',
+];
 // While a sync is under way Redis puts off its writes, and a kill would then lose what it has acknowledged.
 const APPEND_ONLY = ['--appendonly', 'yes', '--appendfsync', 'no'];
 

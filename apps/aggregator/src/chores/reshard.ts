@@ -1,4 +1,4 @@
-import { getOrCreate, parseShardRecordKey, range, shardOf, type Tables } from '@linepulse/model';
+import { getOrCreate, partitionOfRecord, range, shardOf, type Tables } from '@linepulse/model';
 import { Commit, LEDGER, Ledger, readTogether } from '@linepulse/queues';
 import type { Runtime } from '@linepulse/runtime';
 import { storedShard } from '../shard-state.ts';
@@ -58,7 +58,7 @@ function joinTables(states: Tables[]): Map<string, Map<string, string>> {
 function deal(records: Map<string, string>, shardCount: number): string[][] {
   const shards = range(shardCount).map((): string[] => []);
   for (const [key, value] of records) {
-    const { partition } = parseShardRecordKey(key);
+    const partition = partitionOfRecord(key);
     if (partition === null) for (const fields of shards) fields.push(key, value);
     else shards[shardOf(partition, shardCount)]?.push(key, value);
   }

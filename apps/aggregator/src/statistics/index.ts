@@ -1,8 +1,8 @@
-import { newAreasState, newJourneysState } from '@linepulse/geo';
-import type { ChangeEntry } from '@linepulse/queues';
+import { follow, newAreasState, newFollowed, newJourneysState } from '@linepulse/geo';
+import { type ChangeEntry, decodeChanges, type StreamEntry } from '@linepulse/queues';
 import { newObserverState, newWatchState } from '@linepulse/visits';
 import { newSamplerState } from '@linepulse/windows';
-import { followVehicles } from './positions.ts';
+import { storeFollowed } from './positions.ts';
 import type { Statistic, Step } from './statistic.ts';
 import { observeVisits } from './visits.ts';
 import { sampleWindows } from './windows.ts';
@@ -20,17 +20,26 @@ export type ShardState = ReturnType<typeof newShardState>;
 
 const STATISTICS: Statistic<ShardState>[] = [sampleWindows, observeVisits];
 
-/** @param around wraps the work on each entry */
+/**
+ * Entries are decoded one at a time, so that each is soon garbage.
+ *
+ * @param around wraps the work on each entry
+ */
 export async function applyEntries(
   state: ShardState,
-  entries: ChangeEntry[],
+  entries: StreamEntry[],
   step: Step,
   around: (entry: ChangeEntry, apply: () => Promise<void>) => Promise<void>,
 ): Promise<void> {
-  for (const entry of entries) {
+  const followed = newFollowed();
+  let hasSnapshot = false;
+  for (const encoded of entries) {
+    const entry = decodeChanges(encoded);
+    hasSnapshot ||= entry.type !== 'update';
     await around(entry, async () => {
       for (const apply of STATISTICS) await apply(state, entry, step);
+      follow(state, entry.feed, entry, step.feedOrder, followed);
     });
   }
-  followVehicles(state, entries, step);
+  storeFollowed(state, followed, hasSnapshot, step);
 }

@@ -29,7 +29,7 @@ export async function loadState(runtime: Runtime, network: NetworkConfig, names:
   );
   for (const feed of feeds) {
     const stored = storedDiffer(keys, feed);
-    const { state: tables } = await stored.restore(replies.splice(0, stored.keys.length));
+    const { state: tables } = await stored.restore(replies.splice(0, stored.readCount));
     const changes = ENTITY_TYPES.flatMap((entity) =>
       [...tables[entity]]
         .filter(([, { missingSince }]) => missingSince === null)

@@ -1,6 +1,7 @@
+import { crc32 } from 'node:zlib';
 import { InputError } from '@linepulse/model';
 import type { ArchiveEntry } from '@linepulse/queues';
-import { unzipSync, zipSync } from 'fflate';
+import { unzipSync, Zip, ZipDeflate, type ZipInputFile } from 'fflate';
 
 const ARCHIVE_FORMAT_VERSION = 1;
 
@@ -24,16 +25,27 @@ type Manifest = { version: number; settings: RunSettings; entries: Listed[] };
 
 const MANIFEST = 'manifest.json';
 
-/** A segment is a plain zip of gzipped bodies and a manifest, so that other tools can read it too. */
-export function packSegment({ settings, entries }: Segment): Uint8Array {
-  const files: Record<string, Uint8Array> = {};
+/** A segment is a plain zip of gzipped bodies and a manifest, so that other tools can read it too. It comes in parts. */
+export function packSegment({ settings, entries }: Segment): Uint8Array[] {
+  const parts: Uint8Array[] = [];
+  const zip = new Zip((error, part) => {
+    if (error) throw error;
+    parts.push(part);
+  });
   const listed = entries.map(({ gzipped, ...record }): Listed => {
-    const file = `${record.feed}/${record.id}.${record.format === 'hfp' ? 'hfp' : 'pb'}.gz`;
-    files[file] = gzipped;
-    return { ...record, file };
+    const filename = `${record.feed}/${record.id}.${record.format === 'hfp' ? 'hfp' : 'pb'}.gz`;
+    // The library's own checksum takes ten times as long.
+    const file: ZipInputFile = { filename, size: gzipped.length, crc: crc32(gzipped), compression: 0 };
+    zip.add(file);
+    file.ondata?.(null, gzipped as Uint8Array<ArrayBuffer>, true);
+    return { ...record, file: filename };
   });
   const manifest: Manifest = { version: ARCHIVE_FORMAT_VERSION, settings, entries: listed };
-  return zipSync({ ...files, [MANIFEST]: [Buffer.from(JSON.stringify(manifest)), { level: 6 }] }, { level: 0 });
+  const manifestFile = new ZipDeflate(MANIFEST);
+  zip.add(manifestFile);
+  manifestFile.push(Buffer.from(JSON.stringify(manifest)), true);
+  zip.end();
+  return parts;
 }
 
 export function unpackSegment(bytes: Uint8Array, path: string): Segment {

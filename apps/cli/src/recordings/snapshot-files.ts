@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { InputError } from '@linepulse/model';
-import { FEED_LIMITS, type Feed, judgeSnapshot, NEW_FEED_CLOCK, openFeed, readSnapshot } from '@linepulse/realtime';
+import { FEED_LIMITS, type Feed, judgeSnapshot, NEW_FEED_CLOCK, openFeed, packSnapshot } from '@linepulse/realtime';
 import type { Logger } from '@linepulse/telemetry';
 import type { Timetable } from '@linepulse/timetable';
 import { receiptTimeMs } from './file-time.ts';
@@ -9,7 +9,7 @@ import type { Receipt, Recording } from './recording.ts';
 
 /** What the fetcher makes of a body that it has accepted with the snapshot time `time`. */
 export function readAccepted(feed: Feed, time: number, timetables: readonly Timetable[]) {
-  const { snapshot, counts: _counts, ...review } = readSnapshot(feed, time, timetables);
+  const { snapshot, counts: _counts, ...review } = packSnapshot(feed, time, timetables);
   return { message: { type: 'snapshot', snapshot } as const, review };
 }
 

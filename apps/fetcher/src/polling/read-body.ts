@@ -1,10 +1,16 @@
-import type { FeedReview, Finding, Reject, Snapshot } from '@linepulse/model';
-import { brokenClockFinding, type FeedClock, judgeSnapshot, openFeed, readSnapshot } from '@linepulse/realtime';
-import { type PreparedBody, prepareForArchive, type RawBody, type Runtime } from '@linepulse/runtime';
+import type { FeedReview, Finding, PackedSnapshot, Reject } from '@linepulse/model';
+import { brokenClockFinding, type FeedClock, judgeSnapshot, openFeed, packSnapshot } from '@linepulse/realtime';
+import { type PreparedBody, prepareForArchive, type RawBody, type Runtime, release } from '@linepulse/runtime';
 import type { Timetable } from '@linepulse/timetable';
 
 export type Reading = { feedClock: FeedClock } & (
-  | { result: 'accepted'; snapshot: Snapshot; review: FeedReview; timetableIds: string[]; forArchive: PreparedBody }
+  | {
+      result: 'accepted';
+      snapshot: PackedSnapshot;
+      review: FeedReview;
+      timetableIds: string[];
+      forArchive: PreparedBody;
+    }
   | { result: 'not-modified' | 'duplicate' | 'regressed' }
 );
 
@@ -24,7 +30,7 @@ export function readBody(runtime: Runtime, { body, receivedAtMs, feedClock, time
   if (verdict !== 'accepted') return { result: verdict, feedClock: clock };
 
   const forArchive = prepareForArchive(runtime, body);
-  const { snapshot, findings, matchedShare, plannedShare } = readSnapshot(feed, time, timetables);
+  const { snapshot, findings, matchedShare, plannedShare } = packSnapshot(feed, time, timetables);
   // Dead letters and findings quote the feed, and a feed may repeat its key.
   const safeReject = (reject: Reject): Reject => ({ ...reject, id: redact(reject.id), detail: redact(reject.detail) });
   const safeFinding = (finding: Finding): Finding => ({
@@ -44,4 +50,11 @@ export function readBody(runtime: Runtime, { body, receivedAtMs, feedClock, time
       plannedShare,
     },
   };
+}
+
+/** For when the poll has been recorded. The compression, which reads the body, may not have been waited for yet. */
+export async function releaseBody({ bytes }: RawBody, reading: Reading): Promise<void> {
+  const gzipped = reading.result === 'accepted' ? await reading.forArchive : null;
+  if (gzipped) release(gzipped);
+  release(bytes);
 }

@@ -27,7 +27,7 @@ export function diffHfp(state: DifferState, batch: HfpBatch, options: DiffOption
       };
       diffs.push(update.diff);
     }
-    update.diff.publication.time = time.now;
+    update.diff.time = time.now;
     return update.diff;
   };
 
@@ -64,7 +64,7 @@ function advance(state: DifferState, time: FeedTime, receivedAt: number, options
   for (let due = time.nextSnapshot; due + CUT_AFTER_SECONDS <= receivedAt; due += SNAPSHOT_SECONDS) {
     if (isIdle(state)) break;
     const diff = cut(state, due, options);
-    if (diff.publication.type === 'snapshot' || diff.publication.changes.length > 0) diffs.push(diff);
+    if (diff.type === 'snapshot' || diff.changeCount > 0) diffs.push(diff);
   }
   time.now = Math.max(time.now, receivedAt);
   return diffs;
@@ -78,11 +78,10 @@ function cut(state: DifferState, time: number, options: DiffOptions): Diff {
   const trips = tripsAt(state, time);
   const diff = new Diff(state, options, { type: trips.length > 0 ? 'snapshot' : 'update', time });
   for (const trip of trips) diff.see('trip', trip);
-  const present = new Set(trips.map(({ key }) => key));
-  diff.sweep('trip', ({ key }) => present.has(key));
+  diff.sweep('trip', trips.length > 0 ? undefined : () => false);
 
   const silentBefore = time + CUT_AFTER_SECONDS - SILENT_SECONDS;
-  diff.sweep('vehicle', ({ key }) => (state.vehicle.get(key)?.publishedAt ?? 0) >= silentBefore);
+  diff.sweep('vehicle', ({ publishedAt }) => publishedAt >= silentBefore);
   forgetJourneys(state, silentBefore);
   forgetStopEvents(state, silentBefore);
   return diff;

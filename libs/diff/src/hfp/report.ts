@@ -72,6 +72,6 @@ export function diffReport(state: DifferState, diff: Diff, time: FeedTime, repor
   if (report[0] === 'VP') return void diff.see('vehicle', vehicleOf(report, journey.trip));
 
   const passage = passageOf(state, name, journey, report);
-  if (passage) diff.publication.passages.push(passage);
+  if (passage) diff.pass(passage);
   outcomes[passage ? 'event' : 'unchanged']++;
 }

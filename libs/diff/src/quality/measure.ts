@@ -5,12 +5,12 @@ import {
   type HfpBatch,
   HOUR,
   MINUTE,
-  type Snapshot,
+  type PackedSnapshot,
   toSeconds,
   type Vehicle,
 } from '@linepulse/model';
 import type { DifferState } from '../state.ts';
-import { newQualityHour, note, noteFindings, type QualityHour } from './tally.ts';
+import { type Measure, newQualityHour, note, noteFindings, type QualityHour } from './tally.ts';
 
 export const SPEEDS_IN_KMH = 'speeds-in-kmh';
 const OPEN_HOUR = 'open';
@@ -18,7 +18,10 @@ const OPEN_HOUR = 'open';
 const MAX_POSITION_INTERVAL_SECONDS = 10 * MINUTE;
 const IMPOSSIBLE = new Set(['null-island', 'latitude-out-of-range', 'position-out-of-range', 'future-position']);
 
-export type Received = { receivedAtMs: number; review?: FeedReview } & ({ snapshot: Snapshot } | { batch: HfpBatch });
+export type Received = { receivedAtMs: number; review?: FeedReview } & (
+  | { snapshot: PackedSnapshot }
+  | { batch: HfpBatch }
+);
 
 /**
  * Adds a message to its feed's open hour. Call it before the diff, as it compares with what was last published.
@@ -57,21 +60,25 @@ export function closeQuality({ quality }: DifferState): QualityHour | null {
   return hour;
 }
 
-function measureSnapshot(hour: QualityHour, state: DifferState, { time, trips, vehicles, rejects }: Snapshot): void {
-  const noteShare = (
-    measure: 'implausibleTrip' | 'stalePosition' | 'impossiblePosition',
-    faulty: number,
-    all: number,
-  ) => {
-    note(hour, measure, 1, faulty);
-    note(hour, measure, 0, all - faulty);
-  };
+function noteShare(hour: QualityHour, measure: Measure, faulty: number, all: number): void {
+  note(hour, measure, 1, faulty);
+  note(hour, measure, 0, all - faulty);
+}
+
+/** Adds to the open hour what the diff has counted, which saves going through a snapshot's trips twice. */
+export function measureTrips({ quality }: DifferState, { implausible, all }: { implausible: number; all: number }) {
+  const hour = quality.get(OPEN_HOUR);
+  if (!hour) return;
+  noteShare(hour, 'implausibleTrip', implausible, all);
+  quality.touch(OPEN_HOUR);
+}
+
+function measureSnapshot(hour: QualityHour, state: DifferState, { time, vehicles, rejects }: PackedSnapshot): void {
   hour.snapshots++;
-  noteShare('implausibleTrip', trips.filter(({ status }) => status === 'implausible').length, trips.length);
   const stale = rejects.filter(({ reason }) => reason === 'stale-position').length;
   const impossible = rejects.filter(({ reason }) => IMPOSSIBLE.has(reason)).length;
-  noteShare('stalePosition', stale, vehicles.length + stale + impossible);
-  noteShare('impossiblePosition', impossible, vehicles.length + stale + impossible);
+  noteShare(hour, 'stalePosition', stale, vehicles.length + stale + impossible);
+  noteShare(hour, 'impossiblePosition', impossible, vehicles.length + stale + impossible);
 
   const overstated: string[] = [];
   let compared = 0;

@@ -59,7 +59,7 @@ export function sumLegs({ areaMinutes }: AreasState, areas: Areas, legs: Followe
   for (const group of groups.values()) {
     const { partition, time } = at(group, 0);
     const minute = floorTo(time, MINUTE);
-    const key = shardRecordKey(partition, '', version, String(minute));
+    const key = shardRecordKey(partition, '', `${minute} ${version}`);
     const held = areaMinutes.get(key);
     const latest = group.reduce((newest, each) => Math.max(newest, each.time), held?.latest ?? time);
     const totals: AreaSums = new Map(held?.sums);

@@ -65,7 +65,8 @@ function followVehicle(
   track.heardAt = snapshotTime;
   if (!known) journey.tracks.push(track);
   if (trip && trip.key !== key) journey.alias = trip.key;
-  state.journeys.set(recordKey, journey);
+  if (known) state.journeys.touch(recordKey);
+  else state.journeys.set(recordKey, journey);
 
   const tripKey = trip?.key ?? named?.key ?? null;
   followed.positions.push({ time, feed, vehicle, line, tripKey, lat, lon, speed, bearing, delay });

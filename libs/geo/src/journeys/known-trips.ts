@@ -25,11 +25,18 @@ export function noteTrips(lines: Records<TripsOfLine>, feed: string, { departed,
     const partition = partitionOf(trip);
     const trips = touched.get(partition) ?? lines.get(recordKeyOf(partition)) ?? new Map<string, KnownTrip[]>();
     const name = tripNameOf(trip);
-    const instances = trips.get(name)?.filter(([otherFeed, key]) => otherFeed !== feed || key !== trip.key) ?? [];
-    if (isThere) instances.push([feed, trip.key, trip.serviceDate, trip.startTime, trip.delay, trip.status]);
-    if (instances.length > 0) trips.set(name, instances);
-    else trips.delete(name);
+    const isSame = (known: KnownTrip) => known[0] === feed && known[1] === trip.key;
     touched.set(partition, trips);
+    const known = isThere && trips.get(name)?.find(isSame);
+    if (known && known[3] === trip.startTime) {
+      known[4] = trip.delay;
+      known[5] = trip.status;
+      return;
+    }
+    const instances = trips.get(name)?.filter((other) => !isSame(other)) ?? [];
+    if (isThere) instances.push([feed, trip.key, trip.serviceDate, trip.startTime, trip.delay, trip.status]);
+    if (instances.length > 0) trips.set(name, instances.slice());
+    else trips.delete(name);
   };
   for (const trip of departed) note(trip, false);
   for (const { entity, kind, value } of changes) {
@@ -41,11 +48,19 @@ export function noteTrips(lines: Records<TripsOfLine>, feed: string, { departed,
   }
 }
 
+const spelledOut = ([, key, serviceDate, startTime, delay, status]: KnownTrip) => ({
+  key,
+  serviceDate,
+  startTime,
+  delay,
+  status,
+});
+
 /** The trip that a vehicle names, chosen as the live views choose it. */
 export function findTrip(lines: Records<TripsOfLine>, partition: string, named: TripInstance, feedOrder: string[]) {
   const rankOf = ([feed]: KnownTrip) => (feedOrder.includes(feed) ? feedOrder.indexOf(feed) : feedOrder.length);
-  const sameId = (lines.get(recordKeyOf(partition))?.get(tripNameOf(named)) ?? [])
-    .toSorted((a, b) => rankOf(a) - rankOf(b))
-    .map(([, key, serviceDate, startTime, delay, status]) => ({ key, serviceDate, startTime, delay, status }));
-  return tripAmong(sameId, named);
+  const sameId = lines.get(recordKeyOf(partition))?.get(tripNameOf(named)) ?? [];
+  const [only] = sameId;
+  if (sameId.length === 1 && only?.[1] === named.key) return spelledOut(only);
+  return tripAmong(sameId.toSorted((a, b) => rankOf(a) - rankOf(b)).map(spelledOut), named);
 }

@@ -1,4 +1,4 @@
-import { floorTo, MINUTE, type Publication, parseShardRecordKey, shardRecordKey } from '@linepulse/model';
+import { floorTo, MINUTE, type Publication, partitionOfRecord, shardRecordKey } from '@linepulse/model';
 import { closeGlimpse } from './legs.ts';
 import { countLegs, FORGET_AFTER_SECONDS, type Followed, type JourneysState } from './state.ts';
 import type { Track } from './track.ts';
@@ -16,7 +16,7 @@ export function closeGlimpses(
     for (const track of journey.tracks) {
       if (track.glimpsedAt === null || track.feed !== feed) continue;
       if (type !== 'end' && time - track.heardAt < GLIMPSE_OVER_SECONDS) continue;
-      const partition = parseShardRecordKey(recordKey).partition ?? '';
+      const partition = partitionOfRecord(recordKey) ?? '';
       countLegs(journey, track, closeGlimpse(track, track.last), partition, followed);
       state.journeys.set(recordKey, journey);
     }

@@ -30,8 +30,10 @@ export function descriptorOf(trip: Rt.ITripDescriptor): TripDescriptor {
 }
 
 function stopUpdateOf(stop: Rt.TripUpdate.IStopTimeUpdate): StopUpdate {
+  const stopId = checkedId(sent(stop, 'stopId'));
   return {
-    stopId: checkedId(sent(stop, 'stopId')),
+    stopId,
+    isAt: (id) => id === stopId,
     sequence: sent(stop, 'stopSequence'),
     relationship: sent(stop, 'scheduleRelationship') ?? StopRelationship.scheduled,
     arrivalTime: instant(sent(stop.arrival, 'time')),

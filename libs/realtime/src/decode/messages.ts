@@ -28,7 +28,9 @@ export interface TripDescriptor extends TripProperties {
 
 /** Flat, because a national feed has hundreds of thousands. */
 export interface StopUpdate {
-  stopId: string | null;
+  readonly stopId: string | null;
+  /** Whether this is its stop id. Asking is cheaper than reading the id. */
+  isAt(stopId: string): boolean;
   sequence: number | null;
   relationship: number;
   arrivalTime: number | null;
@@ -43,6 +45,7 @@ export interface TripMessage {
   vehicleId: string | null;
   timestamp: number | null;
   delay: number | null;
+  /** Good until the feed's next trip is read. */
   stops: StopUpdate[];
 }
 

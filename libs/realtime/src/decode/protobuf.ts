@@ -2,7 +2,8 @@ import { at, InputError, messageOf } from '@linepulse/model';
 import bindings, { type transit_realtime as Rt } from 'gtfs-realtime-bindings';
 import { FEED_LIMITS, megabytes } from '../limits.ts';
 import { cutShort, tooManyEntities } from './bad-bodies.ts';
-import type { Entity, Envelope } from './messages.ts';
+import type { Entity, Envelope, TripMessage } from './messages.ts';
+import type { StopOnWire } from './stop-reader.ts';
 import { readTripUpdate } from './trip-reader.ts';
 import { instant, missingField } from './values.ts';
 import { bytesTag, varintTag, Wire } from './wire.ts';
@@ -34,11 +35,13 @@ export function openProtobuf(body: Buffer): Envelope | null {
   }
   if (!header) return null;
   if (entityOffsets.length > FEED_LIMITS.entities) throw tooManyEntities();
+  const stops: StopOnWire[] = [];
+  const readTrip = (wire: Wire, end: number) => readTripUpdate(wire, end, stops);
   return {
     format: 'protobuf',
     ...header,
     entityCount: entityOffsets.length,
-    entity: (index) => readEntity(wire, at(entityOffsets, index)),
+    entity: (index) => readEntity(wire, at(entityOffsets, index), readTrip),
   };
 }
 
@@ -57,7 +60,7 @@ function readHeader(wire: Wire, end: number): Header {
   return header;
 }
 
-function readEntity(wire: Wire, offset: number): Entity {
+function readEntity(wire: Wire, offset: number, readTrip: (wire: Wire, end: number) => TripMessage): Entity {
   wire.pos = offset;
   const end = wire.fieldEnd(wire.length);
   const entity: Entity = { id: null, isDeleted: false, trip: null, vehicle: null, alert: null };
@@ -65,7 +68,7 @@ function readEntity(wire: Wire, offset: number): Entity {
     const tag = wire.readVarint();
     if (tag === bytesTag(1)) entity.id = wire.readId(end) ?? '';
     else if (tag === varintTag(2)) entity.isDeleted = wire.readBoolean();
-    else if (tag === bytesTag(3)) entity.trip = deferred(wire, end, readTripUpdate);
+    else if (tag === bytesTag(3)) entity.trip = deferred(wire, end, readTrip);
     else if (tag === bytesTag(4)) entity.vehicle = deferred(wire, end, readVehicle);
     else if (tag === bytesTag(5)) entity.alert = deferred(wire, end, readAlert);
     else wire.skipField(tag, end);

@@ -8,20 +8,29 @@ import bindings from 'gtfs-realtime-bindings';
 import { describe, expect, it } from 'vitest';
 import { openFeed } from '../feed.ts';
 import { tripMessageOf } from './from-bindings.ts';
+import type { TripMessage } from './messages.ts';
 
 const seed = Number(process.env.SEED ?? 1);
+
+const spelledOut = (message: TripMessage) => ({
+  ...message,
+  stops: message.stops.map((stop) => [
+    [stop.stopId, stop.isAt(stop.stopId ?? ''), stop.isAt(Buffer.from(stop.stopId ?? '').toString('latin1'))],
+    [stop.sequence, stop.relationship, stop.arrivalTime, stop.arrivalDelay, stop.departureTime, stop.departureDelay],
+  ]),
+});
 
 /** What this project's reader and the reference each make of a body's entities. */
 function bothReadings(body: Buffer) {
   const feed = openFeed(body);
   const ours = range(feed.entityCount).map((index) => {
     const { id, isDeleted, trip } = feed.entity(index);
-    return { id, isDeleted, trip: trip?.() ?? null };
+    return { id, isDeleted, trip: trip && spelledOut(trip()) };
   });
   const reference = bindings.transit_realtime.FeedMessage.decode(body).entity.map(({ id, isDeleted, tripUpdate }) => ({
     id,
     isDeleted,
-    trip: tripUpdate ? tripMessageOf(tripUpdate) : null,
+    trip: tripUpdate ? spelledOut(tripMessageOf(tripUpdate)) : null,
   }));
   return { ours, reference };
 }

@@ -32,7 +32,7 @@ export class Wire extends PbfReader {
 
   /** Reads a field's length, and returns where the field ends. */
   fieldEnd(messageEnd: number): number {
-    const end = this.readVarint() + this.pos;
+    const end = this.readSmall() + this.pos;
     if (end > messageEnd) throw new Overrun();
     return end;
   }
@@ -50,18 +50,51 @@ export class Wire extends PbfReader {
     }
   }
 
+  /** For a tag or a length, which mostly takes one byte. */
+  readSmall(): number {
+    const byte = this.body[this.pos] ?? 0xff;
+    if (byte > 0x7f) return this.readVarint();
+    this.pos++;
+    return byte;
+  }
+
+  /** The low 32 bits of a varint. A negative one takes ten bytes, and the last five say nothing. */
   readInt32(): number {
-    return this.readVarint(true) | 0;
+    const { body } = this;
+    let value = 0;
+    for (let shift = 0, place = this.pos; shift < 70; shift += 7) {
+      const byte = body[place++] ?? 0xff;
+      if (shift < 32) value |= (byte & 0x7f) << shift;
+      if (byte > 0x7f) continue;
+      this.pos = place;
+      return value;
+    }
+    throw new Error('a number is longer than ten bytes');
   }
 
   readUint32(): number {
-    return this.readVarint(true) >>> 0;
+    return this.readInt32() >>> 0;
+  }
+
+  /** Times in seconds take five bytes and fit 31 bits, until 2038. */
+  readInt64(): number {
+    return (this.body[this.pos + 4] ?? 0xff) < 8 ? this.readInt32() : this.readVarint(true);
   }
 
   readId(messageEnd: number): string | null {
     const end = this.fieldEnd(messageEnd);
     const start = this.pos;
     this.pos = end;
+    return this.idBetween(start, end);
+  }
+
+  /** Steps over an id, and throws where reading it would. */
+  passId(end: number): void {
+    if (!this.isPlainId(this.pos, end)) this.idBetween(this.pos, end);
+    this.pos = end;
+  }
+
+  idBetween(start: number, end: number): string | null {
     if (!this.isPlainId(start, end)) return checkedId(this.body.toString('utf8', start, end));
     // Decoding each id by itself would cost more than all the other fields, so they are cut from a stretch of text.
     if (start < this.textStart || end > this.textStart + this.text.length) {
@@ -69,6 +102,15 @@ export class Wire extends PbfReader {
       this.textStart = start;
     }
     return this.text.slice(start - this.textStart, end - this.textStart);
+  }
+
+  spellsInAscii(start: number, end: number, id: string): boolean {
+    if (end - start !== id.length || end === start) return false;
+    for (let index = 0; index < id.length; index++) {
+      const code = id.charCodeAt(index);
+      if (code > 0x7f || code !== this.body[start + index]) return false;
+    }
+    return true;
   }
 
   private isPlainId(start: number, end: number): boolean {

@@ -1,30 +1,43 @@
 import { type Finding, isoDate, localDate } from '@linepulse/model';
 import type { Timetable } from '@linepulse/timetable';
 import type { TripReading } from '../trips/read-trip.ts';
-import { findingOf, share } from './finding.ts';
+import { share } from './finding.ts';
 
 /** Fewer trips than this can all be on time to the second by chance. */
 const MIN_TRIPS_TO_DOUBT_ZEROS = 20;
+
+/** How well a snapshot's trip updates could be measured. */
+export interface TripCounts {
+  /** Trips that a timetable should have: not the added, duplicated or frequency ones. 0 without a timetable. */
+  matchable: number;
+  matched: number;
+  running: number;
+  runningWithoutDelay: number;
+  unmatchedStopUpdates: number;
+}
 
 function nameOf({ trip }: TripReading): string {
   return trip.tripId === null ? `route ${trip.line} at ${trip.startTime}` : `trip ${trip.tripId}`;
 }
 
-function withoutTimetable(trips: TripReading[]): Finding[] {
-  return [
-    ...findingOf(
-      'only-times',
-      trips.filter(({ trip }) => trip.predictedTime !== null),
-      'Trips come with times but no delays, so their delays are unknown. Add the GTFS timetable to get them.',
-      nameOf,
-    ),
-    ...findingOf(
-      'only-delays',
-      trips.filter(({ evidence }) => evidence === 'stop-delays'),
-      'Trips come with delays but no times, so how far they have come is uncertain. Add the GTFS timetable to place them.',
-      nameOf,
-    ),
-  ];
+function strayStopOf(reading: TripReading): string {
+  const [stop] = reading.unmatchedStops;
+  return `${nameOf(reading)}, stop ${stop?.stopId ?? 'not given'}, sequence ${stop?.sequence ?? 'not given'}`;
+}
+
+/** How often something was seen, and where first. */
+class Cases {
+  count = 0;
+  #first: TripReading | undefined;
+
+  add(reading: TripReading, count: number): void {
+    this.count += count;
+    this.#first ??= reading;
+  }
+
+  finding(code: string, message: string, describe = nameOf): Finding[] {
+    return this.#first && this.count > 0 ? [{ code, message, count: this.count, example: describe(this.#first) }] : [];
+  }
 }
 
 function whyUnmatched({ dates, stopTimeCount, timeZone }: Timetable, time: number): string {
@@ -36,49 +49,93 @@ function whyUnmatched({ dates, stopTimeCount, timeZone }: Timetable, time: numbe
   return 'Check for a newer timetable, and that the feed uses its trip ids.';
 }
 
-function againstTimetable(trips: TripReading[], timetable: Timetable, time: number): Finding[] {
-  const unmatched = trips.filter(({ isUnmatched }) => isUnmatched);
-  const matched = trips.filter(({ trip }) => trip.timetableId !== null);
-  const strayStops = matched.flatMap((reading) => reading.unmatchedStops.map((stop) => ({ reading, stop })));
-  return [
-    ...findingOf(
-      'unmatched-trips',
-      unmatched,
-      `Of the scheduled trips, ${share(unmatched.length, unmatched.length + matched.length)} are not in the ` +
-        `timetable with stop times, and are read from the feed alone. ${whyUnmatched(timetable, time)}`,
-      nameOf,
-    ),
-    ...findingOf(
-      'unmatched-stop-updates',
-      strayStops,
-      "Stop updates that fit none of their trip's stops are ignored. Send stop_id and stop_sequence as in " +
-        'stop_times.txt, in travel order.',
-      ({ reading, stop }) =>
-        `${nameOf(reading)}, stop ${stop.stopId ?? 'not given'}, sequence ${stop.sequence ?? 'not given'}`,
-    ),
-  ];
-}
+/** What was noticed about a body's trips, added up as they are read. */
+export class TripTally {
+  readonly #onlyTimes = new Cases();
+  readonly #onlyDelays = new Cases();
+  readonly #unmatched = new Cases();
+  readonly #strayStops = new Cases();
+  readonly #implausible = new Cases();
+  readonly #onTheDot = new Cases();
+  #matched = 0;
+  #running = 0;
+  #measured = 0;
 
-function aboutDelays(trips: TripReading[]): Finding[] {
-  const measured = trips.filter(({ trip }) => trip.status === 'running' && trip.delay !== null);
-  const allZero = measured.length >= MIN_TRIPS_TO_DOUBT_ZEROS && measured.every(({ trip }) => trip.delay === 0);
-  return [
-    ...findingOf(
-      'implausible-delays',
-      trips.filter(({ implausibleDelay }) => implausibleDelay !== null),
-      'Trips over 30 minutes early or 6 hours late are left out of the statistics. Check their start dates, and ' +
-        'that times are in UTC.',
-      (reading) => `${nameOf(reading)}, delay ${reading.implausibleDelay} s`,
-    ),
-    ...findingOf(
+  /** @param times -1 takes back a trip that has been counted */
+  count(reading: TripReading, times: 1 | -1): void {
+    const { trip, unmatchedStops } = reading;
+    if (trip.predictedTime !== null) this.#onlyTimes.add(reading, times);
+    if (reading.evidence === 'stop-delays') this.#onlyDelays.add(reading, times);
+    if (reading.isUnmatched) this.#unmatched.add(reading, times);
+    if (unmatchedStops.length > 0) this.#strayStops.add(reading, times * unmatchedStops.length);
+    if (reading.implausibleDelay !== null) this.#implausible.add(reading, times);
+    if (trip.timetableId !== null) this.#matched += times;
+    if (trip.status !== 'running') return;
+    this.#running += times;
+    if (trip.delay !== null) this.#measured += times;
+    if (trip.delay === 0) this.#onTheDot.add(reading, times);
+  }
+
+  get counts(): TripCounts {
+    return {
+      matchable: this.#matched + this.#unmatched.count,
+      matched: this.#matched,
+      running: this.#running,
+      runningWithoutDelay: this.#running - this.#measured,
+      unmatchedStopUpdates: this.#strayStops.count,
+    };
+  }
+
+  findings(time: number, [timetable]: readonly Timetable[]): Finding[] {
+    return [
+      ...(timetable ? this.#againstTimetable(timetable, time) : this.#withoutTimetable()),
+      ...this.#aboutDelays(),
+    ];
+  }
+
+  #withoutTimetable(): Finding[] {
+    return [
+      ...this.#onlyTimes.finding(
+        'only-times',
+        'Trips come with times but no delays, so their delays are unknown. Add the GTFS timetable to get them.',
+      ),
+      ...this.#onlyDelays.finding(
+        'only-delays',
+        'Trips come with delays but no times, so how far they have come is uncertain. Add the GTFS timetable to place them.',
+      ),
+    ];
+  }
+
+  #againstTimetable(timetable: Timetable, time: number): Finding[] {
+    return [
+      ...this.#unmatched.finding(
+        'unmatched-trips',
+        `Of the scheduled trips, ${share(this.#unmatched.count, this.counts.matchable)} are not in the ` +
+          `timetable with stop times, and are read from the feed alone. ${whyUnmatched(timetable, time)}`,
+      ),
+      ...this.#strayStops.finding(
+        'unmatched-stop-updates',
+        "Stop updates that fit none of their trip's stops are ignored. Send stop_id and stop_sequence as in " +
+          'stop_times.txt, in travel order.',
+        strayStopOf,
+      ),
+    ];
+  }
+
+  #aboutDelays(): Finding[] {
+    const allZero = this.#measured >= MIN_TRIPS_TO_DOUBT_ZEROS && this.#onTheDot.count === this.#measured;
+    const zeros = this.#onTheDot.finding(
       'all-delays-zero',
-      allZero ? measured : [],
       'Every running trip has a delay of exactly 0. Check that the feed sends predictions, not the timetable itself.',
-      nameOf,
-    ),
-  ];
-}
-
-export function tripFindings(trips: TripReading[], time: number, [timetable]: readonly Timetable[]): Finding[] {
-  return [...(timetable ? againstTimetable(trips, timetable, time) : withoutTimetable(trips)), ...aboutDelays(trips)];
+    );
+    return [
+      ...this.#implausible.finding(
+        'implausible-delays',
+        'Trips over 30 minutes early or 6 hours late are left out of the statistics. Check their start dates, and ' +
+          'that times are in UTC.',
+        (reading) => `${nameOf(reading)}, delay ${reading.implausibleDelay} s`,
+      ),
+      ...(allZero ? zeros : []),
+    ];
+  }
 }

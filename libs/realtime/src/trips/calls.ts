@@ -1,4 +1,5 @@
-import { at, type Call, NEAR_TERM_SECONDS } from '@linepulse/model';
+import { type Call, NEAR_TERM_SECONDS } from '@linepulse/model';
+import { secondsAt } from '@linepulse/timetable';
 import { StopRelationship, type StopUpdate } from '../decode/messages.ts';
 import { delayOf } from './feed-alone.ts';
 import { isImplausible } from './progress.ts';
@@ -27,11 +28,11 @@ class NearTermCalls {
 export function feedAloneCalls(stops: StopUpdate[], time: number): Call[] {
   const near = new NearTermCalls(time);
   for (const update of stops) {
-    const { stopId: stop, sequence, relationship, arrivalTime: arrival, departureTime: departure } = update;
-    if (relationship === StopRelationship.noData || (stop === null && sequence === null)) continue;
-    if (relationship === StopRelationship.skipped) near.skip(stop, sequence);
+    const { sequence, relationship, arrivalTime: arrival, departureTime: departure } = update;
+    if (relationship === StopRelationship.noData || (sequence === null && update.stopId === null)) continue;
+    if (relationship === StopRelationship.skipped) near.skip(update.stopId, sequence);
     else if (near.admits(arrival ?? departure) && !isImplausible(delayOf(update))) {
-      near.calls.push({ stop, sequence, arrival, departure, skipped: false });
+      near.calls.push({ stop: update.stopId, sequence, arrival, departure, skipped: false });
     }
   }
   return near.calls;
@@ -42,16 +43,22 @@ export function timetabledCalls(run: Run, time: number): Call[] {
   const { stopIds, sequences } = planned.pattern;
   const near = new NearTermCalls(time);
   const delayed = (plannedSeconds: ArrayLike<number>, call: number, delay: number | null) =>
-    delay === null ? null : dayStart + at(plannedSeconds, call) + delay;
+    delay === null ? null : dayStart + secondsAt(plannedSeconds, call) + delay;
 
   for (let call = 0; call < updateOfCall.length; call++) {
     const update = updateOfCall[call];
     if (!update || update.relationship === StopRelationship.noData) continue;
     const arrival = update.arrivalTime ?? delayed(planned.arrivals, call, update.arrivalDelay);
     const departure = update.departureTime ?? delayed(planned.departures, call, update.departureDelay);
-    if (update.relationship === StopRelationship.skipped) near.skip(at(stopIds, call), at(sequences, call));
+    if (update.relationship === StopRelationship.skipped) near.skip(stopIds[call] ?? null, sequences[call] ?? null);
     else if (near.admits(arrival ?? departure) && !isImplausible(ownDelay(run, call, update))) {
-      near.calls.push({ stop: at(stopIds, call), sequence: at(sequences, call), arrival, departure, skipped: false });
+      near.calls.push({
+        stop: stopIds[call] ?? null,
+        sequence: sequences[call] ?? null,
+        arrival,
+        departure,
+        skipped: false,
+      });
     }
   }
   return near.calls;

@@ -20,7 +20,8 @@ export interface TripStart {
 }
 
 /** Whether a trip has times of its own to be late against. */
-const isMeasurable = (trip: PlannedTrip): boolean => trip.pattern.stops.length >= 2 && trip.frequencies.length === 0;
+const isMeasurable = (trip: PlannedTrip): boolean =>
+  trip.pattern.sequences.length >= 2 && trip.frequencies.length === 0;
 
 function onlyTripStarting(timetable: Timetable, start: TripStart): PlannedTrip | undefined {
   const { line, direction, serviceDate, startSeconds } = start;

@@ -29,14 +29,14 @@ const callsAt = ({ timetable, planned }: TripMatch, stopId: string): number[] =>
   indexOf(planned.pattern).callsOfStation.get(stationOf(timetable, stopId)) ?? [];
 
 function callBySequence({ timetable, planned }: TripMatch, update: StopUpdate, lastCall: number): number | undefined {
-  const { sequence, stopId } = update;
+  const { sequence } = update;
   if (sequence === null) return undefined;
   const { pattern } = planned;
   const call =
     pattern.sequences[lastCall + 1] === sequence ? lastCall + 1 : indexOf(pattern).callOfSequence.get(sequence);
-  if (call === undefined || stopId === null) return call;
-  const fits = pattern.stopIds[call] === stopId || pattern.stops[call]?.station === stationOf(timetable, stopId);
-  return fits ? call : undefined;
+  if (call === undefined || update.isAt(pattern.stopIds[call] ?? '')) return call;
+  const { stopId } = update;
+  return stopId === null || pattern.stops[call]?.station === stationOf(timetable, stopId) ? call : undefined;
 }
 
 function preferring(calls: number[], isBetter: (call: number) => boolean): number[] {
@@ -63,22 +63,24 @@ function callByStation(match: TripMatch, update: StopUpdate, next: StopUpdate | 
   return ahead.length > 1 ? callInLoop(match, ahead, update, next) : ahead[0];
 }
 
+export type StrayStop = Pick<StopUpdate, 'stopId' | 'sequence'>;
+
 export interface MatchedStops {
   /** One place for each call of the trip. */
   updateOfCall: (StopUpdate | undefined)[];
-  unmatched: StopUpdate[];
+  unmatched: StrayStop[];
 }
 
 export function matchStops(match: TripMatch, updates: StopUpdate[]): MatchedStops {
-  const updateOfCall = new Array<StopUpdate | undefined>(match.planned.pattern.stops.length);
-  const unmatched: StopUpdate[] = [];
+  const updateOfCall = new Array<StopUpdate | undefined>(match.planned.pattern.sequences.length);
+  const unmatched: StrayStop[] = [];
   let lastCall = -1;
   let position = 0;
   for (const update of updates) {
     position++;
     const call = callBySequence(match, update, lastCall) ?? callByStation(match, update, updates[position], lastCall);
     if (call === undefined) {
-      unmatched.push(update);
+      unmatched.push({ stopId: update.stopId, sequence: update.sequence });
     } else {
       updateOfCall[call] = update;
       lastCall = call;

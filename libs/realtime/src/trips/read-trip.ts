@@ -5,7 +5,7 @@ import { feedAloneCalls, timetabledCalls } from './calls.ts';
 import { delayOf, feedAloneProgress, timeOf } from './feed-alone.ts';
 import type { TripMatch } from './find.ts';
 import { addedTwinKey, identifyTrip } from './identify.ts';
-import { matchStops } from './match-stops.ts';
+import { matchStops, type StrayStop } from './match-stops.ts';
 import { isImplausible, type Progress, withoutStop } from './progress.ts';
 import type { Evidence } from './service-date.ts';
 import { timetabledProgress } from './timetabled.ts';
@@ -17,7 +17,7 @@ export interface TripReading {
   time: number | null;
   evidence: Evidence['kind'];
   isUnmatched: boolean;
-  unmatchedStops: StopUpdate[];
+  unmatchedStops: StrayStop[];
   implausibleDelay: number | null;
   twinKey: string | null;
 }
@@ -25,7 +25,7 @@ export interface TripReading {
 interface Course {
   progress: Progress;
   calls: Call[];
-  unmatchedStops: StopUpdate[];
+  unmatchedStops: StrayStop[];
 }
 
 function evidenceOf(stops: StopUpdate[], time: number): Evidence {

@@ -1,5 +1,5 @@
-import { addDays, at, HOUR, localDate, serviceDayStart } from '@linepulse/model';
-import type { PlannedTrip, Timetable } from '@linepulse/timetable';
+import { addDays, HOUR, localDate, serviceDayStart } from '@linepulse/model';
+import { type PlannedTrip, secondsAt, type Timetable } from '@linepulse/timetable';
 
 const NEAR_SECONDS = 12 * HOUR;
 /** Delays alone say little about the day, so the day before must fit closely. */
@@ -15,7 +15,11 @@ export interface Evidence {
 /** How far `time` lies outside the trip's planned span on a day. */
 function distance(timetable: Timetable, trip: PlannedTrip, date: string, time: number): number {
   const seconds = time - serviceDayStart(date, timetable.timeZone);
-  return Math.max(0, at(trip.departures, 0) - seconds, seconds - at(trip.arrivals, trip.arrivals.length - 1));
+  return Math.max(
+    0,
+    secondsAt(trip.departures, 0) - seconds,
+    seconds - secondsAt(trip.arrivals, trip.arrivals.length - 1),
+  );
 }
 
 function nearestDay(timetable: Timetable, trip: PlannedTrip, time: number): string {

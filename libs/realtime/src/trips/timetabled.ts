@@ -1,5 +1,5 @@
 import { at } from '@linepulse/model';
-import type { PlannedTrip } from '@linepulse/timetable';
+import { type PlannedTrip, secondsAt } from '@linepulse/timetable';
 import { StopRelationship, type StopUpdate } from '../decode/messages.ts';
 import { type Progress, withoutStop } from './progress.ts';
 
@@ -20,18 +20,22 @@ const eventDelay = (time: number | null, delay: number | null, plannedTime: numb
 /** The delay that an update itself gives a call. */
 export function ownDelay(run: Run, call: number, update: StopUpdate): number | null {
   const { planned, dayStart } = run;
-  const arrival = eventDelay(update.arrivalTime, update.arrivalDelay, dayStart + at(planned.arrivals, call));
-  const departure = eventDelay(update.departureTime, update.departureDelay, dayStart + at(planned.departures, call));
+  const arrival = eventDelay(update.arrivalTime, update.arrivalDelay, dayStart + secondsAt(planned.arrivals, call));
+  const departure = eventDelay(
+    update.departureTime,
+    update.departureDelay,
+    dayStart + secondsAt(planned.departures, call),
+  );
   return isLastCall(run, call) ? (arrival ?? departure) : (departure ?? arrival);
 }
 
 function plannedTime(run: Run, call: number): number {
-  return run.dayStart + at(isLastCall(run, call) ? run.planned.arrivals : run.planned.departures, call);
+  return run.dayStart + secondsAt(isLastCall(run, call) ? run.planned.arrivals : run.planned.departures, call);
 }
 
 function headingFor({ planned, dayStart }: Run, call: number, delay: number, time: number): Progress {
   const { id, station } = at(planned.pattern.stops, call);
-  const leavesAt = dayStart + at(planned.departures, 0) + Math.min(delay, 0);
+  const leavesAt = dayStart + secondsAt(planned.departures, 0) + Math.min(delay, 0);
   return { status: leavesAt > time ? 'upcoming' : 'running', stop: id, station, delay, predictedTime: null };
 }
 

@@ -19,7 +19,7 @@ function storable(sightings: Sighting[]): Sighting[] {
 
 /** Merges what the shards saw into the stored trips. Neither order nor repetition changes the result. */
 export async function storeSightings(db: Database, network: string, sightings: Sighting[], nowMs: number) {
-  const trips = condense(storable(sightings));
+  const trips = storable(condense(sightings));
   for (let start = 0; start < trips.length; start += TRIPS_PER_TRANSACTION) {
     await db.transaction((query) => merge(query, network, trips.slice(start, start + TRIPS_PER_TRANSACTION), nowMs));
   }

@@ -78,9 +78,9 @@ export function takePassage(step: Step, { trip, source, vehicleId, calls }: Pass
       source: source === 'prediction' && noted && (noted.skipped || noted.source === 'reported') ? 'reported' : source,
       saidAt: Math.max(heardAt, (noted?.saidAt ?? 0) + 1),
     };
-    const told = { call: index, vehicleId, ...word };
-    if (noted?.skipped && !call.skipped) step.tell(run, plan, { ...told, arrival: null, departure: null });
-    step.tell(run, plan, told);
+    const tell = (said: NotedCall) => step.tell(run, plan, said, index, vehicleId);
+    if (noted?.skipped && !call.skipped) tell({ ...word, arrival: null, departure: null });
+    tell(word);
     run.calls = worthKeeping([...run.calls.filter((other) => other !== noted), word]);
   }
 }

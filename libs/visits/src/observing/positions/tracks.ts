@@ -1,6 +1,6 @@
 import { MINUTE, partitionOf, shardRecordKey, type TripInstance, type Vehicle } from '@linepulse/model';
 import { planOf, stationOf } from '../plan.ts';
-import type { Track } from '../state.ts';
+import type { NotedCall, Track } from '../state.ts';
 import type { Step } from '../step.ts';
 import { AlongPlan } from './along-plan.ts';
 import { ByNamedStops } from './by-named-stops.ts';
@@ -27,8 +27,18 @@ const newTrack = (vehicle: string, time: number): Track => ({
 function tell(step: Step, trip: TripInstance, { heardAt, vehicle }: Track, visits: Found[]): void {
   if (visits.length === 0) return;
   const [run, plan] = [step.meet(trip, heardAt), planOf(trip, step.around)];
-  for (const visit of visits) {
-    step.tell(run, plan, { ...visit, source: 'position', skipped: false, saidAt: heardAt, vehicleId: vehicle });
+  for (const { stop, sequence, noticedAt, arrival, departure, call } of visits) {
+    const word: NotedCall = {
+      stop,
+      sequence,
+      noticedAt,
+      arrival,
+      departure,
+      skipped: false,
+      source: 'position',
+      saidAt: heardAt,
+    };
+    step.tell(run, plan, word, call, vehicle);
   }
 }
 
@@ -64,7 +74,9 @@ export function takePosition(step: Step, vehicle: Vehicle, time: number): void {
     lead(step, key, trip, vehicle, time);
   }
   const track = known ?? newTrack(vehicle.key, time);
-  Object.assign(track, { vehicle: vehicle.key, heardAt: time, said });
+  if (!isLead) track.vehicle = vehicle.key;
+  if (track.said !== said) track.said = said;
+  track.heardAt = time;
   step.state.tracks.set(key, track);
   if (track.phase === 'done') return;
   track.phase = 'moving';

@@ -4,6 +4,9 @@ import {
   type Call,
   CHANGE_KINDS,
   type Change,
+  type HfpBatch,
+  type HfpReport,
+  range,
   type Snapshot,
   TRIP_STATUSES,
   type Vehicle,
@@ -12,13 +15,23 @@ import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { inCells, type Layout } from './cells.ts';
 import { deflated } from './codec.ts';
-import { BATCH, SNAPSHOT } from './messages.ts';
+import { CALL } from './entities.ts';
+import { HFP_BATCH } from './hfp.ts';
+import { BATCH, newPackedBatch, SNAPSHOT, unpackBatches } from './messages.ts';
+import { PackedList } from './packed-list.ts';
 
-const key = fc.oneof(fc.string({ unit: 'binary' }), fc.constantFrom('', '7', 'null', '__proto__', '\ud800'));
+const key = fc.oneof(
+  fc.string({ unit: 'binary' }),
+  fc.constantFrom('', '7', 'null', '__proto__', '\ud800', 'Töölö', 'x'.repeat(255), 'y'.repeat(256)),
+);
 const text = fc.option(key);
 const edges = fc.constantFrom(
   0,
   -1,
+  119,
+  120,
+  2 ** 15,
+  -(2 ** 15),
   2 ** 31 - 1,
   2 ** 31,
   -(2 ** 31),
@@ -70,9 +83,13 @@ const change: fc.Arbitrary<Change> = fc.oneof(
   fc.record({ ...how, entity: fc.constant('alert'), value: alert }),
 );
 
-function expectRoundTrips<Value>(layout: Layout<Value>, values: fc.Arbitrary<Value>): void {
+function throughBytes<Value>(layout: Layout<Value>, value: Value): Value {
   const { encode, decode } = deflated(inCells(layout));
-  const survives = fc.property(values, (value) => void expect(decode(encode(value))).toEqual(value));
+  return decode(encode(value));
+}
+
+function expectRoundTrips<Value>(values: fc.Arbitrary<Value>, roundTrip: (value: Value) => Value): void {
+  const survives = fc.property(values, (value) => void expect(roundTrip(value)).toEqual(value));
   fc.assert(survives, { seed: 1 });
 }
 
@@ -85,7 +102,10 @@ it('reads back any snapshot', () => {
     alerts: few(alert),
     rejects: few(fc.record(reject)),
   });
-  expectRoundTrips(SNAPSHOT, snapshot);
+  expectRoundTrips(snapshot, (value) => {
+    const read = throughBytes(SNAPSHOT, value);
+    return { ...read, trips: [...read.trips] };
+  });
 });
 
 it('reads back any batch of changes', () => {
@@ -95,5 +115,43 @@ it('reads back any batch of changes', () => {
     departed: few(fc.record(trip)),
     passages: few(passage),
   });
-  expectRoundTrips(BATCH, batch);
+  expectRoundTrips(batch, ({ changes, departed, passages }) => {
+    const packed = newPackedBatch();
+    for (const each of changes) packed.changes.add(each);
+    for (const each of departed) packed.departed.add(each);
+    for (const each of passages) packed.passages.add(each);
+    return unpackBatches([throughBytes(BATCH, packed)]);
+  });
+});
+
+it('reads back any batch of HFP', () => {
+  const whole = number.map((value) => value ?? 0);
+  const journey = fc.tuple(key, whole, key, whole, whole, text, text);
+  const progress = fc.tuple(fc.constantFrom('origin', 'implausible'), text, text, number);
+  const head = [key, whole, whole, journey, progress] as const;
+  const report: fc.Arbitrary<HfpReport> = fc.oneof(
+    fc.tuple(fc.constant('VP'), ...head, fc.tuple(number, number, number, number, fc.boolean(), text, text)),
+    fc.tuple(fc.constantFrom('ARS', 'DEP'), ...head, fc.tuple(key, number, number)),
+  );
+  const batch = fc.record<HfpBatch>({
+    reports: fc.array(report),
+    errors: fc.constant([]),
+    skipped: whole,
+    until: whole,
+  });
+  expectRoundTrips(batch, (value) => throughBytes(HFP_BATCH, value));
+});
+
+it('reads back a long list of many different values, less those removed', () => {
+  const calls = range(70_000).map((n) => ({
+    stop: `ő${n}`,
+    sequence: n,
+    arrival: -n - 1,
+    departure: null,
+    skipped: false,
+  }));
+  const list = new PackedList(CALL);
+  for (const call of calls) list.add(call);
+  list.remove(1);
+  expect([...throughBytes<Iterable<Call>>(PackedList.layoutOf(CALL), list)]).toEqual(calls.toSpliced(1, 1));
 });

@@ -5,7 +5,7 @@ import type { Layout } from './cells.ts';
 
 export const CALL: Layout<Call> = {
   write(cells, call) {
-    cells.put(call.stop).put(call.sequence).put(call.arrival).put(call.departure);
+    cells.putId(call.stop).put(call.sequence).put(call.arrival).put(call.departure);
     cells.put(call.skipped);
   },
   read: (cells) => ({
@@ -19,7 +19,7 @@ export const CALL: Layout<Call> = {
 
 export const TRIP_INSTANCE: Layout<TripInstance> = {
   write(cells, trip) {
-    cells.putUnique(trip.key).putUnique(trip.tripId).put(trip.serviceDate).put(trip.startTime);
+    cells.putId(trip.key).putId(trip.tripId).put(trip.serviceDate).put(trip.startTime);
     cells.put(trip.line).put(trip.direction).put(trip.timetableId).put(trip.added);
   },
   read: (cells) => ({
@@ -37,7 +37,7 @@ export const TRIP_INSTANCE: Layout<TripInstance> = {
 export const TRIP: Layout<Trip> = {
   write(cells, trip) {
     TRIP_INSTANCE.write(cells, trip);
-    cells.put(trip.status).put(trip.stop).put(trip.station).put(trip.delay).put(trip.predictedTime);
+    cells.put(trip.status).putId(trip.stop).putId(trip.station).put(trip.delay).put(trip.predictedTime);
   },
   read: (cells) => ({
     key: cells.take(),
@@ -59,7 +59,7 @@ export const TRIP: Layout<Trip> = {
 export const TRIP_UPDATE: Layout<TripUpdate> = {
   write(cells, trip) {
     TRIP.write(cells, trip);
-    cells.put(trip.vehicleId).putList(trip.calls, CALL.write);
+    cells.putId(trip.vehicleId).putList(trip.calls, CALL.write);
   },
   read: (cells) => ({
     key: cells.take(),
@@ -82,11 +82,11 @@ export const TRIP_UPDATE: Layout<TripUpdate> = {
 
 export const VEHICLE: Layout<Vehicle> = {
   write(cells, vehicle) {
-    cells.putUnique(vehicle.key).put(vehicle.label).put(vehicle.lat).put(vehicle.lon);
+    cells.putId(vehicle.key).putId(vehicle.label).put(vehicle.lat).put(vehicle.lon);
     cells.put(vehicle.speed).put(vehicle.bearing).put(vehicle.time).put(vehicle.line);
     cells.put(vehicle.trip !== null);
     if (vehicle.trip) TRIP_INSTANCE.write(cells, vehicle.trip);
-    cells.put(vehicle.stop).put(vehicle.stopSequence).put(vehicle.stopStatus).put(vehicle.delay);
+    cells.putId(vehicle.stop).put(vehicle.stopSequence).put(vehicle.stopStatus).put(vehicle.delay);
     cells.put(vehicle.lineName).put(vehicle.headsign).put(vehicle.isUnderWay);
   },
   read: (cells) => ({

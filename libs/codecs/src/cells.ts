@@ -1,0 +1,193 @@
+import type { Codec } from './codec.ts';
+
+// Writing and parsing thousands of objects as JSON costs more than all that is done with them. Here their fields lie
+// one after another, without names, as cells: a byte that says what a cell is, and whatever more that takes. Values
+// that repeat, and those that no cell can hold, are in a JSON list, and their cells point into it.
+// The bytes are the cells, that list, and in four more the length of the cells.
+
+/** A first byte below `near` is a whole number itself, and one from there up to `far` is a place in the list. */
+const CELL = { near: 120, far: 248, int16: 249, int32: 250, millionths: 251, double: 252, text: 253, bytes: 254 };
+const FIRST_BYTES = 512;
+const LONGEST_TEXT = 255;
+/** V8 copies a shorter piece of a string. A longer one would keep the whole alive. */
+const COPIED_BELOW = 13;
+const TEXT_BYTES = 4096;
+/** What the first places mean. They are not in the list, as JSON has no `undefined`. */
+const CONSTANTS: unknown[] = [null, undefined, false, true];
+
+const viewOf = ({ buffer, byteOffset, length }: Buffer) => new DataView(buffer, byteOffset, length);
+
+export class CellWriter {
+  #bytes = Buffer.allocUnsafe(FIRST_BYTES);
+  #view = viewOf(this.#bytes);
+  #length = 0;
+  readonly #values = [...CONSTANTS];
+  readonly #places = new Map<unknown, number>();
+
+  /** Takes anything that survives JSON. */
+  put(value: unknown): this {
+    if (typeof value === 'number') return this.#putNumber(value);
+    if (value === null) return this.#putPlace(0);
+    if (value === undefined) return this.#putPlace(1);
+    if (typeof value === 'boolean') return this.#putPlace(value ? 3 : 2);
+    let place = this.#places.get(value);
+    if (place === undefined) {
+      place = this.#values.push(value) - 1;
+      this.#places.set(value, place);
+    }
+    return this.#putPlace(place);
+  }
+
+  /** For an id of which there are thousands. Spelling it out again costs less than looking for an earlier copy. */
+  putId(id: string | null): this {
+    if (id === null || id.length > LONGEST_TEXT) return this.put(id);
+    const start = this.#begin(CELL.text, 1 + id.length);
+    const bytes = this.#bytes;
+    bytes[start] = id.length;
+    let allBits = 0;
+    for (let index = 0; index < id.length; index++) {
+      const code = id.charCodeAt(index);
+      bytes[start + 1 + index] = code;
+      allBits |= code;
+    }
+    if (allBits <= 0xff) return this;
+    this.#length = start - 1;
+    return this.put(id);
+  }
+
+  putBytes(bytes: Buffer): this {
+    const start = this.#begin(CELL.bytes, 4 + bytes.length);
+    this.#bytes.set(bytes, this.#bytes.writeUInt32LE(bytes.length, start));
+    return this;
+  }
+
+  putList<Item>(items: readonly Item[], write: (cells: CellWriter, item: Item) => void): this {
+    this.put(items.length);
+    for (const item of items) write(this, item);
+    return this;
+  }
+
+  /** Nothing may be put after this. */
+  toBytes(): Buffer {
+    const json = JSON.stringify(this.#values.slice(CONSTANTS.length));
+    this.#makeRoom(Buffer.byteLength(json) + 4);
+    const listEnd = this.#length + this.#bytes.write(json, this.#length);
+    return this.#bytes.subarray(0, this.#bytes.writeUInt32LE(this.#length, listEnd));
+  }
+
+  #putPlace(place: number): this {
+    const isNear = CELL.near + place < CELL.far;
+    this.#begin(isNear ? CELL.near + place : CELL.far, 0);
+    return isNear ? this : this.#putNumber(place);
+  }
+
+  #putNumber(value: number): this {
+    if ((value | 0) !== value) return this.#putFraction(value);
+    if (value >= 0 && value < CELL.near) this.#begin(value, 0);
+    else if (value >= -0x8000 && value < 0x8000) {
+      const start = this.#begin(CELL.int16, 2);
+      this.#view.setInt16(start, value, true);
+    } else {
+      const start = this.#begin(CELL.int32, 4);
+      this.#view.setInt32(start, value, true);
+    }
+    return this;
+  }
+
+  #putFraction(value: number): this {
+    const millionths = Math.round(value * 1e6) | 0;
+    const isExact = millionths / 1e6 === value;
+    const start = isExact ? this.#begin(CELL.millionths, 4) : this.#begin(CELL.double, 8);
+    if (isExact) this.#view.setInt32(start, millionths, true);
+    else this.#view.setFloat64(start, value, true);
+    return this;
+  }
+
+  /** Adds a cell, and gives the place of the bytes that follow its first. */
+  #begin(firstByte: number, moreBytes: number): number {
+    this.#makeRoom(1 + moreBytes);
+    const start = this.#length + 1;
+    this.#bytes[start - 1] = firstByte;
+    this.#length = start + moreBytes;
+    return start;
+  }
+
+  #makeRoom(count: number): void {
+    if (this.#length + count <= this.#bytes.length) return;
+    const larger = Buffer.allocUnsafe(2 * this.#length + count + FIRST_BYTES);
+    this.#bytes.copy(larger, 0, 0, this.#length);
+    this.#bytes = larger;
+    this.#view = viewOf(larger);
+  }
+}
+
+export class CellReader {
+  readonly #view: DataView;
+  readonly #values: unknown[];
+  /** Some of the bytes as text. Cutting an id from it is cheaper than decoding the id by itself. */
+  #text = '';
+  #textStart = 0;
+  #offset = 0;
+
+  constructor(private readonly bytes: Buffer) {
+    const listEnd = bytes.length - 4;
+    this.#view = viewOf(bytes);
+    this.#values = CONSTANTS.concat(JSON.parse(bytes.toString('utf8', bytes.readUInt32LE(listEnd), listEnd)));
+  }
+
+  /** The next value, which is of the type that was put in its place. */
+  take<Value>(): Value {
+    const firstByte = this.#view.getUint8(this.#offset++);
+    if (firstByte < CELL.near) return firstByte as Value;
+    return (firstByte < CELL.far ? this.#values[firstByte - CELL.near] : this.#takeRest(firstByte)) as Value;
+  }
+
+  takeList<Item>(read: (cells: CellReader) => Item): Item[] {
+    const items = new Array<Item>(this.take<number>());
+    for (let index = 0; index < items.length; index++) items[index] = read(this);
+    return items;
+  }
+
+  #takeRest(firstByte: number): unknown {
+    const view = this.#view;
+    if (firstByte === CELL.text) return this.#takeText(view.getUint8(this.#offset++));
+    if (firstByte === CELL.int32) return view.getInt32(this.#pass(4), true);
+    if (firstByte === CELL.int16) return view.getInt16(this.#pass(2), true);
+    if (firstByte === CELL.far) return this.#values[this.take<number>()];
+    if (firstByte === CELL.millionths) return view.getInt32(this.#pass(4), true) / 1e6;
+    if (firstByte === CELL.double) return view.getFloat64(this.#pass(8), true);
+    const start = this.#pass(view.getUint32(this.#pass(4), true));
+    return this.bytes.subarray(start, this.#offset);
+  }
+
+  #takeText(length: number): string {
+    const start = this.#pass(length);
+    if (length >= COPIED_BELOW) return this.bytes.toString('latin1', start, this.#offset);
+    if (this.#offset > this.#textStart + this.#text.length) {
+      this.#text = this.bytes.toString('latin1', start, start + TEXT_BYTES);
+      this.#textStart = start;
+    }
+    return this.#text.slice(start - this.#textStart, this.#offset - this.#textStart);
+  }
+
+  /** Moves on, and gives the place where it stood. */
+  #pass(count: number): number {
+    this.#offset += count;
+    return this.#offset - count;
+  }
+}
+
+/** `read` must take the fields in the order in which `write` puts them. */
+export interface Layout<Value> {
+  write(cells: CellWriter, value: Value): void;
+  read(cells: CellReader): Value;
+}
+
+export const inCells = <Value>({ write, read }: Layout<Value>): Codec<Value> => ({
+  encode(value) {
+    const cells = new CellWriter();
+    write(cells, value);
+    return cells.toBytes();
+  },
+  decode: (bytes) => read(new CellReader(bytes)),
+});

@@ -1,0 +1,60 @@
+import { CellReader, CellWriter, type Layout } from './cells.ts';
+
+/**
+ * A long list that is kept as cells, and whose items are made anew at each reading. An object that is soon dropped
+ * costs the garbage collector nothing, where it would copy thousands that live as long as their snapshot twice over.
+ */
+export class PackedList<Item> implements Iterable<Item> {
+  #cells: CellWriter | Buffer | undefined;
+  #added = 0;
+  #removed = new Set<number>();
+
+  constructor(private readonly layout: Layout<Item>) {}
+
+  /** The layout of any list of such items. It reads back as a packed one. */
+  static layoutOf<Item>(layout: Layout<Item>) {
+    return {
+      write(cells: CellWriter, items: Iterable<Item>): void {
+        const list: PackedList<Item> = items instanceof PackedList ? items : new PackedList(layout);
+        if (list !== items) for (const item of items) list.add(item);
+        cells
+          .put(list.#added)
+          .put([...list.#removed])
+          .putBytes(list.#close());
+      },
+      read(cells: CellReader): PackedList<Item> {
+        const list = new PackedList(layout);
+        list.#added = cells.take();
+        list.#removed = new Set(cells.take<number[]>());
+        list.#cells = cells.take<Buffer>();
+        return list;
+      },
+    };
+  }
+
+  /** Gives the item's place, which stays the same when others are removed. */
+  add(item: Item): number {
+    this.#cells ??= new CellWriter();
+    if (!(this.#cells instanceof CellWriter)) throw new Error('A packed list cannot grow once it has been read');
+    this.layout.write(this.#cells, item);
+    return this.#added++;
+  }
+
+  remove(place: number): void {
+    this.#removed.add(place);
+  }
+
+  *[Symbol.iterator](): Iterator<Item> {
+    if (this.#added === 0) return;
+    const cells = new CellReader(this.#close());
+    for (let place = 0; place < this.#added; place++) {
+      const item = this.layout.read(cells);
+      if (!this.#removed.has(place)) yield item;
+    }
+  }
+
+  #close(): Buffer {
+    if (this.#cells instanceof CellWriter) this.#cells = this.#cells.toBytes();
+    return this.#cells ?? Buffer.alloc(0);
+  }
+}
