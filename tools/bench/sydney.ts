@@ -10,7 +10,7 @@ const sydney: Benchmark = async (defer) => {
   if (corpusIsAbsent) return [];
   const bodies = recordedBodies('sydney/trip-updates');
   const rig = await startRig(defer);
-  const measured = await medians({ warmUps: 1, runs: 3 }, async () => {
+  const measured = await medians({ warmUps: 3, runs: 5 }, async () => {
     const feed = await installFeed(defer, rig, null, bodies);
     const first = await measureBodies(feed, bodies.slice(0, 1));
     const later = await measureBodies(feed, bodies.slice(1));

@@ -28,7 +28,7 @@ import {
   storedDiffer,
   writeDifferStatus,
 } from '@linepulse/queues';
-import type { Runtime } from '@linepulse/runtime';
+import { type Runtime, release } from '@linepulse/runtime';
 import { currentTraceParent, inSpan } from '@linepulse/telemetry';
 
 /**
@@ -110,6 +110,7 @@ export function createDiffer({ broker, config, clock }: Runtime, ref: FeedRef): 
     const [entry] = isResharding ? [] : await peekInbox(broker, ref);
     if (!entry) return false;
     await inSpan('diff', { ...ref, parent: entry.trace }, () => commitEntry(entry, cursor, storedShards));
+    release(entry.encoded);
     return true;
   };
 }

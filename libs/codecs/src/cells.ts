@@ -3,11 +3,12 @@ import type { Codec } from './codec.ts';
 // Writing and parsing thousands of objects as JSON costs more than all that is done with them. Here their fields lie
 // one after another, without names, as cells: a byte that says what a cell is, and whatever more that takes. Values
 // that repeat, and those that no cell can hold, are in a JSON list, and their cells point into it.
-// The bytes are the cells, that list, and in four more the length of the cells.
+// The bytes are the cells, that list, and in four more its length.
 
 /** A first byte below `near` is a whole number itself, and one from there up to `far` is a place in the list. */
 const CELL = { near: 120, far: 248, int16: 249, int32: 250, millionths: 251, double: 252, text: 253, bytes: 254 };
-const FIRST_BYTES = 512;
+/** A writer fills one chunk after another, each about twice the size of the last. */
+const CHUNK_BYTES = { first: 512, most: 128 * 1024 };
 const LONGEST_TEXT = 255;
 /** V8 copies a shorter piece of a string. A longer one would keep the whole alive. */
 const COPIED_BELOW = 13;
@@ -18,7 +19,8 @@ const CONSTANTS: unknown[] = [null, undefined, false, true];
 const viewOf = ({ buffer, byteOffset, length }: Buffer) => new DataView(buffer, byteOffset, length);
 
 export class CellWriter {
-  #bytes = Buffer.allocUnsafe(FIRST_BYTES);
+  readonly #filled: Uint8Array[] = [];
+  #bytes = Buffer.allocUnsafe(CHUNK_BYTES.first);
   #view = viewOf(this.#bytes);
   #length = 0;
   readonly #values = [...CONSTANTS];
@@ -56,8 +58,9 @@ export class CellWriter {
   }
 
   putBytes(bytes: Buffer): this {
-    const start = this.#begin(CELL.bytes, 4 + bytes.length);
-    this.#bytes.set(bytes, this.#bytes.writeUInt32LE(bytes.length, start));
+    const start = this.#begin(CELL.bytes, 4);
+    this.#view.setUint32(start, bytes.length, true);
+    this.#nextChunk(bytes);
     return this;
   }
 
@@ -67,12 +70,11 @@ export class CellWriter {
     return this;
   }
 
-  /** Nothing may be put after this. */
   toBytes(): Buffer {
-    const json = JSON.stringify(this.#values.slice(CONSTANTS.length));
-    this.#makeRoom(Buffer.byteLength(json) + 4);
-    const listEnd = this.#length + this.#bytes.write(json, this.#length);
-    return this.#bytes.subarray(0, this.#bytes.writeUInt32LE(this.#length, listEnd));
+    const list = Buffer.from(JSON.stringify(this.#values.slice(CONSTANTS.length)));
+    const listLength = Buffer.allocUnsafe(4);
+    listLength.writeUInt32LE(list.length);
+    return Buffer.concat([...this.#filled, this.#bytes.subarray(0, this.#length), list, listLength]);
   }
 
   #putPlace(place: number): this {
@@ -105,19 +107,18 @@ export class CellWriter {
 
   /** Adds a cell, and gives the place of the bytes that follow its first. */
   #begin(firstByte: number, moreBytes: number): number {
-    this.#makeRoom(1 + moreBytes);
+    if (this.#length + 1 + moreBytes > this.#bytes.length) this.#nextChunk();
     const start = this.#length + 1;
     this.#bytes[start - 1] = firstByte;
     this.#length = start + moreBytes;
     return start;
   }
 
-  #makeRoom(count: number): void {
-    if (this.#length + count <= this.#bytes.length) return;
-    const larger = Buffer.allocUnsafe(2 * this.#length + count + FIRST_BYTES);
-    this.#bytes.copy(larger, 0, 0, this.#length);
-    this.#bytes = larger;
-    this.#view = viewOf(larger);
+  #nextChunk(...between: Uint8Array[]): void {
+    this.#filled.push(this.#bytes.subarray(0, this.#length), ...between);
+    this.#bytes = Buffer.allocUnsafe(Math.min(CHUNK_BYTES.first + 2 * this.#length, CHUNK_BYTES.most));
+    this.#view = viewOf(this.#bytes);
+    this.#length = 0;
   }
 }
 
@@ -132,7 +133,7 @@ export class CellReader {
   constructor(private readonly bytes: Buffer) {
     const listEnd = bytes.length - 4;
     this.#view = viewOf(bytes);
-    this.#values = CONSTANTS.concat(JSON.parse(bytes.toString('utf8', bytes.readUInt32LE(listEnd), listEnd)));
+    this.#values = CONSTANTS.concat(JSON.parse(bytes.toString('utf8', listEnd - bytes.readUInt32LE(listEnd), listEnd)));
   }
 
   /** The next value, which is of the type that was put in its place. */

@@ -48,11 +48,17 @@ export class PassageFinder {
 
   read(trip: TripUpdate): void {
     const { state, time } = this;
-    const listedIn = this.#snapshotNumber;
     const held = state.calls.get(trip.key);
     if (!held && trip.calls.length === 0) return;
     const vehicleId = trip.vehicleId ?? held?.vehicleId ?? null;
-    const now: HeldCalls = { told: [], ahead: [], lastPassed: null, vehicleId, gone: undefined, listedIn };
+    const now: HeldCalls = {
+      told: [],
+      ahead: [],
+      lastPassed: null,
+      vehicleId,
+      gone: undefined,
+      listedIn: this.#snapshotNumber,
+    };
     const reported: Call[] = [];
     for (const call of trip.calls.length > MAX_CALLS ? trip.calls.slice(-MAX_CALLS) : trip.calls) {
       const past = pastPart(call, time);
@@ -70,8 +76,8 @@ export class PassageFinder {
     if (reported.length > 0) this.onPassage({ trip, vehicleId, source: 'reported', calls: reported });
 
     if (trip.calls.length === 0) state.calls.delete(trip.key);
-    else if (!held || held.gone || reported.length > 0 || !isSame(held, now)) state.calls.set(trip.key, trimmed(now));
-    else held.listedIn = listedIn;
+    else if (!held || held.gone) state.calls.set(trip.key, trimmed(now));
+    else if (revise(held, now, reported.length > 0)) state.calls.touch(trip.key);
   }
 
   /** Adds what the trips that were not read leave behind. It needs their last values, so it comes before the sweep. */
@@ -91,8 +97,18 @@ export class PassageFinder {
   }
 }
 
-const isSame = (a: HeldCalls, b: HeldCalls): boolean =>
-  a.vehicleId === b.vehicleId && a.told.length === b.told.length && sameCalls(a.ahead, b.ahead);
+/** Takes over only what differs, so that the rest stays where it lies in memory. Says whether anything did. */
+function revise(held: HeldCalls, now: HeldCalls, hasNews: boolean): boolean {
+  held.listedIn = now.listedIn;
+  const isToldAnew = hasNews || held.told.length !== now.told.length;
+  const isAheadAnew = !sameCalls(held.ahead, now.ahead);
+  if (!isToldAnew && !isAheadAnew && held.vehicleId === now.vehicleId) return false;
+  if (isToldAnew) held.told = now.told.slice();
+  if (isAheadAnew) held.ahead = now.ahead.slice();
+  if (held.lastPassed !== now.lastPassed) held.lastPassed = now.lastPassed;
+  if (held.vehicleId !== now.vehicleId) held.vehicleId = now.vehicleId;
+  return true;
+}
 
 /** A list that has grown has room for sixteen more. */
 function trimmed(held: HeldCalls): HeldCalls {

@@ -21,7 +21,11 @@ export type PreparedBody = Promise<Buffer> | null;
 
 /** Gzip on the thread pool, in one trip if the body halves: a second would wait for the main thread to be free. */
 const compress = (bytes: Buffer): Promise<Buffer> =>
-  promisify(gzip)(bytes, { level: constants.Z_BEST_SPEED, chunkSize: 1024 + (bytes.length >> 1) });
+  promisify(gzip)(bytes, {
+    level: constants.Z_BEST_SPEED,
+    flush: constants.Z_FINISH,
+    chunkSize: 1024 + (bytes.length >> 1),
+  });
 
 /** Starts to compress an accepted body, so that this goes on while the caller reads it. */
 export function prepareForArchive({ config }: Runtime, { bytes, gzipped }: RawBody): PreparedBody {
