@@ -1,6 +1,6 @@
 import { configFor } from '@linepulse/config';
 import { diffHfp, newDifferState } from '@linepulse/diff';
-import { follow, joinUpdates, newFollowed, newJourneysState } from '@linepulse/geo';
+import { follow, newFollowed, newJourneysState } from '@linepulse/geo';
 import { HfpReader } from '@linepulse/hfp';
 import { HOUR, MINUTE } from '@linepulse/model';
 import { appendToTrail, Broker, Commit } from '@linepulse/queues';
@@ -48,7 +48,7 @@ const trails: Benchmark = async (defer) => {
       follow(journeys, 'hfp', publication, ['hfp'], followed);
     }
     const commit = new TimedCommit((key, seconds) => expiresAt.set(key, from + MINUTE + seconds));
-    for (const update of joinUpdates(followed.trails)) {
+    for (const update of followed.trails.joined) {
       appendToTrail(commit, broker.keys('helsinki'), update, retention.trailsSeconds);
     }
     await commit.run(broker.redis);

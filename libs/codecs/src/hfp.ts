@@ -18,7 +18,7 @@ const PROGRESS: Layout<HfpProgress> = {
 
 const POSITION: Layout<HfpPosition> = {
   write(cells, [lat, lon, speed, bearing, isAtStop, lineName, headsign]) {
-    cells.put(lat).put(lon).put(speed).put(bearing).put(isAtStop).putId(lineName).put(headsign);
+    cells.put(lat).put(lon).put(speed).put(bearing).put(isAtStop).putId(lineName).putId(headsign);
   },
   read: (cells) => [cells.take(), cells.take(), cells.take(), cells.take(), cells.take(), cells.take(), cells.take()],
 };

@@ -26,4 +26,4 @@ export { stopsLayer } from './tiles/stops.ts';
 export { encodeTile, type Layer, type Pause, type TileAddress } from './tiles/tile.ts';
 export { joinTracks, type TrailPoint } from './trails/join.ts';
 export { POINT_BYTES, packPoints, unpackPoints } from './trails/packing.ts';
-export { joinUpdates, type TrailUpdate } from './trails/updates.ts';
+export type { TrailUpdate } from './trails/updates.ts';

@@ -20,6 +20,8 @@ const MAX_REMEMBERED = 100_000;
 export interface Journey {
   named: HfpJourney;
   match: TripMatch | null;
+  /** Where it was last heading. Nearly every message says the same, and looking a stop up is slow. */
+  heading: { stop: string; station: string; stage: HfpProgress[0] } | null;
 }
 
 /** Finds the journeys that messages name in a set of timetables, and remembers them. */
@@ -59,16 +61,25 @@ export class Journeys {
     const startSeconds = clockSeconds + (hasWrapped ? DAY : 0);
     const match = findTripByStart(this.timetables, { line, direction, serviceDate, startSeconds });
     const [tripId, timetableId] = match ? [match.planned.id, match.timetable.id] : [null, null];
-    return { match, named: [line, direction, serviceDate, startSeconds, dayStart + startSeconds, tripId, timetableId] };
+    return {
+      match,
+      heading: null,
+      named: [line, direction, serviceDate, startSeconds, dayStart + startSeconds, tripId, timetableId],
+    };
   }
 
-  progressOf({ nextStop, delay }: Message, { match }: Journey): HfpProgress {
+  progressOf({ nextStop, delay }: Message, journey: Journey): HfpProgress {
     if (nextStop === END_OF_LINE) return ['finished', null, null, isImplausible(delay) ? null : delay];
     if (isImplausible(delay)) return ['implausible', null, null, null];
     if (nextStop === null) return ['unknown', null, null, delay];
-    const station = this.#stationOf(nextStop, match);
-    if (!match) return ['unknown', nextStop, station, delay];
-    return [station === at(match.planned.pattern.stops, 0).station ? 'origin' : 'onward', nextStop, station, delay];
+    if (journey.heading?.stop !== nextStop) journey.heading = this.#headingFor(nextStop, journey.match);
+    return [journey.heading.stage, nextStop, journey.heading.station, delay];
+  }
+
+  #headingFor(stop: string, match: TripMatch | null): NonNullable<Journey['heading']> {
+    const station = this.#stationOf(stop, match);
+    if (!match) return { stop, station, stage: 'unknown' };
+    return { stop, station, stage: station === at(match.planned.pattern.stops, 0).station ? 'origin' : 'onward' };
   }
 
   /** Of several calls at a station, as on a loop, the one planned nearest to the message's own planned time. */

@@ -78,7 +78,9 @@ export function readMessage(raw: RawMessage): Message | Reject {
 
   const body = parseJson(raw.body);
   if (body === undefined) return rejectOf('error', 'not-json', vehicleId, 'The body is not JSON.');
-  const [name, fields] = (isFields(body) && !Array.isArray(body) && Object.entries(body)[0]) || [];
+  const events = isFields(body) && !Array.isArray(body) ? body : {};
+  const [name] = Object.keys(events);
+  const fields = events[name ?? ''];
   if (name === undefined || !isFields(fields))
     return rejectOf('error', 'no-event', vehicleId, 'The body has no event.');
   const event = knownEvent(name);

@@ -1,4 +1,4 @@
-import { type AreasState, type Followed, joinUpdates, packPositions, sumLegs, takeAreaMinutes } from '@linepulse/geo';
+import { type AreasState, type Followed, packPositions, sumLegs, takeAreaMinutes } from '@linepulse/geo';
 import { appendAreaMinute, appendToOutbox, appendToTrail } from '@linepulse/queues';
 import { areasOf, networkOf } from '@linepulse/runtime';
 import type { Step } from './statistic.ts';
@@ -13,7 +13,7 @@ export function storeFollowed(
   const { runtime, keys, commit } = step;
   const { positionsSeconds, trailsSeconds } = runtime.config.retention;
   if (positionsSeconds > 0) appendToOutbox(commit, keys, 'positions', packPositions(positions));
-  if (trailsSeconds > 0) for (const update of joinUpdates(trails)) appendToTrail(commit, keys, update, trailsSeconds);
+  if (trailsSeconds > 0) for (const update of trails.joined) appendToTrail(commit, keys, update, trailsSeconds);
   sumLegs(state, areasOf(networkOf(runtime, step.network)), legs);
   // Updates come many times a second, and the snapshots between them are often enough.
   if (!hasSnapshot) return;

@@ -10,8 +10,9 @@ export const nameOf = ([line, direction, serviceDate, startSeconds]: HfpJourney)
   `${serviceDate} ${startSeconds % DAY} ${direction} ${line}`;
 
 function instanceOf([line, direction, serviceDate, startSeconds, , tripId, timetableId]: HfpJourney): Journey['trip'] {
-  const trip = { tripId, serviceDate, startTime: tripId === null ? gtfsTime(startSeconds) : null, line, direction };
-  return { key: tripKey(trip), ...trip, timetableId };
+  const startTime = tripId === null ? gtfsTime(startSeconds) : null;
+  const key = tripKey({ tripId, serviceDate, startTime, line, direction });
+  return { key, tripId, serviceDate, startTime, line, direction, timetableId };
 }
 
 /** The journey of a report, brought up to date with it. */
@@ -29,6 +30,12 @@ export function followJourney({ journeys }: DifferState, name: string, report: H
   return journey;
 }
 
+/** Most sightings follow one from a second before, and differ from it in little but their time. */
+function overwrite(held: Sighting, later: Sighting): void {
+  const fields: unknown[] = held;
+  for (let field = 0; field < later.length; field++) if (fields[field] !== later[field]) fields[field] = later[field];
+}
+
 /**
  * Keeps a journey's newest word for each snapshot still to be cut, whichever of its units spoke.
  *
@@ -44,10 +51,21 @@ export function addSighting(
   const slotOf = (ms: number) => Math.max(snapshotOf(ms), nextSnapshot);
   const known = sightings.get(name) ?? [];
   const slot = slotOf(timeMs);
+  const last = known[known.length - 1];
+  if (
+    last &&
+    last[0] < timeMs &&
+    slotOf(last[0]) === slot &&
+    (known.length === 1 || slotOf(known.at(-2)?.[0] ?? 0) < slot)
+  ) {
+    overwrite(last, sighting);
+    sightings.touch(name);
+    return;
+  }
   if (known.some(([ms]) => slotOf(ms) === slot && (ms > timeMs || (ms === timeMs && !winsTie)))) return;
   const kept = known.filter(([ms]) => slotOf(ms) !== slot);
   kept.splice(kept.findLastIndex(([ms]) => ms < timeMs) + 1, 0, sighting);
-  sightings.set(name, kept);
+  sightings.set(name, kept.slice());
 }
 
 function tripAt({ trip }: Journey, [, upcomingUntil, stage, stop, station, delay]: Sighting, time: number): Trip {

@@ -14,9 +14,11 @@ export function admitStopEvent(
   isLagging: boolean,
 ): boolean {
   const [event, vehicleId, , timeMs] = report;
-  const times = stopEvents.get(vehicleId);
-  if (!isNewer(timeMs, times?.[event] ?? 0, isLagging)) return false;
-  stopEvents.set(vehicleId, { ...times, [event]: timeMs, receivedAt });
+  const times = stopEvents.get(vehicleId) ?? { receivedAt };
+  if (!isNewer(timeMs, times[event] ?? 0, isLagging)) return false;
+  times[event] = timeMs;
+  times.receivedAt = receivedAt;
+  stopEvents.set(vehicleId, times);
   return true;
 }
 
@@ -42,11 +44,25 @@ export function passageOf(state: DifferState, name: string, journey: Journey, re
   const known = journey.calls.find(
     (call) => call.stop === stop && (sequence === null ? call.plannedTime === plannedTime : call.sequence === sequence),
   );
-  const blank = { stop, sequence, arrival: null, departure: null, skipped: false };
-  const call = withEvent(known ?? { ...blank, plannedTime, vehicleId, departedBy: null }, report);
+  const blank = {
+    stop,
+    sequence,
+    arrival: null,
+    departure: null,
+    skipped: false,
+    plannedTime,
+    vehicleId,
+    departedBy: null,
+  };
+  const call = withEvent(known ?? blank, report);
   if (!call) return null;
-  const calls = [...journey.calls.filter((other) => other !== known), call].slice(-OPEN_CALLS);
-  state.journeys.set(name, { ...journey, calls });
+  journey.calls = [...journey.calls.filter((other) => other !== known), call].slice(-OPEN_CALLS);
+  state.journeys.touch(name);
   const { arrival, departure } = call;
-  return { trip: journey.trip, vehicleId: call.vehicleId, source: 'event', calls: [{ ...blank, arrival, departure }] };
+  return {
+    trip: journey.trip,
+    vehicleId: call.vehicleId,
+    source: 'event',
+    calls: [{ stop, sequence, arrival, departure, skipped: false }],
+  };
 }

@@ -22,7 +22,7 @@ function run(snapshots: Snapshot[], { ends = true } = {}) {
     new Map(),
     takeAreaMinutes(areas).flatMap((minute) => minute.sums),
   );
-  const updates = steps.flatMap(({ trails }) => trails);
+  const updates = steps.flatMap(({ trails }) => trails.joined);
   const trailOf = (part: 'points' | 'kept') =>
     joinTracks(
       [...new Set(updates.map(({ track }) => track.vehicle))].map((vehicle) =>

@@ -68,12 +68,13 @@ function followVehicle(
   if (known) state.journeys.touch(recordKey);
   else state.journeys.set(recordKey, journey);
 
-  const tripKey = trip?.key ?? named?.key ?? null;
-  followed.positions.push({ time, feed, vehicle, line, tripKey, lat, lon, speed, bearing, delay });
-  const { alias } = journey;
-  followed.trails.push({
-    track: { journey: key, feed, vehicle },
-    alias,
+  // The journey's own names, so that the change's can be dropped.
+  const tripKey = trip?.key ?? (named && journey.key);
+  followed.positions.push({ time, feed, vehicle: track.vehicle, line, tripKey, lat, lon, speed, bearing, delay });
+  const name = { journey: journey.key, feed, vehicle: track.vehicle };
+  followed.trails.add(track, {
+    track: name,
+    alias: journey.alias,
     points,
     countBefore,
     kept,
@@ -82,7 +83,7 @@ function followVehicle(
   });
   if (AT_TERMINUS.includes(trip?.status)) {
     // The time at the terminus must not become a halt when the trip begins.
-    track.anchor.time = track.last.time;
+    track.anchor = { lat: track.anchor.lat, lon: track.anchor.lon, time: track.last.time };
     return;
   }
   countLegs(journey, track, legs, partition, followed);

@@ -18,6 +18,17 @@ export interface Point extends Fix {
   gap: boolean;
 }
 
+// Spelt out here and in `follow`, since spreading a fix took most of the time spent on it.
+export const pointOf = ({ time, lat, lon, bearing, delay }: Fix, speed: number | null, gap: boolean): Point => ({
+  time,
+  lat,
+  lon,
+  speed,
+  bearing,
+  delay,
+  gap,
+});
+
 export interface Course {
   last: Point;
   /** On the step that ended at `last`. */
@@ -53,11 +64,9 @@ export function believe(course: Course, fix: Fix): Point[] {
 }
 
 function moveTo(course: Course, fix: Fix, isJump: boolean): Point {
-  // Spelt out here and in `follow`, since spreading a fix took most of the time spent on it.
-  const { time, lat, lon, speed, bearing, delay } = fix;
-  const seconds = time - course.last.time;
+  const seconds = fix.time - course.last.time;
   const gap = isJump || seconds > LONGEST_STEP_SECONDS;
   course.speed = gap ? 0 : Math.round((metresBetween(course.last, fix) / seconds) * 100) / 100;
-  course.last = { time, lat, lon, speed: speed ?? (gap ? null : course.speed), bearing, delay, gap };
+  course.last = pointOf(fix, fix.speed ?? (gap ? null : course.speed), gap);
   return course.last;
 }

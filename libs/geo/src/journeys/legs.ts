@@ -24,18 +24,10 @@ export interface Odometer {
   /** Where the journey was first seen, until the vehicle has left that place. */
   origin: LatLon | null;
   /** Where the vehicle last arrived, and when. */
-  anchor: LatLon & { time: number };
+  anchor: Readonly<LatLon & { time: number }>;
   /** When it was first heard, if that was in mid-journey and only a moment ago. */
   glimpsedAt: number | null;
 }
-
-const anchorAt = ({ lat, lon, time }: Point) => ({ lat, lon, time });
-
-export const startOdometer = (point: Point, isUnderWay: boolean): Odometer => ({
-  origin: isUnderWay ? null : anchorAt(point),
-  anchor: anchorAt(point),
-  glimpsedAt: isUnderWay ? point.time : null,
-});
 
 /**
  * The legs that a new point completes. A halt counts only once the vehicle drives on in the same journey, which
@@ -45,7 +37,7 @@ export function measure(odometer: Odometer, before: Point, point: Point): Leg[] 
   const { origin, anchor, glimpsedAt } = odometer;
   if (glimpsedAt !== null && point.time - glimpsedAt > GLIMPSE_SECONDS) odometer.glimpsedAt = null;
   if (!point.gap && metresBetween(anchor, point) < JITTER_METRES) return [];
-  odometer.anchor = anchorAt(point);
+  odometer.anchor = point;
   if (origin && metresBetween(origin, point) > TERMINUS_METRES) odometer.origin = null;
   if (origin || point.gap || before.time - anchor.time > LONGEST_HALT_SECONDS) return [];
   const halt = { from: anchor, to: anchor, start: anchor.time, end: before.time, delay: before.delay };
@@ -57,7 +49,7 @@ export function measure(odometer: Odometer, before: Point, point: Point): Leg[] 
 export function closeGlimpse(odometer: Odometer, last: Point): Leg[] {
   const { anchor } = odometer;
   odometer.glimpsedAt = null;
-  odometer.anchor = anchorAt(last);
+  odometer.anchor = last;
   if (last.time <= anchor.time) return [];
   return [{ from: anchor, to: odometer.anchor, start: anchor.time, end: last.time, delay: last.delay }];
 }

@@ -39,9 +39,10 @@ export function releaseSilent(
     track.feed === feed && (type === 'end' || time - track.heardAt > FORGET_AFTER_SECONDS);
   for (const [recordKey, journey] of state.journeys.ofFeed(feed)) {
     if (!journey.tracks.some(isSilent)) continue;
-    for (const { vehicle, last, count, kept } of journey.tracks.filter(isSilent)) {
+    for (const silent of journey.tracks.filter(isSilent)) {
+      const { vehicle, last, count, kept } = silent;
       const track = { journey: journey.key, feed, vehicle };
-      followed.trails.push({
+      followed.trails.add(silent, {
         track,
         alias: journey.alias,
         points: [],

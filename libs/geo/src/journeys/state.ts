@@ -1,7 +1,7 @@
 import { MINUTE, mapOf, Records, SharedRecords } from '@linepulse/model';
 import { along } from '../geometry.ts';
 import type { Position } from '../positions/position.ts';
-import type { TrailUpdate } from '../trails/updates.ts';
+import { TrailUpdates } from '../trails/updates.ts';
 import type { TripsOfLine } from './known-trips.ts';
 import type { Leg } from './legs.ts';
 import { JOURNEY } from './packings.ts';
@@ -29,12 +29,12 @@ export type JourneysState = ReturnType<typeof newJourneysState>;
 
 export interface Followed {
   positions: Position[];
-  trails: TrailUpdate[];
+  trails: TrailUpdates;
   /** `time` is when a leg counts: at its end, or when it was heard if the feed lags. */
   legs: { partition: string; leg: Leg; time: number }[];
 }
 
-export const newFollowed = (): Followed => ({ positions: [], trails: [], legs: [] });
+export const newFollowed = (): Followed => ({ positions: [], trails: new TrailUpdates(), legs: [] });
 
 /** Passes on the parts of a track's legs that no other vehicle of the journey has covered. */
 export function countLegs(journey: Journey, track: Track, legs: Leg[], partition: string, followed: Followed): void {

@@ -1,7 +1,7 @@
 import type { Fix } from '../positions/position.ts';
-import { startThinning, type Thinning, thin } from '../trails/thinning.ts';
-import { believe, type Course, type Point } from './jumps.ts';
-import { type Leg, measure, type Odometer, startOdometer } from './legs.ts';
+import { type Thinning, thin } from '../trails/thinning.ts';
+import { believe, type Course, type Point, pointOf } from './jumps.ts';
+import { type Leg, measure, type Odometer } from './legs.ts';
 
 /** What is remembered of one vehicle on one journey. */
 export interface Track extends Course, Odometer, Thinning {
@@ -22,8 +22,8 @@ export interface Progress {
 }
 
 export function startTrack(feed: string, vehicle: string, fix: Fix, isUnderWay: boolean): [Track, Progress] {
-  const last = { ...fix, gap: true };
-  const track = {
+  const last = pointOf(fix, fix.speed, true);
+  const track: Track = {
     feed,
     vehicle,
     count: 1,
@@ -31,8 +31,11 @@ export function startTrack(feed: string, vehicle: string, fix: Fix, isUnderWay: 
     last,
     speed: 0,
     doubted: null,
-    ...startOdometer(last, isUnderWay),
-    ...startThinning(last),
+    origin: isUnderWay ? null : last,
+    anchor: last,
+    glimpsedAt: isUnderWay ? last.time : null,
+    kept: last,
+    metres: 0,
   };
   return [track, { points: [last], kept: [last], legs: [] }];
 }

@@ -11,8 +11,6 @@ export interface Thinning {
   metres: number;
 }
 
-export const startThinning = ({ lat, lon, time }: Point): Thinning => ({ kept: { lat, lon, time }, metres: 0 });
-
 /**
  * Decides, without looking back, which points a trail keeps for good. A way of known length between two places lies
  * in an ellipse around them, so points can be skipped for as long as that ellipse is thin.
@@ -20,7 +18,8 @@ export const startThinning = ({ lat, lon, time }: Point): Thinning => ({ kept: {
 export function thin(thinning: Thinning, before: Point, point: Point): Point[] {
   const unkept = before.time > thinning.kept.time ? [before] : [];
   if (point.gap) {
-    Object.assign(thinning, startThinning(point));
+    thinning.kept = point;
+    thinning.metres = 0;
     return [...unkept, point];
   }
   const step = metresBetween(before, point);
@@ -28,6 +27,7 @@ export function thin(thinning: Thinning, before: Point, point: Point): Point[] {
   const widthSquared = thinning.metres ** 2 - metresBetween(thinning.kept, point) ** 2;
   const isThin = widthSquared <= (2 * TOLERANCE_METRES) ** 2;
   if (isThin && point.time - thinning.kept.time <= LONGEST_SKIP_SECONDS) return [];
-  Object.assign(thinning, startThinning(before), { metres: step });
+  thinning.kept = before;
+  thinning.metres = step;
   return unkept;
 }

@@ -1,4 +1,5 @@
 import type { Point } from '../journeys/jumps.ts';
+import type { Track } from '../journeys/track.ts';
 
 export interface TrailUpdate {
   track: { journey: string; feed: string; vehicle: string };
@@ -12,27 +13,20 @@ export interface TrailUpdate {
   isLast: boolean;
 }
 
-const goesOnFrom = (before: TrailUpdate, { track, alias, countBefore }: TrailUpdate): boolean =>
-  !before.isLast &&
-  before.track.journey === track.journey &&
-  before.track.feed === track.feed &&
-  before.alias === alias &&
-  before.countBefore + before.points.length === countBefore;
-
 /** Adds each update to the one before it on the same track, so that they are stored with one write. */
-export function joinUpdates(updates: readonly TrailUpdate[]): TrailUpdate[] {
-  const joined: TrailUpdate[] = [];
-  const latest = new Map<string, TrailUpdate>();
-  for (const update of updates) {
-    const before = latest.get(update.track.vehicle);
-    if (before && goesOnFrom(before, update)) {
+export class TrailUpdates {
+  readonly joined: TrailUpdate[] = [];
+  readonly #latest = new Map<Track, TrailUpdate>();
+
+  add(track: Track, update: TrailUpdate): void {
+    const before = this.#latest.get(track);
+    if (before?.alias === update.alias) {
       before.points.push(...update.points);
       before.kept.push(...update.kept);
       before.isLast = update.isLast;
     } else {
-      joined.push(update);
-      latest.set(update.track.vehicle, update);
+      this.joined.push(update);
+      this.#latest.set(track, update);
     }
   }
-  return joined;
 }

@@ -40,8 +40,8 @@ function notedWithoutPlan({ calls }: Run, call: Call, following: Call[]): NotedC
 function identify(run: Run, plan: Plan | null, call: Call, following: Call[], time: number) {
   const index = plan && findCall(plan, call, (one) => misfitInTime(plan, originOf(plan, run), time)(one));
   if (plan && index !== null) {
-    const { stops, sequences } = plan.planned.pattern;
-    const name: CallName = { stop: at(stops, index).id, sequence: at(sequences, index), noticedAt: null };
+    const { stopIds, sequences } = plan.planned.pattern;
+    const name: CallName = { stop: at(stopIds, index), sequence: at(sequences, index), noticedAt: null };
     return {
       index,
       name,
@@ -49,7 +49,8 @@ function identify(run: Run, plan: Plan | null, call: Call, following: Call[], ti
     };
   }
   const noted = notedWithoutPlan(run, call, following);
-  const { stop, sequence, noticedAt } = noted ?? { ...call, noticedAt: call.sequence === null ? time : null };
+  const { stop, sequence } = noted ?? call;
+  const noticedAt = noted ? noted.noticedAt : sequence === null ? time : null;
   return { index: null, name: { stop, sequence, noticedAt }, noted };
 }
 

@@ -53,15 +53,16 @@ export function findCall(
   { stop, sequence }: { stop: string | null; sequence: number | null },
   misfit: (call: number) => number,
 ): number | null {
-  const { stops, sequences } = planned.pattern;
-  const station = stop === null ? null : (timetable.stops.get(stop)?.station ?? stop);
+  const { stops, stopIds, sequences } = planned.pattern;
   const numbered = sequence === null ? -1 : sequences.indexOf(sequence);
+  if (numbered >= 0 && stopIds[numbered] === stop) return numbered;
+  const station = stop === null ? null : (timetable.stops.get(stop)?.station ?? stop);
   if (numbered >= 0 && (station === null || at(stops, numbered).station === station)) return numbered;
 
-  const hasVeryStop = stops.some(({ id }) => id === stop);
+  const hasVeryStop = stop !== null && stopIds.includes(stop);
   let best: number | null = null;
-  for (const [call, candidate] of stops.entries()) {
-    const fits = hasVeryStop ? candidate.id === stop : candidate.station === station;
+  for (let call = 0; call < stopIds.length; call++) {
+    const fits = hasVeryStop ? stopIds[call] === stop : stops[call]?.station === station;
     if (fits && (best === null || misfit(call) <= misfit(best))) best = call;
   }
   return best;

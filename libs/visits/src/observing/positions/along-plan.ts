@@ -9,7 +9,7 @@ import {
   MAX_GAP_SECONDS,
   secondsAround,
 } from './crossings.ts';
-import { type Follower, type Found, type NextTrip, putDown } from './follower.ts';
+import { believe, type Follower, type Found, type NextTrip, putDown } from './follower.ts';
 import { locate } from './locate.ts';
 
 /** A vehicle out on the route earlier than this before its trip is still on its way to the start. */
@@ -78,7 +78,7 @@ export class AlongPlan implements Follower {
 
   #advance(track: Track, from: PlannedPlace, to: PlannedPlace, time: number): Found[] {
     const start = track.placedAt;
-    Object.assign(track, { place: to, placedAt: time, isDoubted: false });
+    believe(track, to, time);
     if (orderOf(to) === orderOf(from)) return [];
 
     const isWatched = time - start <= MAX_GAP_SECONDS || this.#hasJustLeft(from, to);
@@ -88,7 +88,8 @@ export class AlongPlan implements Follower {
     // A stop where the vehicle now stands waits for its departure, unless it is the last.
     const isEnd = isWatched && to.isAt && to.call === lastCallOf(this.plan);
     const waiting = isWatched && to.isAt && !isEnd ? crossings.pop() : undefined;
-    Object.assign(track, { enteredAt: time, arrival: waiting?.arrival ?? null });
+    track.enteredAt = time;
+    track.arrival = waiting?.arrival ?? null;
     const timed = crossings.filter(({ arrival, departure }) => (arrival ?? departure) !== null);
     const found = timed.map((crossing) => this.#found(track, crossing));
     if (isEnd) this.#end(track, to, time);
@@ -117,8 +118,8 @@ export class AlongPlan implements Follower {
     return place && arrival !== null ? [this.#found(track, { call: place.call, arrival, departure: null })] : [];
   }
 
-  #found({ lap }: Track, crossing: Crossing): Found {
+  #found({ lap }: Track, { call, arrival, departure }: Crossing): Found {
     const { stops, sequences } = this.plan.planned.pattern;
-    return { ...crossing, stop: at(stops, crossing.call).id, sequence: at(sequences, crossing.call), noticedAt: lap };
+    return { call, arrival, departure, stop: at(stops, call).id, sequence: at(sequences, call), noticedAt: lap };
   }
 }

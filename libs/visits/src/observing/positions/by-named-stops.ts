@@ -3,7 +3,7 @@ import type { Vehicle } from '@linepulse/model';
 import { type Surroundings, stationOf } from '../plan.ts';
 import type { NamedPlace, Track } from '../state.ts';
 import { CLOSE_SECONDS, MAX_GAP_SECONDS, USUAL_SPEED } from './crossings.ts';
-import { type Follower, type Found, type NextTrip, putDown } from './follower.ts';
+import { believe, type Follower, type Found, type NextTrip, putDown } from './follower.ts';
 
 const placeOf = ({ place }: Track): NamedPlace | null => (place && 'stop' in place ? place : null);
 
@@ -68,7 +68,7 @@ export class ByNamedStops implements Follower {
     if (to.isAt && !from.isAt && seconds <= MAX_GAP_SECONDS) {
       track.arrival = Math.round(track.placedAt + Math.min(seconds, secondsBetween(from, to) ?? seconds / 2));
     }
-    Object.assign(track, { place: to, placedAt: time, isDoubted: false });
+    believe(track, to, time);
   }
 
   #leave(track: Track, from: NamedPlace, to: NamedPlace, time: number): Found[] {

@@ -25,7 +25,15 @@ export interface Follower {
   isAhead(track: Track, other: Vehicle, time: number): boolean;
 }
 
+export function believe(track: Track, place: Track['place'], time: number): void {
+  track.place = place;
+  track.placedAt = time;
+  track.isDoubted = false;
+}
+
 /** Puts a track somewhere with no knowledge of how it got there. */
 export function putDown(track: Track, place: Track['place'], time: number): void {
-  Object.assign(track, { place, placedAt: time, enteredAt: time, arrival: null, isDoubted: false });
+  believe(track, place, time);
+  track.enteredAt = time;
+  track.arrival = null;
 }

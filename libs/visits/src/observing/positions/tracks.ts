@@ -20,8 +20,16 @@ const vehicleKey = ({ feed }: Step, trip: TripInstance, vehicle: string): string
   shardRecordKey(partitionOf(trip), feed, vehicle);
 
 const newTrack = (vehicle: string, time: number): Track => ({
-  ...{ vehicle, heardAt: time, said: '', place: null, placedAt: time, enteredAt: time },
-  ...{ arrival: null, isDoubted: false, phase: 'moving', lap: null },
+  vehicle,
+  heardAt: time,
+  said: '',
+  place: null,
+  placedAt: time,
+  enteredAt: time,
+  arrival: null,
+  isDoubted: false,
+  phase: 'moving',
+  lap: null,
 });
 
 function tell(step: Step, trip: TripInstance, { heardAt, vehicle }: Track, visits: Found[]): void {
@@ -77,7 +85,8 @@ export function takePosition(step: Step, vehicle: Vehicle, time: number): void {
   if (!isLead) track.vehicle = vehicle.key;
   if (track.said !== said) track.said = said;
   track.heardAt = time;
-  step.state.tracks.set(key, track);
+  if (known) step.state.tracks.touch(key);
+  else step.state.tracks.set(key, track);
   if (track.phase === 'done') return;
   track.phase = 'moving';
   tell(step, trip, track, followerOf(step, trip).move(track, vehicle, time));
