@@ -6,7 +6,16 @@ import type { Codec } from './codec.ts';
 // The bytes are the cells, that list, and in four more its length.
 
 /** A first byte below `near` is a whole number itself, and one from there up to `far` is a place in the list. */
-const CELL = { near: 120, far: 248, int16: 249, int32: 250, millionths: 251, double: 252, text: 253, bytes: 254 };
+enum Cell {
+  near = 120,
+  far = 248,
+  int16,
+  int32,
+  millionths,
+  double,
+  text,
+  bytes,
+}
 /** A writer fills one chunk after another, each about twice the size of the last. */
 const CHUNK_BYTES = { first: 512, most: 128 * 1024 };
 const LONGEST_TEXT = 255;
@@ -43,7 +52,7 @@ export class CellWriter {
   /** For an id of which there are thousands. Spelling it out again costs less than looking for an earlier copy. */
   putId(id: string | null): this {
     if (id === null || id.length > LONGEST_TEXT) return this.put(id);
-    const start = this.#begin(CELL.text, 1 + id.length);
+    const start = this.#begin(Cell.text, 1 + id.length);
     const bytes = this.#bytes;
     bytes[start] = id.length;
     let allBits = 0;
@@ -58,7 +67,7 @@ export class CellWriter {
   }
 
   putBytes(bytes: Buffer): this {
-    const start = this.#begin(CELL.bytes, 4);
+    const start = this.#begin(Cell.bytes, 4);
     this.#view.setUint32(start, bytes.length, true);
     this.#nextChunk(bytes);
     return this;
@@ -78,19 +87,19 @@ export class CellWriter {
   }
 
   #putPlace(place: number): this {
-    const isNear = CELL.near + place < CELL.far;
-    this.#begin(isNear ? CELL.near + place : CELL.far, 0);
+    const isNear = Cell.near + place < Cell.far;
+    this.#begin(isNear ? Cell.near + place : Cell.far, 0);
     return isNear ? this : this.#putNumber(place);
   }
 
   #putNumber(value: number): this {
     if ((value | 0) !== value) return this.#putFraction(value);
-    if (value >= 0 && value < CELL.near) this.#begin(value, 0);
+    if (value >= 0 && value < Cell.near) this.#begin(value, 0);
     else if (value >= -0x8000 && value < 0x8000) {
-      const start = this.#begin(CELL.int16, 2);
+      const start = this.#begin(Cell.int16, 2);
       this.#view.setInt16(start, value, true);
     } else {
-      const start = this.#begin(CELL.int32, 4);
+      const start = this.#begin(Cell.int32, 4);
       this.#view.setInt32(start, value, true);
     }
     return this;
@@ -99,7 +108,7 @@ export class CellWriter {
   #putFraction(value: number): this {
     const millionths = Math.round(value * 1e6) | 0;
     const isExact = millionths / 1e6 === value;
-    const start = isExact ? this.#begin(CELL.millionths, 4) : this.#begin(CELL.double, 8);
+    const start = isExact ? this.#begin(Cell.millionths, 4) : this.#begin(Cell.double, 8);
     if (isExact) this.#view.setInt32(start, millionths, true);
     else this.#view.setFloat64(start, value, true);
     return this;
@@ -139,8 +148,8 @@ export class CellReader {
   /** The next value, which is of the type that was put in its place. */
   take<Value>(): Value {
     const firstByte = this.#view.getUint8(this.#offset++);
-    if (firstByte < CELL.near) return firstByte as Value;
-    return (firstByte < CELL.far ? this.#values[firstByte - CELL.near] : this.#takeRest(firstByte)) as Value;
+    if (firstByte < Cell.near) return firstByte as Value;
+    return (firstByte < Cell.far ? this.#values[firstByte - Cell.near] : this.#takeRest(firstByte)) as Value;
   }
 
   takeList<Item>(read: (cells: CellReader) => Item): Item[] {
@@ -151,12 +160,12 @@ export class CellReader {
 
   #takeRest(firstByte: number): unknown {
     const view = this.#view;
-    if (firstByte === CELL.text) return this.#takeText(view.getUint8(this.#offset++));
-    if (firstByte === CELL.int32) return view.getInt32(this.#pass(4), true);
-    if (firstByte === CELL.int16) return view.getInt16(this.#pass(2), true);
-    if (firstByte === CELL.far) return this.#values[this.take<number>()];
-    if (firstByte === CELL.millionths) return view.getInt32(this.#pass(4), true) / 1e6;
-    if (firstByte === CELL.double) return view.getFloat64(this.#pass(8), true);
+    if (firstByte === Cell.text) return this.#takeText(view.getUint8(this.#offset++));
+    if (firstByte === Cell.int32) return view.getInt32(this.#pass(4), true);
+    if (firstByte === Cell.int16) return view.getInt16(this.#pass(2), true);
+    if (firstByte === Cell.far) return this.#values[this.take<number>()];
+    if (firstByte === Cell.millionths) return view.getInt32(this.#pass(4), true) / 1e6;
+    if (firstByte === Cell.double) return view.getFloat64(this.#pass(8), true);
     const start = this.#pass(view.getUint32(this.#pass(4), true));
     return this.bytes.subarray(start, this.#offset);
   }

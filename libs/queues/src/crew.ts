@@ -24,6 +24,7 @@ export class Crew<Name extends QueueName> {
   readonly #key: string;
   #members: string[] = [];
   #listener: RedisClient | undefined;
+  #isListening = false;
 
   /** @param onHandover is given each actor whose job another member took */
   constructor(
@@ -64,7 +65,9 @@ export class Crew<Name extends QueueName> {
     this.#listener ??= this.broker
       .connect('gives-up')
       .on('message', (_channel, json) => this.onHandover(JSON.parse(json)));
-    await this.#listener.subscribe(this.#channelOf(this.#self));
+    // The client subscribes again by itself when it has reconnected.
+    if (!this.#isListening) await this.#listener.subscribe(this.#channelOf(this.#self));
+    this.#isListening = true;
   }
 
   #channelOf(member: string): string {

@@ -1,6 +1,19 @@
 import { StopRelationship, type StopUpdate } from './messages.ts';
-import { instant } from './values.ts';
-import { bytesTag, varintTag, type Wire } from './wire.ts';
+import type { Wire } from './wire.ts';
+
+// A field's number times 8, plus 2 if it has a length. As enums, they are compiled to plain numbers.
+enum StopTag {
+  sequence = 1 * 8,
+  arrival = 2 * 8 + 2,
+  departure = 3 * 8 + 2,
+  stopId = 4 * 8 + 2,
+  relationship = 5 * 8,
+}
+
+enum EventTag {
+  delay = 1 * 8,
+  time = 2 * 8,
+}
 
 /** A stop update that can be read anew, and whose id stays in the body until it is asked for. */
 export class StopOnWire implements StopUpdate {
@@ -30,11 +43,11 @@ export class StopOnWire implements StopUpdate {
     this.#idStart = this.#idEnd = 0;
     while (wire.hasField(end)) {
       const tag = wire.readSmall();
-      if (tag === varintTag(1)) this.sequence = wire.readUint32();
-      else if (tag === bytesTag(2)) this.#readArrival(wire.fieldEnd(end));
-      else if (tag === bytesTag(3)) this.#readDeparture(wire.fieldEnd(end));
-      else if (tag === bytesTag(4)) this.#passId(wire.fieldEnd(end));
-      else if (tag === varintTag(5)) this.relationship = wire.readInt32();
+      if (tag === StopTag.sequence) this.sequence = wire.readUint32();
+      else if (tag === StopTag.arrival) this.#readArrival(wire.fieldEnd(end));
+      else if (tag === StopTag.departure) this.#readDeparture(wire.fieldEnd(end));
+      else if (tag === StopTag.stopId) this.#passId(wire.fieldEnd(end));
+      else if (tag === StopTag.relationship) this.relationship = wire.readInt32();
       else wire.skipField(tag, end);
     }
   }
@@ -49,8 +62,8 @@ export class StopOnWire implements StopUpdate {
     const { wire } = this;
     while (wire.hasField(end)) {
       const tag = wire.readSmall();
-      if (tag === varintTag(1)) this.arrivalDelay = wire.readInt32();
-      else if (tag === varintTag(2)) this.arrivalTime = instant(wire.readInt64());
+      if (tag === EventTag.delay) this.arrivalDelay = wire.readInt32();
+      else if (tag === EventTag.time) this.arrivalTime = wire.readInstant();
       else wire.skipField(tag, end);
     }
   }
@@ -59,8 +72,8 @@ export class StopOnWire implements StopUpdate {
     const { wire } = this;
     while (wire.hasField(end)) {
       const tag = wire.readSmall();
-      if (tag === varintTag(1)) this.departureDelay = wire.readInt32();
-      else if (tag === varintTag(2)) this.departureTime = instant(wire.readInt64());
+      if (tag === EventTag.delay) this.departureDelay = wire.readInt32();
+      else if (tag === EventTag.time) this.departureTime = wire.readInstant();
       else wire.skipField(tag, end);
     }
   }

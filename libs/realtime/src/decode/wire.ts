@@ -1,6 +1,6 @@
 import { PbfReader } from 'pbf';
 import { FEED_LIMITS } from '../limits.ts';
-import { checkedId } from './values.ts';
+import { checkedId, instant } from './values.ts';
 
 const GROUP_START = 3;
 const GROUP_END = 4;
@@ -61,15 +61,16 @@ export class Wire extends PbfReader {
   /** The low 32 bits of a varint. A negative one takes ten bytes, and the last five say nothing. */
   readInt32(): number {
     const { body } = this;
-    let value = 0;
-    for (let shift = 0, place = this.pos; shift < 70; shift += 7) {
-      const byte = body[place++] ?? 0xff;
+    let place = this.pos;
+    let byte = body[place++] ?? 0xff;
+    let value = byte & 0x7f;
+    for (let shift = 7; byte > 0x7f; shift += 7) {
+      if (shift === 70) throw new Error('a number is longer than ten bytes');
+      byte = body[place++] ?? 0xff;
       if (shift < 32) value |= (byte & 0x7f) << shift;
-      if (byte > 0x7f) continue;
-      this.pos = place;
-      return value;
     }
-    throw new Error('a number is longer than ten bytes');
+    this.pos = place;
+    return value;
   }
 
   readUint32(): number {
@@ -77,8 +78,19 @@ export class Wire extends PbfReader {
   }
 
   /** Times in seconds take five bytes and fit 31 bits, until 2038. */
-  readInt64(): number {
-    return (this.body[this.pos + 4] ?? 0xff) < 8 ? this.readInt32() : this.readVarint(true);
+  readInstant(): number | null {
+    const { pos } = this;
+    const last = this.body[pos + 4] ?? 0xff;
+    const first = last < 8 ? this.dataView.getInt32(pos, true) : 0;
+    if ((~first & 0x80808080) !== 0) return instant(this.readVarint(true));
+    this.pos = pos + 5;
+    return (
+      (first & 0x7f) |
+        ((first >> 1) & 0x3f80) |
+        ((first >> 2) & 0x1fc000) |
+        ((first >> 3) & 0xfe00000) |
+        (last << 28) || null
+    );
   }
 
   readId(messageEnd: number): string | null {
