@@ -38,5 +38,7 @@ export const offerGeometryViews = ({ db, log }: Runtime): Promise<void> =>
 export async function startRoles(lifetime: Lifetime, runtime: Runtime, names: readonly RoleName[]): Promise<void> {
   // On a large machine V8 would let garbage grow to three times what is in use before it collects it.
   setFlagsFromString('--heap-growing-percent=100');
+  // Having seen a shard's changes outlive one collection, it would put all later ones among the long-lived objects.
+  setFlagsFromString('--no-allocation-site-pretenuring');
   for (const name of names.toReversed()) await lifetime.keep((await ROLES[name]())(runtime));
 }
