@@ -7,9 +7,9 @@ import type { Benchmark, Defer } from './harness/report.ts';
 import { type Rig, startRig, until } from './harness/rig.ts';
 
 const FEEDS = 24;
-const SNAPSHOTS = 4;
+const SNAPSHOTS = 16;
 /** Faster than the workers can follow, so that they set the pace. */
-const INTERVAL_SECONDS = 0.5;
+const INTERVAL_SECONDS = 0.25;
 
 async function workOff(defer: Defer, rig: Rig, bodies: Body[]) {
   const { config, networks, accepted } = await serveManyFeeds(defer, FEEDS, bodies, INTERVAL_SECONDS);

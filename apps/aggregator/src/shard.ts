@@ -1,4 +1,3 @@
-import { setImmediate } from 'node:timers/promises';
 import {
   Actor,
   Commit,
@@ -60,8 +59,6 @@ export function createShard(runtime: Runtime, ref: ShardRef): () => Promise<bool
     };
     const step = { ...ref, ...(await circumstancesOf(runtime, network)), runtime, keys, commit, wakeWriter };
     const replies = await held.actor.advance({ from: cursor, to: last.id }, commit, async (state, journal) => {
-      // Shards whose reads came in together would otherwise take turns at every await, with all their changes in memory.
-      await setImmediate();
       await applyEntries(state, entries, step, ({ feed, trace }, apply) =>
         inSpan('aggregate', { network, feed, parent: trace, attributes: { 'linepulse.shard': shard } }, apply),
       );

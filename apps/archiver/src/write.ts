@@ -1,7 +1,7 @@
 import { mkdir, statfs } from 'node:fs/promises';
 import { messageOf } from '@linepulse/model';
 import { type ArchiveEntry, peekArchive, readArchiveStatus, trimArchive, writeArchiveStop } from '@linepulse/queues';
-import { networkOf, type Runtime } from '@linepulse/runtime';
+import { networkOf, type Runtime, release } from '@linepulse/runtime';
 import { serializeTimetable } from '@linepulse/timetable';
 import { Archive } from './files/archive.ts';
 
@@ -36,6 +36,7 @@ export async function archiveWaiting(
     await writeArchiveStop(broker, network, null);
   }
   await trimArchive(broker, network, bodies);
+  for (const { gzipped } of entries) release(gzipped);
   return true;
 }
 

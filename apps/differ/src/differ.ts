@@ -24,6 +24,7 @@ import {
   type JournalEntry,
   type JournalSize,
   LEDGER,
+  MAX_JOURNAL_STEPS,
   peekInbox,
   storedDiffer,
   writeDifferStatus,
@@ -39,7 +40,8 @@ const BUSY_BATCH_REPORTS = 50;
 /** With fewer changes than this, a job for each shard would cost more than the shards' work, so they share one. */
 const SHARED_JOB_CHANGES = 500;
 /** A longer journal saves little more, and whoever loads the tables has to repeat it. */
-const JOURNAL_STEPS = { snapshot: 12, hfp: 60, end: 0 };
+const JOURNAL_STEPS = { snapshot: 12, hfp: MAX_JOURNAL_STEPS };
+const MAX_JOURNAL_BYTES = 48 * 2 ** 20;
 /** Small snapshots save next to nothing by a long journal, and hundreds of such journals would fill Redis. */
 const SMALL_SNAPSHOTS = { belowBytes: 64 * 1024, steps: 2 };
 
@@ -59,6 +61,8 @@ function journalEntryOf(
   { heartbeatSeconds, evictAfterPolls }: DiffOptions,
   { steps }: JournalSize,
 ): JournalEntry<DiffOptions> | null {
+  // A feed that is retired must leave no parcels.
+  if (message.type === 'end' || (steps + 1) * encoded.length > MAX_JOURNAL_BYTES) return null;
   const isSmall = message.type === 'snapshot' && encoded.length < SMALL_SNAPSHOTS.belowBytes;
   if (steps >= (isSmall ? SMALL_SNAPSHOTS.steps : JOURNAL_STEPS[message.type])) return null;
   return { note: { heartbeatSeconds, evictAfterPolls }, parts: parcel ? [] : [encoded], parcel };

@@ -25,7 +25,7 @@ const HEARTBEAT_SLACK_SECONDS = 5;
 export interface DiffOptions {
   heartbeatSeconds: number;
   evictAfterPolls: number;
-  /** By default one. */
+  /** How many batches it deals its changes into; by default one. */
   shards?: number;
 }
 
@@ -63,7 +63,7 @@ export class Diff {
     if (type !== 'end') state.counters.set('time', time);
   }
 
-  /** The batches as one. Nothing can be added after this. */
+  /** The batches unpacked as one, for a caller that has no shards. Nothing can be added after this. */
   get publication(): Publication {
     return { type: this.type, time: this.time, ...unpackBatches(this.batches) };
   }

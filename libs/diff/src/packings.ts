@@ -17,9 +17,9 @@ import {
 import type { Journey, OpenCall } from './hfp/tables.ts';
 import type { HeldCalls, Tracked } from './state.ts';
 
-const NOT_STORED: Packing<number> = { pack: () => 0, unpack: () => 0 };
+const READS_AS_ZERO: Packing<number> = { pack: () => 0, unpack: () => 0 };
 
-const TRACKING_FIELDS = { publishedAt: AS_IS, missingSince: AS_IS, listedIn: NOT_STORED };
+const TRACKING_FIELDS = { publishedAt: AS_IS, missingSince: AS_IS, listedIn: READS_AS_ZERO };
 
 const tracked = <Value extends object>(value: Packing<Value>) => fields<Tracked<Value>>({ value, ...TRACKING_FIELDS });
 
@@ -64,7 +64,7 @@ export const HELD_CALLS = fields<HeldCalls>({
   lastPassed: AS_IS,
   vehicleId: AS_IS,
   gone: optional(),
-  listedIn: NOT_STORED,
+  listedIn: READS_AS_ZERO,
 });
 
 export const HFP_JOURNEY = fields<Journey>({

@@ -1,4 +1,4 @@
-import { type Call, hashText, NEAR_TERM_SECONDS, type Passage, type TripUpdate } from '@linepulse/model';
+import { type Call, hashText, NEAR_TERM_SECONDS, type Passage, snug, type TripUpdate } from '@linepulse/model';
 import { droppedCalls, isDue, sameCalls } from './dropped-calls.ts';
 import type { DifferState, HeldCalls } from './state.ts';
 
@@ -76,8 +76,8 @@ export class PassageFinder {
     if (reported.length > 0) this.onPassage({ trip, vehicleId, source: 'reported', calls: reported });
 
     if (trip.calls.length === 0) state.calls.delete(trip.key);
-    else if (!held || held.gone) state.calls.set(trip.key, trimmed(now));
-    else if (revise(held, now, reported.length > 0)) state.calls.touch(trip.key);
+    else if (!held || held.gone) state.calls.set(trip.key, { ...now, told: snug(now.told), ahead: snug(now.ahead) });
+    else if (revise(held, now)) state.calls.touch(trip.key);
   }
 
   /** Adds what the trips that were not read leave behind. It needs their last values, so it comes before the sweep. */
@@ -98,23 +98,17 @@ export class PassageFinder {
 }
 
 /** Takes over only what differs, so that the rest stays where it lies in memory. Says whether anything did. */
-function revise(held: HeldCalls, now: HeldCalls, hasNews: boolean): boolean {
+function revise(held: HeldCalls, now: HeldCalls): boolean {
   held.listedIn = now.listedIn;
-  const isToldAnew = hasNews || held.told.length !== now.told.length;
+  const isToldAnew =
+    held.told.length !== now.told.length || now.told.some((digest, index) => digest !== held.told[index]);
   const isAheadAnew = !sameCalls(held.ahead, now.ahead);
   if (!isToldAnew && !isAheadAnew && held.vehicleId === now.vehicleId) return false;
-  if (isToldAnew) held.told = now.told.slice();
-  if (isAheadAnew) held.ahead = now.ahead.slice();
+  if (isToldAnew) held.told = snug(now.told);
+  if (isAheadAnew) held.ahead = snug(now.ahead);
   if (held.lastPassed !== now.lastPassed) held.lastPassed = now.lastPassed;
   if (held.vehicleId !== now.vehicleId) held.vehicleId = now.vehicleId;
   return true;
-}
-
-/** A list that has grown has room for sixteen more. */
-function trimmed(held: HeldCalls): HeldCalls {
-  held.told = held.told.slice();
-  held.ahead = held.ahead.slice();
-  return held;
 }
 
 /** When a feed stops for good, the trips that had left it will not be back. */

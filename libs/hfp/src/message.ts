@@ -1,3 +1,4 @@
+import { toUSVString } from 'node:util';
 import { HFP_EVENTS, type HfpEvent, type Reject } from '@linepulse/model';
 import { HFP_LIMITS } from './limits.ts';
 import type { RawMessage } from './lines.ts';
@@ -43,10 +44,10 @@ const isFields = (value: unknown): value is Fields => typeof value === 'object' 
 const numberOf = (value: unknown) => (typeof value === 'number' && Number.isFinite(value) ? value : null);
 const upTo = (max: number, value: number | null) => (value !== null && value >= 0 && value <= max ? value : null);
 
-/** Ids come as numbers or as strings. */
+/** Ids come as numbers or as strings. Half a character would not come back from Redis as it went in. */
 function textOf(value: unknown): string | null {
   const text = typeof value === 'number' ? String(value) : value;
-  return typeof text === 'string' && text !== '' && text.length <= HFP_LIMITS.textLength ? text : null;
+  return typeof text === 'string' && text !== '' && text.length <= HFP_LIMITS.textLength ? toUSVString(text) : null;
 }
 
 const instantMs = (value: unknown): number | null =>

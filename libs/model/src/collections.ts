@@ -18,3 +18,6 @@ export const range = (length: number): number[] => Array.from({ length }, (_, in
 
 /** Many times faster than `flat` on long lists. */
 export const joined = <Item>(lists: readonly Item[][]): Item[] => ([] as Item[]).concat(...lists);
+
+/** A copy to be kept for long. A list that has grown has room for sixteen more. */
+export const snug = <Item>(items: readonly Item[]): Item[] => items.slice();

@@ -1,4 +1,5 @@
 import { describe, expect, it } from 'vitest';
+import { range } from './collections.ts';
 import { AS_IS, fields, listOf, mapOf, optional, orNull, RECORD_KEY } from './packing.ts';
 import { Records, SharedRecords } from './records.ts';
 
@@ -53,4 +54,17 @@ it('gives each feed the shared records that it has now', () => {
   records.delete('deleted');
   const keysOf = (feed: string) => records.ofFeed(feed).map(([key]) => key);
   expect([keysOf('a'), keysOf('b'), keysOf('c')]).toEqual([['restored', 'both'], ['both', 'handed over'], []]);
+});
+
+it('names every record that has changed or gone, also when nearly all have', () => {
+  const records = new Records<number>();
+  const keys = range(2_000).map(String);
+  for (const key of keys) records.restore(key, '0');
+  records.delete('0');
+  for (const key of keys.slice(2)) records.touch(key);
+  records.delete('1999');
+  records.set('new', 1);
+  expect([...records.takeTouched()]).toEqual(expect.arrayContaining(['0', ...keys.slice(2), 'new']));
+  records.touch('1');
+  expect([...records.takeTouched()]).toEqual(['1']);
 });

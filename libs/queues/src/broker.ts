@@ -66,12 +66,16 @@ export class Broker {
     return broker;
   }
 
-  /** Stamps an empty Redis with the version of its layout, and refuses one from a later release. */
+  /** Stamps an empty Redis with the version of its layout, and refuses any other. */
   async claimFormat(): Promise<void> {
     const key = `${this.prefix}:format`;
     await this.redis.set(key, REDIS_FORMAT_VERSION, 'NX');
-    const version = Number(await this.redis.get(key));
-    if (version <= REDIS_FORMAT_VERSION) return;
+    const version = Number((await this.redis.get(key)) ?? REDIS_FORMAT_VERSION);
+    if (version === REDIS_FORMAT_VERSION) return;
+    if (version < REDIS_FORMAT_VERSION) {
+      const message = `The state in Redis has format ${version}, which no release of Linepulse has written.`;
+      throw new InputError('unreleased-format', message, 'Set LINEPULSE_PREFIX to start afresh. Stored history stays.');
+    }
     throw new InputError(
       'newer-format',
       `The state in Redis has format ${version}, and this Linepulse reads up to ${REDIS_FORMAT_VERSION}.`,

@@ -115,8 +115,8 @@ it('lets only the newest config of each role reconcile', async () => {
   expect(await isNewestConfig(broker, 'aggregator', 1)).toBe(true);
 });
 
-it('refuses state from a later release', async () => {
+it.each([1, 99])('refuses state of format %i', async (version) => {
   const { broker, options } = await runtimes.open();
-  await broker.redis.set(`${broker.prefix}:format`, 99);
-  await expect(runtimes.open(options)).rejects.toThrow('The state in Redis has format 99');
+  await broker.redis.set(`${broker.prefix}:format`, version);
+  await expect(runtimes.open(options)).rejects.toThrow(`The state in Redis has format ${version},`);
 });

@@ -61,7 +61,13 @@ export {
 export { readTogether } from './read-together.ts';
 export { script } from './script.ts';
 export { countPoll, readSourceStatus, type SourceStatus, writeSourceStatus } from './source-status.ts';
-export { type JournalEntry, type JournalSize, StoredState, type StoredTable } from './stored-state.ts';
+export {
+  type JournalEntry,
+  type JournalSize,
+  MAX_JOURNAL_STEPS,
+  StoredState,
+  type StoredTable,
+} from './stored-state.ts';
 export type { StreamEntry } from './streams.ts';
 export {
   readTimetableChecks,

@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import { at, range, type Tables } from '@linepulse/model';
 import type { ChainableCommander } from 'ioredis';
 import type { Commit } from './commit.ts';
@@ -27,8 +28,7 @@ export interface JournalSize {
   bytes: number;
 }
 
-/** No journal may be longer. */
-const MAX_STEPS = 60;
+export const MAX_JOURNAL_STEPS = 60;
 
 const EMPTY_JOURNAL: JournalSize = { steps: 0, bytes: 0 };
 
@@ -42,7 +42,7 @@ export class StoredState<State extends Tables, Note> {
     private readonly journal: Journal<State, Note>,
   ) {}
 
-  /** Those of an actor whose journal has no parcels. */
+  /** The journal's and the tables'. The parcels of a journal go when it is emptied. */
   get keys(): string[] {
     return [this.journal.key, ...Object.keys(this.newState()).map(this.tableKey)];
   }
@@ -52,7 +52,9 @@ export class StoredState<State extends Tables, Note> {
   }
 
   read(reads: ChainableCommander): void {
-    reads.mgetBuffer(range(MAX_STEPS).map((step) => this.#parcelKey(step))).lrangeBuffer(this.journal.key, 0, -1);
+    reads
+      .mgetBuffer(range(MAX_JOURNAL_STEPS).map((step) => this.#parcelKey(step)))
+      .lrangeBuffer(this.journal.key, 0, -1);
     for (const key of this.keys.slice(1)) reads.hgetall(key);
   }
 
@@ -66,6 +68,8 @@ export class StoredState<State extends Tables, Note> {
     for (const [step, bytes] of entries.entries()) {
       const { note, parts } = decodeEntry<Note>(bytes);
       await this.journal.redo(redone, { note, parts: parts.concat(parcels[step] ?? []) });
+      // A national feed's journal takes half a second, and other work should not wait for all of it.
+      await setImmediate();
     }
     return { state, journal: entries.reduce(grown, EMPTY_JOURNAL) };
   }
@@ -94,7 +98,7 @@ export class StoredState<State extends Tables, Note> {
       if (size.steps > 0) commit.add('DEL', this.journal.key);
       return EMPTY_JOURNAL;
     }
-    if (size.steps >= MAX_STEPS) throw new Error(`A journal holds ${MAX_STEPS} steps at most`);
+    if (size.steps >= MAX_JOURNAL_STEPS) throw new Error(`A journal holds ${MAX_JOURNAL_STEPS} steps at most`);
     if (entry.parcel) commit.rename(entry.parcel, this.#parcelKey(size.steps));
     const encoded = encodeEntry(entry);
     commit.add('RPUSH', this.journal.key, encoded);

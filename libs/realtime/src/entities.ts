@@ -38,7 +38,7 @@ function failure(entity: Kind, id: string, error: unknown): Reject {
 /**
  * One entity at a time, so that a broken one costs only itself.
  *
- * @param onTrip is given the id of each trip update
+ * @param onTrip is given the id of each trip that is kept
  */
 export function readEntities(
   feed: Feed,
@@ -48,7 +48,7 @@ export function readEntities(
 ): Readings {
   const tripOf = ({ trip }: Pick<Entity, 'trip'>) => trip && readTrip(trip(), time, timetables);
   const found: Readings = {
-    trips: new TripList((index) => tripOf(feed.entity(index))),
+    trips: new TripList((index) => tripOf(feed.entity(index)), onTrip),
     vehicles: [],
     alerts: [],
     rejects: [],
@@ -62,7 +62,6 @@ export function readEntities(
       const reading = tripOf({ trip });
       if (!reading) return UNNAMED_TRIP;
       found.trips.add(reading, index);
-      onTrip(reading.trip.tripId);
     } else if (kind === 'vehicle' && vehicle) {
       const reading = readVehicle(vehicle(), id, time, timetables);
       const fault = positionFault(reading.vehicle, time);

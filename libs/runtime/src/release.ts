@@ -5,8 +5,8 @@ const { port1: nowhere } = new MessageChannel();
 nowhere.close();
 
 /**
- * Frees a large buffer that nothing uses any more, and leaves it empty. V8 collects the whole heap whenever 64 MB of
- * buffers have piled up, which for a national feed would be after every other poll.
+ * Frees a large buffer, and leaves it empty. Nothing may use its memory any more, through it or another view. V8 collects
+ * the whole heap whenever 64 MB of buffers have piled up, which for a national feed would be after every other poll.
  */
 export function release({ buffer, length }: Buffer): void {
   if (length >= LARGE_BYTES && buffer instanceof ArrayBuffer) nowhere.postMessage(null, [buffer]);

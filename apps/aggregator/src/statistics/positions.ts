@@ -3,7 +3,7 @@ import { appendAreaMinute, appendToOutbox, appendToTrail } from '@linepulse/queu
 import { areasOf, networkOf } from '@linepulse/runtime';
 import type { Step } from './statistic.ts';
 
-/** Stored positions, trails and area speeds. It takes a step's entries together, to write once for each vehicle. */
+/** Stored positions, trails and area speeds. It takes what a whole step has followed, to write once for each vehicle. */
 export function storeFollowed(
   state: AreasState,
   { positions, trails, legs }: Followed,

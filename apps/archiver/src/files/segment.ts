@@ -1,4 +1,4 @@
-import { crc32 } from 'node:zlib';
+import { crc32, deflateRawSync } from 'node:zlib';
 import { InputError } from '@linepulse/model';
 import type { ArchiveEntry } from '@linepulse/queues';
 import { unzipSync, Zip, ZipDeflate, type ZipInputFile } from 'fflate';
@@ -24,6 +24,8 @@ type Listed = Omit<ArchiveEntry, 'gzipped'> & { file: string };
 type Manifest = { version: number; settings: RunSettings; entries: Listed[] };
 
 const MANIFEST = 'manifest.json';
+/** Zip's number for the method. */
+const DEFLATE = 8;
 
 /** A segment is a plain zip of gzipped bodies and a manifest, so that other tools can read it too. It comes in parts. */
 export function packSegment({ settings, entries }: Segment): Uint8Array[] {
@@ -35,9 +37,14 @@ export function packSegment({ settings, entries }: Segment): Uint8Array[] {
   const listed = entries.map(({ gzipped, ...record }): Listed => {
     const filename = `${record.feed}/${record.id}.${record.format === 'hfp' ? 'hfp' : 'pb'}.gz`;
     // The library's own checksum takes ten times as long.
-    const file: ZipInputFile = { filename, size: gzipped.length, crc: crc32(gzipped), compression: 0 };
+    const file: ZipInputFile = { filename, size: gzipped.length, crc: crc32(gzipped), compression: DEFLATE };
     zip.add(file);
-    file.ondata?.(null, gzipped as Uint8Array<ArrayBuffer>, true);
+    // Level 0 only marks where the file ends, which readers that start at the top of a zip need.
+    file.ondata?.(
+      null,
+      deflateRawSync(gzipped, { level: 0, chunkSize: 1024 + gzipped.length + (gzipped.length >> 10) }),
+      true,
+    );
     return { ...record, file: filename };
   });
   const manifest: Manifest = { version: ARCHIVE_FORMAT_VERSION, settings, entries: listed };

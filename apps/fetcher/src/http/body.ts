@@ -93,9 +93,18 @@ async function collect(chunks: AsyncIterable<Buffer>): Promise<Buffer> {
   return Buffer.concat(parts);
 }
 
+/** Chunks that waited to be joined would double the body's memory, until the next full garbage collection. */
+async function collectExactly(chunks: AsyncIterable<Buffer>, length: number): Promise<Buffer> {
+  const whole = Buffer.allocUnsafe(length);
+  let filled = 0;
+  for await (const chunk of chunks) filled += chunk.copy(whole, filled);
+  return whole.subarray(0, filled);
+}
+
 export async function readBody(response: OpenResponse, maxBytes: number): Promise<Body> {
   const undo = (packed: Buffer, decoder: Transform) => collect(decode([packed], decoder, response.host, maxBytes));
-  const wire = await collect(received(response, maxBytes));
+  const [chunks, length] = [received(response, maxBytes), contentLength(response.headers)];
+  const wire = await (length && length <= maxBytes ? collectExactly(chunks, length) : collect(chunks));
   const decoder = wire.length > 0 ? decoderOf(response)?.(wire) : undefined;
   const content = decoder ? await undo(wire, decoder) : wire;
   // A gzipped file is often served with no label, and then sometimes compressed once more on its way.

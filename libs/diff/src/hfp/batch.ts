@@ -78,7 +78,8 @@ function cut(state: DifferState, time: number, options: DiffOptions): Diff {
   const trips = tripsAt(state, time);
   const diff = new Diff(state, options, { type: trips.length > 0 ? 'snapshot' : 'update', time });
   for (const trip of trips) diff.see('trip', trip);
-  diff.sweep('trip', trips.length > 0 ? undefined : () => false);
+  if (diff.type === 'snapshot') diff.sweep('trip');
+  else diff.sweep('trip', () => false);
 
   const silentBefore = time + CUT_AFTER_SECONDS - SILENT_SECONDS;
   diff.sweep('vehicle', ({ publishedAt }) => publishedAt >= silentBefore);

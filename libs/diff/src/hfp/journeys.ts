@@ -1,4 +1,4 @@
-import { DAY, gtfsTime, type HfpJourney, type HfpReport, MINUTE, type Trip, tripKey } from '@linepulse/model';
+import { DAY, gtfsTime, type HfpJourney, type HfpReport, MINUTE, snug, type Trip, tripKey } from '@linepulse/model';
 import type { DifferState } from '../state.ts';
 import { snapshotOf } from './clock.ts';
 import type { Journey, Sighting } from './tables.ts';
@@ -65,7 +65,7 @@ export function addSighting(
   if (known.some(([ms]) => slotOf(ms) === slot && (ms > timeMs || (ms === timeMs && !winsTie)))) return;
   const kept = known.filter(([ms]) => slotOf(ms) !== slot);
   kept.splice(kept.findLastIndex(([ms]) => ms < timeMs) + 1, 0, sighting);
-  sightings.set(name, kept.slice());
+  sightings.set(name, snug(kept));
 }
 
 function tripAt({ trip }: Journey, [, upcomingUntil, stage, stop, station, delay]: Sighting, time: number): Trip {

@@ -24,7 +24,8 @@ export type Received = { receivedAtMs: number; review?: FeedReview } & (
 );
 
 /**
- * Adds a message to its feed's open hour. Call it before the diff, as it compares with what was last published.
+ * Adds a message to its feed's open hour. Call it before the diff, as it compares with what was last published, and
+ * the diff adds the trips.
  *
  * @returns the hour that the message closed, if it did
  */

@@ -4,6 +4,7 @@ import {
   partitionOf,
   type Records,
   shardRecordKey,
+  snug,
   type Trip,
   type TripInstance,
   type TripStatus,
@@ -35,7 +36,7 @@ export function noteTrips(lines: Records<TripsOfLine>, feed: string, { departed,
     }
     const instances = trips.get(name)?.filter((other) => !isSame(other)) ?? [];
     if (isThere) instances.push([feed, trip.key, trip.serviceDate, trip.startTime, trip.delay, trip.status]);
-    if (instances.length > 0) trips.set(name, instances.slice());
+    if (instances.length > 0) trips.set(name, snug(instances));
     else trips.delete(name);
   };
   for (const trip of departed) note(trip, false);

@@ -1,3 +1,4 @@
+import { toUSVString } from 'node:util';
 import { InputError } from '@linepulse/model';
 import { FEED_LIMITS } from '../limits.ts';
 
@@ -22,7 +23,8 @@ export function checkedId(id: string | null): string | null {
     throw new InputError('id-too-long', `An id has ${id.length} characters; the limit is ${FEED_LIMITS.idLength}.`);
   }
   if (id.includes('\0')) throw new InputError('invalid-id', 'An id contains a NUL character.');
-  return id;
+  // JSON can spell half a character, which would not come back from Redis as it went in.
+  return toUSVString(id);
 }
 
 /** The bindings answer 0 or "" for a field that was not sent, through the prototype. */

@@ -5,6 +5,8 @@ import { share } from './finding.ts';
 
 /** Fewer trips than this can all be on time to the second by chance. */
 const MIN_TRIPS_TO_DOUBT_ZEROS = 20;
+/** One is shown, but it may yet give way to a newer update of its trip. */
+const EXAMPLES_KEPT = 10;
 
 /** How well a snapshot's trip updates could be measured. */
 export interface TripCounts {
@@ -25,18 +27,20 @@ function strayStopOf(reading: TripReading): string {
   return `${nameOf(reading)}, stop ${stop?.stopId ?? 'not given'}, sequence ${stop?.sequence ?? 'not given'}`;
 }
 
-/** How often something was seen, and where first. */
+/** How often something was seen, and in which trips first. */
 class Cases {
   count = 0;
-  #first: TripReading | undefined;
+  #examples: TripReading[] = [];
 
   add(reading: TripReading, count: number): void {
     this.count += count;
-    this.#first ??= reading;
+    if (count < 0) this.#examples = this.#examples.filter(({ trip }) => trip.key !== reading.trip.key);
+    else if (this.#examples.length < EXAMPLES_KEPT) this.#examples.push(reading);
   }
 
   finding(code: string, message: string, describe = nameOf): Finding[] {
-    return this.#first && this.count > 0 ? [{ code, message, count: this.count, example: describe(this.#first) }] : [];
+    const [first] = this.#examples;
+    return this.count > 0 ? [{ code, message, count: this.count, example: first ? describe(first) : null }] : [];
   }
 }
 

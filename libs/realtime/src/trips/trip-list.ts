@@ -1,5 +1,5 @@
 import { PackedList, TRIP_UPDATE } from '@linepulse/codecs';
-import { at, type Reject, type TripUpdate } from '@linepulse/model';
+import { at, getOrCreate, hashText, type Reject, type TripUpdate } from '@linepulse/model';
 import { TripTally } from '../findings/trips.ts';
 import { repeatOf } from '../repeats.ts';
 import type { TripReading } from './read-trip.ts';
@@ -11,16 +11,20 @@ export class TripList {
   readonly trips = new PackedList<TripUpdate>(TRIP_UPDATE);
   readonly tally = new TripTally();
   readonly rejects: Reject[] = [];
-  /** By key, a place in `trips` and the two lists below. */
-  readonly #places = new Map<string, number>();
+  /** By `#nameOf` its key, a trip's place in `trips` and the two lists below. */
+  readonly #places = new Map<number | string, number>();
   readonly #entities: number[] = [];
   readonly #times: number[] = [];
+  readonly #keysReadAgain = new Map<number, string | undefined>();
   readonly #twinKeys = new Set<string>();
   /** They wait, since the trip whose twin one is may come later. */
   readonly #extras: [reading: TripReading, entity: number][] = [];
 
   /** @param readAgain gives the reading of an entity that was added before */
-  constructor(private readonly readAgain: (entity: number) => TripReading | null) {}
+  constructor(
+    private readonly readAgain: (entity: number) => TripReading | null,
+    private readonly onTrip: (tripId: string | null) => void,
+  ) {}
 
   add(reading: TripReading, entity: number): void {
     if (reading.twinKey !== null) this.#twinKeys.add(reading.twinKey);
@@ -40,16 +44,28 @@ export class TripList {
   #keepIfNewest(reading: TripReading, entity: number): void {
     const { trip } = reading;
     const time = reading.time ?? 0;
-    const rival = this.#places.get(trip.key);
+    const name = this.#nameOf(trip.key);
+    const rival = this.#places.get(name);
     if (rival !== undefined) {
       this.rejects.push(repeatOf('trip', trip.key));
-      if ((time - at(this.#times, rival) || at(this.#entities, rival) - entity) < 0) return;
+      const rivalTime = at(this.#times, rival);
+      if (time < rivalTime || (time === rivalTime && entity > at(this.#entities, rival))) return;
       this.#remove(rival);
     }
-    this.#places.set(trip.key, this.trips.add(trip));
+    this.#places.set(name, this.trips.add(trip));
     this.#entities.push(entity);
     this.#times.push(time);
     this.tally.count(reading, 1);
+    this.onTrip(trip.tripId);
+  }
+
+  /** Its hash, so that thousands of keys need not be kept; but the key itself where another has taken that. */
+  #nameOf(key: string): number | string {
+    const hash = hashText(key) | 0;
+    const place = this.#places.get(hash);
+    if (place === undefined) return hash;
+    const readKey = () => this.readAgain(at(this.#entities, place))?.trip.key;
+    return getOrCreate(this.#keysReadAgain, place, readKey) === key ? hash : key;
   }
 
   #remove(place: number): void {
