@@ -1,10 +1,9 @@
-import { at, range } from '@linepulse/model';
-import { readSourceStatus } from '@linepulse/queues';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { at } from '@linepulse/model';
 import { type Body, simulatedFeed } from './harness/inputs.ts';
 import { medians } from './harness/measure.ts';
 import {
   cpuFigures,
-  FEED,
   installFeed,
   measureBodies,
   type PlayedFeed,
@@ -13,28 +12,28 @@ import {
   SNAPSHOTS_PER_RUN,
 } from './harness/played-feed.ts';
 import type { Benchmark } from './harness/report.ts';
-import { startRig, until } from './harness/rig.ts';
+import { startRig } from './harness/rig.ts';
 
-const POLLS_PER_RUN = 5;
+/** Long enough for the regular sweeps to weigh about the same on both sides. */
+const SPAN_MS = 12_000;
 
 /** The CPU time of a poll that brings nothing new: that of some, less that of as long a wait with polling paused. */
 async function idlePollMs(feed: PlayedFeed, { bytes }: Body, headers: Record<string, string>): Promise<number> {
-  const poll = () => feed.answer({ body: bytes, headers });
-  const polls = feed.broker.queue('poll');
-  await poll();
+  const reply = { body: bytes, headers };
+  const queue = feed.broker.queue('poll');
+  await feed.keepAnswering(reply, SPAN_MS);
   const { ms } = await medians({ warmUps: 0, runs: 3 }, async () => {
-    await poll();
-    const startMs = Date.now();
+    let polls = 0;
+    await feed.answer(reply);
     const busy = await feed.cpuOf(async () => {
-      for (const _ of range(POLLS_PER_RUN)) await poll();
+      polls = await feed.keepAnswering(reply, SPAN_MS);
     });
-    await polls.pause();
-    const endMs = 2 * Date.now() - startMs;
-    // It looks at the status as often as the wait for a poll does, since Redis pays for that.
-    const hasWaited = () => readSourceStatus(feed.broker, FEED).then(() => Date.now() >= endMs);
-    const idle = await feed.cpuOf(() => until('the same time again', hasWaited));
-    await polls.resume();
-    return { ms: (busy.workers + busy.redis - idle.workers - idle.redis) / POLLS_PER_RUN };
+    await queue.pause();
+    // The poll that was waiting must not time out.
+    await feed.keepAnswering(reply, 1_000);
+    const idle = await feed.cpuOf(() => sleep(SPAN_MS));
+    await queue.resume();
+    return { ms: (busy.workers + busy.redis - idle.workers - idle.redis) / polls };
   });
   return ms;
 }

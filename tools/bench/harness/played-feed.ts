@@ -1,7 +1,8 @@
 import { EventEmitter, once } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import { constants, gzip } from 'node:zlib';
-import { at, HOUR, MINUTE } from '@linepulse/model';
+import { at, HOUR, MINUTE, range } from '@linepulse/model';
 import { readSourceStatus, readTimetableChecks } from '@linepulse/queues';
 import { type Reply, startFeedServer } from '@linepulse/tools/testing/feed-server';
 import { type Body, FeedMessage, POLL_SECONDS } from './inputs.ts';
@@ -26,6 +27,8 @@ export interface PlayedFeed extends Installation {
   clockOffsetMs: number;
   /** Answers one poll, and waits until it is recorded. */
   answer(reply: Reply): Promise<void>;
+  /** Gives every poll the same answer for a while, and says how many there were. */
+  keepAnswering(reply: Reply, ms: number): Promise<number>;
   /** Takes each body from the publisher to the windows and the database. */
   play(bodies: Body[]): Promise<void>;
 }
@@ -63,6 +66,13 @@ export async function installFeed(
       await until('a poll', async () => (await status()).polledAtMs !== polledAtMs);
     } while ((await status()).failures);
   }
+  async function keepAnswering(reply: Reply, ms: number): Promise<number> {
+    const offered = Math.ceil(ms / 1000) + 2;
+    offers.push(...range(offered).map(() => reply));
+    events.emit('offer');
+    await sleep(ms);
+    return offered - offers.splice(0).length;
+  }
   async function play(bodies: Body[]): Promise<void> {
     for (const { bytes } of bodies) {
       await answer({ body: bytes });
@@ -80,7 +90,7 @@ export async function installFeed(
   const empty = { body: FeedMessage.encode({ header }).finish() };
   while (gtfs && !(await readTimetableChecks(installation.broker, FEED.network)).last) await answer(empty);
   await answer(empty);
-  return { ...installation, clockOffsetMs, answer, play, stop };
+  return { ...installation, clockOffsetMs, answer, keepAnswering, play, stop };
 }
 
 /** The CPU time for each body: ours, with the archive's compression set apart, and that of a bare decode. */
