@@ -191,3 +191,25 @@ it('sends a line’s trips and vehicles to one shard, and tells the old shard of
   expect(after[home]?.departed).toMatchObject([{ tripId: 't1', line: 'r7' }]);
   expect(after.flatMap(({ changes }) => changes)).toMatchObject([{ kind: 'changed', value: { line: 'r8' } }]);
 });
+
+it('holds every field of what it published, whichever of them changed', () => {
+  const { vehicleId: _vehicleId, calls, ...trip } = aTrip('t1', { added: false });
+  const vehicle = aVehicle('v9', { trip, time: 1, isUnderWay: false });
+  const withEach = <Value extends object>(value: Value, settled: string[]): Value[] =>
+    Object.keys(value)
+      .filter((field) => !settled.includes(field))
+      .map((field) => ({ ...value, [field]: 7 }));
+
+  for (const later of withEach({ ...trip, delay: 61 }, ['key', 'tripId', 'serviceDate'])) {
+    const { state, diff } = newDiffer();
+    for (const [poll, listed] of [trip, later].entries())
+      diff(poll, { trips: [{ ...listed, vehicleId: null, calls }] });
+    expect(state.trip.get(trip.key)?.value).toEqual(later);
+  }
+  const onOtherTrip = { ...vehicle, time: 2, trip: { ...trip, key: 'other' } };
+  for (const later of [...withEach({ ...vehicle, time: 2 }, ['key', 'trip']), onOtherTrip]) {
+    const { state, diff } = newDiffer();
+    for (const [poll, listed] of [vehicle, later].entries()) diff(poll, { vehicles: [listed] });
+    expect(state.vehicle.get('v9')?.value).toEqual(later);
+  }
+});
