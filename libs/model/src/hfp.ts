@@ -1,6 +1,6 @@
 import type { Reject } from './snapshot.ts';
 
-// These cross Redis once for every message, so they are tuples: field names would double their size.
+// These cross Redis once for every message. A new field needs a place in libs/codecs/src/hfp.ts.
 
 /** A position; arrived at a stop; moving off; out of the stop's radius; passed without stopping. */
 export const HFP_EVENTS = ['VP', 'ARS', 'PDE', 'DEP', 'PAS'] as const;

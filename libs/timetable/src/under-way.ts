@@ -45,6 +45,7 @@ export class RollCall {
   }
 }
 
+/** The share of the trips planned to be under way that a feed names. Null when none is planned. */
 export function plannedShare(timetable: Timetable, time: number, namedTripIds: Iterable<string | null>): number | null {
   const rollCall = new RollCall(timetable, time);
   for (const tripId of namedTripIds) rollCall.answer(tripId);
