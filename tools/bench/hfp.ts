@@ -2,10 +2,10 @@ import { fork } from 'node:child_process';
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { constants, gzipSync } from 'node:zlib';
-import { at, range } from '@linepulse/model';
+import { at } from '@linepulse/model';
 import { readSourceStatus, readTimetableChecks } from '@linepulse/queues';
 import { Database, mergeVisitNews } from '@linepulse/store';
-import { cpuMsOf, median } from './harness/measure.ts';
+import { cpuMsOf } from './harness/measure.ts';
 import type { Benchmark, Defer } from './harness/report.ts';
 import { benchConfig, startRig, until } from './harness/rig.ts';
 import { backlogFigures, backlogSeconds, diffedMessages } from './live/backlog.ts';
@@ -20,8 +20,7 @@ const PAUSE_SECONDS = 15;
 /** One span, since pauses between several would hide a backlog. */
 const MEASURED_SECONDS = 45;
 const STANDSTILL_MS = 20_000;
-const BARE_RUNS = 3;
-const BARE_SECONDS = 3;
+const COMPRESSED_SECONDS = 3;
 
 type Seconds = Traffic['seconds'];
 const total = (seconds: Seconds, field: 'messages' | 'positions') => seconds.reduce((sum, one) => sum + one[field], 0);
@@ -34,33 +33,20 @@ async function publish(mosquitto: Mosquitto, traffic: Traffic, seconds: Seconds,
   }
 }
 
-/** Its CPU time for each message, in µs. */
-async function measureBareClient(defer: Defer, mosquitto: Mosquitto, traffic: Traffic): Promise<number> {
+/** Gives the means to ask it how many messages it has had, and what they cost. */
+async function startBareClient(defer: Defer, mosquitto: Mosquitto) {
   const child = fork(new URL('live/bare-client.ts', import.meta.url), [mosquitto.url]);
   defer(() => child.kill());
   await once(child, 'message');
-  const usage = async (): Promise<{ messages: number; cpuMs: number }> => {
+  return async (): Promise<{ messages: number; cpuMs: number }> => {
     child.send('usage');
     return (await once(child, 'message'))[0];
   };
-  const seconds = traffic.seconds.slice(0, BARE_SECONDS);
-  const costs = [];
-  for (const _ of range(1 + BARE_RUNS)) {
-    const before = await usage();
-    await publish(mosquitto, traffic, seconds, Date.now());
-    await until(
-      'the bare client',
-      async () => (await usage()).messages >= before.messages + total(seconds, 'messages'),
-    );
-    costs.push((1000 * ((await usage()).cpuMs - before.cpuMs)) / total(seconds, 'messages'));
-  }
-  child.disconnect();
-  return median(costs.slice(1));
 }
 
 /** The workers compress on Node's thread pool, where it cannot be timed apart, so the same work is timed here. */
 async function measureCompression(traffic: Traffic): Promise<number> {
-  const seconds = traffic.seconds.slice(0, BARE_SECONDS);
+  const seconds = traffic.seconds.slice(0, COMPRESSED_SECONDS);
   const texts = seconds.map(({ time }) => traffic.packetsAt(time));
   const cpuMs = await cpuMsOf(() => texts.map((text) => gzipSync(text, { level: constants.Z_BEST_SPEED })));
   return (1000 * cpuMs) / total(seconds, 'messages');
@@ -70,7 +56,8 @@ const hfp: Benchmark = async (defer, { rate }) => {
   const traffic = await recordedTraffic(rate, START, WARM_UP_SECONDS + PAUSE_SECONDS + MEASURED_SECONDS);
   const seconds = traffic.seconds.toSpliced(WARM_UP_SECONDS, PAUSE_SECONDS);
   const mosquitto = await startMosquitto(defer);
-  const bare = await measureBareClient(defer, mosquitto, traffic);
+  // It listens beside the workers, so that both sides meet the same moods of the machine.
+  const bareUsage = await startBareClient(defer, mosquitto);
   const compression = await measureCompression(traffic);
 
   const rig = await startRig(defer, [['subscriber', 'archiver', 'fetcher'], ['differ', 'api'], ['aggregator']]);
@@ -116,11 +103,15 @@ const hfp: Benchmark = async (defer, { rate }) => {
   const pause = sleep(startMs + (WARM_UP_SECONDS + PAUSE_SECONDS) * 1000 - Date.now());
   await Promise.all([pause, sleep((PAUSE_SECONDS - 3) * 1000).then(merge)]);
   let mergeMs = 0;
+  const bareBefore = await bareUsage();
   const cpu = await cpuOf(async () => {
     await play(WARM_UP_SECONDS, seconds.length);
     await catchUp();
     mergeMs = await merge();
   });
+
+  const bareAfter = await bareUsage();
+  const bare = (1000 * (bareAfter.cpuMs - bareBefore.cpuMs)) / (bareAfter.messages - bareBefore.messages);
 
   const { count } = at(await db.query<{ count: number }>('SELECT count(*)::int FROM positions'), 0);
   const measured = total(seconds.slice(WARM_UP_SECONDS), 'messages');

@@ -48,7 +48,7 @@ const trails: Benchmark = async (defer) => {
       follow(journeys, 'hfp', publication, ['hfp'], followed);
     }
     const commit = new TimedCommit((key, seconds) => expiresAt.set(key, from + MINUTE + seconds));
-    for (const update of followed.trails.joined) {
+    for (const update of followed.trails) {
       appendToTrail(commit, broker.keys('helsinki'), update, retention.trailsSeconds);
     }
     await commit.run(broker.redis);

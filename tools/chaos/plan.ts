@@ -3,9 +3,9 @@ import type { RoleName, Trap } from './fleet.ts';
 
 /** Past a job's lock, a poll's lease, and the time for which the database lets a transaction stand idle. */
 const FREEZE_MS = 11_000;
-const COMMIT = '"commands":';
+const COMMIT = '"lengths":';
 
-/** The writes at which a blow does the most harm, known by what they hold. */
+/** The writes at which a blow does the most harm, known by what they hold. A command's name follows its length. */
 export const MOMENTS = {
   'taking a lease': { role: 'fetcher', texts: [COMMIT, 'lease-until'] },
   'storing a poll': { role: 'fetcher', texts: [COMMIT, 'status:acceptedAtMs'] },
@@ -13,9 +13,9 @@ export const MOMENTS = {
   'storing a shard': { role: 'aggregator', texts: [COMMIT, 'shard-cursor'] },
   'writing a window': { role: 'aggregator', texts: ['INSERT INTO window_spans'] },
   'merging visits': { role: 'aggregator', texts: ['DELETE FROM arriving_visits'] },
-  'letting a window go': { role: 'aggregator', texts: [COMMIT, ':samples:', '"DEL"'] },
+  'letting a window go': { role: 'aggregator', texts: [COMMIT, ':samples:', '\x03DEL'] },
   'ending a transaction': { role: 'aggregator', texts: ['COMMIT'] },
-  'trimming the outbox': { role: 'aggregator', texts: [COMMIT, 'outbox-rows', '"XDEL"'] },
+  'trimming the outbox': { role: 'aggregator', texts: [COMMIT, 'outbox-rows', 'XDEL'] },
   'trimming the archive': { role: 'archiver', texts: [COMMIT, 'archive:status'] },
   'sending a change': { role: 'api', texts: ['"cursor":'] },
 } satisfies Record<string, { role: RoleName; texts: Trap['texts'] }>;

@@ -1,3 +1,4 @@
+import { type PackedPositions, type Position, PositionRuns } from '@linepulse/geo';
 import type { Snapshot, Vehicle } from '@linepulse/model';
 import { aSnapshot, aTrip, aVehicle, EIGHT_O_CLOCK } from './entities.ts';
 
@@ -53,3 +54,9 @@ export const strips = (edges: Record<string, [west: number, east: number]>): str
       geometry: { type: 'Polygon', coordinates: [rectangle(west, east)] },
     })),
   });
+
+export function packPositions(positions: readonly Position[]): PackedPositions[] {
+  const runs = new PositionRuns();
+  positions.reduce((place, position) => runs.add(position, place), 0);
+  return runs.packed;
+}

@@ -1,4 +1,4 @@
-import type { RawMessage } from '@linepulse/hfp';
+import { LineLog, type RawMessage } from '@linepulse/hfp';
 
 export interface HfpOptions {
   event?: string;
@@ -40,4 +40,11 @@ export function hfpMessage(time: number, options: HfpOptions = {}): RawMessage {
     topic: `/hfp/v2/${levels.join('/')}/4/60;24/19/74/00`,
     body: JSON.stringify({ [event]: fields }),
   };
+}
+
+/** Messages as the text of an `.hfp` file. */
+export function hfpText(messages: readonly RawMessage[]): string {
+  const lines = new LineLog();
+  for (const { receivedAtMs, topic, body } of messages) lines.add(receivedAtMs, topic, Buffer.from(body));
+  return lines.toBytes().toString();
 }

@@ -24,7 +24,7 @@ export function storedShard(runtime: Runtime, ref: ShardRef) {
   const keys = runtime.broker.keys(ref.network);
   return new StoredState<ShardState, ShardNote>(newShardState, (table) => keys.shardTable(ref.shard, table), {
     key: keys.named(`shard:${ref.shard}:journal`),
-    covers: ['runs', 'tracks', 'lastRuns', 'feedClocks', 'journeys', 'journeyTrips', 'journeySweeps'],
+    covers: ['runs', 'tracks', 'lastRuns', 'feedClocks', 'journeys', 'journeyTrips', 'journeySweeps', 'areaMinutes'],
     async redo(state, { note: { entryIds, timetableIds, ...settings }, parts }) {
       const entries = entryIds.map((id, index) => ({
         id,

@@ -16,7 +16,7 @@ import type { Circumstances } from './statistics/statistic.ts';
 import { WRITE_AT_ROWS } from './writer/index.ts';
 
 /** Whoever loads the shard has to repeat its journal, which at these sizes takes about a second. */
-const JOURNAL_LIMITS = { steps: 12, bytes: 2 * 2 ** 20 };
+const JOURNAL_LIMITS = { steps: 12, bytes: 4 * 2 ** 20 };
 /** Small steps save next to nothing by a long journal, and hundreds of such journals would fill Redis. */
 const SMALL_STEPS = { belowBytes: 8 * 1024, most: 2 };
 
@@ -58,14 +58,14 @@ export function createShard(runtime: Runtime, ref: ShardRef): () => Promise<bool
       hasRows = true;
     };
     const step = { ...ref, ...(await circumstancesOf(runtime, network)), runtime, keys, commit, wakeWriter };
-    const replies = await held.actor.advance({ from: cursor, to: last.id }, commit, async (state, journal) => {
+    const isCommitted = await held.actor.advance({ from: cursor, to: last.id }, commit, async (state, journal) => {
       await applyEntries(state, entries, step, ({ feed, trace }, apply) =>
         inSpan('aggregate', { network, feed, parent: trace, attributes: { 'linepulse.shard': shard } }, apply),
       );
       consumeChanges(commit, keys, shard, entries);
       return journal && hasRoom(journal) ? journalEntryOf(entries, step) : null;
     });
-    if (!replies) return true;
+    if (!isCommitted) return true;
     if (hasRows || ledger.count(LEDGER.outboxRows) >= WRITE_AT_ROWS) await broker.nudge('write', [{ network }]);
     // What has come since the step began has a job of its own, or is meant to wait for the sweep.
     return entries.length < ledger.count(LEDGER.unreadEntries(shard));

@@ -33,10 +33,10 @@ import { type Runtime, release } from '@linepulse/runtime';
 import { currentTraceParent, inSpan } from '@linepulse/telemetry';
 
 /**
- * Between two snapshots, a batch of HFP this large is published at once, and left for the shards' next sweep. They then
+ * Between two snapshots, a batch of HFP with this many changes is published at once, and left for the shards' next sweep. They then
  * write a vehicle once for several of its positions.
  */
-const BUSY_BATCH_REPORTS = 50;
+const BUSY_BATCH_CHANGES = 50;
 /** With fewer changes than this, a job for each shard would cost more than the shards' work, so they share one. */
 const SHARED_JOB_CHANGES = 500;
 /** A longer journal saves little more, and whoever loads the tables has to repeat it. */
@@ -81,9 +81,9 @@ export function createDiffer({ broker, config, clock }: Runtime, ref: FeedRef): 
     const commit = new Commit()
       .expect(keys.ledger, LEDGER.shardCount, storedShards)
       .expect(keys.ledger, LEDGER.nextShardCount, null);
-    let canWait = message.type === 'hfp' && message.batch.reports.length >= BUSY_BATCH_REPORTS;
+    let canWait = message.type === 'hfp';
     let changeCount = 0;
-    const replies = await actor.advance({ from: cursor, to: entry.id }, commit, (state, journal) => {
+    const isCommitted = await actor.advance({ from: cursor, to: entry.id }, commit, (state, journal) => {
       const closedHour = message.type === 'end' ? closeQuality(state) : measureQuality(state, { ...entry, ...message });
       if (closedHour) appendToOutbox(commit, keys, 'quality', [{ ...closedHour, feed }]);
       for (const diff of diffMessage(state, message, { ...config.pipeline, shards: shardCount })) {
@@ -103,7 +103,7 @@ export function createDiffer({ broker, config, clock }: Runtime, ref: FeedRef): 
       if (!journalEntry) discard(commit, entry.parcel);
       return journalEntry;
     });
-    if (!replies || canWait) return;
+    if (!isCommitted || (canWait && changeCount >= BUSY_BATCH_CHANGES)) return;
     const shards = range(shardCount).map((shard) => ({ network, shard }));
     await broker.nudge('aggregate', changeCount < SHARED_JOB_CHANGES ? [shards] : shards);
   }

@@ -1,33 +1,52 @@
-import { HFP_LIMITS, type RawMessage } from '@linepulse/hfp';
+import { HFP_LIMITS, LineLog } from '@linepulse/hfp';
+import { at } from '@linepulse/model';
 
-const OVERHEAD_BYTES = 100;
-const bytesOf = ({ topic, body }: RawMessage): number => topic.length + body.length + OVERHEAD_BYTES;
+/** Its time of receipt, and the numbers that find it. */
+const OVERHEAD_BYTES = 60;
+/** A batch has a little more room than the last took, so that it seldom has to grow. */
+const HEADROOM = 1.125;
 
 /** Messages on their way to Redis. Once it is full the newest are dropped, so that what is kept has no holes. */
 export class MessageBuffer {
   /** Since it was last set back. */
   dropped = 0;
-  readonly #messages: RawMessage[] = [];
+  size = 0;
+  /** Oldest first. */
+  readonly #batches: { lines: LineLog; bytes: number }[] = [];
+  #open: { lines: LineLog; bytes: number } | undefined;
   #bytes = 0;
+  #expectedBytes = 0;
 
   constructor(private readonly maxBytes: number) {}
 
-  get size(): number {
-    return this.#messages.length;
+  add(receivedAtMs: number, topic: string, payload: Buffer): void {
+    const bytes = topic.length + payload.length + OVERHEAD_BYTES;
+    if (this.#bytes + bytes > this.maxBytes) return void this.dropped++;
+    if (!this.#open) {
+      this.#open = { lines: new LineLog(this.#expectedBytes), bytes: 0 };
+      this.#batches.push(this.#open);
+    }
+    this.#open.lines.add(receivedAtMs, topic, payload);
+    this.#open.bytes += bytes;
+    this.#bytes += bytes;
+    this.size++;
+    if (this.#open.lines.count === HFP_LIMITS.batchMessages) this.#close();
   }
 
-  add(message: RawMessage): void {
-    if (this.#bytes + bytesOf(message) > this.maxBytes) return void this.dropped++;
-    this.#messages.push(message);
-    this.#bytes += bytesOf(message);
+  /** The oldest messages, of which there must be some. They stay until they are removed. */
+  nextBatch(): LineLog {
+    if (this.#batches[0] === this.#open) this.#close();
+    return at(this.#batches, 0).lines;
   }
 
-  /** The oldest messages. They stay until they are removed. */
-  nextBatch(): RawMessage[] {
-    return this.#messages.slice(0, HFP_LIMITS.batchMessages);
+  removeBatch(): void {
+    const { lines, bytes } = at(this.#batches.splice(0, 1), 0);
+    this.size -= lines.count;
+    this.#bytes -= bytes;
   }
 
-  remove(count: number): void {
-    for (const message of this.#messages.splice(0, count)) this.#bytes -= bytesOf(message);
+  #close(): void {
+    this.#expectedBytes = Math.ceil(HEADROOM * (this.#open?.lines.byteLength ?? 0));
+    this.#open = undefined;
   }
 }

@@ -1,8 +1,8 @@
 import type { NetworkConfig } from '@linepulse/config';
-import { HFP_LIMITS, HfpReader, hfpText, type RawMessage } from '@linepulse/hfp';
-import { at, toSeconds } from '@linepulse/model';
+import { HFP_LIMITS, HfpReader, type LineLog } from '@linepulse/hfp';
+import { toSeconds } from '@linepulse/model';
 import { type Commit, type FeedRef, isBacklogged } from '@linepulse/queues';
-import { archiveIn, prepareForArchive, type Runtime } from '@linepulse/runtime';
+import { archiveIn, prepareForArchive, type Runtime, release } from '@linepulse/runtime';
 import { currentTraceId, inSpan } from '@linepulse/telemetry';
 import { Appender, type Outgoing } from './appender.ts';
 import type { MessageBuffer } from './buffer.ts';
@@ -19,12 +19,16 @@ export interface SenderParts {
   status: Status;
 }
 
+interface Unconfirmed extends Outgoing {
+  onConfirmed?(): Promise<void>;
+}
+
 /** Moves a feed's buffered messages to its inbox, in order. A call that fails has lost nothing. */
 export class Sender {
   readonly #reader: HfpReader;
   readonly #appender: Appender;
   #number = 0;
-  #unconfirmed: (Outgoing & { messageCount: number }) | null = null;
+  #unconfirmed: Unconfirmed | null = null;
 
   constructor(
     private readonly runtime: Runtime,
@@ -58,43 +62,52 @@ export class Sender {
     // Time must not pass the messages that still wait.
     const until = this.parts.buffer.size > 0 ? 0 : toSeconds(nowMs) - TICK_LAG_SECONDS;
     const batch = { reports: [], errors: [], skipped: 0, until };
-    await this.#append({ batch, receivedAtMs: nowMs, alongside: this.parts.status.take() }, 0);
+    await this.#append({ batch, receivedAtMs: nowMs, alongside: this.parts.status.take() });
   }
 
-  #sendBatch(messages: RawMessage[]): Promise<void> {
-    const span = { ...this.parts.ref, parent: null, attributes: { 'linepulse.messages': messages.length } };
-    return inSpan('subscribe', span, async () => this.#append(await this.#batchOf(messages), messages.length));
+  #sendBatch(messages: LineLog): Promise<void> {
+    const span = { ...this.parts.ref, parent: null, attributes: { 'linepulse.messages': messages.count } };
+    return inSpan('subscribe', span, async () => this.#append(await this.#batchOf(messages)));
   }
 
   /** The parsed messages for the differ, with the feed's status and the raw lines for the same commit. */
-  async #batchOf(messages: RawMessage[]): Promise<Omit<Outgoing, 'number'>> {
+  async #batchOf(messages: LineLog): Promise<Omit<Unconfirmed, 'number'>> {
     const { ref, status } = this.parts;
     const timetables = await this.runtime.timetables.inUse(ref.network);
+    // First, so that the messages are read as a replay of the archive will find them.
+    const bytes = messages.toBytes();
+    const lines = prepareForArchive(this.runtime, { bytes, gzipped: null });
     const batch = this.#reader.read(messages, timetables);
-    const { receivedAtMs } = at(messages, 0);
-    status.accepted(at(messages, messages.length - 1).receivedAtMs, batch.until, currentTraceId());
+    const [receivedAtMs, lastReceivedAtMs] = messages.receivedAtMs;
+    status.accepted(lastReceivedAtMs, batch.until, currentTraceId());
     const due = this.#reader.dueReview();
     const review = due && status.reviewed(due);
     const writeStatus = status.take();
     const timetableIds = timetables.map(({ id }) => id);
     const record = { feed: ref.feed, format: 'hfp', time: batch.until, receivedAtMs, timetableIds } as const;
-    const lines = prepareForArchive(this.runtime, { bytes: Buffer.from(hfpText(messages)), gzipped: null });
     const alongside = async (commit: Commit) => {
       writeStatus(commit);
       await archiveIn(commit, this.runtime, ref.network, record, lines);
     };
-    return { batch, receivedAtMs, review, alongside };
+    const onConfirmed = async () => {
+      this.parts.buffer.removeBatch();
+      // The compression, which reads the bytes, may not have been waited for yet.
+      await lines;
+      release(bytes);
+    };
+    return { batch, receivedAtMs, review, alongside, onConfirmed };
   }
 
-  #append(outgoing: Omit<Outgoing, 'number'>, messageCount: number): Promise<void> {
-    this.#unconfirmed = { ...outgoing, number: ++this.#number, messageCount };
+  #append(outgoing: Omit<Unconfirmed, 'number'>): Promise<void> {
+    this.#unconfirmed = { ...outgoing, number: ++this.#number };
     return this.#confirm();
   }
 
   async #confirm(): Promise<void> {
-    if (!this.#unconfirmed) return;
-    await this.#appender.append(this.#unconfirmed);
-    this.parts.buffer.remove(this.#unconfirmed.messageCount);
+    const outgoing = this.#unconfirmed;
+    if (!outgoing) return;
+    await this.#appender.append(outgoing);
     this.#unconfirmed = null;
+    await outgoing.onConfirmed?.();
   }
 }

@@ -46,7 +46,9 @@ const fleet = (count: number) => ids(count).map((vehicle) => hfpMessage(toSecond
 
 async function inbox({ broker }: Runtime) {
   const entries = await peekInbox(broker, { network: 'city', feed: 'hfp' }, 10_000);
-  return entries.flatMap(({ message }) => (message.type === 'hfp' ? message.batch : []));
+  return entries.flatMap(({ message }) =>
+    message.type === 'hfp' ? { ...message.batch, reports: [...message.batch.reports] } : [],
+  );
 }
 const vehiclesInInbox = async (runtime: Runtime) =>
   (await inbox(runtime)).flatMap(({ reports }) => reports.map(([, vehicle]) => vehicle));
@@ -139,7 +141,7 @@ describe('the subscriber', () => {
     const { mqtt, runtime, subscribed, status } = await setUp();
     await runtime.broker.redis.hset(runtime.broker.keys('city').ledger, LEDGER.waitingBytes('rows'), 2 ** 30);
     const messages = fleet(10);
-    const size = 100 + (messages[0]?.topic.length ?? 0) + (messages[0]?.body.length ?? 0);
+    const size = 60 + (messages[0]?.topic.length ?? 0) + (messages[0]?.body.length ?? 0);
     const subscriber = await runtime.start(subscriberWith({ ...QUICK, maxBufferBytes: 4 * size }));
     await subscribed();
     await mqtt.publish(messages);

@@ -1,6 +1,5 @@
 import { randomUUID } from 'node:crypto';
 import type { MqttFeed, NetworkConfig } from '@linepulse/config';
-import { HFP_LIMITS } from '@linepulse/hfp';
 import { messageOf } from '@linepulse/model';
 import { every, type Running, type Runtime } from '@linepulse/runtime';
 import { MessageBuffer } from './buffer.ts';
@@ -9,9 +8,6 @@ import { Leases } from './leases.ts';
 import { Sender } from './sender.ts';
 import type { Settings } from './settings.ts';
 import { Status } from './status.ts';
-
-/** Enough of any body to tell that it is too long: a character takes four bytes at most. */
-const MAX_BODY_BYTES = 4 * HFP_LIMITS.bodyLength + 1;
 
 /** One replica's part in one feed: it listens to the topics that it holds, and sends on what it hears. */
 export function subscribe(runtime: Runtime, network: NetworkConfig, feed: MqttFeed, settings: Settings): Running {
@@ -24,8 +20,7 @@ export function subscribe(runtime: Runtime, network: NetworkConfig, feed: MqttFe
   const sender = new Sender(runtime, { network, ref, replica, buffer, status });
   const leases = new Leases(broker, ref, replica, feed.topics);
   const connection = new Connection(feed, settings, {
-    onMessage: (topic, payload) =>
-      buffer.add({ receivedAtMs: clock(), topic, body: payload.toString('utf8', 0, MAX_BODY_BYTES) }),
+    onMessage: (topic, payload) => buffer.add(clock(), topic, payload),
     onSubscribed: () => status.subscribed(),
     onFailure: (error) => status.failed(error),
     onSilence: () => status.count('silent'),

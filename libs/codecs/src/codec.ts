@@ -1,4 +1,4 @@
-import { constants, deflateRawSync, inflateRawSync } from 'node:zlib';
+import { brotliCompressSync, brotliDecompressSync, constants } from 'node:zlib';
 
 /** How a value lies in a Redis stream or list. */
 export interface Codec<Value> {
@@ -11,10 +11,13 @@ export const plainJson = <Value>(): Codec<Value> => ({
   decode: (bytes) => JSON.parse(bytes.toString()),
 });
 
+/** As tight as the fastest deflate, in less than half its time. */
+const QUICK = { params: { [constants.BROTLI_PARAM_QUALITY]: 1 } };
+
 /** For what stays in Redis for minutes. What is read at once and then deleted is not worth it. */
-export const deflated = <Value>({ encode, decode }: Codec<Value>): Codec<Value> => ({
-  encode: (value) => deflateRawSync(encode(value), { level: constants.Z_BEST_SPEED }),
-  decode: (bytes) => decode(inflateRawSync(bytes)),
+export const compressed = <Value>({ encode, decode }: Codec<Value>): Codec<Value> => ({
+  encode: (value) => brotliCompressSync(encode(value), QUICK),
+  decode: (bytes) => decode(brotliDecompressSync(bytes)),
 });
 
-export const deflatedJson = <Value>(): Codec<Value> => deflated(plainJson());
+export const compressedJson = <Value>(): Codec<Value> => compressed(plainJson());

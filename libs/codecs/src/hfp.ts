@@ -1,5 +1,6 @@
 import type { HfpBatch, HfpCall, HfpJourney, HfpPosition, HfpProgress, HfpReport } from '@linepulse/model';
 import type { Layout } from './cells.ts';
+import { PackedList } from './packed-list.ts';
 
 const JOURNEY: Layout<HfpJourney> = {
   write(cells, [line, direction, serviceDate, startSeconds, plannedStart, tripId, timetableId]) {
@@ -30,7 +31,7 @@ const CALL: Layout<HfpCall> = {
   read: (cells) => [cells.take(), cells.take(), cells.take()],
 };
 
-const REPORT: Layout<HfpReport> = {
+export const HFP_REPORT: Layout<HfpReport> = {
   write(cells, report) {
     cells.put(report[0]).putId(report[1]).put(report[2]).put(report[3]);
     JOURNEY.write(cells, report[4]);
@@ -53,12 +54,15 @@ const REPORT: Layout<HfpReport> = {
   },
 };
 
+const REPORTS = PackedList.layoutOf(HFP_REPORT);
+
 export const HFP_BATCH: Layout<HfpBatch> = {
   write(cells, { reports, errors, skipped, until }) {
-    cells.putList(reports, REPORT.write).put(errors).put(skipped).put(until);
+    REPORTS.write(cells, reports);
+    cells.put(errors).put(skipped).put(until);
   },
   read: (cells) => ({
-    reports: cells.takeList(REPORT.read),
+    reports: REPORTS.read(cells),
     errors: cells.take(),
     skipped: cells.take(),
     until: cells.take(),

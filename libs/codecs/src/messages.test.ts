@@ -14,7 +14,7 @@ import {
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { inCells, type Layout } from './cells.ts';
-import { deflated } from './codec.ts';
+import { compressed } from './codec.ts';
 import { CALL } from './entities.ts';
 import { HFP_BATCH } from './hfp.ts';
 import { BATCH, newPackedBatch, SNAPSHOT, unpackBatches } from './messages.ts';
@@ -84,7 +84,7 @@ const change: fc.Arbitrary<Change> = fc.oneof(
 );
 
 function throughBytes<Value>(layout: Layout<Value>, value: Value): Value {
-  const { encode, decode } = deflated(inCells(layout));
+  const { encode, decode } = compressed(inCells(layout));
   return decode(encode(value));
 }
 
@@ -139,7 +139,10 @@ it('reads back any batch of HFP', () => {
     skipped: whole,
     until: whole,
   });
-  expectRoundTrips(batch, (value) => throughBytes(HFP_BATCH, value));
+  expectRoundTrips(batch, (value) => {
+    const read = throughBytes(HFP_BATCH, value);
+    return { ...read, reports: [...read.reports] };
+  });
 });
 
 it('reads back a long list of many different values, less those removed', () => {

@@ -93,6 +93,7 @@ export class Diff {
         publishedAt,
         missingSince: null,
         listedIn: this.#snapshotNumber,
+        journey: null,
       });
     }
     this.#publish(entity, kind, value, from);

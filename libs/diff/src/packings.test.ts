@@ -15,8 +15,14 @@ const trip: Trip = {
 };
 
 it.each([
-  { value: trip, publishedAt: 10, missingSince: null, listedIn: 0 },
-  { value: { ...trip, added: true, tripId: null, delay: null }, publishedAt: 10, missingSince: 3, listedIn: 0 },
+  { value: trip, publishedAt: 10, missingSince: null, listedIn: 0, journey: null },
+  {
+    value: { ...trip, added: true, tripId: null, delay: null },
+    publishedAt: 10,
+    missingSince: 3,
+    listedIn: 0,
+    journey: null,
+  },
 ])('restores a tracked trip (%#)', (tracked) => {
   expect(restored(TRACKED_TRIP, tracked)).toEqual(tracked);
 });

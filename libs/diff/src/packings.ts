@@ -12,14 +12,13 @@ import {
   TRIP_INSTANCE,
   TRIP_INSTANCE_FIELDS,
   type Trip,
+  unstored,
   type Vehicle,
 } from '@linepulse/model';
-import type { Journey, OpenCall } from './hfp/tables.ts';
+import type { Journey, OpenCall, Sighting } from './hfp/tables.ts';
 import type { HeldCalls, Tracked } from './state.ts';
 
-const READS_AS_ZERO: Packing<number> = { pack: () => 0, unpack: () => 0 };
-
-const TRACKING_FIELDS = { publishedAt: AS_IS, missingSince: AS_IS, listedIn: READS_AS_ZERO };
+const TRACKING_FIELDS = { publishedAt: AS_IS, missingSince: AS_IS, listedIn: unstored(0), journey: unstored(null) };
 
 const tracked = <Value extends object>(value: Packing<Value>) => fields<Tracked<Value>>({ value, ...TRACKING_FIELDS });
 
@@ -64,12 +63,17 @@ export const HELD_CALLS = fields<HeldCalls>({
   lastPassed: AS_IS,
   vehicleId: AS_IS,
   gone: optional(),
-  listedIn: READS_AS_ZERO,
+  listedIn: unstored(0),
 });
 
 export const HFP_JOURNEY = fields<Journey>({
+  name: RECORD_KEY,
+  start: AS_IS,
   trip: TRIP_INSTANCE,
   firstStop: AS_IS,
   hasLeft: AS_IS,
   calls: listOf(fields<OpenCall>({ ...CALL_FIELDS, plannedTime: AS_IS, vehicleId: AS_IS, departedBy: AS_IS })),
+  sightings: listOf(
+    fields<Sighting>({ timeMs: AS_IS, upcomingUntil: AS_IS, stage: AS_IS, stop: AS_IS, station: AS_IS, delay: AS_IS }),
+  ),
 });

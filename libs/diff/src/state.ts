@@ -1,6 +1,6 @@
 import { type Call, type Entities, Records, type TripInstance } from '@linepulse/model';
 import type { DeadLetter } from './dead-letters.ts';
-import { newHfpTables } from './hfp/tables.ts';
+import { type Journey, newHfpTables } from './hfp/tables.ts';
 import { HELD_CALLS, TRACKED_ALERT, TRACKED_TRIP, TRACKED_VEHICLE } from './packings.ts';
 import type { QualityHour } from './quality/tally.ts';
 
@@ -14,6 +14,8 @@ export interface Tracked<Value> {
   missingSince: number | null;
   /** The number of the last snapshot with it. Only that snapshot's diff reads it, so it need not be stored. */
   listedIn: number;
+  /** For an HFP vehicle, the journey that it named last, which spares looking for it. It is not stored. */
+  journey: Journey | null;
 }
 
 /** What a trip's last update said of the stops around it. Only trips with such stops have one. */

@@ -8,14 +8,20 @@ const METRES_PER_DEGREE = 111_195;
 /** The short way round, which may cross the 180th meridian. */
 const wrapped = (degrees: number): number => degrees - 360 * Math.round(degrees / 360);
 
-/** How far east and north of `from` a place lies. The Earth is taken as flat, which is good for 100 km or so. */
-export function metresFrom(from: LatLon, to: LatLon): [east: number, north: number] {
-  const narrowing = Math.cos(((from.lat + to.lat) * Math.PI) / 360);
-  return [wrapped(to.lon - from.lon) * narrowing * METRES_PER_DEGREE, (to.lat - from.lat) * METRES_PER_DEGREE];
-}
+// The Earth is taken as flat, which is good for 100 km or so.
+const metresEast = (from: LatLon, to: LatLon): number =>
+  wrapped(to.lon - from.lon) * Math.cos(((from.lat + to.lat) * Math.PI) / 360) * METRES_PER_DEGREE;
+const metresNorth = (from: LatLon, to: LatLon): number => (to.lat - from.lat) * METRES_PER_DEGREE;
+
+/** How far east and north of `from` a place lies. */
+export const metresFrom = (from: LatLon, to: LatLon): [east: number, north: number] => [
+  metresEast(from, to),
+  metresNorth(from, to),
+];
 
 export function metresBetween(a: LatLon, b: LatLon): number {
-  const [east, north] = metresFrom(a, b);
+  const east = metresEast(a, b);
+  const north = metresNorth(a, b);
   return Math.sqrt(east * east + north * north);
 }
 

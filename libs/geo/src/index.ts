@@ -17,13 +17,14 @@ export {
 export { metresBetween, metresFrom } from './geometry.ts';
 export { follow, triplessJourney } from './journeys/follow.ts';
 export { type Followed, type JourneysState, newFollowed, newJourneysState } from './journeys/state.ts';
-export { FIX_BYTES, type PackedPositions, packPositions, positionCountOf, unpackMinute } from './positions/packing.ts';
+export { FIX_BYTES, type PackedPositions, positionCountOf, unpackMinute } from './positions/packing.ts';
 export type { Position } from './positions/position.ts';
+export { PositionRuns } from './positions/runs.ts';
 export { areasLayer } from './tiles/areas.ts';
 export { MAX_ZOOM } from './tiles/cut.ts';
 export { routesLayer } from './tiles/routes.ts';
 export { stopsLayer } from './tiles/stops.ts';
 export { encodeTile, type Layer, type Pause, type TileAddress } from './tiles/tile.ts';
 export { joinTracks, type TrailPoint } from './trails/join.ts';
-export { POINT_BYTES, packPoints, unpackPoints } from './trails/packing.ts';
+export { POINT_BYTES, timeOfPoint, unpackPoints } from './trails/packing.ts';
 export type { TrailUpdate } from './trails/updates.ts';

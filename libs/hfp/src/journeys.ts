@@ -22,6 +22,8 @@ export interface Journey {
   match: TripMatch | null;
   /** Where it was last heading. Nearly every message says the same, and looking a stop up is slow. */
   heading: { stop: string; station: string; stage: HfpProgress[0] } | null;
+  /** The number of the last review that has counted it. */
+  notedIn: number;
 }
 
 /** Finds the journeys that messages name in a set of timetables, and remembers them. */
@@ -64,6 +66,7 @@ export class Journeys {
     return {
       match,
       heading: null,
+      notedIn: 0,
       named: [line, direction, serviceDate, startSeconds, dayStart + startSeconds, tripId, timetableId],
     };
   }

@@ -1,5 +1,6 @@
+import { hfpText } from '@linepulse/tools/testing/hfp';
 import { describe, expect, it } from 'vitest';
-import { hfpText, type RawMessage, readHfpLines } from './index.ts';
+import { LineLog, type RawMessage, readHfpLines } from './index.ts';
 
 const TOPIC = '/hfp/v2/journey/ongoing/vp/bus/0018/00423/1816 3/1/Tikkurila as. {x}/08:00/B/4/60;24/19/74/00';
 const BODY = '{"VP":{"desi":"1 {"}}';
@@ -43,5 +44,14 @@ describe('.hfp lines', () => {
   it('writes a body with line breaks on one line', async () => {
     const [message] = await read(hfpText([{ ...MESSAGE, body: '{\n  "VP": {}\n}' }]));
     expect(JSON.parse(message?.body ?? '')).toEqual({ VP: {} });
+  });
+
+  it('gives back from a log what its file gives, however far it has to grow', async () => {
+    const sent = [MESSAGE, { ...MESSAGE, topic: `${TOPIC}\r\nä€😀`, body: `{"VP":"${'ő\n'.repeat(4_000)}"}` }, MESSAGE];
+    const lines = new LineLog();
+    for (const { receivedAtMs, topic, body } of sent) lines.add(receivedAtMs, topic, Buffer.from(body));
+    const filed = await read(lines.toBytes().toString());
+    expect(filed.map(({ topic }) => topic)).toEqual([TOPIC, `${TOPIC}  ä€😀`, TOPIC]);
+    expect([...lines]).toEqual(filed);
   });
 });

@@ -12,21 +12,6 @@ const TIME_OF_RECEIPT = /^(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d:\d\d)(?:[.,](\d+))?(Z|
 const START_OF_BODY = /\s\{\s*"/;
 const MAX_LINE_LENGTH = 2 * (HFP_LIMITS.topicLength + HFP_LIMITS.bodyLength);
 
-const onOneLine = (text: string): string =>
-  text.includes('\n') || text.includes('\r') ? text.replace(/[\r\n]/g, ' ') : text;
-
-/** Messages as the lines of an `.hfp` file. */
-export function hfpText(messages: readonly RawMessage[]): string {
-  // Many messages come in one millisecond, and spelling out a time is slow.
-  let last = { ms: Number.NaN, spelled: '' };
-  let text = '';
-  for (const { receivedAtMs, topic, body } of messages) {
-    if (receivedAtMs !== last.ms) last = { ms: receivedAtMs, spelled: new Date(receivedAtMs).toISOString() };
-    text += `${last.spelled} ${onOneLine(topic)} ${onOneLine(body)}\n`;
-  }
-  return text;
-}
-
 function parseLine(line: string): RawMessage | null {
   const [prefix, date, time, fraction = '0', zone] = TIME_OF_RECEIPT.exec(line) ?? [];
   const receivedAtMs = Date.parse(`${date}T${time}.${fraction}${zone}`);

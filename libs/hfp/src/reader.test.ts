@@ -1,4 +1,4 @@
-import { DAY, HOUR, MINUTE } from '@linepulse/model';
+import { DAY, type HfpBatch, HOUR, MINUTE } from '@linepulse/model';
 import type { Timetable } from '@linepulse/timetable';
 import { type HfpOptions, hfpMessage, HFP_START as START } from '@linepulse/tools/testing/hfp';
 import { timetableFrom } from '@linepulse/tools/testing/timetables';
@@ -6,7 +6,8 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { HfpReader, type RawMessage } from './index.ts';
 
-const read = (message: RawMessage, ...timetables: Timetable[]) => new HfpReader().read([message], timetables);
+const listed = (batch: HfpBatch) => ({ ...batch, reports: [...batch.reports] });
+const read = (message: RawMessage, ...timetables: Timetable[]) => listed(new HfpReader().read([message], timetables));
 function reportOf(message: RawMessage, ...timetables: Timetable[]) {
   const [event, vehicle, , timeMs, journey, progress, detail] = read(message, ...timetables).reports[0] ?? [];
   return { event, vehicle, timeMs, journey, progress, detail };
@@ -81,7 +82,7 @@ describe('a message', () => {
       });
     const reader = new HfpReader();
     const property = fc.property(fc.array(mangled, { maxLength: 10 }), (messages) => {
-      const batch = reader.read(messages, [timetable]);
+      const batch = listed(reader.read(messages, [timetable]));
       expect(batch.reports.length + batch.errors.length + batch.skipped).toBe(messages.length);
       expect(JSON.parse(JSON.stringify(batch))).toEqual(batch);
     });
@@ -123,8 +124,8 @@ describe('a journey', () => {
 
   it('is matched once a timetable arrives', () => {
     const reader = new HfpReader();
-    expect(reader.read([sent({})], []).reports[0]?.[4]).not.toContain('loop');
-    expect(reader.read([sent({})], [timetable]).reports[0]?.[4]).toContain('loop');
+    expect(listed(reader.read([sent({})], [])).reports[0]?.[4]).not.toContain('loop');
+    expect(listed(reader.read([sent({})], [timetable])).reports[0]?.[4]).toContain('loop');
   });
 
   it('tells the two calls of a loop apart', () => {

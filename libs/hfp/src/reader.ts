@@ -1,3 +1,4 @@
+import { HFP_REPORT, PackedList } from '@linepulse/codecs';
 import { type FeedReview, type HfpBatch, type HfpReport, type Reject, toSeconds } from '@linepulse/model';
 import { positionFault } from '@linepulse/realtime';
 import { plannedShare, type Timetable } from '@linepulse/timetable';
@@ -13,7 +14,7 @@ const HELSINKI = 'Europe/Helsinki';
 export class HfpReader {
   readonly #timeZone: string;
   #journeys: Journeys;
-  #review = new Review();
+  #review = new Review(1);
   #until = 0;
   #reviewedUntil = 0;
 
@@ -24,18 +25,19 @@ export class HfpReader {
   }
 
   /** @param messages in the order in which they came */
-  read(messages: readonly RawMessage[], timetables: readonly Timetable[]): HfpBatch {
+  read(messages: Iterable<RawMessage>, timetables: readonly Timetable[]): HfpBatch {
     if (idsOf(timetables) !== idsOf(this.#journeys.timetables)) {
       this.#journeys = new Journeys(timetables, this.#timeZone);
     }
-    const batch: HfpBatch = { reports: [], errors: [], skipped: 0, until: 0 };
+    const reports = new PackedList(HFP_REPORT);
+    const batch: HfpBatch = { reports, errors: [], skipped: 0, until: 0 };
     for (const raw of messages) {
       const receivedAt = toSeconds(raw.receivedAtMs);
       batch.until = Math.max(batch.until, receivedAt);
       const message = readMessage(raw);
       const result =
         'outcome' in message ? message : (this.#faultOf(message, receivedAt) ?? this.#report(message, batch.until));
-      if (Array.isArray(result)) batch.reports.push(result);
+      if (Array.isArray(result)) reports.add(result);
       else this.#leaveOut(batch, result);
     }
     this.#until = Math.max(this.#until, batch.until);
@@ -48,7 +50,7 @@ export class HfpReader {
     const [timetable] = this.#journeys.timetables;
     // In a shorter time, some vehicles are not heard at all.
     const heardAll = timetable && this.#reviewedUntil > 0 && this.#until - this.#reviewedUntil >= REVIEW_EVERY_SECONDS;
-    this.#review = new Review();
+    this.#review = new Review(this.#review.number + 1);
     this.#reviewedUntil = this.#until;
     return { findings, matchedShare, plannedShare: heardAll ? plannedShare(timetable, this.#until, tripIds) : null };
   }
@@ -81,7 +83,7 @@ export class HfpReader {
     const journeys = this.#journeys;
     const journey = journeys.of(message);
     if (!journey) return noJourney(vehicleId);
-    if (journeys.timetables.length > 0) this.#review.noteJourney(journey.named);
+    if (journeys.timetables.length > 0) this.#review.noteJourney(journey);
     const progress = journeys.progressOf(message, journey);
     if (progress[0] === 'implausible') {
       this.#review.note(rejectOf('skipped', 'implausible-delay', vehicleId, `The delay is ${message.delay} s.`));

@@ -1,4 +1,5 @@
 import { type Finding, gtfsTime, type HfpJourney, type Reject } from '@linepulse/model';
+import type { Journey } from './journeys.ts';
 
 /** Fewer journeys than this say little about a timetable. */
 const ENOUGH_JOURNEYS = 20;
@@ -25,19 +26,22 @@ const MESSAGES = new Map([
 /** What was wrong with a run of messages. */
 export class Review {
   readonly #findings = new Map<string, Finding>();
-  readonly #journeys = new Set<HfpJourney>();
+  readonly #journeys: HfpJourney[] = [];
   #matched = 0;
+
+  /** @param number differs from that of any earlier review */
+  constructor(readonly number: number) {}
 
   get findings(): Finding[] {
     return [...this.#findings.values()];
   }
 
   get matchedShare(): number | null {
-    return this.#journeys.size < ENOUGH_JOURNEYS ? null : this.#matched / this.#journeys.size;
+    return this.#journeys.length < ENOUGH_JOURNEYS ? null : this.#matched / this.#journeys.length;
   }
 
-  get tripIds(): Set<string | null> {
-    return new Set([...this.#journeys].map(([, , , , , tripId]) => tripId));
+  get tripIds(): (string | null)[] {
+    return this.#journeys.map((journey) => journey[5]);
   }
 
   note({ reason: code, outcome, id, detail }: Omit<Reject, 'entity'>): void {
@@ -48,12 +52,13 @@ export class Review {
   }
 
   /** For a journey that a timetable should have. */
-  noteJourney(journey: HfpJourney): void {
-    if (this.#journeys.has(journey)) return;
-    this.#journeys.add(journey);
-    const [line, direction, serviceDate, startSeconds, , tripId] = journey;
+  noteJourney(journey: Journey): void {
+    if (journey.notedIn === this.number) return;
+    journey.notedIn = this.number;
+    this.#journeys.push(journey.named);
+    const [line, direction, serviceDate, startSeconds, , tripId] = journey.named;
+    if (tripId !== null) return void this.#matched++;
     const detail = `direction ${direction}, ${gtfsTime(startSeconds)} on ${serviceDate}`;
-    if (tripId === null) this.note({ outcome: 'skipped', reason: 'unmatched-trips', id: `line ${line}`, detail });
-    else this.#matched++;
+    this.note({ outcome: 'skipped', reason: 'unmatched-trips', id: `line ${line}`, detail });
   }
 }

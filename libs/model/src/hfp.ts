@@ -56,7 +56,8 @@ export type HfpReport = HfpPositionReport | HfpStopReport;
 
 /** Consecutive messages of a feed, each in exactly one of the three groups. One with none only says that time passed. */
 export interface HfpBatch {
-  reports: HfpReport[];
+  /** They may be made one at a time, as they are gone through. */
+  reports: Iterable<HfpReport>;
   errors: Reject[];
   skipped: number;
   /** Everything received before this instant has been sent. */

@@ -54,6 +54,9 @@ export const mapOf = <Value>(): Packing<Map<string, Value>> => ({
   unpack: (packed) => new Map(packed as [string, Value][]),
 });
 
+/** For a field that only saves work, and may be lost. */
+export const unstored = <Value>(readsAs: Value): Packing<Value> => ({ pack: () => 0, unpack: () => readsAs });
+
 /** For a field that repeats the key of its record. */
 export const RECORD_KEY: Packing<string> = { pack: () => 0, unpack: (_, key) => key };
 

@@ -13,6 +13,9 @@ export class Records<Value> {
   /** Once most records of a large table are touched, storing all costs less than noting each change. */
   #isAllTouched = false;
 
+  /** Counts up with every change, so that what was worked out from the table can be kept until then. */
+  revision = 0;
+
   /** @param packing for a table that has thousands of records written at a time */
   constructor(private readonly packing?: Packing<Value>) {}
 
@@ -31,12 +34,15 @@ export class Records<Value> {
 
   /** Has a record stored again that was changed in place. */
   touch(key: string): void {
+    this.revision++;
     if (this.#isAllTouched) return;
     this.#isAllTouched = this.#touched.add(key).size > Math.max(LARGE_TABLE, 0.75 * this.size);
   }
 
   delete(key: string): void {
-    if (this.#values.delete(key)) this.#touched.add(key);
+    if (!this.#values.delete(key)) return;
+    this.revision++;
+    this.#touched.add(key);
   }
 
   /** In no particular order: a table read back from storage has lost its order of insertion. */

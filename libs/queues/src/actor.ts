@@ -35,7 +35,7 @@ export class Actor<State extends Tables, Note> {
    *
    * @param change updates the state, and adds to `commit` what must be stored with it. It gives the step's entry for the
    *   journal, or null when that is long enough or it is given none.
-   * @returns the commit's replies, or null if the actor was no longer at `from`
+   * @returns false if the actor was no longer at `from`
    */
   async advance(
     { from, to }: { from: string | null; to: string },
@@ -44,19 +44,19 @@ export class Actor<State extends Tables, Note> {
       state: State,
       journal: JournalSize | null,
     ) => Promise<JournalEntry<Note> | null> | JournalEntry<Note> | null,
-  ): Promise<unknown[] | null> {
+  ): Promise<boolean> {
     const { key, field } = this.cursor;
     const held = this.#copy?.cursor === from ? this.#copy : null;
     const { cursor, state, journal } = held ?? (await this.#load());
     // The copy is about to run ahead of Redis, and is only good again if the commit succeeds.
     this.#copy = null;
-    if (cursor !== from) return null;
+    if (cursor !== from) return false;
     // Processes that take turns load the actor again and again, and would repeat a long journal each time.
     const entry = await change(state, held ? journal : null);
     const journalAfter = this.stored.write(commit, state, entry, journal);
-    const replies = await commit.expect(key, field, from).add('HSET', key, field, to).run(this.redis);
-    if (replies) this.#copy = { cursor: to, state, journal: journalAfter };
-    return replies;
+    const isCommitted = await commit.expect(key, field, from).add('HSET', key, field, to).run(this.redis);
+    if (isCommitted) this.#copy = { cursor: to, state, journal: journalAfter };
+    return isCommitted;
   }
 
   async #load(): Promise<Copy<State>> {

@@ -1,4 +1,4 @@
-import { deflatedJson } from '@linepulse/codecs';
+import { compressedJson } from '@linepulse/codecs';
 import { type AreaMinute, type AreaSums, addSums } from '@linepulse/geo';
 import { HOUR, MINUTE } from '@linepulse/model';
 import type { Broker } from './broker.ts';
@@ -9,7 +9,7 @@ import { readTogether } from './read-together.ts';
 export const LONGEST_AREA_SPAN_SECONDS = 6 * HOUR;
 const KEEP_SECONDS = LONGEST_AREA_SPAN_SECONDS + 10 * MINUTE;
 
-const codec = deflatedJson<AreaMinute['sums']>();
+const codec = compressedJson<AreaMinute['sums']>();
 
 /** List: what each shard has added to a minute. */
 const minuteKey = (keys: NetworkKeys, version: string, minute: number) => keys.named(`areas:${version}:${minute}`);

@@ -24,7 +24,7 @@ export const QUEUE_NAMES = [
   'archive',
 ] as const satisfies QueueName[];
 
-const REDIS_FORMAT_VERSION = 2;
+const REDIS_FORMAT_VERSION = 3;
 
 // BullMQ's defaults of 30 s each would leave a killed worker's job waiting for a minute.
 const RECOVERY = { lockDuration: 8_000, stalledInterval: 4_000 };

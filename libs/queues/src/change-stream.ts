@@ -1,4 +1,4 @@
-import { BATCH, deflated, inCells, type PackedBatch, plainJson, unpackBatches } from '@linepulse/codecs';
+import { BATCH, compressed, inCells, type PackedBatch, plainJson, unpackBatches } from '@linepulse/codecs';
 import { at, type Batch, type Publication } from '@linepulse/model';
 import type { TraceParent } from '@linepulse/telemetry';
 import type { Broker } from './broker.ts';
@@ -22,7 +22,7 @@ export interface ChangeEntry extends EntryHeader, Batch {
 
 const HEADER_FIELD = 'header';
 const headerCodec = plainJson<EntryHeader>();
-const batchCodec = deflated(inCells(BATCH));
+const batchCodec = compressed(inCells(BATCH));
 
 /** @param batches one for each shard */
 export function appendChanges(commit: Commit, keys: NetworkKeys, header: EntryHeader, batches: PackedBatch[]): void {

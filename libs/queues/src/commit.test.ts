@@ -17,11 +17,12 @@ describe('Commit', () => {
     const id = (await redis.xadd(key('stream'), '*', 'a', 'b')) ?? '';
     const write = () => new Commit().add('INCR', key('count'));
 
-    expect(await write().expect(key('hash'), 'cursor', '0').run(redis)).toBeNull();
-    expect(await write().expect(key('hash'), 'cursor', null).run(redis)).toBeNull();
-    expect(await write().expectEntry(key('stream'), '1-1').run(redis)).toBeNull();
+    expect(await write().expect(key('hash'), 'cursor', '0').run(redis)).toBe(false);
+    expect(await write().expect(key('hash'), 'cursor', null).run(redis)).toBe(false);
+    expect(await write().expectEntry(key('stream'), '1-1').run(redis)).toBe(false);
     const fenced = write().expect(key('hash'), 'cursor', '1').expect(key('hash'), 'absent', null);
-    expect(await fenced.expectEntry(key('stream'), id).run(redis)).toEqual([1]);
+    expect(await fenced.expectEntry(key('stream'), id).run(redis)).toBe(true);
+    expect(await redis.get(key('count'))).toBe('1');
   });
 
   it('keeps an attached value only if the commit holds', async () => {
@@ -36,6 +37,23 @@ describe('Commit', () => {
     const { redis, key } = await open();
     await new Commit().addChunked('HSET', key('hash'), range(300_000)).run(redis);
     expect(await redis.hlen(key('hash'))).toBe(150_000);
+  });
+
+  it('passes any bytes and text on as they are, in order, over thousands of commands', async () => {
+    const { redis, key } = await open();
+    const odd = ['', 'ä€😀\0\r\n', -1.5, Buffer.from(range(256)), Buffer.alloc(0), Buffer.alloc(600_000, 0xdc)];
+    const values = [...odd, ...range(9_000), ...odd];
+    const commit = new Commit();
+    for (const value of values) commit.add('RPUSH', key('lïst'), value);
+    await commit.run(redis);
+    const bytes = values.map((value) => Buffer.from(Buffer.isBuffer(value) ? value : String(value)));
+    const stored = await redis.lrangeBuffer(key('lïst'), 0, -1);
+    expect(stored.map((each) => each.toString('hex'))).toEqual(bytes.map((each) => each.toString('hex')));
+  });
+
+  it('runs with no commands', async () => {
+    const { redis, key } = await open();
+    expect(await new Commit().expect(key('hash'), 'absent', null).run(redis)).toBe(true);
   });
 });
 
@@ -80,7 +98,7 @@ describe('Actor', () => {
   it('lets a process that froze in mid-step overwrite nothing, and recover', async () => {
     const { first, second, total } = await twoProcesses();
     const whileFrozen = () => second(null, 'a').then(() => second('a', 'b'));
-    expect(await first(null, 'a', whileFrozen)).toBeNull();
+    expect(await first(null, 'a', whileFrozen)).toBe(false);
     expect(await total()).toBe('2');
     await first('b', 'c');
     expect(await total()).toBe('3');
@@ -102,8 +120,8 @@ describe('Actor', () => {
     await first(null, 'a');
     await first('a', 'b');
     await dropJournal();
-    expect(await first('b', 'c')).toBeNull();
-    expect(await first('b', 'c')).not.toBeNull();
+    expect(await first('b', 'c')).toBe(false);
+    expect(await first('b', 'c')).toBe(true);
   });
 });
 

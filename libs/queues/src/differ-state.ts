@@ -8,7 +8,7 @@ import { StoredState } from './stored-state.ts';
 export const storedDiffer = (keys: NetworkKeys, feed: string) =>
   new StoredState<DifferState, DiffOptions>(newDifferState, (table) => keys.differTable(feed, table), {
     key: keys.named(`feed:${feed}:journal`),
-    covers: ['trip', 'vehicle', 'alert', 'calls', 'counters', 'journeys', 'sightings', 'stopEvents'],
+    covers: ['trip', 'vehicle', 'alert', 'calls', 'counters', 'journeys', 'stopEvents'],
     redo(state, { note: options, parts }) {
       const message = messageCodec.decode(at(parts, 0));
       if (message.type === 'snapshot') diffSnapshot(state, message.snapshot, options);

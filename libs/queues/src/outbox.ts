@@ -1,4 +1,4 @@
-import { type Codec, deflatedJson } from '@linepulse/codecs';
+import { type Codec, compressedJson } from '@linepulse/codecs';
 import type { FeedQualityHour } from '@linepulse/diff';
 import { type PackedPositions, positionCountOf } from '@linepulse/geo';
 import { at } from '@linepulse/model';
@@ -30,8 +30,8 @@ const KINDS: { [Kind in OutboxKind]: Codec<OutboxLoads[Kind]> & { rowsIn(load: O
     decode: unpackVisitNews,
     rowsIn: ({ sightings, watches }) => sightings.length + watches.length,
   },
-  quality: { ...deflatedJson(), rowsIn: (hours) => hours.length },
-  positions: { ...deflatedJson(), rowsIn: (rows) => rows.reduce((sum, row) => sum + positionCountOf(row), 0) },
+  quality: { ...compressedJson(), rowsIn: (hours) => hours.length },
+  positions: { ...compressedJson(), rowsIn: (rows) => rows.reduce((sum, row) => sum + positionCountOf(row), 0) },
 };
 
 export function appendToOutbox<Kind extends OutboxKind>(

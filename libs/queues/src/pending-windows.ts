@@ -1,4 +1,4 @@
-import { deflatedJson } from '@linepulse/codecs';
+import { compressedJson } from '@linepulse/codecs';
 import { at } from '@linepulse/model';
 import { heldSamples, newSamplerState, type Samples } from '@linepulse/windows';
 import type { Broker } from './broker.ts';
@@ -10,7 +10,7 @@ import { restoreTables, type StoredTable } from './stored-state.ts';
 import { sizeOf } from './streams.ts';
 import { MARKS, markField, marksKey, type PendingWindow, parseMarks, samplesKey } from './window-marks.ts';
 
-const codec = deflatedJson<Samples>();
+const codec = compressedJson<Samples>();
 
 /** Adds a shard's samples to their window, in the shard's own commit. */
 export function appendSamples(

@@ -28,7 +28,7 @@ export interface JournalSize {
   bytes: number;
 }
 
-export const MAX_JOURNAL_STEPS = 60;
+export const MAX_JOURNAL_STEPS = 120;
 
 const EMPTY_JOURNAL: JournalSize = { steps: 0, bytes: 0 };
 

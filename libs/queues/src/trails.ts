@@ -1,4 +1,4 @@
-import { joinTracks, POINT_BYTES, packPoints, type TrailPoint, type TrailUpdate, unpackPoints } from '@linepulse/geo';
+import { joinTracks, POINT_BYTES, type TrailPoint, type TrailUpdate, timeOfPoint, unpackPoints } from '@linepulse/geo';
 import { at, floorTo, joinKey, MINUTE, range } from '@linepulse/model';
 import type { Broker } from './broker.ts';
 import type { Commit } from './commit.ts';
@@ -12,39 +12,42 @@ const MAX_TRACKS_PER_TRAIL = 50;
 
 type Track = TrailUpdate['track'];
 
-const chunkOf = ({ time }: { time: number }): number => floorTo(time, CHUNK_SECONDS);
+const chunkOf = (points: Buffer, offset: number): number => floorTo(timeOfPoint(points, offset), CHUNK_SECONDS);
 
 /** Sorted set: a journey's tracks, by the time of a thinned point of their latest minute. */
 const indexKey = (keys: NetworkKeys, journey: string) => keys.named(`trails:${journey}`);
-const pointsKey = (keys: NetworkKeys, { journey, feed, vehicle }: Track, part: 'ring' | number) =>
-  keys.named(`trail:${joinKey(feed, vehicle)}:${journey}:${part}`);
+/** Followed by `ring`, or by the start of a chunk. */
+const pointsKeyStem = (keys: NetworkKeys, { journey, feed, vehicle }: Track) =>
+  keys.named(`trail:${joinKey(feed, vehicle)}:${journey}:`);
 
 export function appendToTrail(commit: Commit, keys: NetworkKeys, update: TrailUpdate, keepSeconds: number): void {
   const { track, alias, points, countBefore, kept, keptBefore, isLast } = update;
-  const ring = pointsKey(keys, track, 'ring');
-  for (let done = 0; done < points.length; ) {
-    // Filled from its end, the ring has its full size at once. Redis would double a string that grew.
-    const room = RING_POINTS - ((countBefore + done) % RING_POINTS);
-    const part = points.slice(done, done + room).reverse();
-    commit.add('SETRANGE', ring, (room - part.length) * POINT_BYTES, packPoints(part));
-    done += part.length;
+  const stem = pointsKeyStem(keys, track);
+  const ring = `${stem}ring`;
+  // Filled from its end, the ring has its full size at once. Redis would double a string that grew.
+  let room = (RING_POINTS - (countBefore % RING_POINTS)) * POINT_BYTES;
+  for (let end = points.length; end > 0; room = RING_POINTS * POINT_BYTES) {
+    const part = points.subarray(Math.max(0, end - room), end);
+    commit.add('SETRANGE', ring, room - part.length, part);
+    end -= part.length;
   }
-  const latest = kept.at(-1);
-  if (!latest) return;
+  if (kept.length === 0) return;
+  const latestTime = timeOfPoint(kept, 0);
   // A point is kept at the start of every track and at least twice a minute. The first of each minute renews the rest.
-  const renews = isLast || floorTo(latest.time, MINUTE) > keptBefore;
-  for (const start of new Set(kept.map(chunkOf))) {
-    const chunk = pointsKey(keys, track, start);
-    commit.add('APPEND', chunk, packPoints(kept.filter((point) => chunkOf(point) === start)));
-    if (renews) commit.add('EXPIRE', chunk, keepSeconds);
+  const renews = isLast || floorTo(latestTime, MINUTE) > keptBefore;
+  for (let start = 0, end = 0; start < kept.length; start = end) {
+    const chunk = chunkOf(kept, start);
+    while (end < kept.length && chunkOf(kept, end) === chunk) end += POINT_BYTES;
+    commit.add('APPEND', stem + chunk, kept.subarray(start, end));
+    if (renews) commit.add('EXPIRE', stem + chunk, keepSeconds);
   }
   if (!renews) return;
   commit.add('EXPIRE', ring, isLast ? Math.min(RING_POINTS, keepSeconds) : keepSeconds);
   for (const journey of alias === null ? [track.journey] : [track.journey, alias]) {
     const index = indexKey(keys, journey);
-    commit.add('ZADD', index, latest.time, JSON.stringify(track)).add('EXPIRE', index, keepSeconds);
+    commit.add('ZADD', index, latestTime, JSON.stringify(track)).add('EXPIRE', index, keepSeconds);
     // A trip without a date has the same key every day.
-    if (countBefore === 0) commit.add('ZREMRANGEBYSCORE', index, '-inf', latest.time - keepSeconds);
+    if (countBefore === 0) commit.add('ZREMRANGEBYSCORE', index, '-inf', latestTime - keepSeconds);
   }
 }
 
@@ -62,9 +65,7 @@ export async function readTrail(
   const tracks = wanted.slice(0, MAX_TRACKS_PER_TRAIL).map(async ([track, latestTime]) => {
     const newest = floorTo(latestTime, CHUNK_SECONDS);
     const chunks = range(Math.ceil(spanSeconds / CHUNK_SECONDS) + 1).map((back) => newest - back * CHUNK_SECONDS);
-    const strings = await broker.redis.mgetBuffer(
-      [...chunks, 'ring' as const].map((part) => pointsKey(keys, track, part)),
-    );
+    const strings = await broker.redis.mgetBuffer([...chunks, 'ring'].map((part) => pointsKeyStem(keys, track) + part));
     const points = strings.flatMap((bytes) => (bytes ? unpackPoints(bytes) : []));
     return points.map((point) => ({ ...point, vehicle: track.vehicle }));
   });

@@ -1,4 +1,4 @@
-import { deflatedJson } from '@linepulse/codecs';
+import { constants, deflateRawSync, inflateRawSync } from 'node:zlib';
 import { AS_IS, fields, listOf } from '@linepulse/model';
 import type { Watch } from './measuring/coverage.ts';
 import type { Sighting } from './merging/sighting.ts';
@@ -12,9 +12,9 @@ export interface VisitNews {
 
 const NEWS = fields<VisitNews>({ sightings: listOf(SIGHTING), watches: AS_IS });
 
-const codec = deflatedJson();
-
 /** News waits in this form in Redis and in the database, so a change to it needs a migration. */
-export const packVisitNews = (news: VisitNews): Buffer => codec.encode(NEWS.pack(news));
+export const packVisitNews = (news: VisitNews): Buffer =>
+  deflateRawSync(JSON.stringify(NEWS.pack(news)), { level: constants.Z_BEST_SPEED });
 
-export const unpackVisitNews = (bytes: Buffer): VisitNews => NEWS.unpack(codec.decode(bytes), '');
+export const unpackVisitNews = (bytes: Buffer): VisitNews =>
+  NEWS.unpack(JSON.parse(inflateRawSync(bytes).toString()), '');

@@ -2,7 +2,7 @@ import { follow, newAreasState, newFollowed, newJourneysState } from '@linepulse
 import { type ChangeEntry, decodeChanges, type StreamEntry } from '@linepulse/queues';
 import { newObserverState, newWatchState } from '@linepulse/visits';
 import { newSamplerState } from '@linepulse/windows';
-import { storeFollowed } from './positions.ts';
+import { storeFollowed, sumFollowed } from './positions.ts';
 import type { Statistic, Step } from './statistic.ts';
 import { observeVisits } from './visits.ts';
 import { sampleWindows } from './windows.ts';
@@ -39,6 +39,7 @@ export async function applyEntries(
     await around(entry, async () => {
       for (const apply of STATISTICS) await apply(state, entry, step);
       follow(state, entry.feed, entry, step.feedOrder, followed);
+      sumFollowed(state, followed, step);
     });
   }
   storeFollowed(state, followed, hasSnapshot, step);

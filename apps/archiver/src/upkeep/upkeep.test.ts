@@ -1,10 +1,10 @@
 import { randomBytes } from 'node:crypto';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { packPositions } from '@linepulse/geo';
 import { DAY, HOUR, localDay, range, seededRandom } from '@linepulse/model';
 import { storedWindowRows } from '@linepulse/runtime';
 import { listSpans, readPositions, storePositions, storeWindow } from '@linepulse/store';
+import { packPositions } from '@linepulse/tools/testing/drives';
 import { EIGHT_O_CLOCK as T } from '@linepulse/tools/testing/entities';
 import { useRuntimes } from '@linepulse/tools/testing/runtime';
 import { type FeedWindow, feedWindowsOf, type Run, rowsOf } from '@linepulse/windows';

@@ -1,11 +1,11 @@
 import { join } from 'node:path';
-import { packPositions } from '@linepulse/geo';
 import { readerOf, summariseSome } from '@linepulse/runtime';
 import { startDatabaseOnly } from '@linepulse/services';
 import { addRelease, Database, storePositions, storeSightings, storeTimetable, storeWindow } from '@linepulse/store';
 import { serializeTimetable, summaryOf } from '@linepulse/timetable';
 import { runLinepulse } from '@linepulse/tools/testing/cli';
 import { corpusIsAbsent, corpusPath, parseJsonLines } from '@linepulse/tools/testing/corpus';
+import { packPositions } from '@linepulse/tools/testing/drives';
 import { embeddedOptions } from '@linepulse/tools/testing/embedded';
 import { seenTrip, timeOn, watched } from '@linepulse/tools/testing/history';
 import { scratchFolder } from '@linepulse/tools/testing/runtime';

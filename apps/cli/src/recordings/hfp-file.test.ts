@@ -1,10 +1,9 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
-import { hfpText } from '@linepulse/hfp';
 import { runLinepulse } from '@linepulse/tools/testing/cli';
 import { corpusIsAbsent, corpusPath, parseJsonLines } from '@linepulse/tools/testing/corpus';
-import { hfpMessage, HFP_START as START } from '@linepulse/tools/testing/hfp';
+import { hfpMessage, hfpText, HFP_START as START } from '@linepulse/tools/testing/hfp';
 import { scratchFolder } from '@linepulse/tools/testing/runtime';
 import { writeTimetableZip } from '@linepulse/tools/testing/timetables';
 import { describe, expect, it } from 'vitest';

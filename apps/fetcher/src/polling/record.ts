@@ -28,9 +28,7 @@ function pollCommit(turn: Turn, next: PollState, result: string, status: Partial
 export async function recordGoodPoll(turn: Turn, next: PollState, reading: Reading, receivedAtMs: number) {
   const { runtime, ref, state } = turn;
   if (state.trouble) runtime.log.info(`Feed ${nameOf(ref)} answers well again`);
-  if (reading.result !== 'accepted') {
-    return (await pollCommit(turn, next, reading.result).run(runtime.broker.redis)) !== null;
-  }
+  if (reading.result !== 'accepted') return pollCommit(turn, next, reading.result).run(runtime.broker.redis);
   const { result, snapshot, review, timetableIds, forArchive } = reading;
   const status = { acceptedAtMs: receivedAtMs, snapshotTime: snapshot.time, ...review };
   const commit = pollCommit(turn, next, result, status);

@@ -1,5 +1,7 @@
-import { type HfpBatch, type HfpReport, MINUTE } from '@linepulse/model';
+import { type HfpBatch, type HfpReport, MINUTE, toSeconds } from '@linepulse/model';
 import { Diff, type DiffOptions } from '../diff.ts';
+import { measurePositionAges } from '../quality/measure.ts';
+import { addReadings, type Tally } from '../quality/tally.ts';
 import type { DifferState } from '../state.ts';
 import { CUT_AFTER_SECONDS, FeedTime, SNAPSHOT_SECONDS, snapshotOf } from './clock.ts';
 import { forgetJourneys, tripsAt } from './journeys.ts';
@@ -31,11 +33,15 @@ export function diffHfp(state: DifferState, batch: HfpBatch, options: DiffOption
     return update.diff;
   };
 
+  const ages: Tally = [0, 0, 0];
   for (const report of batch.reports) {
+    const age = Math.max(0, report[2] - toSeconds(report[3]));
+    if (report[0] === 'VP') addReadings(ages, 1, age, age);
     // A publication is dealt out by line, which keeps a vehicle's changes in order only while it stays on one.
     if (update && changesLineSince(state, report, update.since)) update = undefined;
     diffReport(state, updateAt(report[2]), time, report);
   }
+  measurePositionAges(state, ages);
   if (batch.errors.length + batch.skipped > 0) {
     const diff = updateAt(batch.until);
     diff.reject(batch.errors);
@@ -53,7 +59,7 @@ function changesLineSince({ vehicle }: DifferState, [event, id, , , [line]]: Hfp
 
 /** At a feed's end, the snapshots that hold its last messages are cut without waiting. */
 export function cutPendingHfp(state: DifferState, options: DiffOptions): Diff[] {
-  if (state.sightings.size === 0) return [];
+  if (state.journeys.size === 0) return [];
   const until = snapshotOf(new FeedTime(state.counters).now * 1000) + CUT_AFTER_SECONDS;
   return diffHfp(state, { reports: [], errors: [], skipped: 0, until }, options);
 }
@@ -70,8 +76,8 @@ function advance(state: DifferState, time: FeedTime, receivedAt: number, options
   return diffs;
 }
 
-const isIdle = ({ sightings, stopEvents, vehicle }: DifferState): boolean =>
-  sightings.size + stopEvents.size === 0 && [...vehicle].every(([, { missingSince }]) => missingSince !== null);
+const isIdle = ({ journeys, stopEvents, vehicle }: DifferState): boolean =>
+  journeys.size + stopEvents.size === 0 && [...vehicle].every(([, { missingSince }]) => missingSince !== null);
 
 /** With no journey heard from there is no snapshot, only news of what has left: an outage stays a gap. */
 function cut(state: DifferState, time: number, options: DiffOptions): Diff {

@@ -1,4 +1,4 @@
-import { DAY, gtfsTime, type HfpJourney, type HfpReport, MINUTE, snug, type Trip, tripKey } from '@linepulse/model';
+import { at, DAY, gtfsTime, type HfpJourney, type HfpReport, MINUTE, type Trip, tripKey } from '@linepulse/model';
 import type { DifferState } from '../state.ts';
 import { snapshotOf } from './clock.ts';
 import type { Journey, Sighting } from './tables.ts';
@@ -6,7 +6,7 @@ import type { Journey, Sighting } from './tables.ts';
 const HEARD_WITHIN_SECONDS = MINUTE;
 
 // Only the line is free text, so with it last no two journeys share a name.
-export const nameOf = ([line, direction, serviceDate, startSeconds]: HfpJourney): string =>
+const nameOf = ([line, direction, serviceDate, startSeconds]: HfpJourney): string =>
   `${serviceDate} ${startSeconds % DAY} ${direction} ${line}`;
 
 function instanceOf([line, direction, serviceDate, startSeconds, , tripId, timetableId]: HfpJourney): Journey['trip'] {
@@ -15,60 +15,82 @@ function instanceOf([line, direction, serviceDate, startSeconds, , tripId, timet
   return { key, tripId, serviceDate, startTime, line, direction, timetableId };
 }
 
-/** The journey of a report, brought up to date with it. */
-export function followJourney({ journeys }: DifferState, name: string, report: HfpReport): Journey {
+const isNamed = ({ trip, start, sightings }: Journey, named: HfpJourney): boolean =>
+  start === named[3] % DAY &&
+  trip.line === named[0] &&
+  trip.direction === named[1] &&
+  trip.serviceDate === named[2] &&
+  sightings.length > 0;
+
+function journeyOf({ journeys }: DifferState, named: HfpJourney): Journey {
+  const name = nameOf(named);
+  let journey = journeys.get(name);
+  if (!journey) {
+    const start = named[3] % DAY;
+    journey = { name, start, trip: instanceOf(named), firstStop: null, hasLeft: false, calls: [], sightings: [] };
+    journeys.set(name, journey);
+  }
+  return journey;
+}
+
+/**
+ * The journey of a report, brought up to date with it.
+ *
+ * @param likely the one that its vehicle named last
+ */
+export function followJourney(state: DifferState, report: HfpReport, likely: Journey | null): Journey {
   const [event, , , , named, [stage, nextStop]] = report;
   const [, , , , , tripId, timetableId] = named;
-  const known = journeys.get(name);
-  const isSameTrip = known?.trip.tripId === tripId && known.trip.timetableId === timetableId;
-  const firstStop = known?.firstStop ?? nextStop;
-  const hasMovedOn = stage === 'onward' || (stage === 'unknown' && nextStop !== null && nextStop !== firstStop);
-  const hasLeft = known?.hasLeft || hasMovedOn || (event !== 'VP' && event !== 'ARS');
-  if (isSameTrip && known.hasLeft === hasLeft && known.firstStop === firstStop) return known;
-  const journey = { trip: instanceOf(named), firstStop, hasLeft, calls: isSameTrip ? known.calls : [] };
-  journeys.set(name, journey);
+  const journey = likely && isNamed(likely, named) ? likely : journeyOf(state, named);
+  if (journey.trip.tripId !== tripId || journey.trip.timetableId !== timetableId) {
+    journey.trip = instanceOf(named);
+    journey.calls = [];
+  }
+  journey.firstStop ??= nextStop;
+  journey.hasLeft ||=
+    stage === 'onward' ||
+    (stage === 'unknown' && nextStop !== null && nextStop !== journey.firstStop) ||
+    (event !== 'VP' && event !== 'ARS');
+  state.journeys.touch(journey.name);
   return journey;
 }
 
 /** Most sightings follow one from a second before, and differ from it in little but their time. */
 function overwrite(held: Sighting, later: Sighting): void {
-  const fields: unknown[] = held;
-  for (let field = 0; field < later.length; field++) if (fields[field] !== later[field]) fields[field] = later[field];
+  held.timeMs = later.timeMs;
+  held.upcomingUntil = later.upcomingUntil;
+  held.stage = later.stage;
+  held.delay = later.delay;
+  if (held.stop !== later.stop) held.stop = later.stop;
+  if (held.station !== later.station) held.station = later.station;
 }
+
+const slotOf = ({ timeMs }: Sighting, nextSnapshot: number): number => Math.max(snapshotOf(timeMs), nextSnapshot);
 
 /**
  * Keeps a journey's newest word for each snapshot still to be cut, whichever of its units spoke.
  *
  * @param winsTie for a sighting dated by its receipt, which many share
  */
-export function addSighting(
-  { sightings }: DifferState,
-  name: string,
-  sighting: Sighting,
-  { nextSnapshot, winsTie }: { nextSnapshot: number; winsTie: boolean },
-): void {
-  const [timeMs] = sighting;
-  const slotOf = (ms: number) => Math.max(snapshotOf(ms), nextSnapshot);
-  const known = sightings.get(name) ?? [];
-  const slot = slotOf(timeMs);
+export function addSighting(journey: Journey, sighting: Sighting, nextSnapshot: number, winsTie: boolean): void {
+  const known = journey.sightings;
   const last = known[known.length - 1];
-  if (
-    last &&
-    last[0] < timeMs &&
-    slotOf(last[0]) === slot &&
-    (known.length === 1 || slotOf(known.at(-2)?.[0] ?? 0) < slot)
-  ) {
+  const slot = slotOf(sighting, nextSnapshot);
+  const isNext = last && last.timeMs < sighting.timeMs && slotOf(last, nextSnapshot) === slot;
+  if (isNext && (known.length === 1 || slotOf(at(known, known.length - 2), nextSnapshot) < slot)) {
     overwrite(last, sighting);
-    sightings.touch(name);
-    return;
-  }
-  if (known.some(([ms]) => slotOf(ms) === slot && (ms > timeMs || (ms === timeMs && !winsTie)))) return;
-  const kept = known.filter(([ms]) => slotOf(ms) !== slot);
-  kept.splice(kept.findLastIndex(([ms]) => ms < timeMs) + 1, 0, sighting);
-  sightings.set(name, snug(kept));
+  } else journey.sightings = withSighting(known, sighting, nextSnapshot, winsTie);
 }
 
-function tripAt({ trip }: Journey, [, upcomingUntil, stage, stop, station, delay]: Sighting, time: number): Trip {
+function withSighting(known: Sighting[], sighting: Sighting, nextSnapshot: number, winsTie: boolean): Sighting[] {
+  const isRival = (other: Sighting) => slotOf(other, nextSnapshot) === slotOf(sighting, nextSnapshot);
+  const wins = ({ timeMs }: Sighting) => timeMs > sighting.timeMs || (timeMs === sighting.timeMs && !winsTie);
+  if (known.some((other) => isRival(other) && wins(other))) return known;
+  const kept = known.filter((other) => !isRival(other));
+  return kept.toSpliced(kept.findLastIndex(({ timeMs }) => timeMs < sighting.timeMs) + 1, 0, sighting);
+}
+
+function tripAt({ trip }: Journey, { upcomingUntil, stage, stop, station, delay }: Sighting, time: number): Trip {
   const isOver = stage === 'finished' || stage === 'implausible';
   const status = isOver ? stage : time < upcomingUntil ? 'upcoming' : 'running';
   // The spread comes last: fields added after one make a slow object.
@@ -76,22 +98,20 @@ function tripAt({ trip }: Journey, [, upcomingUntil, stage, stop, station, delay
 }
 
 /** The journeys heard from in the minute up to a snapshot, as they stood then, in an order that no restart changes. */
-export function tripsAt({ journeys, sightings }: DifferState, time: number): Trip[] {
+export function tripsAt({ journeys }: DifferState, time: number): Trip[] {
   const trips: Trip[] = [];
-  for (const [name, known] of sightings) {
-    const journey = journeys.get(name);
-    const sighting = known.findLast(([ms]) => ms <= time * 1000);
-    if (journey && sighting && sighting[0] >= (time - HEARD_WITHIN_SECONDS) * 1000) {
+  for (const [, journey] of journeys) {
+    const sighting = journey.sightings.findLast(({ timeMs }) => timeMs <= time * 1000);
+    if (sighting && sighting.timeMs >= (time - HEARD_WITHIN_SECONDS) * 1000)
       trips.push(tripAt(journey, sighting, time));
-    }
   }
   return trips.sort((one, other) => (one.key < other.key ? -1 : 1));
 }
 
-export function forgetJourneys({ journeys, sightings }: DifferState, heardBefore: number): void {
-  for (const [name, known] of sightings) {
-    if (known.some(([ms]) => ms >= heardBefore * 1000)) continue;
-    sightings.delete(name);
+export function forgetJourneys({ journeys }: DifferState, heardBefore: number): void {
+  for (const [name, journey] of journeys) {
+    if (journey.sightings.some(({ timeMs }) => timeMs >= heardBefore * 1000)) continue;
+    journey.sightings = [];
     journeys.delete(name);
   }
 }

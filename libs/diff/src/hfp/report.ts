@@ -8,9 +8,9 @@ import {
   type Vehicle,
 } from '@linepulse/model';
 import type { Diff } from '../diff.ts';
-import type { DifferState } from '../state.ts';
+import type { DifferState, Tracked } from '../state.ts';
 import { type FeedTime, isNewer } from './clock.ts';
-import { addSighting, followJourney, nameOf } from './journeys.ts';
+import { addSighting, followJourney } from './journeys.ts';
 import { admitStopEvent, passageOf } from './stop-events.ts';
 
 /** A vehicle's delay is coarse, so one that waits at its first stop can seem to be nearly this far into its trip. */
@@ -45,8 +45,7 @@ function vehicleOf(report: HfpPositionReport, trip: TripInstance): Vehicle {
 }
 
 /** Times leave the product in whole seconds, so a vehicle has one position for each. */
-function isNewPosition(state: DifferState, [, vehicleId, , timeMs]: HfpPositionReport, isLagging: boolean): boolean {
-  const known = state.vehicle.get(vehicleId);
+function isNewPosition(known: Tracked<Vehicle> | undefined, timeMs: number, isLagging: boolean): boolean {
   // A recording can be played again once its vehicles have left.
   if (!known || (isLagging && known.missingSince !== null)) return true;
   return isNewer(floorTo(timeMs, 1000), (known.value.time ?? 0) * 1000, isLagging);
@@ -54,24 +53,24 @@ function isNewPosition(state: DifferState, [, vehicleId, , timeMs]: HfpPositionR
 
 /** Takes in one message, and gives it its outcome. */
 export function diffReport(state: DifferState, diff: Diff, time: FeedTime, report: HfpReport): void {
-  const [, , , timeMs, named, progress] = report;
+  const [, vehicleId, , timeMs, [, , , , plannedStart], [stage, stop, station, delay]] = report;
   const outcomes = diff.outcomes.vehicle;
   const lagMs = time.lagMsOf(timeMs);
   if (lagMs === null) return void outcomes.skipped++;
   const isLagging = lagMs > 0;
+  const known = state.vehicle.get(vehicleId);
   const isNew =
-    report[0] === 'VP' ? isNewPosition(state, report, isLagging) : admitStopEvent(state, report, time.now, isLagging);
+    report[0] === 'VP' ? isNewPosition(known, timeMs, isLagging) : admitStopEvent(state, report, time.now, isLagging);
   if (!isNew) return void outcomes.unchanged++;
 
-  const name = nameOf(named);
-  const journey = followJourney(state, name, report);
-  const [, , , , plannedStart] = named;
+  const journey = followJourney(state, report, known?.journey ?? null);
+  if (known) known.journey = journey;
   const upcomingUntil = journey.hasLeft ? 0 : plannedStart + toSeconds(lagMs);
-  const placing = { nextSnapshot: time.nextSnapshot, winsTie: isLagging };
-  addSighting(state, name, [timeMs + lagMs, upcomingUntil, ...progress], placing);
+  const sighting = { timeMs: timeMs + lagMs, upcomingUntil, stage, stop, station, delay };
+  addSighting(journey, sighting, time.nextSnapshot, isLagging);
   if (report[0] === 'VP') return void diff.see('vehicle', vehicleOf(report, journey.trip));
 
-  const passage = passageOf(state, name, journey, report);
+  const passage = passageOf(journey, report);
   if (passage) diff.pass(passage);
   outcomes[passage ? 'event' : 'unchanged']++;
 }

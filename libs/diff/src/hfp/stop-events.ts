@@ -39,7 +39,7 @@ function withEvent(call: OpenCall, [event, vehicleId, , timeMs]: HfpStopReport):
 }
 
 /** Adds a stop event to its journey's call, and gives the whole call so far. Coupled units share one. */
-export function passageOf(state: DifferState, name: string, journey: Journey, report: HfpStopReport): Passage | null {
+export function passageOf(journey: Journey, report: HfpStopReport): Passage | null {
   const [, vehicleId, , , , , [stop, sequence, plannedTime]] = report;
   const known = journey.calls.find(
     (call) => call.stop === stop && (sequence === null ? call.plannedTime === plannedTime : call.sequence === sequence),
@@ -57,7 +57,6 @@ export function passageOf(state: DifferState, name: string, journey: Journey, re
   const call = withEvent(known ?? blank, report);
   if (!call) return null;
   journey.calls = [...journey.calls.filter((other) => other !== known), call].slice(-OPEN_CALLS);
-  state.journeys.touch(name);
   const { arrival, departure } = call;
   return {
     trip: journey.trip,

@@ -9,18 +9,30 @@ export interface OpenCall extends Call {
   departedBy: HfpEvent | null;
 }
 
-/** What seldom changes about a journey. */
+/** A journey's last word in the time between two snapshots. */
+export interface Sighting {
+  timeMs: number;
+  upcomingUntil: number;
+  stage: HfpProgress[0];
+  stop: string | null;
+  station: string | null;
+  delay: number | null;
+}
+
 export interface Journey {
+  /** The key of its record. */
+  name: string;
+  /** Seconds after midnight. */
+  start: number;
   trip: TripInstance;
   /** The first next stop that it named. */
   firstStop: string | null;
   hasLeft: boolean;
   /** The last few, oldest first. */
   calls: OpenCall[];
+  /** Oldest first. A journey that has been forgotten has none. */
+  sightings: Sighting[];
 }
-
-/** A journey's last word in the time between two snapshots. */
-export type Sighting = [timeMs: number, upcomingUntil: number, ...progress: HfpProgress];
 
 /** When a vehicle last sent each stop event by its own clock, and when the last of them was received. */
 export type StopEventTimes = Partial<Record<HfpEvent, number>> & { receivedAt: number };
@@ -28,7 +40,5 @@ export type StopEventTimes = Partial<Record<HfpEvent, number>> & { receivedAt: n
 /** Journeys go by HFP's own name for them, which stays the same when a timetable arrives or changes. */
 export const newHfpTables = () => ({
   journeys: new Records(HFP_JOURNEY),
-  /** Oldest first. Apart from the vehicle, this is all that a position writes. */
-  sightings: new Records<Sighting[]>(),
   stopEvents: new Records<StopEventTimes>(),
 });

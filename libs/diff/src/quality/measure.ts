@@ -10,7 +10,7 @@ import {
   type Vehicle,
 } from '@linepulse/model';
 import type { DifferState } from '../state.ts';
-import { type Measure, newQualityHour, note, noteFindings, type QualityHour } from './tally.ts';
+import { addTally, type Measure, newQualityHour, note, noteFindings, type QualityHour, type Tally } from './tally.ts';
 
 export const SPEEDS_IN_KMH = 'speeds-in-kmh';
 const OPEN_HOUR = 'open';
@@ -25,7 +25,7 @@ export type Received = { receivedAtMs: number; review?: FeedReview } & (
 
 /**
  * Adds a message to its feed's open hour. Call it before the diff, as it compares with what was last published, and
- * the diff adds the trips.
+ * the diff adds the trips and HFP's positions.
  *
  * @returns the hour that the message closed, if it did
  */
@@ -40,11 +40,7 @@ export function measureQuality(state: DifferState, received: Received): QualityH
     if (review.matchedShare !== null) note(hour, 'matchedShare', review.matchedShare);
     if (review.plannedShare !== null) note(hour, 'plannedShare', review.plannedShare);
   }
-  if ('batch' in received) {
-    for (const [event, , receivedAt, timeMs] of received.batch.reports) {
-      if (event === 'VP') note(hour, 'positionAge', Math.max(0, receivedAt - toSeconds(timeMs)));
-    }
-  } else {
+  if ('snapshot' in received) {
     const lastTime = state.counters.get('time');
     if (lastTime !== undefined && time > lastTime) note(hour, 'interval', time - lastTime);
     note(hour, 'age', Math.max(0, toSeconds(receivedAtMs) - time));
@@ -71,6 +67,14 @@ export function measureTrips({ quality }: DifferState, { implausible, all }: { i
   const hour = quality.get(OPEN_HOUR);
   if (!hour) return;
   noteShare(hour, 'implausibleTrip', implausible, all);
+  quality.touch(OPEN_HOUR);
+}
+
+/** The same for a batch of HFP. */
+export function measurePositionAges({ quality }: DifferState, ages: Tally): void {
+  const hour = quality.get(OPEN_HOUR);
+  if (!hour || ages[0] === 0) return;
+  addTally(hour, 'positionAge', ...ages);
   quality.touch(OPEN_HOUR);
 }
 

@@ -38,9 +38,12 @@ export function note(hour: QualityHour, measure: Measure, value: number, count =
   if (count > 0) addTally(hour, measure, count, value * count, value);
 }
 
-function addTally({ tallies }: QualityHour, measure: Measure, count: number, sum: number, max: number): void {
+export function addTally({ tallies }: QualityHour, measure: Measure, count: number, sum: number, max: number): void {
   tallies[measure] ??= [0, 0, max];
-  const tally = tallies[measure];
+  addReadings(tallies[measure], count, sum, max);
+}
+
+export function addReadings(tally: Tally, count: number, sum: number, max: number): void {
   tally[0] += count;
   tally[1] += sum;
   tally[2] = Math.max(tally[2], max);

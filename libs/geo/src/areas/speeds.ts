@@ -1,4 +1,4 @@
-import { at, floorTo, getOrCreate, MINUTE, Records, shardRecordKey } from '@linepulse/model';
+import { AS_IS, fields, floorTo, getOrCreate, MINUTE, mapOf, Records, shardRecordKey } from '@linepulse/model';
 import { along, metresBetween } from '../geometry.ts';
 import type { Leg } from '../journeys/legs.ts';
 import type { Followed } from '../journeys/state.ts';
@@ -23,21 +23,31 @@ export interface AreaMinute {
   sums: [area: string, sums: Sums][];
 }
 
+type HeldMinute = Omit<AreaMinute, 'sums'> & { sums: AreaSums };
+
+const HELD_MINUTE = fields<HeldMinute>({ version: AS_IS, minute: AS_IS, latest: AS_IS, sums: mapOf() });
+
 /** Sums that wait, by line and minute, for a snapshot to hand them on. */
-export const newAreasState = () => ({ areaMinutes: new Records<AreaMinute>() });
+export const newAreasState = () => ({ areaMinutes: new Records(HELD_MINUTE) });
 export type AreasState = ReturnType<typeof newAreasState>;
 
+function addTo(totals: AreaSums, area: string, sums: Sums): void {
+  const total = getOrCreate(totals, area, (): Sums => [0, 0, 0, 0, 0]);
+  for (let field = 0; field < total.length; field++) total[field] = (total[field] ?? 0) + (sums[field] ?? 0);
+}
+
 export function addSums(totals: AreaSums, more: Iterable<[area: string, sums: Sums]>): AreaSums {
-  for (const [area, sums] of more) {
-    const [a, b, c, d, e] = totals.get(area) ?? [0, 0, 0, 0, 0];
-    totals.set(area, [a + sums[0], b + sums[1], c + sums[2], d + sums[3], e + sums[4]]);
-  }
+  for (const [area, sums] of more) addTo(totals, area, sums);
   return totals;
 }
 
 /** Shares a leg out among the areas that it passes. */
-function sumsOf({ from, to, start, end, delay }: Leg, areas: Areas): [area: string, sums: Sums][] {
+function addLeg(totals: AreaSums, { from, to, start, end, delay }: Leg, areas: Areas): void {
   const metres = metresBetween(from, to);
+  const addShare = (share: number, id: string) => {
+    const ms = Math.round((end - start) * 1000 * share);
+    addTo(totals, id, [1, Math.round(metres * 1000 * share), ms, delay === null ? 0 : ms, (delay ?? 0) * ms]);
+  };
   const pieceCount = Math.max(1, Math.ceil(metres / PIECE_METRES));
   const shares = new Map<string, number>();
   for (let piece = 0.5; piece < pieceCount; piece++) {
@@ -45,46 +55,35 @@ function sumsOf({ from, to, start, end, delay }: Leg, areas: Areas): [area: stri
       shares.set(id, (shares.get(id) ?? 0) + 1 / pieceCount);
     }
   }
-  return [...shares].map(([id, share]) => {
-    const ms = Math.round((end - start) * 1000 * share);
-    return [id, [1, Math.round(metres * 1000 * share), ms, delay === null ? 0 : ms, (delay ?? 0) * ms]];
-  });
+  shares.forEach(addShare);
 }
 
 /** Adds each leg to the areas that it passes, in the minute in which it counts. */
 export function sumLegs({ areaMinutes }: AreasState, areas: Areas, legs: Followed['legs']): void {
   const { version } = areas;
-  const groups = new Map<string, Followed['legs']>();
-  for (const each of legs) getOrCreate(groups, `${floorTo(each.time, MINUTE)}${each.partition}`, () => []).push(each);
-  for (const group of groups.values()) {
-    const { partition, time } = at(group, 0);
+  let open: { partition: string; held: HeldMinute } | undefined;
+  for (const { partition, leg, time } of legs) {
     const minute = floorTo(time, MINUTE);
-    const key = shardRecordKey(partition, '', `${minute} ${version}`);
-    const held = areaMinutes.get(key);
-    const latest = group.reduce((newest, each) => Math.max(newest, each.time), held?.latest ?? time);
-    const totals: AreaSums = new Map(held?.sums);
-    for (const { leg } of group) addSums(totals, sumsOf(leg, areas));
-    areaMinutes.set(key, { version, minute, latest, sums: [...totals] });
+    if (open?.partition !== partition || open.held.minute !== minute) {
+      const key = shardRecordKey(partition, '', `${minute} ${version}`);
+      open = { partition, held: areaMinutes.get(key) ?? { version, minute, latest: time, sums: new Map() } };
+      areaMinutes.set(key, open.held);
+    }
+    open.held.latest = Math.max(open.held.latest, time);
+    addLeg(open.held.sums, leg, areas);
   }
 }
 
 /** Empties the state, and gives what was in it with the lines merged. */
 export function takeAreaMinutes({ areaMinutes }: AreasState): AreaMinute[] {
-  const groups = new Map<string, { first: AreaMinute; all: AreaMinute[] }>();
+  const merged = new Map<string, HeldMinute>();
   for (const [key, held] of areaMinutes) {
-    getOrCreate(groups, `${held.version} ${held.minute}`, () => ({ first: held, all: [] })).all.push(held);
+    const all = getOrCreate(merged, `${held.version} ${held.minute}`, () => ({ ...held, sums: new Map() }));
+    all.latest = Math.max(all.latest, held.latest);
+    addSums(all.sums, held.sums);
     areaMinutes.delete(key);
   }
-  return [...groups.values()].map(({ first, all }) => ({
-    ...first,
-    latest: all.reduce((time, { latest }) => Math.max(time, latest), 0),
-    sums: [
-      ...addSums(
-        new Map(),
-        all.flatMap(({ sums }) => sums),
-      ),
-    ],
-  }));
+  return [...merged.values()].map((all) => ({ ...all, sums: [...all.sums] }));
 }
 
 export function figuresOf([count, millimetres, ms, msWithDelay, delayTimesMs]: Sums = [0, 0, 0, 0, 0]) {

@@ -5,7 +5,9 @@ import { aSnapshot, aTrip, aVehicle, EIGHT_O_CLOCK as T } from '@linepulse/tools
 import { describe, expect, it } from 'vitest';
 import { parseAreas } from '../areas/geojson.ts';
 import { addSums, figuresOf, newAreasState, sumLegs, takeAreaMinutes } from '../areas/speeds.ts';
+import { unpackMinute } from '../positions/packing.ts';
 import { joinTracks } from '../trails/join.ts';
+import { unpackPoints } from '../trails/packing.ts';
 import { follow } from './follow.ts';
 import { newJourneysState } from './state.ts';
 
@@ -22,19 +24,23 @@ function run(snapshots: Snapshot[], { ends = true } = {}) {
     new Map(),
     takeAreaMinutes(areas).flatMap((minute) => minute.sums),
   );
-  const updates = steps.flatMap(({ trails }) => trails.joined);
+  const updates = steps.flatMap(({ trails }) => [...trails]);
   const trailOf = (part: 'points' | 'kept') =>
     joinTracks(
       [...new Set(updates.map(({ track }) => track.vehicle))].map((vehicle) =>
         updates
-          .flatMap((update) => (update.track.vehicle === vehicle ? update[part] : []))
+          .flatMap((update) => (update.track.vehicle === vehicle ? unpackPoints(update[part]) : []))
           .map((point) => ({ ...point, vehicle })),
       ),
       7_200,
     );
   return {
     state,
-    positions: steps.flatMap(({ positions }) => positions),
+    positions: steps
+      .flatMap(({ positions }) => positions.packed)
+      .flatMap(([, vehicle, , , minute, fixes]) =>
+        unpackMinute(Buffer.from(fixes, 'base64'), minute, 0, Infinity).map((fix) => ({ ...fix, vehicle })),
+      ),
     trail: trailOf('points'),
     thinned: trailOf('kept'),
     figures: (area = 'all') => figuresOf(sums.get(area)),

@@ -1,18 +1,8 @@
-import {
-  type ChangeOf,
-  isLive,
-  joinKey,
-  type Publication,
-  partitionOfChange,
-  shardRecordKey,
-  type TripStatus,
-} from '@linepulse/model';
+import { type ChangeOf, isLive, joinKey, type Publication, partitionOfChange, shardRecordKey } from '@linepulse/model';
 import { findTrip, noteTrips } from './known-trips.ts';
 import { closeGlimpses, releaseSilent } from './silence.ts';
-import { countLegs, type Followed, type JourneysState, newFollowed } from './state.ts';
-import { extendTrack, latestTimeOf, startTrack } from './track.ts';
-
-const AT_TERMINUS: (TripStatus | undefined)[] = ['upcoming', 'finished'];
+import { countLegs, type Followed, type JourneysState, newFollowed, newJourney } from './state.ts';
+import { extendTrack, firstProgress, latestTimeOf, startTrack } from './track.ts';
 
 /** Names the journey of a vehicle that is on no trip. No trip has such a key. */
 export const triplessJourney = (vehicle: string): string => joinKey(null, null, vehicle);
@@ -33,9 +23,10 @@ export function follow(
   if (publication.type !== 'update') closeGlimpses(state, feed, publication, followed);
   releaseSilent(state, feed, publication, followed);
   noteTrips(state.journeyTrips, feed, publication);
+  const source = { feed, feedOrder, time: publication.time };
   for (const change of publication.changes) {
     if (change.entity !== 'vehicle' || !isLive(change.kind)) continue;
-    followVehicle(state, change, { feed, feedOrder, time: publication.time }, followed);
+    followVehicle(state, change, source, followed);
   }
   return followed;
 }
@@ -52,39 +43,31 @@ function followVehicle(
   const partition = partitionOfChange(change);
   const key = named?.key ?? triplessJourney(vehicle);
   const recordKey = shardRecordKey(partition, '', key);
-  const journey = state.journeys.get(recordKey) ?? { key, alias: null, tracks: [], measuredUntil: 0 };
+  const journey = state.journeys.get(recordKey) ?? newJourney(key);
   const known = journey.tracks.find((track) => track.vehicle === vehicle && track.feed === feed);
   if (known && time <= latestTimeOf(known)) return;
 
-  const trip = named ? findTrip(state.journeyTrips, partition, named, feedOrder) : undefined;
+  const trip = named ? findTrip(state.journeyTrips, journey, { partition, named, feedOrder }) : undefined;
   const delay = change.value.delay ?? trip?.delay ?? null;
-  const fix = { time, lat, lon, speed, bearing, delay };
-  const countBefore = known?.count ?? 0;
-  const keptBefore = known?.kept.time ?? 0;
-  const [track, { points, kept, legs }] = known ? extendTrack(known, fix) : startTrack(feed, vehicle, fix, isUnderWay);
-  track.heardAt = snapshotTime;
-  if (!known) journey.tracks.push(track);
-  if (trip && trip.key !== key) journey.alias = trip.key;
-  if (known) state.journeys.touch(recordKey);
-  else state.journeys.set(recordKey, journey);
-
   // The journey's own names, so that the change's can be dropped.
   const tripKey = trip?.key ?? (named && journey.key);
-  followed.positions.push({ time, feed, vehicle: track.vehicle, line, tripKey, lat, lon, speed, bearing, delay });
-  const name = { journey: journey.key, feed, vehicle: track.vehicle };
-  followed.trails.add(track, {
-    track: name,
-    alias: journey.alias,
-    points,
-    countBefore,
-    kept,
-    keptBefore,
-    isLast: false,
-  });
-  if (AT_TERMINUS.includes(trip?.status)) {
+  const position = { time, feed, vehicle: known?.vehicle ?? vehicle, line, tripKey, lat, lon, speed, bearing, delay };
+  const track = known ?? startTrack(feed, vehicle, position, isUnderWay);
+  const progress = known ? extendTrack(known, position) : firstProgress(track);
+  track.heardAt = snapshotTime;
+  if (trip && trip.key !== journey.key) journey.alias = trip.key;
+  if (known) state.journeys.touch(recordKey);
+  else {
+    journey.tracks = journey.tracks.concat(track);
+    state.journeys.set(recordKey, journey);
+  }
+
+  track.lastRun = followed.positions.add(position, track.lastRun);
+  followed.trails.add(journey, track, progress);
+  if (trip?.status === 'upcoming' || trip?.status === 'finished') {
     // The time at the terminus must not become a halt when the trip begins.
-    track.anchor = { lat: track.anchor.lat, lon: track.anchor.lon, time: track.last.time };
+    track.anchor.time = track.last.time;
     return;
   }
-  countLegs(journey, track, legs, partition, followed);
+  countLegs(journey, track, progress.legs, partition, followed);
 }

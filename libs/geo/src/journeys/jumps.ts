@@ -18,7 +18,7 @@ export interface Point extends Fix {
   gap: boolean;
 }
 
-// Spelt out here and in `follow`, since spreading a fix took most of the time spent on it.
+// Spelt out, since spreading a fix took most of the time spent on it.
 export const pointOf = ({ time, lat, lon, bearing, delay }: Fix, speed: number | null, gap: boolean): Point => ({
   time,
   lat,
@@ -48,25 +48,32 @@ const limitBeside = (speed: number, least: number): number =>
  * away and comes back never left. One that stays where it leapt to is there, but did not drive there.
  */
 export function believe(course: Course, fix: Fix): Point[] {
-  const { last, doubted } = course;
-  const points: Point[] = [];
-  course.doubted = null;
-  if (doubted && metresBetween(doubted, fix) < metresBetween(last, fix)) {
-    const onward = leastSpeed(doubted, fix);
-    if (onward <= FASTEST_SPEED) {
-      points.push(moveTo(course, doubted, leastSpeed(last, doubted) > limitBeside(onward, FASTEST_SUDDEN_SPEED)));
-      course.speed = onward;
-    }
-  }
-  if (leastSpeed(course.last, fix) > limitBeside(course.speed, ORDINARY_SPEED)) course.doubted = fix;
-  else points.push(moveTo(course, fix, false));
-  return points;
+  const borneOut = course.doubted && settleDoubt(course, course.doubted, fix);
+  const isSurprising = leastSpeed(course.last, fix) > limitBeside(course.speed, ORDINARY_SPEED);
+  course.doubted = isSurprising ? fix : null;
+  const points = isSurprising ? [] : [moveTo(course, fix, false)];
+  return borneOut ? [borneOut, ...points] : points;
+}
+
+function settleDoubt(course: Course, doubted: Fix, next: Fix): Point | null {
+  const onward = leastSpeed(doubted, next);
+  if (metresBetween(doubted, next) >= metresBetween(course.last, next) || onward > FASTEST_SPEED) return null;
+  const point = moveTo(course, doubted, leastSpeed(course.last, doubted) > limitBeside(onward, FASTEST_SUDDEN_SPEED));
+  course.speed = onward;
+  return point;
 }
 
 function moveTo(course: Course, fix: Fix, isJump: boolean): Point {
   const seconds = fix.time - course.last.time;
   const gap = isJump || seconds > LONGEST_STEP_SECONDS;
   course.speed = gap ? 0 : Math.round((metresBetween(course.last, fix) / seconds) * 100) / 100;
-  course.last = pointOf(fix, fix.speed ?? (gap ? null : course.speed), gap);
-  return course.last;
+  const { last } = course;
+  last.time = fix.time;
+  last.lat = fix.lat;
+  last.lon = fix.lon;
+  last.speed = fix.speed ?? (gap ? null : course.speed);
+  last.bearing = fix.bearing;
+  last.delay = fix.delay;
+  last.gap = gap;
+  return pointOf(fix, last.speed, gap);
 }

@@ -57,11 +57,36 @@ const spelledOut = ([, key, serviceDate, startTime, delay, status]: KnownTrip) =
   status,
 });
 
+/** What a journey remembers of the trip with its very key, while there is no other to choose. It is not stored. */
+export interface TripMemo {
+  /** That of the known trips when it was looked for. */
+  tripsRevision: number;
+  /** Null if there is no such trip. */
+  tripStatus: TripStatus | null;
+  tripDelay: number | null;
+}
+
+export const NOT_LOOKED_FOR = -1;
+
 /** The trip that a vehicle names, chosen as the live views choose it. */
-export function findTrip(lines: Records<TripsOfLine>, partition: string, named: TripInstance, feedOrder: string[]) {
+export function findTrip(
+  lines: Records<TripsOfLine>,
+  journey: TripMemo & { key: string },
+  { partition, named, feedOrder }: { partition: string; named: TripInstance; feedOrder: string[] },
+): Pick<Trip, 'key' | 'delay' | 'status'> | undefined {
+  if (journey.tripsRevision !== lines.revision) {
+    const sameId = lines.get(recordKeyOf(partition))?.get(tripNameOf(named)) ?? [];
+    const [only] = sameId;
+    if (sameId.length > 1 || (only && only[1] !== journey.key)) return chosenAmong(sameId, named, feedOrder);
+    journey.tripsRevision = lines.revision;
+    journey.tripDelay = only?.[4] ?? null;
+    journey.tripStatus = only?.[5] ?? null;
+  }
+  const { key, tripDelay: delay, tripStatus: status } = journey;
+  return status === null ? undefined : { key, delay, status };
+}
+
+function chosenAmong(sameId: KnownTrip[], named: TripInstance, feedOrder: string[]) {
   const rankOf = ([feed]: KnownTrip) => (feedOrder.includes(feed) ? feedOrder.indexOf(feed) : feedOrder.length);
-  const sameId = lines.get(recordKeyOf(partition))?.get(tripNameOf(named)) ?? [];
-  const [only] = sameId;
-  if (sameId.length === 1 && only?.[1] === named.key) return spelledOut(only);
   return tripAmong(sameId.toSorted((a, b) => rankOf(a) - rankOf(b)).map(spelledOut), named);
 }

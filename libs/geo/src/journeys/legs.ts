@@ -1,5 +1,6 @@
 import { MINUTE } from '@linepulse/model';
 import { type LatLon, metresBetween } from '../geometry.ts';
+import { type Mark, markOf, moveMark } from '../positions/position.ts';
 import type { Point } from './jumps.ts';
 
 /** A standing vehicle's positions wander by less than this. */
@@ -24,32 +25,32 @@ export interface Odometer {
   /** Where the journey was first seen, until the vehicle has left that place. */
   origin: LatLon | null;
   /** Where the vehicle last arrived, and when. */
-  anchor: Readonly<LatLon & { time: number }>;
+  anchor: Mark;
   /** When it was first heard, if that was in mid-journey and only a moment ago. */
   glimpsedAt: number | null;
 }
 
 /**
- * The legs that a new point completes. A halt counts only once the vehicle drives on in the same journey, which
+ * Adds the legs that a new point completes. A halt counts only once the vehicle drives on in the same journey, which
  * leaves out the layover at its end; the one at its start is left out by place.
  */
-export function measure(odometer: Odometer, before: Point, point: Point): Leg[] {
-  const { origin, anchor, glimpsedAt } = odometer;
+export function measure(odometer: Odometer, before: Point, point: Point, legs: Leg[]): void {
+  const { origin, glimpsedAt } = odometer;
   if (glimpsedAt !== null && point.time - glimpsedAt > GLIMPSE_SECONDS) odometer.glimpsedAt = null;
-  if (!point.gap && metresBetween(anchor, point) < JITTER_METRES) return [];
-  odometer.anchor = point;
+  if (!point.gap && metresBetween(odometer.anchor, point) < JITTER_METRES) return;
+  const from = markOf(odometer.anchor);
+  moveMark(odometer.anchor, point);
   if (origin && metresBetween(origin, point) > TERMINUS_METRES) odometer.origin = null;
-  if (origin || point.gap || before.time - anchor.time > LONGEST_HALT_SECONDS) return [];
-  const halt = { from: anchor, to: anchor, start: anchor.time, end: before.time, delay: before.delay };
-  const drive = { from: anchor, to: odometer.anchor, start: before.time, end: point.time, delay: point.delay };
-  return halt.end > halt.start ? [halt, drive] : [drive];
+  if (origin || point.gap || before.time - from.time > LONGEST_HALT_SECONDS) return;
+  if (before.time > from.time) legs.push({ from, to: from, start: from.time, end: before.time, delay: before.delay });
+  legs.push({ from, to: markOf(point), start: before.time, end: point.time, delay: point.delay });
 }
 
 /** What is left to count of a glimpse. In so short a time only the fastest complete a leg, and they are not typical. */
 export function closeGlimpse(odometer: Odometer, last: Point): Leg[] {
   const { anchor } = odometer;
   odometer.glimpsedAt = null;
-  odometer.anchor = last;
+  odometer.anchor = markOf(last);
   if (last.time <= anchor.time) return [];
-  return [{ from: anchor, to: odometer.anchor, start: anchor.time, end: last.time, delay: last.delay }];
+  return [{ from: anchor, to: markOf(last), start: anchor.time, end: last.time, delay: last.delay }];
 }

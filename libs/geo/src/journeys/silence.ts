@@ -40,17 +40,13 @@ export function releaseSilent(
   for (const [recordKey, journey] of state.journeys.ofFeed(feed)) {
     if (!journey.tracks.some(isSilent)) continue;
     for (const silent of journey.tracks.filter(isSilent)) {
-      const { vehicle, last, count, kept } = silent;
-      const track = { journey: journey.key, feed, vehicle };
-      followed.trails.add(silent, {
-        track,
-        alias: journey.alias,
-        points: [],
-        countBefore: count,
-        kept: [last],
-        keptBefore: kept.time,
-        isLast: true,
-      });
+      const { last, count, kept } = silent;
+      followed.trails.add(
+        journey,
+        silent,
+        { points: [], countBefore: count, kept: [last], keptBefore: kept.time },
+        true,
+      );
     }
     journey.tracks = journey.tracks.filter((track) => !isSilent(track));
     if (journey.tracks.length > 0) state.journeys.set(recordKey, journey);

@@ -17,3 +17,14 @@ export interface Position extends Fix {
   line: string | null;
   tripKey: string | null;
 }
+
+/** A place, and when a vehicle was there. */
+export type Mark = Pick<Fix, 'lat' | 'lon' | 'time'>;
+
+export const markOf = ({ lat, lon, time }: Mark): Mark => ({ lat, lon, time });
+
+export function moveMark(mark: Mark, { lat, lon, time }: Mark): void {
+  mark.lat = lat;
+  mark.lon = lon;
+  mark.time = time;
+}

@@ -7,18 +7,17 @@ export type StoredPoint = Omit<Point, 'bearing'>;
 // The time, negated after a gap (5 bytes); then latitude, longitude, speed and delay as in a stored position.
 export const POINT_BYTES = 17;
 
-export function packPoints(points: readonly StoredPoint[]): Buffer {
-  const bytes = Buffer.allocUnsafe(points.length * POINT_BYTES);
-  let offset = 0;
-  for (const { time, gap, lat, lon, speed, delay } of points) {
-    offset = bytes.writeIntBE(gap ? -time : time, offset, 5);
-    offset = bytes.writeInt32BE(Math.round(lat * UNITS_PER_DEGREE), offset);
-    offset = bytes.writeInt32BE(Math.round(lon * UNITS_PER_DEGREE), offset);
-    offset = bytes.writeInt16BE(packed(speed, 100), offset);
-    offset = bytes.writeInt16BE(packed(delay, 1), offset);
-  }
-  return bytes;
+export function writePoint(view: DataView, offset: number, { time, gap, lat, lon, speed, delay }: StoredPoint): void {
+  const signed = gap ? -time : time;
+  view.setInt8(offset, Math.floor(signed / 2 ** 32));
+  view.setUint32(offset + 1, signed);
+  view.setInt32(offset + 5, Math.round(lat * UNITS_PER_DEGREE));
+  view.setInt32(offset + 9, Math.round(lon * UNITS_PER_DEGREE));
+  view.setInt16(offset + 13, packed(speed, 100));
+  view.setInt16(offset + 15, packed(delay, 1));
 }
+
+export const timeOfPoint = (bytes: Buffer, offset: number): number => Math.abs(bytes.readIntBE(offset, 5));
 
 export const unpackPoints = (bytes: Buffer): StoredPoint[] =>
   range(bytes.length / POINT_BYTES).flatMap((index) => {

@@ -1,5 +1,6 @@
-import { type Position, packPositions } from '@linepulse/geo';
+import type { Position } from '@linepulse/geo';
 import { range } from '@linepulse/model';
+import { packPositions } from '@linepulse/tools/testing/drives';
 import { EIGHT_O_CLOCK as T } from '@linepulse/tools/testing/entities';
 import { startPostgres, type TestPostgres } from '@linepulse/tools/testing/services';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';

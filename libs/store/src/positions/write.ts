@@ -1,49 +1,49 @@
-import { FIX_BYTES, type PackedPositions } from '@linepulse/geo';
-import { at, isoTime, MINUTE, range } from '@linepulse/model';
+import type { PackedPositions } from '@linepulse/geo';
+import { isoTime, MINUTE } from '@linepulse/model';
 import type { Database, Query } from '../database.ts';
+import { longList } from '../long-list.ts';
+import { HALF_MINUTE, type NewRow, newRows, type Seconds, TakenSeconds, type VehicleMinute } from './new-rows.ts';
 import { openPartition } from './partitions.ts';
 
 /** A minute is packed when its feed is this far past its start. A later position gets a row of its own. */
 const SETTLE_AFTER_SECONDS = 2 * MINUTE;
 const SETTLE_SILENT_AFTER_MS = 10 * MINUTE * 1000;
 
-const SECOND_BITS = range(MINUTE).map((second) => 1n << BigInt(second));
+const COLUMNS = [
+  'minute',
+  'early',
+  'late',
+  'feed',
+  'vehicle',
+  'line',
+  'tripKey',
+  'offset',
+  'length',
+] satisfies (keyof NewRow)[];
 
-interface Row {
-  packed: PackedPositions;
-  /** Those of its positions that are new. */
-  seconds: bigint;
-  fixes: string;
-}
-
-const minuteOf = ([, , , , minute]: PackedPositions): number => minute;
-
-const vehicleMinuteKey = (minute: number, feed: string, vehicle: string) =>
-  `${minute} ${feed.length} ${feed}${vehicle}`;
+const minuteOf = (packed: PackedPositions): number => packed[4];
 
 // PostgreSQL's text cannot hold this character, and one such id must not block all positions behind it.
-const storable = (text: string) => text.replaceAll('\0', '\ufffd');
+const hasNul = (field: unknown): field is string => typeof field === 'string' && field.includes('\0');
+const storable = (packed: PackedPositions) =>
+  packed.some(hasNul)
+    ? (packed.map((field) => (hasNul(field) ? field.replaceAll('\0', '\ufffd') : field)) as PackedPositions)
+    : packed;
 
 /** Stores one position for each vehicle and second. Neither order nor repetition changes what is stored. */
-export async function storePositions(db: Database, network: string, positions: PackedPositions[], nowMs: number) {
+export async function storePositions(db: Database, network: string, given: PackedPositions[], nowMs: number) {
+  const positions = given.map(storable);
   await db.transaction((query) => openPartition(query, nowMs));
   await db.transaction(async (query) => {
     await query("SELECT pg_advisory_xact_lock(hashtext('linepulse positions'), hashtext($1))", [network]);
-    const rows = newRows(positions, await storedSeconds(query, network, positions));
-    const texts = (field: 0 | 1 | 2 | 3) => rows.map(({ packed }) => packed[field] && storable(packed[field]));
+    const { rows, fixes } = newRows(positions, await storedSeconds(query, network, positions));
     await query(
       `INSERT INTO arriving_positions (network, written_at, minute, seconds, feed, vehicle, line, trip_key, fixes)
-       SELECT $1, $2, to_timestamp(minute), seconds, feed, vehicle, line, trip_key, decode(fixes, 'base64')
-       FROM unnest($3::bigint[], $4::bigint[], $5::text[], $6::text[], $7::text[], $8::text[], $9::text[])
-         AS given (minute, seconds, feed, vehicle, line, trip_key, fixes)`,
-      [
-        network,
-        new Date(nowMs),
-        rows.map(({ packed }) => minuteOf(packed)),
-        rows.map(({ seconds }) => seconds),
-        ...([0, 1, 2, 3] as const).map(texts),
-        rows.map(({ fixes }) => fixes),
-      ],
+       SELECT $1, $2, to_timestamp(minute), early | (late << ${HALF_MINUTE}), feed, vehicle, line, trip_key,
+         substring($3::bytea FROM skipped + 1 FOR length)
+       FROM unnest($4::bigint[], $5::bigint[], $6::bigint[], $7::text[], $8::text[], $9::text[], $10::text[], $11::int[], $12::int[])
+         AS given (minute, early, late, feed, vehicle, line, trip_key, skipped, length)`,
+      [network, new Date(nowMs), fixes, ...COLUMNS.map((column) => longList(rows.map((row) => row[column])))],
     );
     const latestMinute = positions.reduce((latest, packed) => Math.max(latest, minuteOf(packed)), 0);
     await settle(query, network, latestMinute, nowMs);
@@ -51,41 +51,23 @@ export async function storePositions(db: Database, network: string, positions: P
 }
 
 /** For each vehicle and minute that the positions fall in, the seconds that are stored already. */
-async function storedSeconds(
-  query: Query,
-  network: string,
-  positions: PackedPositions[],
-): Promise<Map<string, bigint>> {
+async function storedSeconds(query: Query, network: string, positions: PackedPositions[]): Promise<TakenSeconds> {
   const minutes = new Set(positions.map(minuteOf));
-  const vehicles = new Set(positions.map(([, vehicle]) => vehicle));
-  const rows = await query<{ minute: number; feed: string; vehicle: string; seconds: string }>(
-    `SELECT extract(epoch FROM minute)::float8 AS minute, feed, vehicle, bit_or(seconds) AS seconds
+  const vehicles = new Set(positions.map((packed) => packed[1]));
+  const rows = await query<VehicleMinute & Seconds>(
+    `SELECT extract(epoch FROM minute)::float8 AS minute, feed, vehicle,
+       (bit_or(seconds) & ${2 ** HALF_MINUTE - 1})::int AS early, (bit_or(seconds) >> ${HALF_MINUTE})::int AS late
      FROM packed_positions WHERE network = $1 AND minute = ANY ($2) AND vehicle = ANY ($3)
      GROUP BY packed_positions.minute, feed, vehicle`,
-    [network, [...minutes].map(isoTime), [...vehicles].map(storable)],
+    [network, [...minutes].map(isoTime), longList([...vehicles])],
   );
-  return new Map(rows.map((row) => [vehicleMinuteKey(row.minute, row.feed, row.vehicle), BigInt(row.seconds)]));
-}
-
-function newRows(positions: PackedPositions[], stored: Map<string, bigint>): Row[] {
-  const rows: Row[] = [];
-  for (const packed of positions) {
-    const [feed, vehicle, , , minute, given] = packed;
-    const key = vehicleMinuteKey(minute, feed, storable(vehicle));
-    const known = stored.get(key) ?? 0n;
-    const bytes = Buffer.from(given, 'base64');
-    let [seconds, length] = [0n, 0];
-    for (let offset = 0; offset < bytes.length; offset += FIX_BYTES) {
-      const second = at(SECOND_BITS, bytes.readUInt8(offset));
-      if ((known | seconds) & second) continue;
-      seconds |= second;
-      if (length < offset) bytes.copyWithin(length, offset, offset + FIX_BYTES);
-      length += FIX_BYTES;
-    }
-    stored.set(key, known | seconds);
-    if (length > 0) rows.push({ packed, seconds, fixes: bytes.toString('base64', 0, length) });
+  const taken = new TakenSeconds();
+  for (const row of rows) {
+    const seconds = taken.of(row);
+    seconds.early = row.early;
+    seconds.late = row.late;
   }
-  return rows;
+  return taken;
 }
 
 /** Joins the rows of each vehicle and minute that is over, and moves them to this hour's partition. */
