@@ -14,11 +14,12 @@ import { recordedTraffic, spread, type Traffic } from './live/traffic.ts';
 
 const START = Date.parse('2027-03-10T07:00:00Z') / 1000;
 const FEED = { network: 'city', feed: 'hfp' };
-const WARM_UP_SECONDS = 15;
+/** Long enough for all that is done only now and then, such as storing the actors' tables, to have been compiled. */
+const WARM_UP_SECONDS = 45;
 /** Nothing is published for this long after the warm-up, so that none of its work is left to be counted. */
 const PAUSE_SECONDS = 15;
 /** One span, since pauses between several would hide a backlog. */
-const MEASURED_SECONDS = 45;
+const MEASURED_SECONDS = 60;
 const STANDSTILL_MS = 20_000;
 const COMPRESSED_SECONDS = 3;
 

@@ -8,7 +8,7 @@ export const startAggregator: Role = async (runtime) =>
   together(
     runActors(runtime, {
       queue: 'aggregate',
-      sweepEveryMs: 4_000,
+      sweepEveryMs: 5_000,
       hasState: true,
       withWork: (network, ledger) => ledger.shardsWithWork.map((shard) => ({ network, shard })),
       create: (ref) => createShard(runtime, ref),

@@ -33,7 +33,7 @@ import { type Runtime, release } from '@linepulse/runtime';
 import { currentTraceParent, inSpan } from '@linepulse/telemetry';
 
 /**
- * Between two snapshots, a batch of HFP with this many changes is published at once, and left for the shards' next sweep. They then
+ * A batch of HFP with this many changes to vehicles is published at once, and left for the shards' next sweep. They then
  * write a vehicle once for several of its positions.
  */
 const BUSY_BATCH_CHANGES = 50;
@@ -81,15 +81,13 @@ export function createDiffer({ broker, config, clock }: Runtime, ref: FeedRef): 
     const commit = new Commit()
       .expect(keys.ledger, LEDGER.shardCount, storedShards)
       .expect(keys.ledger, LEDGER.nextShardCount, null);
-    let canWait = message.type === 'hfp';
-    let changeCount = 0;
+    const changeCounts = { snapshot: 0, update: 0, end: 0 };
     const isCommitted = await actor.advance({ from: cursor, to: entry.id }, commit, (state, journal) => {
       const closedHour = message.type === 'end' ? closeQuality(state) : measureQuality(state, { ...entry, ...message });
       if (closedHour) appendToOutbox(commit, keys, 'quality', [{ ...closedHour, feed }]);
       for (const diff of diffMessage(state, message, { ...config.pipeline, shards: shardCount })) {
         const { type, time, batches, outcomes } = diff;
-        changeCount += diff.changeCount;
-        canWait &&= type === 'update';
+        changeCounts[type] += diff.changeCount;
         const { windowSeconds } = config.pipeline;
         const header = { feed, type, time, windowSeconds, receivedAtMs, trace: currentTraceParent() };
         commit.add('HSETNX', keys.ledger, LEDGER.shardCount, shardCount);
@@ -103,7 +101,8 @@ export function createDiffer({ broker, config, clock }: Runtime, ref: FeedRef): 
       if (!journalEntry) discard(commit, entry.parcel);
       return journalEntry;
     });
-    if (!isCommitted || (canWait && changeCount >= BUSY_BATCH_CHANGES)) return;
+    if (!isCommitted || (message.type === 'hfp' && changeCounts.update >= BUSY_BATCH_CHANGES)) return;
+    const changeCount = changeCounts.snapshot + changeCounts.update + changeCounts.end;
     const shards = range(shardCount).map((shard) => ({ network, shard }));
     await broker.nudge('aggregate', changeCount < SHARED_JOB_CHANGES ? [shards] : shards);
   }

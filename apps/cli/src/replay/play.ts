@@ -57,11 +57,7 @@ async function deliver(playing: Playing, receipt: Receipt & { feed: string }): P
   const { feed, receivedAtMs, timetableIds } = receipt;
   const inUse = timetableIds ? Promise.all(timetableIds.map((id) => timetables.get(id))) : timetables.inUse(network);
   const { message, review } = receipt.read(await inUse);
-  // One message at a time keeps the feeds in order on the change stream, and the backlog small.
-  await until(playing, (ledger) => {
-    const unread = ledger.shards.map((shard) => ledger.count(LEDGER.unreadEntries(shard)));
-    return ledger.feedsWithWork.length === 0 && Math.max(0, ...unread) <= MAX_UNREAD_ENTRIES;
-  });
+  await makeRoom(playing);
   const commit = new Commit();
   writeSourceStatus(commit, broker.keys(network), feed, {
     ...review,
@@ -71,6 +67,24 @@ async function deliver(playing: Playing, receipt: Receipt & { feed: string }): P
   });
   countPoll(commit, broker.keys(network), feed, 'accepted');
   await appendToInbox(broker, { network, feed }, { message, receivedAtMs, review }, commit);
+}
+
+/** One message at a time keeps the feeds in order on the change stream, and the backlog small. */
+async function makeRoom(playing: Playing): Promise<void> {
+  const { network, runtime } = playing;
+  let isNudged = false;
+  await until(playing, async (ledger) => {
+    if (ledger.feedsWithWork.length > 0) return false;
+    const behind = ledger.shards.filter((shard) => ledger.count(LEDGER.unreadEntries(shard)) > MAX_UNREAD_ENTRIES);
+    // The shards of a busy HFP feed would wait for their sweep.
+    if (!isNudged)
+      await runtime.broker.nudge(
+        'aggregate',
+        behind.map((shard) => ({ network, shard })),
+      );
+    isNudged = true;
+    return behind.length === 0;
+  });
 }
 
 /** Ends the feeds, which closes their last windows, and waits until every row is in the database. */
