@@ -2,12 +2,14 @@ import { randomBytes } from 'node:crypto';
 import type { MqttFeed } from '@linepulse/config';
 import type { InputError } from '@linepulse/model';
 import { connect, ErrorWithSubackPacket, type MqttClient } from 'mqtt';
+import { inBursts } from './bursts.ts';
 import { connectionError, subscriptionRefused } from './errors.ts';
 import type { Settings } from './settings.ts';
 
 /** A broker that answers no ping is given up after one and a half times this. */
 const KEEPALIVE_SECONDS = 10;
 const CONNECT_TIMEOUT_MS = 10_000;
+const GATHER_MS = 50;
 const MAX_RETRY_MS = 30_000;
 const MAX_SILENCE_MS = 300_000;
 /** Only a connection that lasted this long ends a backoff, or one that is always dropped would be retried in haste. */
@@ -67,6 +69,7 @@ export class Connection {
       log: () => {},
     });
     this.#client = client;
+    client.handleMessage = inBursts(GATHER_MS);
     let connectedAtMs: number | undefined;
     const lose = (error?: Error) => {
       if (connectedAtMs !== undefined && performance.now() - connectedAtMs > SOUND_AFTER_MS) {

@@ -3,6 +3,7 @@ import { HFP_EVENTS, type HfpEvent, type Reject } from '@linepulse/model';
 import { HFP_LIMITS } from './limits.ts';
 import type { RawMessage } from './lines.ts';
 import { parseTopic, type Topic } from './topic.ts';
+import { usualPosition } from './usual-position.ts';
 
 /** What a message of a journey under way says, in our terms. */
 export interface Message {
@@ -77,6 +78,8 @@ export function readMessage(raw: RawMessage): Message | Reject {
   }
   if (topic.event !== null && !knownEvent(topic.event)) return otherEvent(topic);
 
+  const position = usualPosition(raw.body);
+  if (position) return readFields('VP', topic, position);
   const body = parseJson(raw.body);
   if (body === undefined) return rejectOf('error', 'not-json', vehicleId, 'The body is not JSON.');
   const events = isFields(body) && !Array.isArray(body) ? body : {};
