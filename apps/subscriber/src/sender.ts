@@ -92,7 +92,8 @@ export class Sender {
     const onConfirmed = async () => {
       this.parts.buffer.removeBatch();
       // The compression, which reads the bytes, may not have been waited for yet.
-      await lines;
+      const gzipped = await lines;
+      if (gzipped) release(gzipped);
       release(bytes);
     };
     return { batch, receivedAtMs, review, alongside, onConfirmed };

@@ -8,12 +8,14 @@ import type { Codec } from './codec.ts';
 /** A first byte below `near` is a whole number itself, and one from there up to `far` is a place in the list. */
 enum Cell {
   near = 120,
-  far = 248,
+  far = 247,
   int16,
   int32,
   millionths,
   double,
   text,
+  /** The start of the last text, as a trip's id is of its key, and most stations are of their stop. */
+  startOfText,
   bytes,
 }
 /** A writer fills one chunk after another, each about twice the size of the last. */
@@ -25,13 +27,19 @@ const TEXT_BYTES = 4096;
 /** What the first places mean. They are not in the list, as JSON has no `undefined`. */
 const CONSTANTS: unknown[] = [null, undefined, false, true];
 
+/** The largest chunks serve one writer after another. Thrown away, they would pile up until a full garbage collection. */
+const spareChunks: Buffer[] = [];
+const MAX_SPARE_CHUNKS = 48;
+
 const viewOf = ({ buffer, byteOffset, length }: Buffer) => new DataView(buffer, byteOffset, length);
 
 export class CellWriter {
   readonly #filled: Uint8Array[] = [];
-  #bytes = Buffer.allocUnsafe(CHUNK_BYTES.first);
+  readonly #largestChunks: Buffer[] = [];
+  #bytes: Buffer = Buffer.allocUnsafe(CHUNK_BYTES.first);
   #view = viewOf(this.#bytes);
   #length = 0;
+  #lastText = '';
   readonly #values = [...CONSTANTS];
   readonly #places = new Map<unknown, number>();
 
@@ -52,18 +60,24 @@ export class CellWriter {
   /** For an id of which there are thousands. Spelling it out again costs less than looking for an earlier copy. */
   putId(id: string | null): this {
     if (id === null || id.length > LONGEST_TEXT) return this.put(id);
-    const start = this.#begin(Cell.text, 1 + id.length);
+    const last = this.#lastText;
+    const isStart = id.length <= last.length && last[id.length - 1] === id[id.length - 1] && last.startsWith(id);
+    const start = isStart ? this.#begin(Cell.startOfText, 1) : this.#begin(Cell.text, 1 + id.length);
     const bytes = this.#bytes;
     bytes[start] = id.length;
+    if (isStart) return this;
     let allBits = 0;
     for (let index = 0; index < id.length; index++) {
       const code = id.charCodeAt(index);
       bytes[start + 1 + index] = code;
       allBits |= code;
     }
-    if (allBits <= 0xff) return this;
-    this.#length = start - 1;
-    return this.put(id);
+    if (allBits > 0xff) {
+      this.#length = start - 1;
+      return this.put(id);
+    }
+    this.#lastText = id;
+    return this;
   }
 
   putBytes(bytes: Buffer): this {
@@ -79,11 +93,14 @@ export class CellWriter {
     return this;
   }
 
+  /** Nothing can be put after this. */
   toBytes(): Buffer {
     const list = Buffer.from(JSON.stringify(this.#values.slice(CONSTANTS.length)));
     const listLength = Buffer.allocUnsafe(4);
     listLength.writeUInt32LE(list.length);
-    return Buffer.concat([...this.#filled, this.#bytes.subarray(0, this.#length), list, listLength]);
+    const bytes = Buffer.concat([...this.#filled, this.#bytes.subarray(0, this.#length), list, listLength]);
+    spareChunks.push(...this.#largestChunks.splice(0, MAX_SPARE_CHUNKS - spareChunks.length));
+    return bytes;
   }
 
   #putPlace(place: number): this {
@@ -125,7 +142,10 @@ export class CellWriter {
 
   #nextChunk(...between: Uint8Array[]): void {
     this.#filled.push(this.#bytes.subarray(0, this.#length), ...between);
-    this.#bytes = Buffer.allocUnsafe(Math.min(CHUNK_BYTES.first + 2 * this.#length, CHUNK_BYTES.most));
+    const size = Math.min(CHUNK_BYTES.first + 2 * this.#length, CHUNK_BYTES.most);
+    const isLargest = size === CHUNK_BYTES.most;
+    this.#bytes = (isLargest && spareChunks.pop()) || Buffer.allocUnsafe(size);
+    if (isLargest) this.#largestChunks.push(this.#bytes);
     this.#view = viewOf(this.#bytes);
     this.#length = 0;
   }
@@ -137,6 +157,7 @@ export class CellReader {
   /** Some of the bytes as text. Cutting an id from it is cheaper than decoding the id by itself. */
   #text = '';
   #textStart = 0;
+  #lastText = '';
   #offset = 0;
 
   constructor(private readonly bytes: Buffer) {
@@ -160,7 +181,11 @@ export class CellReader {
 
   #takeRest(firstByte: number): unknown {
     const view = this.#view;
-    if (firstByte === Cell.text) return this.#takeText(view.getUint8(this.#offset++));
+    if (firstByte === Cell.text) {
+      this.#lastText = this.#takeText(view.getUint8(this.#offset++));
+      return this.#lastText;
+    }
+    if (firstByte === Cell.startOfText) return this.#lastText.slice(0, view.getUint8(this.#offset++));
     if (firstByte === Cell.int32) return view.getInt32(this.#pass(4), true);
     if (firstByte === Cell.int16) return view.getInt16(this.#pass(2), true);
     if (firstByte === Cell.far) return this.#values[this.take<number>()];

@@ -25,13 +25,16 @@ const MAX_REMEMBERED = 10_000;
 // A time zone lookup costs microseconds, and a snapshot asks the same few questions for every trip.
 function remembered<Key, Value>(compute: (key: Key, zone: string) => Value): (key: Key, zone: string) => Value {
   const zones = new Map<string, Map<Key, Value>>();
+  let last: { key: Key; zone: string; value: Value } | undefined;
   return (key, zone) => {
+    if (last?.key === key && last.zone === zone) return last.value;
     let known = zones.get(zone);
     if (!known || known.size > MAX_REMEMBERED) {
       known = new Map();
       zones.set(zone, known);
     }
-    return known.get(key) ?? getOrCreate(known, key, () => compute(key, zone));
+    last = { key, zone, value: known.get(key) ?? getOrCreate(known, key, () => compute(key, zone)) };
+    return last.value;
   };
 }
 

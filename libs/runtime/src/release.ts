@@ -1,5 +1,5 @@
 /** Smaller buffers are soon collected, and may share their memory. */
-const LARGE_BYTES = 2 ** 20;
+const LARGE_BYTES = 128 * 1024;
 
 const { port1: nowhere } = new MessageChannel();
 nowhere.close();
@@ -8,6 +8,6 @@ nowhere.close();
  * Frees a large buffer, and leaves it empty. Nothing may use its memory any more, through it or another view. V8 collects
  * the whole heap whenever 64 MB of buffers have piled up, which for a national feed would be after every other poll.
  */
-export function release({ buffer, length }: Buffer): void {
+export function release({ buffer, length }: Uint8Array): void {
   if (length >= LARGE_BYTES && buffer instanceof ArrayBuffer) nowhere.postMessage(null, [buffer]);
 }

@@ -9,6 +9,12 @@ const NO_FREQUENCIES: readonly Frequency[] = [];
 const byId = <Item extends { id: string }>(items: Item[]) => new Map(items.map((item) => [item.id, item]));
 const indexes = (ids: string[]) => new Map(ids.map((id, index) => [id, index]));
 
+interface MadeTrip extends PlannedTrip {
+  index: number;
+  /** The one that `tripInTurn` found after it last time. */
+  next: MadeTrip | undefined;
+}
+
 /** Makes a trip's objects when it is first asked for: most trips of a timetable are not running today. */
 export class PackedTimetable implements Timetable {
   readonly timeZone;
@@ -22,10 +28,11 @@ export class PackedTimetable implements Timetable {
 
   readonly #services: Map<string, Service>;
   readonly #frequencies: Map<number, Frequency[]>;
-  readonly #trips = new Map<string, PlannedTrip>();
+  readonly #trips = new Map<string, MadeTrip>();
   readonly #durations = new Map<number, number>();
   readonly #patterns = new Map<number, Pattern>();
   readonly #startsOfLines = new Map<string, Map<number, number[]>>();
+  #lastInTurn: MadeTrip | undefined;
   #tripIndexes?: Map<string, number>;
   #shapeIndexes?: Map<string, number>;
   #tripsOfLines?: Map<string, number[]>;
@@ -46,12 +53,25 @@ export class PackedTimetable implements Timetable {
     this.#frequencies = new Map(content.frequencies);
   }
 
-  trip(id: string): PlannedTrip | undefined {
+  trip(id: string): MadeTrip | undefined {
     const known = this.#trips.get(id);
     if (known) return known;
-    this.#tripIndexes ??= indexes(this.content.trips.ids);
-    const index = this.#tripIndexes.get(id);
+    const index = this.indexOfTrip(id);
     return index === undefined ? undefined : this.#tripAt(index);
+  }
+
+  tripInTurn(id: string): PlannedTrip | undefined {
+    const last = this.#lastInTurn;
+    const trip = last?.next?.id === id ? last.next : this.trip(id);
+    if (last && trip && last.next !== trip) last.next = trip;
+    this.#lastInTurn = trip ?? last;
+    return trip;
+  }
+
+  indexOfTrip(id: string): number | undefined {
+    if (this.#lastInTurn?.id === id) return this.#lastInTurn.index;
+    this.#tripIndexes ??= indexes(this.content.trips.ids);
+    return this.#tripIndexes.get(id);
   }
 
   tripsOfLine(line: string): readonly PlannedTrip[] {
@@ -83,16 +103,18 @@ export class PackedTimetable implements Timetable {
     return byStart.get(startSeconds)?.map((index) => this.#tripAt(index)) ?? [];
   }
 
-  tripIdsUnderWay(serviceDate: string, fromSeconds: number, toSeconds: number): string[] {
+  indexesUnderWay(serviceDate: string, fromSeconds: number, toSeconds: number): number[] {
     const { trips, services, stopTimes } = this.content;
     const runs = services.map((service) => serviceRunsOn(service, serviceDate));
-    return trips.ids.filter((_, index) => {
+    const underWay: number[] = [];
+    for (let index = 0; index < this.tripCount; index++) {
       const start = at(stopTimes.startOfTrip, index);
-      if (start === NONE || start > fromSeconds || !runs[at(trips.services, index)]) return false;
+      if (start === NONE || start > fromSeconds || !runs[at(trips.services, index)]) continue;
       const profile = at(stopTimes.profileOfTrip, index);
       const duration = getOrCreate(this.#durations, profile, () => listAt(stopTimes.profiles, profile).at(-2) ?? 0);
-      return start + duration >= toSeconds && !this.#frequencies.has(index);
-    });
+      if (start + duration >= toSeconds && !this.#frequencies.has(index)) underWay.push(index);
+    }
+    return underWay;
   }
 
   runsOn(trip: PlannedTrip, serviceDate: string): boolean {
@@ -114,7 +136,7 @@ export class PackedTimetable implements Timetable {
     return this.#tripsOfLines.get(line) ?? [];
   }
 
-  #tripAt(index: number): PlannedTrip {
+  #tripAt(index: number): MadeTrip {
     return getOrCreate(this.#trips, at(this.content.trips.ids, index), () => {
       const { trips, lines, services, shapes, stopTimes } = this.content;
       const direction = at(trips.directions, index);
@@ -133,6 +155,8 @@ export class PackedTimetable implements Timetable {
         pattern,
         arrivals: pattern.stops.map((_, call) => start + at(profile, 2 * call)),
         departures: pattern.stops.map((_, call) => start + at(profile, 2 * call + 1)),
+        index,
+        next: undefined,
       };
     });
   }

@@ -86,6 +86,10 @@ export interface Timetable {
   readonly findings: readonly Finding[];
 
   trip(id: string): PlannedTrip | undefined;
+  /** The same, and quicker for a caller that asks for trips in the same order again and again, as a feed lists them. */
+  tripInTurn(id: string): PlannedTrip | undefined;
+  /** A trip's number, from 0 up to `tripCount`. */
+  indexOfTrip(id: string): number | undefined;
   tripsOfLine(line: string): readonly PlannedTrip[];
   /** One trip for each combination of shape and stops that a line has. */
   variantsOfLine(line: string): readonly PlannedTrip[];
@@ -93,7 +97,7 @@ export interface Timetable {
   /** Trips of a line whose first departure is at `startSeconds`, on any day and in any direction. */
   tripsStarting(line: string, startSeconds: number): readonly PlannedTrip[];
   /** Trips of a service day that have left by `fromSeconds` and not arrived by `toSeconds`; none by frequency. */
-  tripIdsUnderWay(serviceDate: string, fromSeconds: number, toSeconds: number): string[];
+  indexesUnderWay(serviceDate: string, fromSeconds: number, toSeconds: number): number[];
   runsOn(trip: PlannedTrip, serviceDate: string): boolean;
   /** Longitudes and latitudes in turn. */
   shape(id: string): ArrayLike<number> | undefined;

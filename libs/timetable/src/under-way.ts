@@ -1,47 +1,52 @@
-import { addDays, floorTo, localDate, MINUTE, serviceDayStart } from '@linepulse/model';
+import { addDays, at, floorTo, localDate, MINUTE, serviceDayStart } from '@linepulse/model';
 import type { Timetable } from './timetable.ts';
 
 // Every feed of a network asks the same question at every poll.
-const lastAnswers = new WeakMap<Timetable, { minute: number; places: Map<string | null, number> }>();
+const lastAnswers = new WeakMap<Timetable, { minute: number; indexes: number[] }>();
 
-/** The trips planned to be under way, numbered. */
-function tripsUnderWay(timetable: Timetable, time: number): Map<string | null, number> {
+/** The trips planned to be under way. */
+function tripsUnderWay(timetable: Timetable, time: number): number[] {
   const minute = floorTo(time, MINUTE);
   const last = lastAnswers.get(timetable);
-  if (last?.minute === minute) return last.places;
-  const places = new Map<string | null, number>();
-  const today = localDate(minute, timetable.timeZone);
-  for (const serviceDate of [addDays(today, -1), today]) {
+  if (last?.minute === minute) return last.indexes;
+  const onDay = (serviceDate: string) => {
     const seconds = minute - serviceDayStart(serviceDate, timetable.timeZone);
-    for (const id of timetable.tripIdsUnderWay(serviceDate, seconds, seconds + MINUTE)) {
-      if (!places.has(id)) places.set(id, places.size);
-    }
-  }
-  lastAnswers.set(timetable, { minute, places });
-  return places;
+    return timetable.indexesUnderWay(serviceDate, seconds, seconds + MINUTE);
+  };
+  const today = localDate(minute, timetable.timeZone);
+  const yesterdays = new Set(onDay(addDays(today, -1)));
+  const indexes = onDay(today)
+    .filter((index) => !yesterdays.has(index))
+    .concat([...yesterdays]);
+  lastAnswers.set(timetable, { minute, indexes });
+  return indexes;
 }
 
-/** Ticks off the trips that a feed names among those planned to be under way. */
+/** Ticks off the trips that a feed names, to compare them with those planned to be under way. */
 export class RollCall {
   /** Whether the feed has spoken of any trip or vehicle. */
   isAnswered = false;
-  readonly #places: Map<string | null, number>;
+  /** A bit for each trip of the timetable. */
   readonly #ticks: Uint8Array;
 
-  constructor(timetable: Timetable, time: number) {
-    this.#places = tripsUnderWay(timetable, time);
-    this.#ticks = new Uint8Array(this.#places.size);
+  constructor(
+    private readonly timetable: Timetable,
+    private readonly time: number,
+  ) {
+    this.#ticks = new Uint8Array(Math.ceil(timetable.tripCount / 8));
   }
 
   answer(tripId: string | null): void {
     this.isAnswered = true;
-    const place = this.#places.get(tripId);
-    if (place !== undefined) this.#ticks[place] = 1;
+    const index = tripId === null ? undefined : this.timetable.indexOfTrip(tripId);
+    if (index !== undefined) this.#ticks[index >> 3] = at(this.#ticks, index >> 3) | (1 << (index & 7));
   }
 
   /** Null when no trip is planned. */
   get share(): number | null {
-    return this.#ticks.length === 0 ? null : this.#ticks.reduce((sum, tick) => sum + tick, 0) / this.#ticks.length;
+    const planned = tripsUnderWay(this.timetable, this.time);
+    const answered = planned.reduce((sum, index) => sum + ((at(this.#ticks, index >> 3) >> (index & 7)) & 1), 0);
+    return planned.length === 0 ? null : answered / planned.length;
   }
 }
 

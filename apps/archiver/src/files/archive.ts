@@ -4,6 +4,7 @@ import { mkdir, readdir, readFile, rename, rm, utimes, writeFile } from 'node:fs
 import { dirname, join } from 'node:path';
 import { at, isoTime, toSeconds } from '@linepulse/model';
 import { compareEntryIds } from '@linepulse/queues';
+import { release } from '@linepulse/runtime';
 import { packSegment, type Segment, unpackSegment } from './segment.ts';
 
 export interface SegmentFile {
@@ -46,7 +47,9 @@ export class Archive {
     const times = segment.entries.map(({ time }) => time);
     const name = [Math.min(...times), Math.max(...times), at(segment.entries, 0).id, nowMs].join('_');
     await mkdir(this.timetablesFolder, { recursive: true, mode: 0o700 });
-    await writeWhole(join(this.folder, isoTime(toSeconds(nowMs)).slice(0, 10), `${name}.zip`), packSegment(segment));
+    const parts = packSegment(segment);
+    await writeWhole(join(this.folder, isoTime(toSeconds(nowMs)).slice(0, 10), `${name}.zip`), parts);
+    parts.forEach(release);
   }
 
   /** The file's time says when it was last named by a segment, and so when it can go. */

@@ -1,5 +1,5 @@
 import { StopRelationship, type StopUpdate } from './messages.ts';
-import type { Wire } from './wire.ts';
+import { SECONDS_BYTES, type Wire } from './wire.ts';
 
 // A field's number times 8, plus 2 if it has a length. As enums, they are compiled to plain numbers.
 enum StopTag {
@@ -41,15 +41,66 @@ export class StopOnWire implements StopUpdate {
     this.sequence = this.arrivalTime = this.arrivalDelay = this.departureTime = this.departureDelay = null;
     this.relationship = StopRelationship.scheduled;
     this.#idStart = this.#idEnd = 0;
-    while (wire.hasField(end)) {
-      const tag = wire.readSmall();
-      if (tag === StopTag.sequence) this.sequence = wire.readUint32();
-      else if (tag === StopTag.arrival) this.#readArrival(wire.fieldEnd(end));
-      else if (tag === StopTag.departure) this.#readDeparture(wire.fieldEnd(end));
-      else if (tag === StopTag.stopId) this.#passId(wire.fieldEnd(end));
-      else if (tag === StopTag.relationship) this.relationship = wire.readInt32();
-      else wire.skipField(tag, end);
+    let pos = wire.pos;
+    while (pos < end) pos = this.#readUsualField(pos, end) || this.#readAnyField(pos, end);
+    wire.leave(pos, end);
+  }
+
+  /**
+   * A national feed has a million of these, so it goes to the bytes themselves. Gives the place after the field, or 0
+   * for one that is spelt in a less usual way.
+   */
+  #readUsualField(pos: number, end: number): number {
+    const { body } = this.wire;
+    const tag = body[pos];
+    const small = body[pos + 1] ?? 0xff;
+    if (small > 0x7f) return 0;
+    const start = pos + 2;
+    if (tag === StopTag.sequence) this.sequence = small;
+    else if (tag === StopTag.relationship) this.relationship = small;
+    else {
+      const next = start + small;
+      if (next > end) return 0;
+      if (tag === StopTag.arrival || tag === StopTag.departure)
+        return this.#readUsualEvent(tag, start, next) ? next : 0;
+      if (tag !== StopTag.stopId || !this.wire.isPlainId(start, next)) return 0;
+      this.#idStart = start;
+      this.#idEnd = next;
+      return next;
     }
+    return start;
+  }
+
+  /** A delay, then a time in seconds. */
+  #readUsualEvent(tag: StopTag, start: number, end: number): boolean {
+    const { wire } = this;
+    const timeAt = end - 1 - SECONDS_BYTES;
+    if (timeAt < start + 2 || wire.body[start] !== EventTag.delay || wire.body[timeAt] !== EventTag.time) return false;
+    wire.pos = start + 1;
+    const delay = wire.readInt32();
+    const time = wire.pos === timeAt ? wire.secondsAt(timeAt + 1) : 0;
+    if (time === 0) return false;
+    if (tag === StopTag.arrival) {
+      this.arrivalDelay = delay;
+      this.arrivalTime = time;
+    } else {
+      this.departureDelay = delay;
+      this.departureTime = time;
+    }
+    return true;
+  }
+
+  #readAnyField(pos: number, end: number): number {
+    const { wire } = this;
+    wire.pos = pos;
+    const tag = wire.readSmall();
+    if (tag === StopTag.sequence) this.sequence = wire.readUint32();
+    else if (tag === StopTag.arrival) this.#readArrival(wire.fieldEnd(end));
+    else if (tag === StopTag.departure) this.#readDeparture(wire.fieldEnd(end));
+    else if (tag === StopTag.stopId) this.#passId(wire.fieldEnd(end));
+    else if (tag === StopTag.relationship) this.relationship = wire.readInt32();
+    else wire.skipField(tag, end);
+    return wire.pos;
   }
 
   #passId(end: number): void {

@@ -4,6 +4,8 @@ import { checkedId, instant } from './values.ts';
 
 const GROUP_START = 3;
 const GROUP_END = 4;
+/** Times in seconds take five bytes and fit 31 bits, until 2038. */
+export const SECONDS_BYTES = 5;
 const TEXT_BYTES = 8 * FEED_LIMITS.idLength;
 
 export const varintTag = (field: number): number => field << 3;
@@ -20,7 +22,7 @@ export class Wire extends PbfReader {
   private text = '';
   private textStart = 0;
 
-  constructor(private readonly body: Buffer) {
+  constructor(readonly body: Buffer) {
     super(body);
   }
 
@@ -28,6 +30,12 @@ export class Wire extends PbfReader {
   hasField(end: number): boolean {
     if (this.pos > end) throw new Overrun();
     return this.pos < end;
+  }
+
+  /** Goes on from where the reading of a message has come to, which must be its end. */
+  leave(pos: number, end: number): void {
+    if (pos > end) throw new Overrun();
+    this.pos = pos;
   }
 
   /** Reads a field's length, and returns where the field ends. */
@@ -77,19 +85,20 @@ export class Wire extends PbfReader {
     return this.readInt32() >>> 0;
   }
 
-  /** Times in seconds take five bytes and fit 31 bits, until 2038. */
   readInstant(): number | null {
-    const { pos } = this;
+    const seconds = this.secondsAt(this.pos);
+    if (seconds === 0) return instant(this.readVarint(true));
+    this.pos += SECONDS_BYTES;
+    return seconds;
+  }
+
+  /** 0 for a number of another size. */
+  secondsAt(pos: number): number {
     const last = this.body[pos + 4] ?? 0xff;
     const first = last < 8 ? this.dataView.getInt32(pos, true) : 0;
-    if ((~first & 0x80808080) !== 0) return instant(this.readVarint(true));
-    this.pos = pos + 5;
+    if ((~first & 0x80808080) !== 0) return 0;
     return (
-      (first & 0x7f) |
-        ((first >> 1) & 0x3f80) |
-        ((first >> 2) & 0x1fc000) |
-        ((first >> 3) & 0xfe00000) |
-        (last << 28) || null
+      (first & 0x7f) | ((first >> 1) & 0x3f80) | ((first >> 2) & 0x1fc000) | ((first >> 3) & 0xfe00000) | (last << 28)
     );
   }
 
@@ -125,7 +134,7 @@ export class Wire extends PbfReader {
     return true;
   }
 
-  private isPlainId(start: number, end: number): boolean {
+  isPlainId(start: number, end: number): boolean {
     if (end === start || end - start > FEED_LIMITS.idLength) return false;
     for (let index = start; index < end; index++) {
       const byte = this.body[index] ?? 0;

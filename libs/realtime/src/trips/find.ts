@@ -42,7 +42,7 @@ export function findTripByStart(timetables: readonly Timetable[], start: TripSta
 }
 
 function findIn(timetable: Timetable, trip: TripDescriptor, serviceDate: string | null): PlannedTrip | undefined {
-  const byId = trip.tripId === null ? undefined : timetable.trip(trip.tripId);
+  const byId = trip.tripId === null ? undefined : timetable.tripInTurn(trip.tripId);
   if (byId) return byId;
   const startSeconds = secondsOfGtfsTime(trip.startTime);
   if (trip.routeId === null || serviceDate === null || startSeconds === null) return undefined;
