@@ -39,7 +39,8 @@ export class CellWriter {
   #bytes: Buffer = Buffer.allocUnsafe(CHUNK_BYTES.first);
   #view = viewOf(this.#bytes);
   #length = 0;
-  #lastText = '';
+  /** Where it lies in this chunk. */
+  readonly #lastText = { start: 0, length: 0 };
   readonly #values = [...CONSTANTS];
   readonly #places = new Map<unknown, number>();
 
@@ -60,23 +61,29 @@ export class CellWriter {
   /** For an id of which there are thousands. Spelling it out again costs less than looking for an earlier copy. */
   putId(id: string | null): this {
     if (id === null || id.length > LONGEST_TEXT) return this.put(id);
-    const last = this.#lastText;
-    const isStart = id.length <= last.length && last[id.length - 1] === id[id.length - 1] && last.startsWith(id);
-    const start = isStart ? this.#begin(Cell.startOfText, 1) : this.#begin(Cell.text, 1 + id.length);
+    const start = this.#begin(Cell.text, 1 + id.length) + 1;
     const bytes = this.#bytes;
-    bytes[start] = id.length;
-    if (isStart) return this;
+    const lastStart = this.#lastText.start;
+    bytes[start - 1] = id.length;
     let allBits = 0;
+    let isStartOfLast = id.length <= this.#lastText.length;
     for (let index = 0; index < id.length; index++) {
       const code = id.charCodeAt(index);
-      bytes[start + 1 + index] = code;
+      bytes[start + index] = code;
       allBits |= code;
+      isStartOfLast &&= bytes[lastStart + index] === code;
     }
     if (allBits > 0xff) {
-      this.#length = start - 1;
+      this.#length = start - 2;
       return this.put(id);
     }
-    this.#lastText = id;
+    if (isStartOfLast) {
+      bytes[start - 2] = Cell.startOfText;
+      this.#length = start;
+    } else {
+      this.#lastText.start = start;
+      this.#lastText.length = id.length;
+    }
     return this;
   }
 
@@ -147,7 +154,7 @@ export class CellWriter {
     this.#bytes = (isLargest && spareChunks.pop()) || Buffer.allocUnsafe(size);
     if (isLargest) this.#largestChunks.push(this.#bytes);
     this.#view = viewOf(this.#bytes);
-    this.#length = 0;
+    this.#length = this.#lastText.length = 0;
   }
 }
 

@@ -1,6 +1,6 @@
 import { DAY, getOrCreate, joinKey, MINUTE } from '@linepulse/model';
 import { settleCalls } from './same-call.ts';
-import { addSightings, bestCandidates, compareText, type Sighting } from './sighting.ts';
+import { bestCandidates, compareText, type Sighting, sumOf } from './sighting.ts';
 
 /** Two feeds that tell of one trip do so at about the same time. */
 const OVERLAP_SLACK_SECONDS = 10 * MINUTE;
@@ -59,20 +59,27 @@ function groupByTrip(sightings: Sighting[]): Names[] {
 
 /** One sighting for each name. */
 export function condense(sightings: Sighting[]): Sighting[] {
-  const byName = new Map<string, Sighting[]>();
-  for (const sighting of sightings) getOrCreate(byName, nameOfTrip(sighting), () => []).push(sighting);
-  return [...byName.values()].map((parts) => {
-    const sum = parts.reduce(addSightings);
-    return { ...sum, visits: bestCandidates(sum.visits) };
+  const byName = new Map<string, Names>();
+  for (const sighting of sightings) {
+    const name = nameOfTrip(sighting);
+    const parts = byName.get(name);
+    if (parts) parts.push(sighting);
+    else byName.set(name, [sighting]);
+  }
+  return Array.from(byName.values(), (parts) => {
+    const sum = sumOf(parts);
+    sum.visits = bestCandidates(sum.visits);
+    return sum;
   });
 }
 
 /** Makes one trip of all that is said of it. The order and repetition of the sightings make no difference. */
 export function settleTrips(sightings: Sighting[]): SettledTrip[] {
   return groupByTrip(condense(sightings)).map((names) => {
-    const sum = names.reduce(addSightings);
+    const sum = sumOf(names);
     const visits = settleCalls(sum.visits);
     const isPlain = names.length === 1 && visits.length === sum.visits.length;
-    return { trip: { ...sum, visits }, evidence: isPlain ? null : names };
+    sum.visits = visits;
+    return { trip: sum, evidence: isPlain ? null : names };
   });
 }

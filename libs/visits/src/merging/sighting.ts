@@ -65,20 +65,22 @@ export function bestCandidates(candidates: Candidate[]): Candidate[] {
 const either = <Value extends string | number>(a: Value | null, b: Value | null): Value | null =>
   a === null || (b !== null && b > a) ? b : a;
 
-/** Adds up two sightings of one trip, under the name of the first. */
-export function addSightings(a: Sighting, b: Sighting): Sighting {
-  const lastWord = ((a.statusAt ?? 0) - (b.statusAt ?? 0) || compareText(a.status, b.status)) >= 0 ? a : b;
-  return {
-    ...a,
-    startTime: either(a.startTime, b.startTime),
-    line: either(a.line, b.line),
-    direction: either(a.direction, b.direction),
-    timetableId: either(a.timetableId, b.timetableId),
-    status: lastWord.status,
-    statusAt: lastWord.statusAt,
-    added: a.added || b.added,
-    firstSeen: Math.min(a.firstSeen, b.firstSeen),
-    lastSeen: Math.max(a.lastSeen, b.lastSeen),
-    visits: [...a.visits, ...b.visits],
-  };
+/** Adds up the sightings of one trip, under the name of the first. */
+export function sumOf(sightings: readonly [Sighting, ...Sighting[]]): Sighting {
+  const sum: Sighting = { ...sightings[0], visits: [] };
+  for (const other of sightings) {
+    sum.startTime = either(sum.startTime, other.startTime);
+    sum.line = either(sum.line, other.line);
+    sum.direction = either(sum.direction, other.direction);
+    sum.timetableId = either(sum.timetableId, other.timetableId);
+    if (((sum.statusAt ?? 0) - (other.statusAt ?? 0) || compareText(sum.status, other.status)) < 0) {
+      sum.status = other.status;
+      sum.statusAt = other.statusAt;
+    }
+    sum.added ||= other.added;
+    sum.firstSeen = Math.min(sum.firstSeen, other.firstSeen);
+    sum.lastSeen = Math.max(sum.lastSeen, other.lastSeen);
+    for (const visit of other.visits) sum.visits.push(visit);
+  }
+  return sum;
 }
