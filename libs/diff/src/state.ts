@@ -36,11 +36,9 @@ export interface HeldCalls {
 export type TrackedTables = { [Type in keyof Entities]: Records<Tracked<Entities[Type]>> };
 
 export const newDifferState = () => ({
-  ...({
-    trip: new Records(TRACKED_TRIP),
-    vehicle: new Records(TRACKED_VEHICLE),
-    alert: new Records(TRACKED_ALERT),
-  } as TrackedTables),
+  trip: new Records(TRACKED_TRIP),
+  vehicle: new Records(TRACKED_VEHICLE),
+  alert: new Records(TRACKED_ALERT),
   calls: new Records<HeldCalls>(HELD_CALLS),
   deadLetters: new Records<DeadLetter>(),
   quality: new Records<QualityHour>(),

@@ -46,7 +46,9 @@ export async function installFeed(
   const events = new EventEmitter();
   const url = server.serve('/trips.pb', async (request) => {
     while (offers.length === 0) await once(events, 'offer');
-    return (request.isOpen && offers.shift()) || { status: 503 };
+    const reply = request.isOpen && offers.shift();
+    if (reply) events.emit('taken');
+    return reply || { status: 503 };
   });
 
   // A clock that leapt from body to body would end the waiting poll's lease, and the body would be read twice.
@@ -62,7 +64,10 @@ export async function installFeed(
     do {
       const { polledAtMs } = await status();
       offers[0] = reply;
+      // Asking Redis all the while would add to its time.
+      const taken = once(events, 'taken');
       events.emit('offer');
+      await taken;
       await until('a poll', async () => (await status()).polledAtMs !== polledAtMs);
     } while ((await status()).failures);
   }

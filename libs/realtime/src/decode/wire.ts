@@ -6,7 +6,8 @@ const GROUP_START = 3;
 const GROUP_END = 4;
 /** Times in seconds take five bytes and fit 31 bits, until 2038. */
 export const SECONDS_BYTES = 5;
-const TEXT_BYTES = 8 * FEED_LIMITS.idLength;
+/** Enough for a trip's own ids and its first stops. */
+const TEXT_BYTES = 256;
 
 export const varintTag = (field: number): number => field << 3;
 export const bytesTag = (field: number): number => (field << 3) | 2;
@@ -119,7 +120,7 @@ export class Wire extends PbfReader {
     if (!this.isPlainId(start, end)) return checkedId(this.body.toString('utf8', start, end));
     // Decoding each id by itself would cost more than all the other fields, so they are cut from a stretch of text.
     if (start < this.textStart || end > this.textStart + this.text.length) {
-      this.text = this.body.toString('latin1', start, start + TEXT_BYTES);
+      this.text = this.body.toString('latin1', start, end + TEXT_BYTES);
       this.textStart = start;
     }
     return this.text.slice(start - this.textStart, end - this.textStart);

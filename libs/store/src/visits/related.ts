@@ -37,15 +37,21 @@ const wantedOf = (trip: Sighting) => ({
   until: trip.lastSeen + NEARBY_SECONDS,
 });
 
+export interface StoredTrip {
+  row: TripRow;
+  sightings: Sighting[];
+}
+
 /** The stored trips that may be one of these, under the same name or another; and those that they in turn may be. */
-export async function loadRelated(query: Query, network: string, sightings: Sighting[]): Promise<TripRow[]> {
-  const rows = new Map<string, TripRow>();
+export async function loadRelated(query: Query, network: string, sightings: Sighting[]): Promise<StoredTrip[]> {
+  const rows = new Map<string, StoredTrip>();
   const asked = new Set<string>();
   for (let wanted = sightings; wanted.length > 0; ) {
     for (const sighting of wanted) asked.add(nameOfTrip(sighting));
     const found = await query<{ trip: TripRow }>(RELATED, [network, JSON.stringify(wanted.map(wantedOf))]);
-    for (const { trip } of found) rows.set(`${trip.service_date} ${trip.trip_key}`, trip);
-    wanted = found.flatMap(({ trip }) => sightingsIn(trip)).filter((sighting) => !asked.has(nameOfTrip(sighting)));
+    const stored = found.map(({ trip }) => ({ row: trip, sightings: sightingsIn(trip) }));
+    for (const each of stored) rows.set(`${each.row.service_date} ${each.row.trip_key}`, each);
+    wanted = stored.flatMap((each) => each.sightings).filter((sighting) => !asked.has(nameOfTrip(sighting)));
   }
   return [...rows.values()];
 }

@@ -1,38 +1,55 @@
 import { isDeepStrictEqual } from 'node:util';
 import { condense, type Sighting, settleTrips } from '@linepulse/visits';
 import type { Database, Query } from '../database.ts';
-import { packTrip, sightingsIn, type TripRow } from './packing.ts';
+import { packTrip, type TripRow } from './packing.ts';
 import { loadRelated } from './related.ts';
 
 const TRIPS_PER_TRANSACTION = 500;
 /** Below the most that PostgreSQL puts in an index entry. */
 const MAX_NAME_BYTES = 2_000;
 
-/** One row that PostgreSQL refuses would hold up every row behind it. Its text has no NUL and no lone surrogate. */
-function storable(sightings: Sighting[]): Sighting[] {
+// One row that PostgreSQL refuses would hold up every row behind it. Its text has no NUL and no lone surrogate.
+const REFUSED = /[\0\p{Surrogate}]/u;
+const isRefused = (text: string | null): boolean => text !== null && REFUSED.test(text);
+
+function storable(trip: Sighting): Sighting {
+  const isFaulty =
+    [trip.key, trip.tripId, trip.line, trip.startTime].some(isRefused) ||
+    trip.visits.some(({ stop, station, vehicleId }) => isRefused(stop) || isRefused(station) || isRefused(vehicleId));
+  if (!isFaulty) return trip;
   const mend = (_key: string, value: unknown) =>
-    typeof value === 'string' ? value.replace(/[\0\p{Surrogate}]/gu, '\ufffd') : value;
-  const json = JSON.stringify(sightings);
-  const mended: Sighting[] = json.includes('\\u') ? JSON.parse(json, mend) : sightings;
-  return mended.filter(({ key, line, startTime }) => Buffer.byteLength(`${key}${line}${startTime}`) <= MAX_NAME_BYTES);
+    typeof value === 'string' ? value.replace(new RegExp(REFUSED, 'gu'), '\ufffd') : value;
+  return JSON.parse(JSON.stringify(trip), mend);
+}
+
+function fitsIndex({ key, line, startTime }: Sighting): boolean {
+  const name = `${key}${line}${startTime}`;
+  return 3 * name.length <= MAX_NAME_BYTES || Buffer.byteLength(name) <= MAX_NAME_BYTES;
 }
 
 /** Merges what the shards saw into the stored trips. Neither order nor repetition changes the result. */
 export async function storeSightings(db: Database, network: string, sightings: Sighting[], nowMs: number) {
-  const trips = storable(condense(sightings));
+  const trips = condense(sightings).map(storable).filter(fitsIndex);
   for (let start = 0; start < trips.length; start += TRIPS_PER_TRANSACTION) {
     await db.transaction((query) => merge(query, network, trips.slice(start, start + TRIPS_PER_TRANSACTION), nowMs));
   }
 }
 
+/** Most rows differ in when they were last seen, which is quick to tell. */
+const isSameRow = (row: TripRow, other: TripRow | undefined): boolean =>
+  row.last_seen === other?.last_seen && isDeepStrictEqual(row, other);
+
 const byKey = (rows: TripRow[]) => new Map(rows.map((row) => [`${row.service_date} ${row.trip_key}`, row]));
 
 async function merge(query: Query, network: string, sightings: Sighting[], nowMs: number): Promise<void> {
   await query("SELECT pg_advisory_xact_lock(hashtext('linepulse visits'), hashtext($1))", [network]);
-  const stored = await loadRelated(query, network, sightings);
-  const settled = settleTrips([...stored.flatMap(sightingsIn), ...sightings]).map((trip) => packTrip(network, trip));
+  const related = await loadRelated(query, network, sightings);
+  const stored = related.map(({ row }) => row);
+  const settled = settleTrips([...related.flatMap((each) => each.sightings), ...sightings]).map((trip) =>
+    packTrip(network, trip),
+  );
   const [before, after] = [byKey(stored), byKey(settled)];
-  const changed = [...after].flatMap(([key, row]) => (isDeepStrictEqual(row, before.get(key)) ? [] : row));
+  const changed = [...after].flatMap(([key, row]) => (isSameRow(row, before.get(key)) ? [] : row));
   const absorbed = [...before].flatMap(([key, row]) => (after.has(key) ? [] : row));
 
   for (const { service_date, trip_key } of absorbed) {

@@ -43,16 +43,19 @@ type Names = [Sighting, ...Sighting[]];
 /** A vaguer name joins a fuller one if that is the only one it fits. */
 function groupByTrip(sightings: Sighting[]): Names[] {
   const trips: Names[] = [];
-  const tripsCalled = new Map<string, Set<Names>>();
-  const fullestFirst = sightings.sort((a, b) => detailOf(b) - detailOf(a) || compareText(nameOfTrip(a), nameOfTrip(b)));
-  for (const sighting of fullestFirst) {
+  const tripsCalled = new Map<string, Names[]>();
+  const fullestFirst = sightings
+    .map((sighting) => ({ sighting, detail: detailOf(sighting), name: nameOfTrip(sighting) }))
+    .sort((a, b) => b.detail - a.detail || compareText(a.name, b.name));
+  for (const { sighting } of fullestFirst) {
     const aliases = aliasesOf(sighting);
-    const related = new Set(aliases.flatMap((alias) => [...(tripsCalled.get(alias) ?? [])]));
+    const related = new Set<Names>();
+    for (const alias of aliases) for (const names of tripsCalled.get(alias) ?? []) related.add(names);
     const [only, another] = [...related].filter((names) => names.every((name) => canBeOneTrip(name, sighting)));
     const names: Names = only && !another ? only : [sighting];
     if (names === only) names.push(sighting);
     else trips.push(names);
-    for (const alias of aliases) getOrCreate(tripsCalled, alias, () => new Set()).add(names);
+    for (const alias of aliases) getOrCreate(tripsCalled, alias, () => []).push(names);
   }
   return trips;
 }

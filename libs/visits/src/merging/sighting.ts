@@ -19,7 +19,7 @@ export interface Sighting extends ObservedTrip {
 
 export const timeOf = (visit: StopVisit): number | null => visit.actualDeparture ?? visit.actualArrival;
 
-export const compareText = (a: string, b: string): number => Number(a > b) - Number(a < b);
+export const compareText = (a: string, b: string): number => (a === b ? 0 : a < b ? -1 : 1);
 
 const contentOf = (visit: Candidate): string =>
   JSON.stringify([
