@@ -9,6 +9,9 @@ import type { Defer } from './report.ts';
 // As deep as the product's own bundle, so that it finds the threads that it starts.
 const BUNDLE = fileURLToPath(new URL('../../../dist/tools/bench/host.js', import.meta.url));
 
+/** Those that `npm start` gives Node. */
+const NODE_FLAGS = manifest.scripts.start.match(/--\S+/g) ?? [];
+
 /** Calls a function of `host.ts` in its process. */
 export type Host = <Name extends keyof HostCalls>(
   name: Name,
@@ -26,7 +29,7 @@ export async function startHost(defer: Defer): Promise<Host> {
     external: Object.keys(manifest.dependencies),
   });
   const { BENCH_PROFILE } = process.env;
-  const execArgv = BENCH_PROFILE ? ['--cpu-prof', `--cpu-prof-dir=${BENCH_PROFILE}`] : [];
+  const execArgv = [...NODE_FLAGS, ...(BENCH_PROFILE ? ['--cpu-prof', `--cpu-prof-dir=${BENCH_PROFILE}`] : [])];
   const child = fork(BUNDLE, { execArgv, serialization: 'advanced' });
   const exited = once(child, 'exit');
   defer(() => {

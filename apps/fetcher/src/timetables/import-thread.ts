@@ -14,6 +14,9 @@ export type ThreadMessage =
   | ({ kind: 'imported' } & Imported)
   | { kind: 'refused'; code: string; message: string; advice: string | null };
 
+/** An import's garbage is short-lived, so more room for it would only raise the peak. */
+const LIMITS = { maxYoungGenerationSizeMb: 24 };
+
 let lastImport: Promise<unknown> = Promise.resolve();
 
 /** Imports beside the polls, and one timetable at a time, so that several networks do not add up their memory. */
@@ -27,7 +30,7 @@ const ignore = () => {};
 
 async function runThread(path: string, onProgress: (fraction: number) => void, signal: AbortSignal): Promise<Imported> {
   signal.throwIfAborted();
-  const thread = new Worker(IMPORT_TIMETABLE_ENTRY, { workerData: path, execArgv: [] });
+  const thread = new Worker(IMPORT_TIMETABLE_ENTRY, { workerData: path, execArgv: [], resourceLimits: LIMITS });
   try {
     for await (const event of on(thread, 'message', { signal, close: ['exit'] })) {
       const message: ThreadMessage = event[0];
