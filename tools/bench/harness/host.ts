@@ -33,6 +33,7 @@ const calls = {
       });
     }),
   stop: () => stop(),
+  pid: () => process.pid,
   setClockOffset(offsetMs: number) {
     clockOffsetMs = offsetMs;
   },

@@ -26,6 +26,8 @@ function usageOf(pid: number): ProcessUsage | null {
   }
 }
 
+export const cpuMsOfProcess = (pid: number): number => usageOf(pid)?.cpuMs ?? 0;
+
 /** A process and all that descend from it. Linux only. */
 export function processTree(root: number): ProcessUsage[] {
   const all = readdirSync('/proc').flatMap((name) => (/^\d+$/.test(name) && usageOf(Number(name))) || []);
