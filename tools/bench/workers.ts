@@ -16,7 +16,7 @@ const SHARE_OF_CORE = 0.4;
 
 /** @param cores what each worker may have; by default all that it can get */
 async function workOff(defer: Defer, rig: Rig, bodies: Body[], cores?: number) {
-  const { config, networks, accepted } = await serveManyFeeds(defer, FEEDS, bodies, INTERVAL_SECONDS);
+  const { config, networks, polledAtMs, accepted } = await serveManyFeeds(defer, FEEDS, bodies, INTERVAL_SECONDS);
   await rig.setClock(at(bodies, bodies.length - 1).time * 1000);
   const installation = await rig.install(config);
   const pids = await Promise.all(rig.hosts.map((host) => host('pid')));
@@ -25,6 +25,8 @@ async function workOff(defer: Defer, rig: Rig, bodies: Body[], cores?: number) {
   const { workers, redis, postgres } = await installation.cpuOf(async () => {
     const releases = cores ? pids.map((pid) => throttle(pid, cores)) : [];
     publisherMs = await cpuMsOf(async () => {
+      // Asking Redis all the while would add to its time.
+      await until('the requests', () => networks.every((network) => polledAtMs(network).length >= bodies.length));
       await until('the polls', async () => Math.min(...(await accepted(installation.broker))) === bodies.length);
       await Promise.all(networks.map(installation.drained));
     }).finally(() => {

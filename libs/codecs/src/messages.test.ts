@@ -1,5 +1,6 @@
 import {
   type Alert,
+  at,
   type Batch,
   type Call,
   CHANGE_KINDS,
@@ -157,4 +158,26 @@ it('reads back a long list of many different values, less those removed', () => 
   for (const call of calls) list.add(call);
   list.remove(1);
   expect([...throughBytes<Iterable<Call>>(PackedList.layoutOf(CALL), list)]).toEqual(calls.toSpliced(1, 1));
+});
+
+it('reads back ids that begin like the one before, over many chunks and from lists that are written side by side', () => {
+  const spellings = (n: number) => [
+    `stop-number-${n}~ä`,
+    `stop-number-${n}`,
+    '',
+    `stop-ő${n}`,
+    'stop-',
+    null,
+    `stop-nu${n}`,
+  ];
+  const callsFrom = (first: number) =>
+    range(20_000)
+      .flatMap((n) => spellings(first + n))
+      .map((stop) => ({ stop, sequence: 1, arrival: null, departure: null, skipped: false }));
+  for (const first of [0, 500_000]) {
+    const given = [callsFrom(first), callsFrom(first + 100_000)];
+    const lists = given.map((calls) => ({ calls, list: new PackedList(CALL) }));
+    for (const place of at(given, 0).keys()) for (const { calls, list } of lists) list.add(at(calls, place));
+    for (const { calls, list } of lists) expect(JSON.stringify([...list])).toBe(JSON.stringify(calls));
+  }
 });

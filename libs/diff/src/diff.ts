@@ -17,7 +17,7 @@ import {
 } from '@linepulse/model';
 import { fileDeadLetters } from './dead-letters.ts';
 import { RULES } from './fingerprints.ts';
-import type { DifferState, Tracked, TrackedTables } from './state.ts';
+import { type DifferState, lastSnapshotNumber, type Tracked, type TrackedTables } from './state.ts';
 
 // A poll every 60 s lands at 59.98 s, and would otherwise beat only every other time.
 const HEARTBEAT_SLACK_SECONDS = 5;
@@ -58,7 +58,7 @@ export class Diff {
     this.type = type;
     this.time = time;
     this.batches = range(options.shards ?? 1).map(newPackedBatch);
-    this.#snapshotNumber = (state.counters.get('snapshots') ?? 0) + (type === 'snapshot' ? 1 : 0);
+    this.#snapshotNumber = lastSnapshotNumber(state) + (type === 'snapshot' ? 1 : 0);
     if (type === 'snapshot') state.counters.set('snapshots', this.#snapshotNumber);
     if (type !== 'end') state.counters.set('time', time);
   }

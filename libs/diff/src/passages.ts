@@ -1,6 +1,6 @@
 import { type Call, hashText, NEAR_TERM_SECONDS, type Passage, snug, type TripUpdate } from '@linepulse/model';
 import { droppedCalls, isDue, sameCalls } from './dropped-calls.ts';
-import type { DifferState, HeldCalls } from './state.ts';
+import { type DifferState, type HeldCalls, lastSnapshotNumber } from './state.ts';
 
 /** Fewer trips than this may well end together. */
 const MASS_VANISHING_TRIPS = 5;
@@ -43,7 +43,7 @@ export class PassageFinder {
     private readonly onPassage: (passage: Passage) => void,
   ) {
     this.#previousTime = state.counters.get('time') ?? time;
-    this.#snapshotNumber = (state.counters.get('snapshots') ?? 0) + 1;
+    this.#snapshotNumber = lastSnapshotNumber(state) + 1;
   }
 
   read(trip: TripUpdate): void {

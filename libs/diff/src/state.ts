@@ -48,3 +48,6 @@ export const newDifferState = () => ({
 
 export type DifferState = ReturnType<typeof newDifferState>;
 export type TableName = keyof DifferState;
+
+/** Snapshots are numbered from 1. */
+export const lastSnapshotNumber = ({ counters }: DifferState): number => counters.get('snapshots') ?? 0;

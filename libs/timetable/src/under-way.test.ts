@@ -13,3 +13,10 @@ it.each([
 ])('$behaviour', ({ time, named, expected }) => {
   expect(plannedShare(timetable, Date.parse(`2027-03-10T${time}Z`) / 1000, new Set(named))).toBe(expected);
 });
+
+it('finds the same trips in turn, whatever the order was before', () => {
+  for (const id of ['one', 'two', 'night', 'one', 'two', 'other', 'night', 'one', 'night', 'night', 'two', 'early']) {
+    expect(timetable.tripInTurn(id)).toBe(timetable.trip(id));
+  }
+  expect(plannedShare(timetable, Date.parse('2027-03-10T08:05Z') / 1000, ['early', 'two'])).toBe(0.5);
+});

@@ -14,3 +14,14 @@ it('publishes a vehicle on one line at a time, so that no shard overtakes anothe
     [{ line: 'r1' }],
   ]);
 });
+
+it('follows a journey anew when its vehicle comes back after it was forgotten', () => {
+  const [state, reader] = [newDifferState(), new HfpReader()];
+  const options = { heartbeatSeconds: 60, evictAfterPolls: 30 };
+  const kinds = [6, 7, 21, 400, 401, 411].flatMap((second) =>
+    diffHfp(state, reader.read([hfpMessage(START + second)], []), options)
+      .flatMap(({ publication }) => publication.changes)
+      .flatMap(({ entity, kind }) => (entity === 'trip' && kind !== 'heartbeat' ? kind : [])),
+  );
+  expect(kinds).toEqual(['added', 'missing', 'changed']);
+});

@@ -204,6 +204,15 @@ describe('positions', () => {
     expect(positions.map(({ delay }) => delay)).toEqual([95, 0, null]);
   });
 
+  it("follow each change of their trip's delay, and its end", () => {
+    const delays = [10, 10, 20, null, null, 30];
+    const polls = snapshotsOf(drive('v1', steadily({ seconds: 150 }))).map((poll, index) => ({
+      ...poll,
+      trips: delays[index] ? [aTrip('t1', { delay: delays[index] })] : [],
+    }));
+    expect(run(polls).positions.map(({ delay }) => delay)).toEqual(delays);
+  });
+
   it('leave no state behind when a vehicle falls silent, or its feed ends', () => {
     const polls = [aSnapshot(T, { vehicles: first, trips: [aTrip('t1')] })];
     const sizes = ({ state }: ReturnType<typeof run>) => Object.values(state).map(({ size }) => size);

@@ -44,7 +44,11 @@ const uint32 = fc.oneof(fc.nat(40), fc.nat(2 ** 32 - 1));
 const int64 = fc.oneof(fc.integer({ min: 0, max: 2e9 }), fc.integer({ min: 1e12, max: 2e12 }), fc.maxSafeInteger());
 const relationship = fc.integer({ min: -1, max: 42 });
 const name = { tripId: text, startDate: text, startTime: text };
-const event = some({ delay: fc.integer(), time: int64, uncertainty: fc.integer(), scheduledTime: int64 });
+const event = fc.oneof(
+  some({ delay: fc.integer(), time: int64, uncertainty: fc.integer(), scheduledTime: int64 }),
+  // The usual form has a reader of its own.
+  fc.record({ delay: fc.oneof(fc.integer(), fc.nat(300)), time: int64 }),
+);
 const stop = some({
   stopId: text,
   stopSequence: uint32,

@@ -92,6 +92,15 @@ describe('stored positions', () => {
     expect(rows).toEqual([...given, position(3, 'with\ufffdnul')]);
   });
 
+  it('keep ids that mean something in an array of PostgreSQL', async () => {
+    const db = await open();
+    const given = ['NULL', 'null', '{a, b}', ' ', '', "it's", 'ä😀'].map((id, second) =>
+      position(29 + second, id, { line: id, tripKey: null }),
+    );
+    for (const _repeat of range(2)) await store(db, given, NOON_MS);
+    expect(await stored(db)).toEqual(given);
+  });
+
   it('expire by when they were written, a whole hour at a time', async () => {
     const db = await open();
     const writes = [
