@@ -27,7 +27,7 @@ export interface MqttBroker {
 
 function serverFor(aedes: Aedes, { scheme = 'mqtt', certificate }: MqttBrokerOptions): Server {
   const tls = { key: certificate?.key, cert: certificate?.cert };
-  if (scheme === 'mqtt') return createServer(aedes.handle);
+  if (scheme === 'mqtt') return createServer({ noDelay: true }, aedes.handle);
   if (scheme === 'mqtts') return createTlsServer(tls, aedes.handle);
   const server = scheme === 'ws' ? createHttpServer() : createHttpsServer(tls);
   new WebSocketServer({ server }).on('connection', (socket) => aedes.handle(createWebSocketStream(socket)));

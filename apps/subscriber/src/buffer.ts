@@ -1,4 +1,4 @@
-import { HFP_LIMITS, LineLog } from '@linepulse/hfp';
+import { HFP_LIMITS, LineLog, MAX_BODY_BYTES } from '@linepulse/hfp';
 import { at } from '@linepulse/model';
 
 /** Its time of receipt, and the numbers that find it. */
@@ -20,7 +20,7 @@ export class MessageBuffer {
   constructor(private readonly maxBytes: number) {}
 
   add(receivedAtMs: number, topic: string, payload: Buffer): void {
-    const bytes = topic.length + payload.length + OVERHEAD_BYTES;
+    const bytes = topic.length + Math.min(payload.length, MAX_BODY_BYTES) + OVERHEAD_BYTES;
     if (this.#bytes + bytes > this.maxBytes) return void this.dropped++;
     if (!this.#open) {
       this.#open = { lines: new LineLog(this.#expectedBytes), bytes: 0 };

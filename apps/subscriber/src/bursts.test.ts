@@ -1,5 +1,6 @@
+import { range } from '@linepulse/model';
 import { afterEach, beforeEach, expect, it, vi } from 'vitest';
-import { inBursts } from './bursts.ts';
+import { Bursts } from './bursts.ts';
 
 beforeEach(() => void vi.useFakeTimers({ toFake: ['setTimeout'] }));
 afterEach(() => void vi.useRealTimers());
@@ -7,7 +8,7 @@ afterEach(() => void vi.useRealTimers());
 const nextTurn = () => new Promise(setImmediate);
 
 it('holds up the first message after a lull, and no other', async () => {
-  const handle = inBursts(50);
+  const { handle } = new Bursts(50);
   const next = vi.fn();
   handle(null, next);
   await nextTurn();
@@ -19,8 +20,7 @@ it('holds up the first message after a lull, and no other', async () => {
     await nextTurn();
   }
 
-  await nextTurn();
-  await nextTurn();
+  for (const _turn of range(3)) await nextTurn();
   handle(null, next);
   expect(next).toHaveBeenCalledTimes(9);
 });

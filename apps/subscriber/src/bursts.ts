@@ -1,22 +1,55 @@
+/** A busy feed may never pause, and a stop must not wait for that. */
+const MAX_TURNS_TO_FINISH = 100;
+
+const nextTurn = () => new Promise(setImmediate);
+
 /**
- * Waking for each message costs more than reading it. This gives an MQTT client's `handleMessage`, which holds up the
- * first message after a lull, so that those behind it gather in the socket and are read together. It never waits
- * while there is more to read.
+ * Waking for each message costs more than reading it. So the first after a lull is held up, and those behind it gather
+ * in the socket and are read together. It never waits while there is more to read.
  */
-export function inBursts(gatherMs: number): (packet: unknown, next: () => void) => void {
-  let state: 'lull' | 'heard' | 'listening' = 'lull';
-  // Between two immediates, the event loop reads whatever has come.
-  const watch = () => {
-    state = state === 'heard' ? 'listening' : 'lull';
-    if (state === 'listening') setImmediate(watch);
+export class Bursts {
+  #heard = 0;
+  #isLull = true;
+  #isFinishing = false;
+  #endHold: (() => void) | undefined;
+
+  constructor(private readonly gatherMs: number) {}
+
+  /** For an MQTT client's `handleMessage`. */
+  readonly handle = (_packet: unknown, next: () => void): void => {
+    this.#heard++;
+    if (this.#isLull && !this.#isFinishing) this.#hold(next);
+    else next();
   };
-  return (_packet, next) => {
-    const isFirst = state === 'lull';
-    state = 'heard';
-    if (!isFirst) return next();
-    setTimeout(() => {
-      setImmediate(watch);
+
+  /** Lets through what has gathered, and holds up nothing more. */
+  async finish(): Promise<void> {
+    this.#isFinishing = true;
+    this.#endHold?.();
+    await this.#untilLull(MAX_TURNS_TO_FINISH);
+  }
+
+  #hold(next: () => void): void {
+    this.#isLull = false;
+    this.#endHold = () => {
+      this.#endHold = undefined;
+      clearTimeout(timer);
       next();
-    }, gatherMs);
-  };
+    };
+    const timer = setTimeout(async () => {
+      this.#endHold?.();
+      await this.#untilLull(Number.POSITIVE_INFINITY);
+      this.#isLull = true;
+    }, this.gatherMs);
+  }
+
+  /** Between two turns, the event loop reads whatever has come. */
+  async #untilLull(maxTurns: number): Promise<void> {
+    await nextTurn();
+    for (let turn = 0; turn < maxTurns; turn++) {
+      const before = this.#heard;
+      await nextTurn();
+      if (this.#heard === before) return;
+    }
+  }
 }

@@ -2,14 +2,13 @@ import { randomBytes } from 'node:crypto';
 import type { MqttFeed } from '@linepulse/config';
 import type { InputError } from '@linepulse/model';
 import { connect, ErrorWithSubackPacket, type MqttClient } from 'mqtt';
-import { inBursts } from './bursts.ts';
+import { Bursts } from './bursts.ts';
 import { connectionError, subscriptionRefused } from './errors.ts';
 import type { Settings } from './settings.ts';
 
 /** A broker that answers no ping is given up after one and a half times this. */
 const KEEPALIVE_SECONDS = 10;
 const CONNECT_TIMEOUT_MS = 10_000;
-const GATHER_MS = 50;
 const MAX_RETRY_MS = 30_000;
 const MAX_SILENCE_MS = 300_000;
 /** Only a connection that lasted this long ends a backoff, or one that is always dropped would be retried in haste. */
@@ -27,6 +26,8 @@ export class Connection {
   readonly #host: string;
   #topics: readonly string[] = [];
   #client: MqttClient | undefined;
+  #bursts: Bursts | undefined;
+  #closing: Promise<unknown> = Promise.resolve();
   /** The next attempt, or the next check for silence. */
   #timer: NodeJS.Timeout | undefined;
   #hasHeard = false;
@@ -57,6 +58,12 @@ export class Connection {
     }
   }
 
+  /** Disconnects, once the listener has had all that has come so far. */
+  async close(): Promise<void> {
+    this.listenTo([]);
+    await this.#closing;
+  }
+
   #open(): void {
     const client = connect(this.feed.url, {
       clientId: `linepulse${randomBytes(7).toString('hex')}`,
@@ -69,7 +76,8 @@ export class Connection {
       log: () => {},
     });
     this.#client = client;
-    client.handleMessage = inBursts(GATHER_MS);
+    this.#bursts = new Bursts(this.settings.gatherMs);
+    client.handleMessage = this.#bursts.handle;
     let connectedAtMs: number | undefined;
     const lose = (error?: Error) => {
       if (connectedAtMs !== undefined && performance.now() - connectedAtMs > SOUND_AFTER_MS) {
@@ -121,6 +129,8 @@ export class Connection {
     const client = this.#client;
     this.#client = undefined;
     clearTimeout(this.#timer);
-    client?.removeAllListeners('connect').end(true);
+    if (!client) return;
+    client.removeAllListeners('connect');
+    this.#closing = Promise.resolve(this.#bursts?.finish()).then(() => client.end(true));
   }
 }

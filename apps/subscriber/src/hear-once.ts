@@ -17,6 +17,6 @@ export async function hearOnce(feed: MqttFeed, waitSeconds: number): Promise<boo
       connection.listenTo(feed.topics);
     });
   } finally {
-    connection?.listenTo([]);
+    await connection?.close();
   }
 }

@@ -9,10 +9,12 @@ import { PATIENTLY } from '@linepulse/tools/testing/pipeline';
 import { testConfig, testNetwork, useRuntimes } from '@linepulse/tools/testing/runtime';
 import { startRedisCluster } from '@linepulse/tools/testing/services';
 import { startTcpGate } from '@linepulse/tools/testing/tcp-gate';
-import { describe, expect, it, onTestFinished } from 'vitest';
+import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { Appender } from './appender.ts';
+import { Connection } from './connection.ts';
 import { subscriberWith } from './index.ts';
 import { Leases } from './leases.ts';
+import { DEFAULT_SETTINGS } from './settings.ts';
 
 const runtimes = useRuntimes();
 const REF = { network: 'city', feed: 'hfp' };
@@ -34,6 +36,7 @@ async function setUp(feed: Partial<MqttFeed> = {}, broker?: MqttBrokerOptions, o
   const runtime = await runtimes.open({ config: testConfig([testNetwork({ feeds: [hfp] })]), ...overrides });
   return {
     mqtt,
+    hfp,
     runtime,
     status: () => readSourceStatus(runtime.broker, REF),
     subscribed: (expected = [[BUSES]]) => expect.poll(() => mqtt.subscriptions().sort(), PATIENTLY).toEqual(expected),
@@ -149,6 +152,19 @@ describe('the subscriber', () => {
     expect(await vehiclesInInbox(runtime)).toEqual([]);
     await subscriber.stop();
     expect(await vehiclesInInbox(runtime)).toEqual(ids(4));
+  });
+
+  it('hears what has gathered in its socket before it disconnects', async () => {
+    const { mqtt, hfp } = await setUp();
+    const listener = { onMessage: vi.fn(), onSubscribed: vi.fn(), onFailure() {}, onSilence() {} };
+    const connection = new Connection(hfp, { ...DEFAULT_SETTINGS, gatherMs: 3_600_000 }, listener);
+    connection.listenTo([BUSES]);
+    await expect.poll(() => listener.onSubscribed, PATIENTLY).toHaveBeenCalled();
+    await mqtt.publish(fleet(20));
+    await expect.poll(() => listener.onMessage, PATIENTLY).toHaveBeenCalledOnce();
+    await mqtt.publish(fleet(20));
+    await connection.close();
+    expect(listener.onMessage).toHaveBeenCalledTimes(40);
   });
 
   it('works on Redis Cluster', async () => {

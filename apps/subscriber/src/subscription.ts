@@ -51,7 +51,7 @@ export function subscribe(runtime: Runtime, network: NetworkConfig, feed: MqttFe
   return {
     async stop() {
       await Promise.all([leasing.stop(), sending.stop()]);
-      connection.listenTo([]);
+      await connection.close();
       try {
         status.takeDropped(buffer);
         await sender.flush();

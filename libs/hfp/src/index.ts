@@ -4,6 +4,6 @@
  * depend on the batch that it came in.
  */
 export { HFP_LIMITS } from './limits.ts';
-export { LineLog } from './line-log.ts';
+export { LineLog, MAX_BODY_BYTES } from './line-log.ts';
 export { type RawMessage, readHfpLines } from './lines.ts';
 export { HfpReader } from './reader.ts';

@@ -4,7 +4,7 @@ import type { RawMessage } from './lines.ts';
 
 const [LINE_FEED, RETURN, SPACE] = [0x0a, 0x0d, 0x20];
 /** Enough of any body to tell that it is too long: a character takes four bytes at most. */
-const MAX_BODY_BYTES = 4 * HFP_LIMITS.bodyLength + 1;
+export const MAX_BODY_BYTES = 4 * HFP_LIMITS.bodyLength + 1;
 const FIRST_BYTES = 4096;
 
 /**

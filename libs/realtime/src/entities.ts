@@ -38,7 +38,7 @@ function failure(entity: Kind, id: string, error: unknown): Reject {
 /**
  * One entity at a time, so that a broken one costs only itself.
  *
- * @param onTrip is given the id of each trip that is read
+ * @param onTrip is given the id of each trip that is kept
  */
 export function readEntities(
   feed: Feed,

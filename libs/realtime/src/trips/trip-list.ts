@@ -15,6 +15,8 @@ export class TripList {
   readonly #entities: number[] = [];
   readonly #hashes: number[] = [];
   readonly #twinKeys = new Set<string>();
+  /** They wait to be reported, since the trip whose twin one is may come later. */
+  readonly #extras: Pick<TripUpdate, 'key' | 'tripId'>[] = [];
 
   /** @param readAgain gives the reading of an entity that was added before */
   constructor(
@@ -29,10 +31,12 @@ export class TripList {
     this.#entities.push(entity);
     this.#hashes.push(hashText(trip.key) | 0);
     this.tally.count(reading, 1);
-    this.onTrip(trip.tripId);
+    if (trip.added) this.#extras.push({ key: trip.key, tripId: trip.tripId });
+    else this.onTrip(trip.tripId);
   }
 
   close(): this {
+    for (const { key, tripId } of this.#extras) if (!this.#twinKeys.has(key)) this.onTrip(tripId);
     const suspects = this.#suspects();
     const isTwin = ({ trip }: TripReading) => trip.added && this.#twinKeys.has(trip.key);
     const { kept, droppedKeys } = keepNewest(
