@@ -1,7 +1,7 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+
 /** A busy feed may never pause, and a stop must not wait for that. */
 const MAX_TURNS_TO_FINISH = 100;
-
-const nextTurn = () => new Promise(setImmediate);
 
 /**
  * Waking for each message costs more than reading it. So the first after a lull is held up, and those behind it gather

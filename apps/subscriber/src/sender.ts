@@ -2,7 +2,7 @@ import type { NetworkConfig } from '@linepulse/config';
 import { HFP_LIMITS, HfpReader, type LineLog } from '@linepulse/hfp';
 import { toSeconds } from '@linepulse/model';
 import { type Commit, type FeedRef, isBacklogged } from '@linepulse/queues';
-import { archiveIn, prepareForArchive, type Runtime, release } from '@linepulse/runtime';
+import { archiveIn, prepareForArchive, type Runtime, releaseBody } from '@linepulse/runtime';
 import { currentTraceId, inSpan } from '@linepulse/telemetry';
 import { Appender, type Outgoing } from './appender.ts';
 import type { MessageBuffer } from './buffer.ts';
@@ -89,12 +89,9 @@ export class Sender {
       writeStatus(commit);
       await archiveIn(commit, this.runtime, ref.network, record, lines);
     };
-    const onConfirmed = async () => {
+    const onConfirmed = () => {
       this.parts.buffer.removeBatch();
-      // The compression, which reads the bytes, may not have been waited for yet.
-      const gzipped = await lines;
-      if (gzipped) release(gzipped);
-      release(bytes);
+      return releaseBody(bytes, lines);
     };
     return { batch, receivedAtMs, review, alongside, onConfirmed };
   }

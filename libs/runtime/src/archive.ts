@@ -8,6 +8,7 @@ import {
   MAX_ARCHIVE_BACKLOG_BYTES,
   readArchiveStatus,
 } from '@linepulse/queues';
+import { release } from './release.ts';
 import type { Runtime } from './runtime.ts';
 
 export interface RawBody {
@@ -31,6 +32,13 @@ const compress = (bytes: Buffer): Promise<Buffer> =>
 export function prepareForArchive({ config }: Runtime, { bytes, gzipped }: RawBody): PreparedBody {
   if (config.retention.archiveSeconds === 0) return null;
   return gzipped ? Promise.resolve(gzipped) : compress(bytes);
+}
+
+/** Frees a body once it is committed. The compression, which reads it, may not have been waited for yet. */
+export async function releaseBody(bytes: Buffer, prepared: PreparedBody): Promise<void> {
+  const gzipped = await prepared;
+  if (gzipped) release(gzipped);
+  release(bytes);
 }
 
 /** Hands a body to the archiver, in the commit that hands its content to the differ. */

@@ -1,6 +1,6 @@
 /** What every role stands on: its connections, the way actors are run, and reads that span Redis and PostgreSQL. */
 export { runActors, sweepPauseMs } from './actors.ts';
-export { archiveIn, type PreparedBody, prepareForArchive, type RawBody } from './archive.ts';
+export { archiveIn, type PreparedBody, prepareForArchive, type RawBody, releaseBody } from './archive.ts';
 export { areasOf } from './areas.ts';
 export { csvOf } from './csv.ts';
 export { absentServices, isRedisConnected, succeedsSoon } from './health.ts';

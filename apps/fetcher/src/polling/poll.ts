@@ -1,10 +1,11 @@
 import { InputError, messageOf } from '@linepulse/model';
 import { FEED_LIMITS } from '@linepulse/realtime';
+import { releaseBody } from '@linepulse/runtime';
 import { inSpan } from '@linepulse/telemetry';
 import type { Timetable } from '@linepulse/timetable';
 import { fetchBody } from '../http/fetch.ts';
 import { afterBadPoll, afterGoodPoll, conditionsAt } from './poll-state.ts';
-import { type Reading, readBody, releaseBody } from './read-body.ts';
+import { type Reading, readBody } from './read-body.ts';
 import { recordBadPoll, recordGoodPoll } from './record.ts';
 import { nameOf, type Turn } from './turn.ts';
 
@@ -43,7 +44,7 @@ export async function poll(turn: Turn, timetables: readonly Timetable[]): Promis
     const timing = { startedAtMs, endedAtMs: receivedAtMs };
     const next = { ...afterGoodPoll(feed, state, response, timing), feedClock: reading.feedClock };
     const isRecorded = await recordGoodPoll(turn, next, reading, receivedAtMs);
-    if (response.modified) await releaseBody(response, reading);
+    if (response.modified) await releaseBody(response.bytes, reading.result === 'accepted' ? reading.forArchive : null);
     return isRecorded ? { result: reading.result, isBad: false } : null;
   } catch (cause) {
     if (cause instanceof LeaseLost) return null;

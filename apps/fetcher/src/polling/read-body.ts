@@ -1,6 +1,6 @@
 import type { FeedReview, Finding, PackedSnapshot, Reject } from '@linepulse/model';
 import { brokenClockFinding, type FeedClock, judgeSnapshot, openFeed, packSnapshot } from '@linepulse/realtime';
-import { type PreparedBody, prepareForArchive, type RawBody, type Runtime, release } from '@linepulse/runtime';
+import { type PreparedBody, prepareForArchive, type RawBody, type Runtime } from '@linepulse/runtime';
 import type { Timetable } from '@linepulse/timetable';
 
 export type Reading = { feedClock: FeedClock } & (
@@ -50,11 +50,4 @@ export function readBody(runtime: Runtime, { body, receivedAtMs, feedClock, time
       plannedShare,
     },
   };
-}
-
-/** For when the poll has been recorded. The compression, which reads the body, may not have been waited for yet. */
-export async function releaseBody({ bytes }: RawBody, reading: Reading): Promise<void> {
-  const gzipped = reading.result === 'accepted' ? await reading.forArchive : null;
-  if (gzipped) release(gzipped);
-  release(bytes);
 }
