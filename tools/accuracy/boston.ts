@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
-import { at } from '@linepulse/model';
+import { at } from '@linepulse/base';
+import type { Visit } from '@linepulse/statistics/visits';
 import { importTimetable, type Timetable } from '@linepulse/timetable';
-import type { Visit } from '@linepulse/visits';
 import { corpusPath } from '../testing/corpus.ts';
 import { Observer } from '../testing/observer.ts';
 

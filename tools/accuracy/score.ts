@@ -1,6 +1,6 @@
 import { MINUTE } from '@linepulse/model';
 import type { TrueVisit } from '@linepulse/simulator';
-import type { Visit } from '@linepulse/visits';
+import type { Visit } from '@linepulse/statistics/visits';
 
 export const CLOSE_SECONDS = 20;
 

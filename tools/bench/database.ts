@@ -1,6 +1,6 @@
 import { join } from 'node:path';
-import { at } from '@linepulse/model';
-import { startFeedServer } from '@linepulse/tools/testing/feed-server';
+import { at } from '@linepulse/base';
+import { startFeedServer } from '../testing/feed-server.ts';
 import { scratchFolder } from './harness/cache.ts';
 import { simulatedFeed } from './harness/inputs.ts';
 import { medians } from './harness/measure.ts';

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { at } from '@linepulse/model';
-import { Ledger } from '@linepulse/queues';
+import { at } from '@linepulse/base';
+import { Offsets } from '@linepulse/pipeline';
 import { POLL_SECONDS, simulatedFeed } from './harness/inputs.ts';
 import { serveManyFeeds } from './harness/many-feeds.ts';
 import { SNAPSHOTS_PER_RUN } from './harness/played-feed.ts';
@@ -30,8 +30,10 @@ async function polled(defer: Defer, count: number) {
   const cpu = await installation.cpuOf(() => sleep(ROUNDS.counted * ROUND_MS));
 
   const asked = networks.map((network) => [startMs, ...polledAtMs(network), Date.now()]);
-  const ledgers = await Promise.all(networks.map((network) => Ledger.read(broker, network)));
-  const behind = ledgers.filter((ledger) => ledger.feedsWithWork.length + ledger.shardsWithWork.length > 0).length;
+  const allOffsets = await Promise.all(networks.map((network) => Offsets.read(broker, network)));
+  const behind = allOffsets.filter(
+    (offsets) => offsets.feedsWithWork.length + offsets.shardsWithWork.length > 0,
+  ).length;
   const fewestAccepted = Math.min(...(await accepted(broker)));
   const bytes = (await at(rig.hosts, 0)('usage')).peakBytes + (await installation.redisInfo('used_memory_rss'));
   await installation.stop();

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { at } from '@linepulse/model';
+import { at } from '@linepulse/base';
 import { type Body, simulatedFeed } from './harness/inputs.ts';
 import { medians } from './harness/measure.ts';
 import {

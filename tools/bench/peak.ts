@@ -1,13 +1,14 @@
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
-import { at, HOUR, isoTime, MINUTE, toSeconds } from '@linepulse/model';
-import { Broker, readSourceStatus, readTimetableChecks } from '@linepulse/queues';
+import { at } from '@linepulse/base';
+import { HOUR, isoTime, MINUTE, toSeconds } from '@linepulse/model';
+import { Broker, readSourceStatus, readTimetableChecks } from '@linepulse/pipeline';
 import { findRunningServices } from '@linepulse/services';
 import type { HfpMessage } from '@linepulse/simulator';
 import { Database } from '@linepulse/store';
 import { createLogger } from '@linepulse/telemetry';
-import { startLinepulse } from '@linepulse/tools/testing/cli';
+import { startLinepulse } from '../testing/cli.ts';
 import { scratchFolder } from './harness/cache.ts';
 import { percentile } from './harness/measure.ts';
 import { processTree, sumOf } from './harness/processes.ts';

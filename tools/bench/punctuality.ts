@@ -1,12 +1,21 @@
 /** Times punctuality questions on a month of a large simulated city in PostgreSQL. See docs/punctuality.md. */
 import { parseArgs } from 'node:util';
-import { addDays, at, DAY, range, serviceDayStart } from '@linepulse/model';
-import { History, type HistorySource, punctualityRows, summariseSome } from '@linepulse/runtime';
+import { at, range } from '@linepulse/base';
+import {
+  DEFAULT_STANDARD,
+  dayKindOf,
+  History,
+  type HistorySource,
+  punctualityRows,
+  type Selection,
+  type Standard,
+  summariseSome,
+} from '@linepulse/history';
+import { addDays, DAY, serviceDayStart } from '@linepulse/model';
 import { createCity } from '@linepulse/simulator';
 import { addRelease, Database, tableBytes } from '@linepulse/store';
 import { nextRelease, summaryOf } from '@linepulse/timetable';
-import { DEFAULT_STANDARD, dayKindOf, type Selection, type Standard } from '@linepulse/visits';
-import { startPostgres } from '../testing/services.ts';
+import { startPostgres } from '../testing/services/postgres.ts';
 import { timetableOfZip } from '../testing/timetables.ts';
 import { loadDay, repeatDay, touchTrips } from './simulated-days.ts';
 

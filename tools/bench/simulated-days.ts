@@ -1,10 +1,10 @@
-import { at, DAY, getOrCreate, HOUR, serviceDayStart, tripKey } from '@linepulse/model';
-import { type HistorySource, summariseSome } from '@linepulse/runtime';
+import { at, getOrCreate } from '@linepulse/base';
+import { type HistorySource, loadSummaries, summariseSome } from '@linepulse/history';
+import { DAY, HOUR, serviceDayStart, tripKey } from '@linepulse/model';
 import type { City, TrueVisit } from '@linepulse/simulator';
-import { type Database, loadSummaries, storeWatches } from '@linepulse/store';
+import { type Candidate, hashOfLine, packTrip, type Sighting, storeWatches } from '@linepulse/statistics/visits';
+import type { Database } from '@linepulse/store';
 import type { Timetable } from '@linepulse/timetable';
-import { type Candidate, hashOfLine, type Sighting } from '@linepulse/visits';
-import { packTrip } from '../../libs/store/src/visits/packing.ts';
 
 const TRIPS_PER_INSERT = 1_000;
 

@@ -1,6 +1,6 @@
-import { at, range } from '@linepulse/model';
-import { readSourceStatus } from '@linepulse/queues';
-import { freePort } from '@linepulse/tools/testing/services/ports';
+import { at, range } from '@linepulse/base';
+import { readSourceStatus } from '@linepulse/pipeline';
+import { freePort } from '../testing/services/ports.ts';
 import { simulatedFeed } from './harness/inputs.ts';
 import { medians, percentile } from './harness/measure.ts';
 import { FEED, installFeed, SNAPSHOTS } from './harness/played-feed.ts';

@@ -1,7 +1,7 @@
 import { diffSnapshot, newDifferState } from '@linepulse/diff';
+import { openFeed, readSnapshot } from '@linepulse/formats/gtfs-realtime';
 import { ENTITY_TYPES, type Outcome } from '@linepulse/model';
-import { openFeed, readSnapshot } from '@linepulse/realtime';
-import { corpusIsAbsent } from '@linepulse/tools/testing/corpus';
+import { corpusIsAbsent } from '../testing/corpus.ts';
 import { recordedBodies } from './harness/recordings.ts';
 import type { Benchmark, Figure } from './harness/report.ts';
 import { benchConfig } from './harness/rig.ts';

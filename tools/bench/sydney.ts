@@ -1,4 +1,4 @@
-import { corpusIsAbsent } from '@linepulse/tools/testing/corpus';
+import { corpusIsAbsent } from '../testing/corpus.ts';
 import { medians } from './harness/measure.ts';
 import { cpuFigures, installFeed, measureBodies } from './harness/played-feed.ts';
 import { recordedBodies } from './harness/recordings.ts';

@@ -1,8 +1,8 @@
 import { appendFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { at } from '@linepulse/model';
-import { readTimetableChecks } from '@linepulse/queues';
+import { at } from '@linepulse/base';
+import { readTimetableChecks } from '@linepulse/pipeline';
 import { createCity } from '@linepulse/simulator';
 import { cachedFolder, scratchFolder } from './harness/cache.ts';
 import { simulatedFeed } from './harness/inputs.ts';

@@ -1,11 +1,12 @@
 import { configFor } from '@linepulse/config';
 import { diffHfp, newDifferState } from '@linepulse/diff';
-import { follow, newFollowed, newJourneysState } from '@linepulse/geo';
-import { HfpReader } from '@linepulse/hfp';
+import { Commit } from '@linepulse/engine';
+import { HfpReader } from '@linepulse/formats/hfp';
 import { HOUR, MINUTE } from '@linepulse/model';
-import { appendToTrail, Broker, Commit } from '@linepulse/queues';
+import { appendToTrail, Broker } from '@linepulse/pipeline';
+import { follow, newFollowed, newJourneysState } from '@linepulse/statistics/positions';
 import { createLogger } from '@linepulse/telemetry';
-import { startRestartableRedis } from '@linepulse/tools/testing/services';
+import { startRestartableRedis } from '../testing/services/redis.ts';
 import type { Benchmark } from './harness/report.ts';
 import { cityFor, HELSINKI_PEAK } from './live/traffic.ts';
 

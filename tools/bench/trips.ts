@@ -1,4 +1,4 @@
-import { at } from '@linepulse/model';
+import { at } from '@linepulse/base';
 import { simulatedFeed } from './harness/inputs.ts';
 import { medians } from './harness/measure.ts';
 import { installFeed, measureBodies, REPEATS, SNAPSHOTS, SNAPSHOTS_PER_RUN } from './harness/played-feed.ts';

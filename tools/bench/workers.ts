@@ -1,5 +1,5 @@
 import { availableParallelism } from 'node:os';
-import { at } from '@linepulse/model';
+import { at } from '@linepulse/base';
 import { type Body, simulatedFeed } from './harness/inputs.ts';
 import { serveManyFeeds } from './harness/many-feeds.ts';
 import { cpuMsOf, medians } from './harness/measure.ts';

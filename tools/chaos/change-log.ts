@@ -1,5 +1,5 @@
-import { type ChangeEntry, readChanges } from '@linepulse/queues';
-import { every, type Running, type Runtime } from '@linepulse/runtime';
+import { every } from '@linepulse/engine';
+import { type ChangeEntry, type Running, type Runtime, readChanges } from '@linepulse/pipeline';
 import { NETWORKS } from './recording.ts';
 
 const READ_EVERY_MS = 2_000;

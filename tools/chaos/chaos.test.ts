@@ -1,4 +1,4 @@
-import { seededRandom } from '@linepulse/model';
+import { seededRandom } from '@linepulse/base';
 import { describe, expect, it } from 'vitest';
 import { ROLES } from './fleet.ts';
 import { type Fault, planFaults } from './plan.ts';

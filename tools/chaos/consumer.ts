@@ -1,7 +1,8 @@
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { at, type Change, isoTime, presentTrip, presentVehicle, type Random } from '@linepulse/model';
-import type { ChangeEntry } from '@linepulse/queues';
+import { at, type Random } from '@linepulse/base';
+import { type Change, isoTime, presentTrip, presentVehicle } from '@linepulse/model';
+import type { ChangeEntry } from '@linepulse/pipeline';
 import { WebSocket } from 'ws';
 import type { Verdict } from './verdict.ts';
 import { until } from './wait.ts';

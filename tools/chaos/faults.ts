@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { at } from '@linepulse/model';
-import { Ledger } from '@linepulse/queues';
+import { at } from '@linepulse/base';
+import { Offsets } from '@linepulse/pipeline';
 import type { Trap, Worker } from './fleet.ts';
 import { type Fault, MOMENTS } from './plan.ts';
 import { NETWORKS } from './recording.ts';
@@ -78,7 +78,7 @@ async function disturbServices(stage: Stage, fault: Exclude<Fault, WorkerFault>)
     case 'new shard count': {
       stage.setShards(fault.shards);
       await replace(await fleet.claim('aggregator'), 'SIGTERM');
-      const hasChanged = async (id: string) => (await Ledger.read(runtime.broker, id)).shardCount === fault.shards;
+      const hasChanged = async (id: string) => (await Offsets.read(runtime.broker, id)).shardCount === fault.shards;
       await until('the shard count had changed', () => holdsForAll(NETWORKS, hasChanged));
     }
   }

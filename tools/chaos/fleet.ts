@@ -2,7 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type CommandOptions, type RunningCommand, startLinepulse } from '../testing/cli.ts';
-import { freePort } from '../testing/services.ts';
+import { freePort } from '../testing/services/ports.ts';
 import { until } from './wait.ts';
 
 export const ROLES = ['fetcher', 'differ', 'aggregator', 'archiver', 'api'] as const;

@@ -1,6 +1,7 @@
-import { type Database, loadWindows, readPositions, readTrips } from '@linepulse/store';
-import { visitsOf } from '@linepulse/visits';
-import { rowsOf } from '@linepulse/windows';
+import { readPositions } from '@linepulse/statistics/positions';
+import { readTrips, visitsOf } from '@linepulse/statistics/visits';
+import { loadWindows, rowsOf } from '@linepulse/statistics/windows';
+import type { Database } from '@linepulse/store';
 import { NETWORKS } from './recording.ts';
 import { sameRows, type Verdict } from './verdict.ts';
 

@@ -2,7 +2,7 @@ import { renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Config, loadConfig } from '@linepulse/config';
 import { openTimetable } from '@linepulse/fetcher';
-import { openRuntime, type Runtime, type RuntimeOptions } from '@linepulse/runtime';
+import { openRuntime, type Runtime, type RuntimeOptions } from '@linepulse/pipeline';
 import type { City } from '@linepulse/simulator';
 import { createLogger } from '@linepulse/telemetry';
 import { startFeedServer } from '../testing/feed-server.ts';

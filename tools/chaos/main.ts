@@ -1,5 +1,5 @@
 /** `npm run chaos`: see docs/guarantees.md. */
-import { seededRandom } from '@linepulse/model';
+import { seededRandom } from '@linepulse/base';
 import { Command, InvalidArgumentError } from 'commander';
 import { ROLES } from './fleet.ts';
 import { planFaults } from './plan.ts';

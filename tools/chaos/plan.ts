@@ -1,4 +1,4 @@
-import { at, type Random, range } from '@linepulse/model';
+import { at, type Random, range } from '@linepulse/base';
 import type { RoleName, Trap } from './fleet.ts';
 
 /** Past a job's lock, a poll's lease, and the time for which the database lets a transaction stand idle. */

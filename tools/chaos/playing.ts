@@ -1,5 +1,11 @@
-import { appendToInbox, LEDGER, Ledger, listPendingWindows, readArchiveStatus } from '@linepulse/queues';
-import type { Runtime } from '@linepulse/runtime';
+import {
+  appendToInbox,
+  listPendingWindows,
+  OFFSET,
+  Offsets,
+  type Runtime,
+  readArchiveStatus,
+} from '@linepulse/pipeline';
 import type { Installation } from './installation.ts';
 import { NETWORKS, START } from './recording.ts';
 import { holdsForAll, until } from './wait.ts';
@@ -19,7 +25,7 @@ export async function endFeeds({ tapes, runtime }: Installation): Promise<void> 
   await until('the database had every row', () =>
     holdsForAll(NETWORKS, async (network) => {
       await broker.nudge('write', [{ network }]);
-      const rows = (await Ledger.read(broker, network)).count(LEDGER.outboxRows);
+      const rows = (await Offsets.read(broker, network)).count(OFFSET.outboxRows);
       return rows <= 0 && (await listPendingWindows(broker, network)).length === 0;
     }),
   );
@@ -36,7 +42,7 @@ export const untilArchived = ({ broker }: Runtime): Promise<number> =>
 const untilRead = ({ broker, config }: Runtime) =>
   until('the shards had read every change', () =>
     holdsForAll(config.networks, async ({ id }) => {
-      const { feedsWithWork, shardsWithWork } = await Ledger.read(broker, id);
+      const { feedsWithWork, shardsWithWork } = await Offsets.read(broker, id);
       return feedsWithWork.length + shardsWithWork.length === 0;
     }),
   );

@@ -1,4 +1,4 @@
-import type { FeedRef } from '@linepulse/queues';
+import type { FeedRef } from '@linepulse/pipeline';
 import { type City, createCity } from '@linepulse/simulator';
 import type { FeedServer, Reply, SeenRequest } from '../testing/feed-server.ts';
 

@@ -1,5 +1,5 @@
-import { at } from '@linepulse/model';
-import { compareEntryIds, Ledger, readDifferStatus } from '@linepulse/queues';
+import { at } from '@linepulse/base';
+import { compareEntryIds, Offsets, readDifferStatus } from '@linepulse/pipeline';
 import { MOMENTS, type Moment } from './plan.ts';
 import { NETWORKS, timeOf } from './recording.ts';
 import type { Stage } from './stage.ts';
@@ -32,7 +32,7 @@ export async function untilFlowing({ tapes, runtime: { broker } }: Stage): Promi
     let newest: string | undefined;
     return until('the shards had read it', async () => {
       newest ??= at(await broker.redis.xrevrange(broker.keys(network).changes, '+', '-', 'COUNT', 1), 0)[0];
-      return compareEntryIds(newest, (await Ledger.read(broker, network)).readByAllShards ?? '0-0') <= 0;
+      return compareEntryIds(newest, (await Offsets.read(broker, network)).readByAllShards ?? '0-0') <= 0;
     });
   });
   return diffedMs + Math.max(...(await Promise.all(readMs)));

@@ -1,8 +1,8 @@
 import { startAggregator } from '@linepulse/aggregator';
 import { Archive } from '@linepulse/archiver';
+import { at } from '@linepulse/base';
 import { startDiffer } from '@linepulse/differ';
 import { startFetcher } from '@linepulse/fetcher';
-import { at } from '@linepulse/model';
 import { Database } from '@linepulse/store';
 import { runLinepulse } from '../testing/cli.ts';
 import { ChangeLog } from './change-log.ts';

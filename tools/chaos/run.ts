@@ -1,5 +1,5 @@
 import { cp } from 'node:fs/promises';
-import { messageOf, seededRandom } from '@linepulse/model';
+import { messageOf, seededRandom } from '@linepulse/base';
 import { ChangeLog } from './change-log.ts';
 import { Consumer } from './consumer.ts';
 import { inflict } from './faults.ts';

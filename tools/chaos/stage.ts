@@ -1,10 +1,5 @@
-import {
-  type RestartableRedis,
-  startPostgres,
-  startRedisCluster,
-  startRestartableRedis,
-  type TestPostgres,
-} from '../testing/services.ts';
+import { startPostgres, type TestPostgres } from '../testing/services/postgres.ts';
+import { type RestartableRedis, startRedisCluster, startRestartableRedis } from '../testing/services/redis.ts';
 import { startTcpGate, type TcpGate } from '../testing/tcp-gate.ts';
 import { Fleet, type RoleName } from './fleet.ts';
 import { type Installation, install } from './installation.ts';

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { at } from '@linepulse/model';
+import { at } from '@linepulse/base';
 import { alertQueries, dashboardQueries } from './files.ts';
 import type { Stack } from './stack.ts';
 

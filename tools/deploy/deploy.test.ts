@@ -1,10 +1,10 @@
 import { join } from 'node:path';
 import { ROLE_NAMES } from '@linepulse/cli';
 import { loadConfig } from '@linepulse/config';
-import { serveApi } from '@linepulse/tools/testing/api';
-import { startLinepulse } from '@linepulse/tools/testing/cli';
-import { useRuntimes } from '@linepulse/tools/testing/runtime';
 import { expect, it, onTestFinished } from 'vitest';
+import { serveApi } from '../testing/api.ts';
+import { startLinepulse } from '../testing/cli.ts';
+import { useRuntimes } from '../testing/runtime.ts';
 import { alertQueries, CHECKOUT, dashboardQueries, readYaml } from './files.ts';
 
 const runtimes = useRuntimes();

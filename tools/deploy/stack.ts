@@ -3,7 +3,7 @@ import { cpSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
-import { at, range } from '@linepulse/model';
+import { at, range } from '@linepulse/base';
 import { type Child, startChild } from '@linepulse/services';
 import { CHECKOUT } from './files.ts';
 import { imageEnvironment } from './image.ts';

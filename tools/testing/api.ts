@@ -1,5 +1,5 @@
 import { startApi } from '@linepulse/api';
-import type { Runtime } from '@linepulse/runtime';
+import type { Runtime } from '@linepulse/pipeline';
 import { expect, onTestFinished } from 'vitest';
 
 export interface TestApi {

@@ -1,5 +1,5 @@
-import { type PackedPositions, type Position, PositionRuns } from '@linepulse/geo';
 import type { Snapshot, Vehicle } from '@linepulse/model';
+import { type PackedPositions, type Position, PositionRuns } from '@linepulse/statistics/positions';
 import { aSnapshot, aTrip, aVehicle, EIGHT_O_CLOCK } from './entities.ts';
 
 // On the equator, a metre is the same number of degrees in both directions.

@@ -1,4 +1,4 @@
-import { LineLog, type RawMessage } from '@linepulse/hfp';
+import { LineLog, type RawMessage } from '@linepulse/formats/hfp';
 
 export interface HfpOptions {
   event?: string;

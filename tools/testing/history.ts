@@ -1,16 +1,8 @@
+import { journeysSeen, type LineDay, lineDayOf } from '@linepulse/history';
 import { localDate, secondsOfGtfsTime, serviceDayStart } from '@linepulse/model';
-import type { Runtime } from '@linepulse/runtime';
-import { storeWatches } from '@linepulse/store';
+import type { Runtime } from '@linepulse/pipeline';
+import { type Candidate, Coverage, hashOfLine, type Sighting, storeWatches } from '@linepulse/statistics/visits';
 import type { Timetable } from '@linepulse/timetable';
-import {
-  type Candidate,
-  Coverage,
-  hashOfLine,
-  journeysSeen,
-  type LineDay,
-  lineDayOf,
-  type Sighting,
-} from '@linepulse/visits';
 import { aSighting, aVisit } from './visits.ts';
 
 export const MONDAY = '20260105';

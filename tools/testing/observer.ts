@@ -1,9 +1,17 @@
+import { getOrCreate } from '@linepulse/base';
 import { type DifferState, diffEnd, diffHfp, diffSnapshot, newDifferState } from '@linepulse/diff';
-import { HfpReader, type RawMessage } from '@linepulse/hfp';
-import { getOrCreate, type Publication, type Snapshot } from '@linepulse/model';
-import { openFeed, readSnapshot } from '@linepulse/realtime';
+import { openFeed, readSnapshot } from '@linepulse/formats/gtfs-realtime';
+import { HfpReader, type RawMessage } from '@linepulse/formats/hfp';
+import type { Publication, Snapshot } from '@linepulse/model';
+import {
+  newObserverState,
+  observe,
+  type Sighting,
+  settleTrips,
+  type Visit,
+  visitsOf,
+} from '@linepulse/statistics/visits';
 import type { Timetable } from '@linepulse/timetable';
-import { newObserverState, observe, type Sighting, settleTrips, type Visit, visitsOf } from '@linepulse/visits';
 
 const OPTIONS = { heartbeatSeconds: 60, evictAfterPolls: 30 };
 

@@ -1,6 +1,5 @@
 import type { Snapshot } from '@linepulse/model';
-import { appendToInbox, type InboxMessage, LEDGER, Ledger } from '@linepulse/queues';
-import type { Runtime } from '@linepulse/runtime';
+import { appendToInbox, type InboxMessage, OFFSET, Offsets, type Runtime } from '@linepulse/pipeline';
 import { expect } from 'vitest';
 
 /** For `expect.poll` and `vi.waitFor`: long enough for a machine under load. */
@@ -18,10 +17,10 @@ export const sendSnapshot = (runtime: Runtime, snapshot: Snapshot, feed?: string
 export async function untilDrained({ broker }: Runtime, network = 'city'): Promise<void> {
   await expect
     .poll(async () => {
-      const ledger = await Ledger.read(broker, network);
-      const rows = ledger.count(LEDGER.outboxRows);
+      const offsets = await Offsets.read(broker, network);
+      const rows = offsets.count(OFFSET.outboxRows);
       if (rows > 0) await broker.nudge('write', [{ network }]);
-      return { feeds: ledger.feedsWithWork, shards: ledger.shardsWithWork, rows };
+      return { feeds: offsets.feedsWithWork, shards: offsets.shardsWithWork, rows };
     }, PATIENTLY)
     .toEqual({ feeds: [], shards: [], rows: 0 });
 }
@@ -29,5 +28,5 @@ export async function untilDrained({ broker }: Runtime, network = 'city'): Promi
 /** Sends a snapshot, and waits until its changes are on the stream. */
 export async function publish(runtime: Runtime, snapshot: Snapshot, feed?: string): Promise<void> {
   await sendSnapshot(runtime, snapshot, feed);
-  await expect.poll(async () => (await Ledger.read(runtime.broker, 'city')).feedsWithWork, PATIENTLY).toEqual([]);
+  await expect.poll(async () => (await Offsets.read(runtime.broker, 'city')).feedsWithWork, PATIENTLY).toEqual([]);
 }

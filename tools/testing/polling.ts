@@ -1,7 +1,6 @@
 import type { Config, HttpFeed, NetworkConfig } from '@linepulse/config';
 import type { Snapshot } from '@linepulse/model';
-import { peekInbox, readSourceStatus } from '@linepulse/queues';
-import type { Runtime } from '@linepulse/runtime';
+import { peekInbox, type Runtime, readSourceStatus } from '@linepulse/pipeline';
 import { onTestFinished } from 'vitest';
 import { type FeedServer, startFeedServer } from './feed-server.ts';
 import { testConfig, testNetwork } from './runtime.ts';

@@ -1,5 +1,6 @@
+import { every } from '@linepulse/engine';
 import { type Clock, toSeconds } from '@linepulse/model';
-import { every, type Running } from '@linepulse/runtime';
+import type { Running } from '@linepulse/pipeline';
 import type { City } from '@linepulse/simulator';
 import type { Logger } from '@linepulse/telemetry';
 import { connectAsync } from 'mqtt';

@@ -3,10 +3,11 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { type Config, configFor, type NetworkConfig, redactorFor } from '@linepulse/config';
-import { openRuntime, type Role, type Runtime, type RuntimeOptions } from '@linepulse/runtime';
+import { openRuntime, type Role, type Runtime, type RuntimeOptions } from '@linepulse/pipeline';
 import { createLogger } from '@linepulse/telemetry';
 import { afterAll, beforeAll, onTestFinished } from 'vitest';
-import { startPostgres, startRedis, type TestPostgres, type TestRedis } from './services.ts';
+import { startPostgres, type TestPostgres } from './services/postgres.ts';
+import { startRedis, type TestRedis } from './services/redis.ts';
 
 /** A network with the id `city`, whose feeds the test plays in itself unless it gives others. */
 export function testNetwork(overrides: Partial<NetworkConfig> = {}): NetworkConfig {

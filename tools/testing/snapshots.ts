@@ -1,4 +1,4 @@
-import { openFeed, readSnapshot, type SnapshotReading } from '@linepulse/realtime';
+import { openFeed, readSnapshot, type SnapshotReading } from '@linepulse/formats/gtfs-realtime';
 import type { Timetable } from '@linepulse/timetable';
 import { type FeedSpec, feedBody } from './feeds.ts';
 

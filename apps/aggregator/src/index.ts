@@ -1,5 +1,6 @@
 /** The aggregator role: the shards that turn changes into statistics, and the writer that stores them. */
-import { every, type Role, runActors, sweepPauseMs, together } from '@linepulse/runtime';
+import { every, together } from '@linepulse/engine';
+import { type Role, runActors, sweepPauseMs } from '@linepulse/pipeline';
 import { tendRedis } from './chores/index.ts';
 import { createShard } from './shard.ts';
 import { startWriter } from './writer/index.ts';
@@ -10,7 +11,7 @@ export const startAggregator: Role = async (runtime) =>
       queue: 'aggregate',
       sweepEveryMs: 5_000,
       hasState: true,
-      withWork: (network, ledger) => ledger.shardsWithWork.map((shard) => ({ network, shard })),
+      withWork: (network, offsets) => offsets.shardsWithWork.map((shard) => ({ network, shard })),
       create: (ref) => createShard(runtime, ref),
     }),
     startWriter(runtime),

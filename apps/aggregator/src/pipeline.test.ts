@@ -1,14 +1,23 @@
+import { range } from '@linepulse/base';
 import { startDiffer } from '@linepulse/differ';
-import { range, type Snapshot } from '@linepulse/model';
-import { Commit, LEDGER, Ledger, listPendingWindows, readChanges, STAGES, writeSourceStatus } from '@linepulse/queues';
-import { type Runtime, windowRows } from '@linepulse/runtime';
-import { loadWindows } from '@linepulse/store';
+import { Commit } from '@linepulse/engine';
+import type { Snapshot } from '@linepulse/model';
+import {
+  listPendingWindows,
+  OFFSET,
+  Offsets,
+  type Runtime,
+  readChanges,
+  STAGES,
+  windowRows,
+  writeSourceStatus,
+} from '@linepulse/pipeline';
+import { loadWindows, rowsOf } from '@linepulse/statistics/windows';
 import { aSnapshot, aTrip, EIGHT_O_CLOCK as T } from '@linepulse/tools/testing/entities';
 import { arbitrarySnapshots, inAnyOrder, naiveWindowRows } from '@linepulse/tools/testing/naive-windows';
 import { PATIENTLY, publish, send, sendSnapshot, untilDrained } from '@linepulse/tools/testing/pipeline';
 import { type TestRuntime, testConfig, testNetwork, useRuntimes } from '@linepulse/tools/testing/runtime';
 import { startTcpGate } from '@linepulse/tools/testing/tcp-gate';
-import { rowsOf } from '@linepulse/windows';
 import fc from 'fast-check';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { tendRedis } from './chores/index.ts';
@@ -73,8 +82,8 @@ it.for(fc.sample(arbitrarySnapshots, { seed, numRuns: 4 }).map((snapshots) => ({
     expect(await finalRows(runtime)).toEqual(naiveWindowRows(snapshots));
     expect(await readChanges(runtime.broker, 'city', null)).toHaveLength(snapshots.length + 1);
     await untilDrained(runtime);
-    const ledger = await Ledger.read(runtime.broker, 'city');
-    expect(STAGES.map((stage) => ledger.count(LEDGER.waitingBytes(stage)))).toEqual([0, 0, 0]);
+    const offsets = await Offsets.read(runtime.broker, 'city');
+    expect(STAGES.map((stage) => offsets.count(OFFSET.waitingBytes(stage)))).toEqual([0, 0, 0]);
   },
 );
 
@@ -243,7 +252,7 @@ describe('a changed config', () => {
       for (const snapshot of snapshots.slice(part * 10, part * 10 + 10)) await sendSnapshot(runtime, snapshot);
       runtime.config.pipeline.shards = shards;
       const shardCount = () =>
-        tendRedis(runtime).then(async () => (await Ledger.read(runtime.broker, 'city')).shardCount);
+        tendRedis(runtime).then(async () => (await Offsets.read(runtime.broker, 'city')).shardCount);
       await expect.poll(shardCount, PATIENTLY).toBe(shards);
     }
     expect(await finalRows(runtime)).toEqual(naiveWindowRows(snapshots.slice(0, 40)));
@@ -256,7 +265,7 @@ describe('a changed config', () => {
     runtime.config.pipeline.shards = 2;
     await tendRedis(runtime);
     await play(runtime, [late(0)]);
-    expect((await Ledger.read(runtime.broker, 'city')).shardCount).toBe(2);
+    expect((await Offsets.read(runtime.broker, 'city')).shardCount).toBe(2);
   });
 
   it('leaves a feed that it does not list alone, for as long as a source tends it', async () => {

@@ -1,7 +1,8 @@
+import { range } from '@linepulse/base';
 import { diffSnapshot, newDifferState } from '@linepulse/diff';
-import { range } from '@linepulse/model';
-import { appendChanges, Commit, LEDGER, readTogether } from '@linepulse/queues';
-import { openFeed, readSnapshot } from '@linepulse/realtime';
+import { Commit, readTogether } from '@linepulse/engine';
+import { openFeed, readSnapshot } from '@linepulse/formats/gtfs-realtime';
+import { appendChanges, OFFSET } from '@linepulse/pipeline';
 import { createCity } from '@linepulse/simulator';
 import { EIGHT_O_CLOCK as T } from '@linepulse/tools/testing/entities';
 import { type TestRuntime, testConfig, useRuntimes } from '@linepulse/tools/testing/runtime';
@@ -33,7 +34,7 @@ async function play(isKept: boolean, snapshots: number) {
   const { broker, config } = runtime;
   const keys = broker.keys('city');
   await runtime.timetables.adopt('city', timetable);
-  await broker.redis.hset(keys.ledger, LEDGER.shardCount, 1);
+  await broker.redis.hset(keys.offsets, OFFSET.shardCount, 1);
   const differs = { tripUpdates: newDifferState(), vehiclePositions: newDifferState() };
   const kept = createShard(runtime, SHARD);
   for (const time of range(snapshots).map((poll) => T + 30 * poll)) {

@@ -1,5 +1,5 @@
-import { Commit, type JournalEntry, type ShardRef, StoredState, type StreamEntry } from '@linepulse/queues';
-import type { Runtime } from '@linepulse/runtime';
+import { Commit, type JournalEntry, StoredState, type StreamEntry } from '@linepulse/engine';
+import type { Runtime, ShardRef } from '@linepulse/pipeline';
 import { applyEntries, newShardState, type ShardState } from './statistics/index.ts';
 import type { Circumstances } from './statistics/statistic.ts';
 

@@ -1,14 +1,14 @@
+import { Actor, Commit, type JournalSize } from '@linepulse/engine';
 import {
-  Actor,
-  Commit,
   consumeChanges,
-  type JournalSize,
-  LEDGER,
-  Ledger,
+  networkOf,
+  OFFSET,
+  Offsets,
+  type Runtime,
   readShardChanges,
   type ShardRef,
-} from '@linepulse/queues';
-import { networkOf, type Runtime, zoneOf } from '@linepulse/runtime';
+  zoneOf,
+} from '@linepulse/pipeline';
 import { inSpan } from '@linepulse/telemetry';
 import { journalEntryOf, storedShard } from './shard-state.ts';
 import { applyEntries } from './statistics/index.ts';
@@ -36,24 +36,24 @@ export function createShard(runtime: Runtime, ref: ShardRef): () => Promise<bool
   const { broker } = runtime;
   const { network, shard } = ref;
   const keys = broker.keys(network);
-  const cursorField = LEDGER.shardCursor(shard);
-  const newActor = () => new Actor(broker.redis, { key: keys.ledger, field: cursorField }, storedShard(runtime, ref));
+  const cursorField = OFFSET.shardCursor(shard);
+  const newActor = () => new Actor(broker.redis, { key: keys.offsets, field: cursorField }, storedShard(runtime, ref));
   let held = { shardCount: 0, actor: newActor() };
 
   return async () => {
-    const ledger = await Ledger.read(broker, network);
-    if (!ledger.shardsWithWork.includes(shard)) return false;
+    const offsets = await Offsets.read(broker, network);
+    if (!offsets.shardsWithWork.includes(shard)) return false;
     // A new shard count deals the state out again without moving the cursors.
-    const { shardCount } = ledger;
+    const { shardCount } = offsets;
     if (shardCount !== held.shardCount) held = { shardCount, actor: newActor() };
 
-    const cursor = ledger.text(cursorField);
+    const cursor = offsets.text(cursorField);
     const entries = await readShardChanges(broker, ref, cursor);
     const last = entries.at(-1);
     if (!last) return false;
 
     let hasRows = false;
-    const commit = new Commit().expect(keys.ledger, LEDGER.shardCount, String(shardCount));
+    const commit = new Commit().expect(keys.offsets, OFFSET.shardCount, String(shardCount));
     const wakeWriter = () => {
       hasRows = true;
     };
@@ -66,8 +66,8 @@ export function createShard(runtime: Runtime, ref: ShardRef): () => Promise<bool
       return journal && hasRoom(journal) ? journalEntryOf(entries, step) : null;
     });
     if (!isCommitted) return true;
-    if (hasRows || ledger.count(LEDGER.outboxRows) >= WRITE_AT_ROWS) await broker.nudge('write', [{ network }]);
+    if (hasRows || offsets.count(OFFSET.outboxRows) >= WRITE_AT_ROWS) await broker.nudge('write', [{ network }]);
     // What has come since the step began has a job of its own, or is meant to wait for the sweep.
-    return entries.length < ledger.count(LEDGER.unreadEntries(shard));
+    return entries.length < offsets.count(OFFSET.unreadEntries(shard));
   };
 }

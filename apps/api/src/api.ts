@@ -1,4 +1,4 @@
-import type { Runtime } from '@linepulse/runtime';
+import type { Runtime } from '@linepulse/pipeline';
 import type { FastifyInstance } from 'fastify';
 import type { StreamLimits } from './changes/limits.ts';
 import type { Mirrors } from './live/mirrors.ts';

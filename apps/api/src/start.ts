@@ -1,6 +1,6 @@
 import { type AddressInfo, isIPv6 } from 'node:net';
-import { InputError, messageOf } from '@linepulse/model';
-import type { Running, Runtime } from '@linepulse/runtime';
+import { InputError, messageOf } from '@linepulse/base';
+import type { Running, Runtime } from '@linepulse/pipeline';
 import { QUEUES_PATH } from './api.ts';
 import { createServer } from './server.ts';
 

@@ -1,12 +1,14 @@
 /** The archiver role: keeps every accepted body on disk, and keeps all stored history within its limits. */
-import { readArchiveStatus } from '@linepulse/queues';
-import { every, type Role, runActors, together } from '@linepulse/runtime';
+
+import { every, together } from '@linepulse/engine';
+import { type Role, readArchiveStatus, runActors } from '@linepulse/pipeline';
 import { createUpkeep } from './upkeep/index.ts';
 import { archiveWaiting } from './write.ts';
 
 export { Archive, type SegmentFile } from './files/archive.ts';
 export type { RunSettings } from './files/segment.ts';
 export { dataDirBytes } from './upkeep/disk-cap.ts';
+
 export { archiveWaiting, createUpkeep };
 
 // Bodies wait in Redis this long, so that a segment holds several.

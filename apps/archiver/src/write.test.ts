@@ -1,12 +1,20 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { gunzipSync, gzipSync } from 'node:zlib';
-import { at } from '@linepulse/model';
-import { Commit, MAX_ARCHIVE_BACKLOG_BYTES, readArchiveStatus } from '@linepulse/queues';
-import { archiveIn, prepareForArchive, type RawBody, type Runtime } from '@linepulse/runtime';
+import { at } from '@linepulse/base';
+import { Commit } from '@linepulse/engine';
+import {
+  archiveIn,
+  MAX_ARCHIVE_BACKLOG_BYTES,
+  prepareForArchive,
+  type RawBody,
+  type Runtime,
+  readArchiveStatus,
+} from '@linepulse/pipeline';
 import { useRuntimes } from '@linepulse/tools/testing/runtime';
 import { unzipSync, zipSync } from 'fflate';
 import { expect, it } from 'vitest';
-import { Archive, archiveWaiting } from './index.ts';
+import { Archive } from './files/archive.ts';
+import { archiveWaiting } from './index.ts';
 
 const runtimes = useRuntimes();
 const open = () => runtimes.open({ databaseUrl: 'postgres://unused' });
@@ -64,7 +72,7 @@ it('keeps large bodies whole, in segments of bounded size, and leaves none of th
   for (const _ of bodies) rounds.push(await archiveWaiting(runtime, 'city'));
   expect(rounds).toEqual([true, true, false]);
   expect((await archived(runtime)).map(([, body], index) => body === bodies[index])).toEqual([true, true, true]);
-  expect(await runtime.broker.redis.keys(runtime.broker.keys('city').named('parcel:*'))).toEqual([]);
+  expect(await runtime.broker.redis.keys(runtime.broker.keys('city').named('blob:*'))).toEqual([]);
 });
 
 it('counts what it cannot keep once too much is waiting', async () => {

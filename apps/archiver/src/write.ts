@@ -1,7 +1,15 @@
 import { mkdir, statfs } from 'node:fs/promises';
-import { messageOf } from '@linepulse/model';
-import { type ArchiveEntry, peekArchive, readArchiveStatus, trimArchive, writeArchiveStop } from '@linepulse/queues';
-import { networkOf, type Runtime, release } from '@linepulse/runtime';
+import { messageOf } from '@linepulse/base';
+import { release } from '@linepulse/engine';
+import {
+  type ArchiveEntry,
+  networkOf,
+  peekArchive,
+  type Runtime,
+  readArchiveStatus,
+  trimArchive,
+  writeArchiveStop,
+} from '@linepulse/pipeline';
 import { serializeTimetable } from '@linepulse/timetable';
 import { Archive } from './files/archive.ts';
 

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { InputError } from '@linepulse/model';
+import { InputError } from '@linepulse/base';
 
 // Work that is cut short is done again by another process, so a stop need not wait for a service that is down.
 const STOP_LIMIT_MS = 20_000;

@@ -1,5 +1,5 @@
 #!/usr/bin/env node
-import { ExplainedError } from '@linepulse/model';
+import { ExplainedError } from '@linepulse/base';
 import { CommanderError } from 'commander';
 import { printable } from './output.ts';
 import { createProgram } from './program.ts';

@@ -1,9 +1,9 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { startAggregator } from '@linepulse/aggregator';
+import { at, getOrCreate } from '@linepulse/base';
 import { startDiffer } from '@linepulse/differ';
-import { type RawMessage, readHfpLines } from '@linepulse/hfp';
-import { at, getOrCreate } from '@linepulse/model';
-import { readDifferStatus } from '@linepulse/queues';
+import { type RawMessage, readHfpLines } from '@linepulse/formats/hfp';
+import { readDifferStatus } from '@linepulse/pipeline';
 import { subscriberWith } from '@linepulse/subscriber';
 import { serveApi } from '@linepulse/tools/testing/api';
 import { corpusIsAbsent, corpusPath } from '@linepulse/tools/testing/corpus';

@@ -1,10 +1,10 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { startAggregator } from '@linepulse/aggregator';
+import { range } from '@linepulse/base';
 import { startDiffer } from '@linepulse/differ';
-import { type Change, range, toSeconds } from '@linepulse/model';
-import { readChanges } from '@linepulse/queues';
-import type { Runtime } from '@linepulse/runtime';
+import { type Change, toSeconds } from '@linepulse/model';
+import { type Runtime, readChanges } from '@linepulse/pipeline';
 import { createCity } from '@linepulse/simulator';
 import { startSubscriber } from '@linepulse/subscriber';
 import { makeCertificate } from '@linepulse/tools/testing/certificates';

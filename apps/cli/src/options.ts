@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { InputError } from '@linepulse/model';
+import { InputError } from '@linepulse/base';
 import { InvalidArgumentError, Option } from 'commander';
 
 /** Wrong use of the command line, which exits with 2. */

@@ -1,4 +1,4 @@
-import type { Role } from '@linepulse/runtime';
+import type { Role } from '@linepulse/pipeline';
 
 /** In the order of the data. A process loads only the roles that it runs. */
 export const ROLES = {

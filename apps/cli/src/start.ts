@@ -1,9 +1,9 @@
 import { resolve } from 'node:path';
 import { setFlagsFromString } from 'node:v8';
+import { messageOf } from '@linepulse/base';
 import { type Config, redactorFor } from '@linepulse/config';
-import { messageOf } from '@linepulse/model';
-import { openRuntime, type Runtime, type RuntimeOptions } from '@linepulse/runtime';
-import { addGeometryViews } from '@linepulse/store';
+import { openRuntime, type Runtime, type RuntimeOptions } from '@linepulse/pipeline';
+import { addGeometryViews } from '@linepulse/statistics/positions';
 import { createLogger } from '@linepulse/telemetry';
 import type { Lifetime } from './lifetime.ts';
 import { ROLES, type RoleName } from './roles.ts';

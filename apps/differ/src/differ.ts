@@ -1,3 +1,4 @@
+import { range } from '@linepulse/base';
 import {
   closeQuality,
   cutPendingHfp,
@@ -9,27 +10,22 @@ import {
   diffSnapshot,
   measureQuality,
 } from '@linepulse/diff';
-import { range } from '@linepulse/model';
+import { Actor, Commit, type JournalEntry, type JournalSize, MAX_JOURNAL_STEPS, release } from '@linepulse/engine';
 import {
-  Actor,
   appendChanges,
   appendToOutbox,
-  Commit,
   consumeInbox,
   countOutcomes,
   discard,
   type FeedRef,
   type InboxEntry,
   type InboxMessage,
-  type JournalEntry,
-  type JournalSize,
-  LEDGER,
-  MAX_JOURNAL_STEPS,
+  OFFSET,
   peekInbox,
+  type Runtime,
   storedDiffer,
   writeDifferStatus,
-} from '@linepulse/queues';
-import { type Runtime, release } from '@linepulse/runtime';
+} from '@linepulse/pipeline';
 import { currentTraceParent, inSpan } from '@linepulse/telemetry';
 
 /**
@@ -57,30 +53,30 @@ function diffMessage(state: DifferState, message: InboxMessage, options: DiffOpt
 }
 
 function journalEntryOf(
-  { message, encoded, parcel }: InboxEntry,
+  { message, encoded, blob }: InboxEntry,
   { heartbeatSeconds, evictAfterPolls }: DiffOptions,
   { steps }: JournalSize,
 ): JournalEntry<DiffOptions> | null {
-  // A feed that is retired must leave no parcels.
+  // A feed that is retired must leave no blobs.
   if (message.type === 'end' || (steps + 1) * encoded.length > MAX_JOURNAL_BYTES) return null;
   const isSmall = message.type === 'snapshot' && encoded.length < SMALL_SNAPSHOTS.belowBytes;
   if (steps >= (isSmall ? SMALL_SNAPSHOTS.steps : JOURNAL_STEPS[message.type])) return null;
-  return { note: { heartbeatSeconds, evictAfterPolls }, parts: parcel ? [] : [encoded], parcel };
+  return { note: { heartbeatSeconds, evictAfterPolls }, parts: blob ? [] : [encoded], blob };
 }
 
 /** One feed's differ. Each step commits the oldest message of its inbox: fingerprints, cursor and changes together. */
 export function createDiffer({ broker, config, clock }: Runtime, ref: FeedRef): () => Promise<boolean> {
   const { network, feed } = ref;
   const keys = broker.keys(network);
-  const cursorField = LEDGER.differCursor(feed);
-  const actor = new Actor(broker.redis, { key: keys.ledger, field: cursorField }, storedDiffer(keys, feed));
+  const cursorField = OFFSET.differCursor(feed);
+  const actor = new Actor(broker.redis, { key: keys.offsets, field: cursorField }, storedDiffer(keys, feed));
 
   async function commitEntry(entry: InboxEntry, cursor: string | null, storedShards: string | null): Promise<void> {
     const { message, receivedAtMs } = entry;
     const shardCount = Number(storedShards ?? config.pipeline.shards);
     const commit = new Commit()
-      .expect(keys.ledger, LEDGER.shardCount, storedShards)
-      .expect(keys.ledger, LEDGER.nextShardCount, null);
+      .expect(keys.offsets, OFFSET.shardCount, storedShards)
+      .expect(keys.offsets, OFFSET.nextShardCount, null);
     const changeCounts = { snapshot: 0, update: 0, end: 0 };
     const isCommitted = await actor.advance({ from: cursor, to: entry.id }, commit, (state, journal) => {
       const closedHour = message.type === 'end' ? closeQuality(state) : measureQuality(state, { ...entry, ...message });
@@ -90,15 +86,15 @@ export function createDiffer({ broker, config, clock }: Runtime, ref: FeedRef): 
         changeCounts[type] += diff.changeCount;
         const { windowSeconds } = config.pipeline;
         const header = { feed, type, time, windowSeconds, receivedAtMs, trace: currentTraceParent() };
-        commit.add('HSETNX', keys.ledger, LEDGER.shardCount, shardCount);
+        commit.add('HSETNX', keys.offsets, OFFSET.shardCount, shardCount);
         appendChanges(commit, keys, header, batches);
         countOutcomes(commit, keys, feed, outcomes);
       }
-      if (message.type === 'end' && message.retire) commit.add('HSET', keys.ledger, LEDGER.retiredAt(feed), entry.id);
+      if (message.type === 'end' && message.retire) commit.add('HSET', keys.offsets, OFFSET.retiredAt(feed), entry.id);
       consumeInbox(commit, keys, feed, entry);
       writeDifferStatus(commit, keys, feed, state, Math.max(0, clock() - receivedAtMs));
       const journalEntry = journal && journalEntryOf(entry, config.pipeline, journal);
-      if (!journalEntry) discard(commit, entry.parcel);
+      if (!journalEntry) discard(commit, entry.blob);
       return journalEntry;
     });
     if (!isCommitted || (message.type === 'hfp' && changeCounts.update >= BUSY_BATCH_CHANGES)) return;
@@ -108,8 +104,8 @@ export function createDiffer({ broker, config, clock }: Runtime, ref: FeedRef): 
   }
 
   return async () => {
-    const fields = [cursorField, LEDGER.shardCount, LEDGER.nextShardCount];
-    const [cursor = null, storedShards = null, isResharding] = await broker.redis.hmget(keys.ledger, ...fields);
+    const fields = [cursorField, OFFSET.shardCount, OFFSET.nextShardCount];
+    const [cursor = null, storedShards = null, isResharding] = await broker.redis.hmget(keys.offsets, ...fields);
     const [entry] = isResharding ? [] : await peekInbox(broker, ref);
     if (!entry) return false;
     await inSpan('diff', { ...ref, parent: entry.trace }, () => commitEntry(entry, cursor, storedShards));

@@ -1,5 +1,5 @@
 /** The differ role: turns each feed's inbox into changes, in order and exactly once. */
-import { type Role, runActors } from '@linepulse/runtime';
+import { type Role, runActors } from '@linepulse/pipeline';
 import { createDiffer } from './differ.ts';
 
 export const startDiffer: Role = async (runtime) =>
@@ -7,6 +7,6 @@ export const startDiffer: Role = async (runtime) =>
     queue: 'diff',
     sweepEveryMs: 2_000,
     hasState: true,
-    withWork: (network, ledger) => ledger.feedsWithWork.map((feed) => ({ network, feed })),
+    withWork: (network, offsets) => offsets.feedsWithWork.map((feed) => ({ network, feed })),
     create: (ref) => createDiffer(runtime, ref),
   });

@@ -1,7 +1,8 @@
+import { type Records, range, seededRandom } from '@linepulse/base';
 import { diffSnapshot, newDifferState } from '@linepulse/diff';
-import { HfpReader } from '@linepulse/hfp';
-import { type Records, range, seededRandom } from '@linepulse/model';
-import { readChanges, readDifferStatus, readOpenQuality, readTogether, storedDiffer } from '@linepulse/queues';
+import { readTogether } from '@linepulse/engine';
+import { HfpReader } from '@linepulse/formats/hfp';
+import { readChanges, readDifferStatus, readOpenQuality, storedDiffer } from '@linepulse/pipeline';
 import { serveApi } from '@linepulse/tools/testing/api';
 import { anAlert, aSnapshot, aTrip, aVehicle } from '@linepulse/tools/testing/entities';
 import { hfpMessage, HFP_START as START } from '@linepulse/tools/testing/hfp';
@@ -91,8 +92,8 @@ it('takes large snapshots whole, loads them from its journal, and leaves none be
   const runtime = await runtimes.open();
   const { broker } = runtime;
   const keys = broker.keys('city');
-  const parcels = async () =>
-    (await Promise.all(['parcel:*', '*:journal:*'].map((name) => broker.redis.keys(keys.named(name))))).flat();
+  const blobs = async () =>
+    (await Promise.all(['blob:*', '*:journal:*'].map((name) => broker.redis.keys(keys.named(name))))).flat();
   const sendLarge = (poll: number) => {
     const calls = [{ stop: 's0', sequence: 1, arrival: null, departure: START - poll, skipped: false }];
     const trips = range(3_000).map((n) => aTrip(`trip-${n}`, { delay: poll, calls }));
@@ -103,7 +104,7 @@ it('takes large snapshots whole, loads them from its journal, and leaves none be
     await sendLarge(poll);
     await step();
   }
-  expect(await parcels()).toHaveLength(2);
+  expect(await blobs()).toHaveLength(2);
 
   await send(runtime, { type: 'snapshot', snapshot: aSnapshot(START + 3) });
   await sendLarge(2);
@@ -121,5 +122,5 @@ it('takes large snapshots whole, loads them from its journal, and leaves none be
     [2, 0],
   ];
   expect(published).toMatchObject(expected.map(([delay, passages]) => [3_000, { delay }, passages]));
-  expect(await parcels()).toEqual([]);
+  expect(await blobs()).toEqual([]);
 });

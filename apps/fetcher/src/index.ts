@@ -3,7 +3,9 @@
  * body or an `InputError`, and shows its keys to the configured origin alone. Across any number of fetchers a feed has
  * one poll at a time, and a poll is stored whole or not at all.
  */
-import { type Role, together } from '@linepulse/runtime';
+
+import { together } from '@linepulse/engine';
+import type { Role } from '@linepulse/pipeline';
 import { startPolling } from './polling/index.ts';
 import { startTimetables } from './timetables/index.ts';
 

@@ -1,5 +1,6 @@
+import { Commit } from '@linepulse/engine';
 import type { FeedReview, HfpBatch } from '@linepulse/model';
-import { appendToInbox, type Broker, Commit, type FeedRef } from '@linepulse/queues';
+import { appendToInbox, type Broker, type FeedRef } from '@linepulse/pipeline';
 
 const FORGET_AFTER_MS = 86_400_000;
 const LAST_BATCH = 'batch';

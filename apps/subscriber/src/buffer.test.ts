@@ -1,5 +1,5 @@
-import { HFP_LIMITS } from '@linepulse/hfp';
-import { range } from '@linepulse/model';
+import { range } from '@linepulse/base';
+import { HFP_LIMITS } from '@linepulse/formats/hfp';
 import { expect, it } from 'vitest';
 import { MessageBuffer } from './buffer.ts';
 

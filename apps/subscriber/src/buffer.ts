@@ -1,5 +1,5 @@
-import { HFP_LIMITS, LineLog, MAX_BODY_BYTES } from '@linepulse/hfp';
-import { at } from '@linepulse/model';
+import { at } from '@linepulse/base';
+import { HFP_LIMITS, LineLog, MAX_BODY_BYTES } from '@linepulse/formats/hfp';
 
 /** Its time of receipt, and the numbers that find it. */
 const OVERHEAD_BYTES = 60;

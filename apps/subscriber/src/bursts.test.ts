@@ -1,4 +1,4 @@
-import { range } from '@linepulse/model';
+import { range } from '@linepulse/base';
 import { afterEach, beforeEach, expect, it, vi } from 'vitest';
 import { Bursts } from './bursts.ts';
 

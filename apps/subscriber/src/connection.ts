@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
+import type { InputError } from '@linepulse/base';
 import type { MqttFeed } from '@linepulse/config';
-import type { InputError } from '@linepulse/model';
 import { connect, ErrorWithSubackPacket, type MqttClient } from 'mqtt';
 import { Bursts } from './bursts.ts';
 import { connectionError, subscriptionRefused } from './errors.ts';

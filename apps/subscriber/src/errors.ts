@@ -1,4 +1,4 @@
-import { InputError } from '@linepulse/model';
+import { InputError } from '@linepulse/base';
 
 const CHECK_URL = "Check the URL's scheme, port and path: mqtt:// is usually on 1883, and mqtts:// on 8883.";
 

@@ -2,7 +2,9 @@
  * The subscriber role: listens to HFP feeds over MQTT, and appends their messages to each feed's inbox in batches,
  * once each. One replica holds each topic. A message is lost only while no connection is up, or counted as dropped.
  */
-import { type Role, together } from '@linepulse/runtime';
+
+import { together } from '@linepulse/engine';
+import type { Role } from '@linepulse/pipeline';
 import { DEFAULT_SETTINGS, type Settings } from './settings.ts';
 import { subscribe } from './subscription.ts';
 

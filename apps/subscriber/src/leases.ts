@@ -1,4 +1,5 @@
-import { type Broker, Commit, type FeedRef } from '@linepulse/queues';
+import { Commit } from '@linepulse/engine';
+import type { Broker, FeedRef } from '@linepulse/pipeline';
 
 /** A replica whose count has stood still for this many rounds is gone. */
 const LAPSE_ROUNDS = 8;

@@ -1,8 +1,15 @@
 import type { NetworkConfig } from '@linepulse/config';
-import { HFP_LIMITS, HfpReader, type LineLog } from '@linepulse/hfp';
+import type { Commit } from '@linepulse/engine';
+import { HFP_LIMITS, HfpReader, type LineLog } from '@linepulse/formats/hfp';
 import { toSeconds } from '@linepulse/model';
-import { type Commit, type FeedRef, isBacklogged } from '@linepulse/queues';
-import { archiveIn, prepareForArchive, type Runtime, releaseBody } from '@linepulse/runtime';
+import {
+  archiveIn,
+  type FeedRef,
+  isBacklogged,
+  prepareForArchive,
+  type Runtime,
+  releaseBody,
+} from '@linepulse/pipeline';
 import { currentTraceId, inSpan } from '@linepulse/telemetry';
 import { Appender, type Outgoing } from './appender.ts';
 import type { MessageBuffer } from './buffer.ts';

@@ -1,6 +1,7 @@
-import type { FeedReview, InputError } from '@linepulse/model';
-import { type Commit, countPoll, type FeedRef, type SourceStatus, writeSourceStatus } from '@linepulse/queues';
-import type { Runtime } from '@linepulse/runtime';
+import type { InputError } from '@linepulse/base';
+import type { Commit } from '@linepulse/engine';
+import type { FeedReview } from '@linepulse/model';
+import { countPoll, type FeedRef, type Runtime, type SourceStatus, writeSourceStatus } from '@linepulse/pipeline';
 import type { MessageBuffer } from './buffer.ts';
 
 /**

@@ -1,13 +1,13 @@
+import { range } from '@linepulse/base';
 import type { MqttFeed } from '@linepulse/config';
-import { range, toSeconds } from '@linepulse/model';
-import { LEDGER, peekInbox, readSourceStatus } from '@linepulse/queues';
-import type { Runtime, RuntimeOptions } from '@linepulse/runtime';
+import { toSeconds } from '@linepulse/model';
+import { OFFSET, peekInbox, type Runtime, type RuntimeOptions, readSourceStatus } from '@linepulse/pipeline';
 import { makeCertificate } from '@linepulse/tools/testing/certificates';
 import { hfpMessage } from '@linepulse/tools/testing/hfp';
 import { type MqttBrokerOptions, startMqttBroker } from '@linepulse/tools/testing/mqtt-broker';
 import { PATIENTLY } from '@linepulse/tools/testing/pipeline';
 import { testConfig, testNetwork, useRuntimes } from '@linepulse/tools/testing/runtime';
-import { startRedisCluster } from '@linepulse/tools/testing/services';
+import { startRedisCluster } from '@linepulse/tools/testing/services/redis';
 import { startTcpGate } from '@linepulse/tools/testing/tcp-gate';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { Appender } from './appender.ts';
@@ -142,7 +142,7 @@ describe('the subscriber', () => {
 
   it('pauses at a backlog, counts what its buffer cannot hold, and flushes the rest when stopped', async () => {
     const { mqtt, runtime, subscribed, status } = await setUp();
-    await runtime.broker.redis.hset(runtime.broker.keys('city').ledger, LEDGER.waitingBytes('rows'), 2 ** 30);
+    await runtime.broker.redis.hset(runtime.broker.keys('city').offsets, OFFSET.waitingBytes('rows'), 2 ** 30);
     const messages = fleet(10);
     const size = 60 + (messages[0]?.topic.length ?? 0) + (messages[0]?.body.length ?? 0);
     const subscriber = await runtime.start(subscriberWith({ ...QUICK, maxBufferBytes: 4 * size }));

@@ -1,7 +1,8 @@
 import { randomUUID } from 'node:crypto';
+import { messageOf } from '@linepulse/base';
 import type { MqttFeed, NetworkConfig } from '@linepulse/config';
-import { messageOf } from '@linepulse/model';
-import { every, type Running, type Runtime } from '@linepulse/runtime';
+import { every } from '@linepulse/engine';
+import type { Running, Runtime } from '@linepulse/pipeline';
 import { MessageBuffer } from './buffer.ts';
 import { Connection } from './connection.ts';
 import { Leases } from './leases.ts';

@@ -1,4 +1,5 @@
 /** The bytes in which snapshots, changes and samples lie in Redis. Each is part of the stored format. */
+
 export { inCells } from './cells.ts';
 export { type Codec, compressed, compressedJson, plainJson } from './codec.ts';
 export { TRIP_UPDATE } from './entities.ts';

@@ -1,13 +1,12 @@
+import { at, range } from '@linepulse/base';
 import {
   type Alert,
-  at,
   type Batch,
   type Call,
   CHANGE_KINDS,
   type Change,
   type HfpBatch,
   type HfpReport,
-  range,
   type Snapshot,
   TRIP_STATUSES,
   type Vehicle,

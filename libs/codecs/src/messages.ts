@@ -1,4 +1,5 @@
-import { type Batch, type Change, joined, type PackedSnapshot, type Passage, type Place } from '@linepulse/model';
+import { joined } from '@linepulse/base';
+import type { Batch, Change, PackedSnapshot, Passage, Place } from '@linepulse/model';
 import type { Layout } from './cells.ts';
 import { CALL, TRIP, TRIP_INSTANCE, TRIP_UPDATE, VEHICLE } from './entities.ts';
 import { PackedList } from './packed-list.ts';

@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { readFileSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { InputError, messageOf } from '@linepulse/model';
+import { InputError, messageOf } from '@linepulse/base';
 import type { Config, Environment, NetworkConfig } from './config.ts';
 import { shapeOf } from './keys.ts';
 import { configError, problemsOf } from './mistakes.ts';

@@ -1,4 +1,4 @@
-import { InputError } from '@linepulse/model';
+import { InputError } from '@linepulse/base';
 import type { z } from 'zod';
 
 const MAX_LISTED = 50;

@@ -1,4 +1,4 @@
-import { InputError } from '@linepulse/model';
+import { InputError } from '@linepulse/base';
 import type { NetworkConfig } from './config.ts';
 import { feedsById } from './feed-ids.ts';
 import { checked } from './mistakes.ts';

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { InputError } from '@linepulse/model';
+import { InputError } from '@linepulse/base';
 import type { Config, Environment } from './config.ts';
 import { loadConfig } from './load.ts';
 

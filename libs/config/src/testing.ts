@@ -1,7 +1,7 @@
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { InputError } from '@linepulse/model';
+import { InputError } from '@linepulse/base';
 import { onTestFinished } from 'vitest';
 import type { Config, Environment } from './config.ts';
 import { loadConfig } from './load.ts';

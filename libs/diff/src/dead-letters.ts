@@ -1,4 +1,5 @@
-import { joinKey, type Records, type Reject } from '@linepulse/model';
+import type { Records } from '@linepulse/base';
+import { joinKey, type Reject } from '@linepulse/model';
 
 export const MAX_DEAD_LETTERS = 500;
 const MAX_TEXT_LENGTH = 300;

@@ -1,8 +1,12 @@
+import { range } from '@linepulse/base';
 import { unpackBatches } from '@linepulse/codecs';
-import { range, type Snapshot } from '@linepulse/model';
+import type { Snapshot } from '@linepulse/model';
 import { anAlert, aSnapshot, aTrip, aVehicle } from '@linepulse/tools/testing/entities';
 import { describe, expect, it } from 'vitest';
-import { type DiffOptions, diffEnd, diffSnapshot, MAX_DEAD_LETTERS, newDifferState } from './index.ts';
+import { MAX_DEAD_LETTERS } from './dead-letters.ts';
+import type { DiffOptions } from './diff.ts';
+import { diffEnd, diffSnapshot } from './snapshot.ts';
+import { newDifferState } from './state.ts';
 
 function newDiffer(options: DiffOptions = { heartbeatSeconds: 60, evictAfterPolls: 30 }) {
   const state = newDifferState();

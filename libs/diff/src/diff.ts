@@ -1,6 +1,6 @@
+import { at, range } from '@linepulse/base';
 import { newPackedBatch, type PackedBatch, unpackBatches } from '@linepulse/codecs';
 import {
-  at,
   type Change,
   type ChangeKind,
   type Entities,
@@ -12,7 +12,6 @@ import {
   partitionOf,
   partitionOfChange,
   type Reject,
-  range,
   shardOf,
 } from '@linepulse/model';
 import { fileDeadLetters } from './dead-letters.ts';

@@ -2,10 +2,11 @@
  * The differ's core. Every entity of a snapshot gets exactly one outcome, and the changes are enough to rebuild
  * every snapshot's fingerprints.
  */
-export { type DeadLetter, MAX_DEAD_LETTERS } from './dead-letters.ts';
+
+export type { DeadLetter } from './dead-letters.ts';
 export { Diff, type DiffOptions, type OutcomeCounts } from './diff.ts';
 export { cutPendingHfp, diffHfp } from './hfp/batch.ts';
 export { closeQuality, measureQuality, SPEEDS_IN_KMH } from './quality/measure.ts';
 export { type FeedQualityHour, meanOf, mergeQuality, type QualityHour } from './quality/tally.ts';
 export { diffEnd, diffSnapshot } from './snapshot.ts';
-export { type DifferState, newDifferState, type TableName, type Tracked } from './state.ts';
+export { type DifferState, newDifferState, type TableName } from './state.ts';

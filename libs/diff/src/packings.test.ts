@@ -1,4 +1,5 @@
-import { type Packing, Records, type Trip } from '@linepulse/model';
+import { type Packing, Records } from '@linepulse/base';
+import type { Trip } from '@linepulse/model';
 import { expect, it } from 'vitest';
 import { HELD_CALLS, TRACKED_TRIP } from './packings.ts';
 

@@ -1,18 +1,11 @@
+import { AS_IS, fields, listOf, optional, orNull, type Packing, RECORD_KEY, unstored } from '@linepulse/base';
 import {
   type Alert,
-  AS_IS,
   CALL_FIELDS,
   type Call,
-  fields,
-  listOf,
-  optional,
-  orNull,
-  type Packing,
-  RECORD_KEY,
   TRIP_INSTANCE,
   TRIP_INSTANCE_FIELDS,
   type Trip,
-  unstored,
   type Vehicle,
 } from '@linepulse/model';
 import type { Journey, OpenCall, Sighting } from './hfp/tables.ts';

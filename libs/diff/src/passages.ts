@@ -1,4 +1,5 @@
-import { type Call, hashText, NEAR_TERM_SECONDS, type Passage, snug, type TripUpdate } from '@linepulse/model';
+import { hashText, snug } from '@linepulse/base';
+import { type Call, NEAR_TERM_SECONDS, type Passage, type TripUpdate } from '@linepulse/model';
 import { droppedCalls, isDue, sameCalls } from './dropped-calls.ts';
 import { type DifferState, type HeldCalls, lastSnapshotNumber } from './state.ts';
 

@@ -1,4 +1,5 @@
-import { type Call, type Entities, Records, type TripInstance } from '@linepulse/model';
+import { Records } from '@linepulse/base';
+import type { Call, Entities, TripInstance } from '@linepulse/model';
 import type { DeadLetter } from './dead-letters.ts';
 import { type Journey, newHfpTables } from './hfp/tables.ts';
 import { HELD_CALLS, TRACKED_ALERT, TRACKED_TRIP, TRACKED_VEHICLE } from './packings.ts';

@@ -1,5 +1,5 @@
+import { getOrCreate } from '@linepulse/base';
 import { DateTime } from 'luxon';
-import { getOrCreate } from './collections.ts';
 
 export const MINUTE = 60;
 export const HOUR = 60 * MINUTE;

@@ -1,6 +1,7 @@
 import { aTrip, aVehicle } from '@linepulse/tools/testing/entities';
 import { expect, it } from 'vitest';
-import { type Trip, TripIndex, tripKey } from './index.ts';
+import { type Trip, tripKey } from './entities.ts';
+import { TripIndex } from './trip-index.ts';
 
 const named = (name: Partial<Trip>, delay: number | null = null): Trip => {
   const trip = aTrip('t1', { ...name, delay });

@@ -1,4 +1,4 @@
-import { getOrCreate } from './collections.ts';
+import { getOrCreate } from '@linepulse/base';
 import type { Trip, TripInstance, Vehicle } from './entities.ts';
 
 /** The name under which a vehicle is joined to trips. */

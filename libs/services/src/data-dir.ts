@@ -1,6 +1,6 @@
 import { lutimes, mkdir, mkdtemp, readdir, rm, stat, symlink } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
-import { InputError, messageOf } from '@linepulse/model';
+import { InputError, messageOf } from '@linepulse/base';
 import { makePrivateFolder } from './files.ts';
 
 // A socket's path holds about 100 bytes, the name included, and also has to pass through URL parsers.

@@ -5,15 +5,15 @@
  * outlive their parent. One process at a time holds a data directory, and a crash leaves no stale lock. The embedded
  * database is maintained and backed up, and restored when it is found broken.
  */
+
 export { type Child, startChild } from './child.ts';
-export { type CatchUp, pendingCatchUp } from './database/catch-up.ts';
+export { pendingCatchUp } from './database/catch-up.ts';
 export { EMPTY_DATABASE, writeEmptyDatabase } from './database/empty.ts';
 export { ensureProgram } from './programs/install.ts';
 export { candidates, findProgram, type Program } from './programs/program.ts';
 export { REDIS } from './programs/redis.ts';
 export {
   findRunningServices,
-  type ServiceAddresses,
   type Services,
   startDatabaseOnly,
   startServices,

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { connect } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { InputError } from '@linepulse/model';
+import { InputError } from '@linepulse/base';
 import { type Claim, claim, liveClaims } from './claims.ts';
 import { type Layout, prepareDataDir, reachSockets, unusableDataDir } from './data-dir.ts';
 

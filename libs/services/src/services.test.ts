@@ -7,10 +7,10 @@ import { createInterface } from 'node:readline';
 import { childPid, embeddedOptions, query } from '@linepulse/tools/testing/embedded';
 import { PATIENTLY } from '@linepulse/tools/testing/pipeline';
 import { scratchFolder } from '@linepulse/tools/testing/runtime';
-import { findRedis } from '@linepulse/tools/testing/services';
+import { findRedis } from '@linepulse/tools/testing/services/programs';
 import { Redis } from 'ioredis';
 import { beforeAll, describe, expect, it, onTestFinished } from 'vitest';
-import { findRunningServices, startDatabaseOnly, startServices, startThrowawayServices } from './index.ts';
+import { findRunningServices, startDatabaseOnly, startServices, startThrowawayServices } from './services.ts';
 
 const EXTERNAL = { REDIS_URL: 'redis://127.0.0.1:1', DATABASE_URL: 'postgres://127.0.0.1:1/none' };
 

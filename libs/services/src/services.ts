@@ -1,7 +1,7 @@
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { InputError } from '@linepulse/model';
+import { InputError } from '@linepulse/base';
 import type { Context } from './context.ts';
 import { type Layout, layoutOf } from './data-dir.ts';
 import { startDatabase } from './database/start.ts';

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { connect } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { InputError } from '@linepulse/model';
+import { InputError } from '@linepulse/base';
 import { hasCode } from './files.ts';
 
 const OLD_CHILD_WAIT_MS = 90_000;

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { messageOf } from '@linepulse/model';
+import { messageOf } from '@linepulse/base';
 import type { Child } from './child.ts';
 import type { Context } from './context.ts';
 

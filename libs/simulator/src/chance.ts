@@ -1,4 +1,4 @@
-import { at, type Random } from '@linepulse/model';
+import { at, type Random } from '@linepulse/base';
 
 /** Derives a seed for one thing from the seed of what it belongs to, so that no draw depends on an earlier one. */
 export function subseed(seed: number, part: number): number {

@@ -1,7 +1,9 @@
-import { DAY, HOUR, InputError, MINUTE } from '@linepulse/model';
+import { InputError } from '@linepulse/base';
+import { DAY, HOUR, MINUTE } from '@linepulse/model';
 import bindings from 'gtfs-realtime-bindings';
 import { describe, expect, it } from 'vitest';
-import { type City, createCity, sizedForTrips } from './index.ts';
+import { type City, createCity } from './city.ts';
+import { sizedForTrips } from './options.ts';
 
 const instant = (iso: string): number => Date.parse(iso) / 1000;
 const TUESDAY = instant('2026-03-10T00:00+01:00');

@@ -5,4 +5,4 @@
 export { type City, createCity } from './city.ts';
 export type { HfpMessage } from './feeds/hfp.ts';
 export type { TrueVisit } from './operations/truth.ts';
-export { type CityOptions, type FeedOptions, sizedForTrips } from './options.ts';
+export { type CityOptions, sizedForTrips } from './options.ts';

@@ -1,4 +1,5 @@
-import { HOUR, InputError, MINUTE } from '@linepulse/model';
+import { InputError } from '@linepulse/base';
+import { HOUR, MINUTE } from '@linepulse/model';
 import { IANAZone } from 'luxon';
 
 /** How the realtime feeds speak. None of these changes what really happens. */

@@ -1,9 +1,8 @@
-import { range } from '@linepulse/model';
+import { range } from '@linepulse/base';
+import { loadWindows, noHistograms, storeWindow } from '@linepulse/statistics/windows';
 import { useRuntimes } from '@linepulse/tools/testing/runtime';
-import { freePort } from '@linepulse/tools/testing/services';
-import { noHistograms } from '@linepulse/windows';
+import { freePort } from '@linepulse/tools/testing/services/ports';
 import { expect, it } from 'vitest';
-import { loadWindows, storeWindow } from './index.ts';
 
 const runtimes = useRuntimes();
 

@@ -1,4 +1,4 @@
-import { at, ExplainedError, messageOf } from '@linepulse/model';
+import { at, ExplainedError, messageOf } from '@linepulse/base';
 import pg from 'pg';
 import { formatsOf, migrate } from './migrate.ts';
 

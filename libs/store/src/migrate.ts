@@ -1,5 +1,5 @@
 import { fileURLToPath } from 'node:url';
-import { InputError } from '@linepulse/model';
+import { InputError } from '@linepulse/base';
 import Postgrator from 'postgrator';
 import type { Query } from './database.ts';
 

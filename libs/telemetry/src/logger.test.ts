@@ -1,6 +1,8 @@
 import { PassThrough } from 'node:stream';
 import { afterAll, expect, it, onTestFinished, vi } from 'vitest';
-import { createLogger, currentTraceParent, inSpan, startTracing } from './index.ts';
+import { createLogger } from './logger.ts';
+import { currentTraceParent, inSpan } from './spans.ts';
+import { startTracing } from './tracing.ts';
 
 const tracing = await startTracing('test');
 afterAll(tracing.stop);

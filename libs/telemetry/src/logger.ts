@@ -1,4 +1,4 @@
-import { InputError } from '@linepulse/model';
+import { InputError } from '@linepulse/base';
 import { pino } from 'pino';
 import pretty from 'pino-pretty';
 import { currentTraceId } from './spans.ts';

@@ -1,4 +1,5 @@
-import { type Finding, getOrCreate, InputError } from '@linepulse/model';
+import { getOrCreate, InputError } from '@linepulse/base';
+import type { Finding } from '@linepulse/model';
 
 const MAX_EXAMPLE_LENGTH = 80;
 

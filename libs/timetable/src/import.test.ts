@@ -1,6 +1,6 @@
 import { type Tables, timetableFrom } from '@linepulse/tools/testing/timetables';
 import { describe, expect, it } from 'vitest';
-import type { Timetable } from './index.ts';
+import type { Timetable } from './timetable.ts';
 
 const STOP_TIMES = 'trip_id,arrival_time,departure_time,stop_id,stop_sequence,timepoint';
 

@@ -1,4 +1,4 @@
-import { InputError } from '@linepulse/model';
+import { InputError } from '@linepulse/base';
 import { serviceDates } from './calendar.ts';
 import type { Content } from './content.ts';
 import { openSource } from './files/source.ts';

@@ -1,4 +1,4 @@
-import { InputError } from '@linepulse/model';
+import { InputError } from '@linepulse/base';
 
 const MB = 1_000_000;
 const GB = 1_000 * MB;

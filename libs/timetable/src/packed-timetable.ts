@@ -1,4 +1,4 @@
-import { at, getOrCreate, range } from '@linepulse/model';
+import { at, getOrCreate, range } from '@linepulse/base';
 import { serviceRunsOn } from './calendar.ts';
 import { type Content, NONE, type Service, TIMINGS, UNITS_PER_DEGREE } from './content.ts';
 import { listAt } from './packed.ts';

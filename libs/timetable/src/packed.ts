@@ -1,5 +1,5 @@
 import { crc32 } from 'node:zlib';
-import { at } from '@linepulse/model';
+import { at } from '@linepulse/base';
 import { PbfReader, PbfWriter } from 'pbf';
 
 /**

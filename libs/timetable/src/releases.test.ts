@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { nextRelease, type Release, releasesInUse, releasesOnDay, type TimetableSummary } from './index.ts';
+import { nextRelease, type Release, releasesInUse, releasesOnDay, type TimetableSummary } from './releases.ts';
 
 /** Helsinki is two hours ahead of UTC until 28 March. */
 const march = (day: number, time = '12:00') => Date.parse(`2027-03-${String(day).padStart(2, '0')}T${time}+02:00`);

@@ -1,4 +1,5 @@
-import { DAY, HOUR, InputError, localDate, serviceDayStart, toSeconds } from '@linepulse/model';
+import { InputError } from '@linepulse/base';
+import { DAY, HOUR, localDate, serviceDayStart, toSeconds } from '@linepulse/model';
 import type { Timetable } from './timetable.ts';
 
 /** How long the last timetable, and the one before it, are still matched against after they were replaced. */

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { constants, gunzipSync, gzipSync } from 'node:zlib';
-import { InputError, messageOf } from '@linepulse/model';
+import { InputError, messageOf } from '@linepulse/base';
 import type { Content } from './content.ts';
 import { PackedTimetable } from './packed-timetable.ts';
 import type { Timetable } from './timetable.ts';

@@ -1,4 +1,5 @@
-import { at, type Finding } from '@linepulse/model';
+import { at } from '@linepulse/base';
+import type { Finding } from '@linepulse/model';
 
 export interface Agency {
   id: string | null;

@@ -1,6 +1,6 @@
 import { timetableFrom } from '@linepulse/tools/testing/timetables';
 import { expect, it } from 'vitest';
-import { plannedShare } from './index.ts';
+import { plannedShare } from './under-way.ts';
 
 const timetable = await timetableFrom({
   calls: { early: 'A 07:00, B 07:30', one: 'A 07:50, B 08:20', two: 'A 08:00, B 08:30', night: 'A 23:50, B 24:40' },

@@ -1,4 +1,5 @@
-import { addDays, at, floorTo, localDate, MINUTE, serviceDayStart } from '@linepulse/model';
+import { at } from '@linepulse/base';
+import { addDays, floorTo, localDate, MINUTE, serviceDayStart } from '@linepulse/model';
 import type { Timetable } from './timetable.ts';
 
 // Every feed of a network asks the same question at every poll.

@@ -1,7 +1,7 @@
 // A process that runs roles as `linepulse up` and `linepulse worker` do, but on a clock that the benchmark sets.
 import { readFileSync } from 'node:fs';
 import { monitorEventLoopDelay } from 'node:perf_hooks';
-import { openRuntime, type RuntimeOptions } from '@linepulse/runtime';
+import { openRuntime, type RuntimeOptions } from '@linepulse/pipeline';
 import { Lifetime } from '../../../apps/cli/src/lifetime.ts';
 import type { RoleName } from '../../../apps/cli/src/roles.ts';
 import { startRoles, surroundingsOf } from '../../../apps/cli/src/start.ts';

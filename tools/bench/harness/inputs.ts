@@ -1,6 +1,6 @@
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { range } from '@linepulse/model';
+import { range } from '@linepulse/base';
 import { type City, createCity, sizedForTrips } from '@linepulse/simulator';
 import bindings from 'gtfs-realtime-bindings';
 import { cachedFolder } from './cache.ts';

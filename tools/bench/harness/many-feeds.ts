@@ -1,7 +1,7 @@
+import { at, range } from '@linepulse/base';
 import type { Config } from '@linepulse/config';
-import { at, range } from '@linepulse/model';
-import { type Broker, readSourceStatus } from '@linepulse/queues';
-import { startFeedServer } from '@linepulse/tools/testing/feed-server';
+import { type Broker, readSourceStatus } from '@linepulse/pipeline';
+import { startFeedServer } from '../../testing/feed-server.ts';
 import type { Body } from './inputs.ts';
 import type { Defer } from './report.ts';
 import { benchConfig } from './rig.ts';

@@ -1,9 +1,9 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
-import { at } from '@linepulse/model';
-import { openFeed } from '@linepulse/realtime';
-import { corpusPath } from '@linepulse/tools/testing/corpus';
+import { at } from '@linepulse/base';
+import { openFeed } from '@linepulse/formats/gtfs-realtime';
+import { corpusPath } from '../../testing/corpus.ts';
 import type { Body } from './inputs.ts';
 
 /** The bodies of one of the corpus's recordings, each received at the time of its header. */

@@ -1,10 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Config, configFor, type NetworkConfig } from '@linepulse/config';
-import { Broker, LEDGER, Ledger, readArchiveStatus } from '@linepulse/queues';
+import { Broker, OFFSET, Offsets, readArchiveStatus } from '@linepulse/pipeline';
 import { createLogger } from '@linepulse/telemetry';
-import { startPostgres, startRestartableRedis } from '@linepulse/tools/testing/services';
 import { ROLE_NAMES, type RoleName } from '../../../apps/cli/src/roles.ts';
+import { startPostgres } from '../../testing/services/postgres.ts';
+import { startRestartableRedis } from '../../testing/services/redis.ts';
 import { scratchFolder } from './cache.ts';
 import { type Host, startHost } from './hosts.ts';
 import { processTree, sumOf } from './processes.ts';
@@ -116,14 +117,14 @@ export async function startRig(defer: Defer, layout: RoleName[][] = [ROLE_NAMES]
 }
 
 async function drained(broker: Broker, network: string): Promise<void> {
-  const ledger = () => Ledger.read(broker, network);
+  const offsets = () => Offsets.read(broker, network);
   await until('the differs and shards', async () => {
-    const { feedsWithWork, shardsWithWork } = await ledger();
+    const { feedsWithWork, shardsWithWork } = await offsets();
     return feedsWithWork.length + shardsWithWork.length === 0;
   });
   // Their own sweeps would come to it within seconds.
   await Promise.all([broker.nudge('write', [{ network }]), broker.nudge('archive', [{ network }])]);
-  await until('the writer', async () => (await ledger()).count(LEDGER.outboxRows) === 0);
+  await until('the writer', async () => (await offsets()).count(OFFSET.outboxRows) === 0);
   // It merges visits after it has emptied the outbox.
   await until('its job', async () => (await broker.queue('write').getJobCountByTypes('active', 'waiting')) === 0);
   await until('the archiver', async () => (await readArchiveStatus(broker, network)).waitingBytes === 0);

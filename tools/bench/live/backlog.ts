@@ -1,4 +1,4 @@
-import { type Broker, type FeedRef, LEDGER, Ledger, readDifferStatus } from '@linepulse/queues';
+import { type Broker, type FeedRef, OFFSET, Offsets, readDifferStatus } from '@linepulse/pipeline';
 import type { Figure } from '../harness/report.ts';
 
 /** How many messages the differ has given an outcome. */
@@ -9,11 +9,11 @@ export async function diffedMessages(broker: Broker, ref: FeedRef): Promise<numb
 
 /** What has been published and is not yet in the database, in seconds of traffic. */
 export async function backlogSeconds(broker: Broker, ref: FeedRef, published: number, rate: number): Promise<number> {
-  const [diffed, ledger] = await Promise.all([diffedMessages(broker, ref), Ledger.read(broker, ref.network)]);
+  const [diffed, offsets] = await Promise.all([diffedMessages(broker, ref), Offsets.read(broker, ref.network)]);
   // A stream's entries are named by the time at which they were added.
-  const slowest = ledger.shardsWithWork.length > 0 ? ledger.readByAllShards : null;
+  const slowest = offsets.shardsWithWork.length > 0 ? offsets.readByAllShards : null;
   const shardsMs = slowest === null ? 0 : Date.now() - Number.parseInt(slowest, 10);
-  return Math.max(0, published - diffed) / rate + shardsMs / 1000 + ledger.count(LEDGER.outboxRows) / rate;
+  return Math.max(0, published - diffed) / rate + shardsMs / 1000 + offsets.count(OFFSET.outboxRows) / rate;
 }
 
 const mean = (values: number[]) => values.reduce((sum, value) => sum + value, 0) / values.length;

@@ -1,8 +1,8 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { candidates, ensureProgram, type Program, startChild } from '@linepulse/services';
-import { freePort } from '@linepulse/tools/testing/services/ports';
 import { connectAsync } from 'mqtt';
+import { freePort } from '../../testing/services/ports.ts';
 import { scratchFolder } from '../harness/cache.ts';
 import type { Defer } from '../harness/report.ts';
 

@@ -2,9 +2,10 @@
 import { startAggregator } from '@linepulse/aggregator';
 import { startApi } from '@linepulse/api';
 import { archiveWaiting, createUpkeep, dataDirBytes } from '@linepulse/archiver';
+import { range } from '@linepulse/base';
 import { startDiffer } from '@linepulse/differ';
 import { startFetcher } from '@linepulse/fetcher';
-import { HOUR, MINUTE, range } from '@linepulse/model';
+import { HOUR, MINUTE } from '@linepulse/model';
 import { WebSocket } from 'ws';
 import { untilPlayed } from '../playing.ts';
 import { Scope } from '../scope.ts';

@@ -1,5 +1,5 @@
 import { dataDirBytes } from '@linepulse/archiver';
-import type { Runtime } from '@linepulse/runtime';
+import type { Runtime } from '@linepulse/pipeline';
 import type { Verdict } from '../verdict.ts';
 import { redisBytes } from './redis-time.ts';
 

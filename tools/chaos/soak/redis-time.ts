@@ -1,4 +1,4 @@
-import { type RedisClient, script } from '@linepulse/queues';
+import { type RedisClient, script } from '@linepulse/engine';
 
 // ARGV: the milliseconds that have passed. BullMQ keeps its locks by the system clock, so they are left alone.
 const shortenLives = script<null>(`

@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { existsSync, readdirSync, realpathSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { InputError, messageOf } from '@linepulse/model';
+import { InputError, messageOf } from '@linepulse/base';
 import { candidates, ensureProgram, findProgram, type Program, REDIS } from '@linepulse/services';
 import { dockerAnswers } from './docker.ts';
 

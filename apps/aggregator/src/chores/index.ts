@@ -1,5 +1,4 @@
-import { isNewestConfig, knownNetworks, LEDGER, Ledger } from '@linepulse/queues';
-import type { Runtime } from '@linepulse/runtime';
+import { isNewestConfig, knownNetworks, OFFSET, Offsets, type Runtime } from '@linepulse/pipeline';
 import { beginResharding, finishResharding } from './reshard.ts';
 import { retireFeeds } from './retire.ts';
 import { trimChanges } from './trim-changes.ts';
@@ -11,11 +10,11 @@ export async function tendRedis(runtime: Runtime): Promise<void> {
   const mayReconcile = await isNewestConfig(broker, 'aggregator', config.revisionMs);
   for (const network of await knownNetworks(broker, config.networks)) {
     // One look serves all, as there may be hundreds of networks and seldom anything to do. Every write is fenced.
-    const ledger = await Ledger.read(broker, network);
-    const hasOtherShardCount = ledger.shardCount > 0 && ledger.shardCount !== config.pipeline.shards;
+    const offsets = await Offsets.read(broker, network);
+    const hasOtherShardCount = offsets.shardCount > 0 && offsets.shardCount !== config.pipeline.shards;
     if (mayReconcile && hasOtherShardCount) await beginResharding(runtime, network, config.pipeline.shards);
-    if (mayReconcile) await retireFeeds(runtime, network, ledger);
-    if (hasOtherShardCount || ledger.count(LEDGER.nextShardCount) > 0) await finishResharding(runtime, network);
-    await trimChanges(runtime, network, ledger);
+    if (mayReconcile) await retireFeeds(runtime, network, offsets);
+    if (hasOtherShardCount || offsets.count(OFFSET.nextShardCount) > 0) await finishResharding(runtime, network);
+    await trimChanges(runtime, network, offsets);
   }
 }

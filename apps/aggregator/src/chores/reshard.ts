@@ -1,32 +1,33 @@
-import { getOrCreate, partitionOfRecord, range, shardOf, type Tables } from '@linepulse/model';
-import { Commit, LEDGER, Ledger, readTogether } from '@linepulse/queues';
-import type { Runtime } from '@linepulse/runtime';
+import { getOrCreate, range, type Tables } from '@linepulse/base';
+import { Commit, readTogether } from '@linepulse/engine';
+import { partitionOfRecord, shardOf } from '@linepulse/model';
+import { OFFSET, Offsets, type Runtime } from '@linepulse/pipeline';
 import { storedShard } from '../shard-state.ts';
 
 /** Holds the differs back, so that the shards run out of work and their state can be dealt out again. */
 export async function beginResharding({ broker }: Runtime, network: string, shardCount: number): Promise<void> {
-  const key = broker.keys(network).ledger;
-  const current = (await Ledger.read(broker, network)).shardCount;
+  const key = broker.keys(network).offsets;
+  const current = (await Offsets.read(broker, network)).shardCount;
   if (current === 0 || current === shardCount) return;
-  const commit = new Commit().expect(key, LEDGER.shardCount, String(current));
-  await commit.add('HSETNX', key, LEDGER.nextShardCount, shardCount).run(broker.redis);
+  const commit = new Commit().expect(key, OFFSET.shardCount, String(current));
+  await commit.add('HSETNX', key, OFFSET.nextShardCount, shardCount).run(broker.redis);
 }
 
 /** Once every shard has read every change, moves each record to its new shard in one step. Nothing is lost. */
 export async function finishResharding(runtime: Runtime, network: string): Promise<void> {
   const { broker, log } = runtime;
   const keys = broker.keys(network);
-  const ledger = await Ledger.read(broker, network);
-  const nextCount = ledger.count(LEDGER.nextShardCount);
-  const cursor = ledger.readByAllShards;
-  if (nextCount === 0 || cursor === null || ledger.shardsWithWork.length > 0) return;
+  const offsets = await Offsets.read(broker, network);
+  const nextCount = offsets.count(OFFSET.nextShardCount);
+  const cursor = offsets.readByAllShards;
+  if (nextCount === 0 || cursor === null || offsets.shardsWithWork.length > 0) return;
 
   const commit = new Commit()
-    .expect(keys.ledger, LEDGER.nextShardCount, String(nextCount))
-    .expect(keys.ledger, LEDGER.shardCount, String(ledger.shardCount))
-    .expect(keys.ledger, LEDGER.shardCursor(0), cursor);
+    .expect(keys.offsets, OFFSET.nextShardCount, String(nextCount))
+    .expect(keys.offsets, OFFSET.shardCount, String(offsets.shardCount))
+    .expect(keys.offsets, OFFSET.shardCursor(0), cursor);
   const states: Tables[] = [];
-  for (const shard of ledger.shards) {
+  for (const shard of offsets.shards) {
     const stored = storedShard(runtime, { network, shard });
     const { state } = await stored.restore(await readTogether(broker.redis, (reads) => stored.read(reads)));
     states.push(state);
@@ -37,11 +38,11 @@ export async function finishResharding(runtime: Runtime, network: string): Promi
       commit.addChunked('HSET', keys.shardTable(shard, table), fields);
     }
   }
-  const oldFields = ledger.shards.flatMap((shard) => [LEDGER.shardCursor(shard), LEDGER.unreadEntries(shard)]);
-  const newCursors = range(nextCount).flatMap((shard) => [LEDGER.shardCursor(shard), cursor]);
-  commit.add('HDEL', keys.ledger, LEDGER.nextShardCount, ...oldFields);
-  commit.add('HSET', keys.ledger, LEDGER.shardCount, nextCount, ...newCursors);
-  if (await commit.run(broker.redis)) log.info({ network }, `Went from ${ledger.shardCount} shards to ${nextCount}`);
+  const oldFields = offsets.shards.flatMap((shard) => [OFFSET.shardCursor(shard), OFFSET.unreadEntries(shard)]);
+  const newCursors = range(nextCount).flatMap((shard) => [OFFSET.shardCursor(shard), cursor]);
+  commit.add('HDEL', keys.offsets, OFFSET.nextShardCount, ...oldFields);
+  commit.add('HSET', keys.offsets, OFFSET.shardCount, nextCount, ...newCursors);
+  if (await commit.run(broker.redis)) log.info({ network }, `Went from ${offsets.shardCount} shards to ${nextCount}`);
 }
 
 /** By table, the records of all shards as they are stored. */

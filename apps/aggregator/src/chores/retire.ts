@@ -1,6 +1,14 @@
+import { Commit } from '@linepulse/engine';
 import { toSeconds } from '@linepulse/model';
-import { appendToInbox, Commit, LEDGER, type Ledger, readSourceStatus, storedDiffer } from '@linepulse/queues';
-import { networkOf, type Runtime } from '@linepulse/runtime';
+import {
+  appendToInbox,
+  networkOf,
+  OFFSET,
+  type Offsets,
+  type Runtime,
+  readSourceStatus,
+  storedDiffer,
+} from '@linepulse/pipeline';
 
 // During a rolling change, a source may have a feed that this process's config does not have yet.
 const UNTENDED_AFTER_MS = 30_000;
@@ -9,24 +17,24 @@ const UNTENDED_AFTER_MS = 30_000;
  * Winds up the feeds that the config no longer lists. What they had queued is worked off first; then their entities
  * are announced as removed and their last window closes; then their keys go. Their stored history stays.
  */
-export async function retireFeeds(runtime: Runtime, network: string, ledger: Ledger): Promise<void> {
+export async function retireFeeds(runtime: Runtime, network: string, offsets: Offsets): Promise<void> {
   const { broker, clock } = runtime;
   const keys = broker.keys(network);
   const listed = new Set(networkOf(runtime, network)?.feeds.map(({ id }) => id));
-  for (const feed of ledger.feeds.filter((id) => !listed.has(id))) {
+  for (const feed of offsets.feeds.filter((id) => !listed.has(id))) {
     const { polledAtMs = 0, nextPollAtMs = 0 } = await readSourceStatus(broker, { network, feed });
     if (clock() < Math.max(polledAtMs, nextPollAtMs) + UNTENDED_AFTER_MS) continue;
-    const fields = [LEDGER.inboxEntries(feed), LEDGER.differCursor(feed), LEDGER.retiredAt(feed)] as const;
+    const fields = [OFFSET.inboxEntries(feed), OFFSET.differCursor(feed), OFFSET.retiredAt(feed)] as const;
     const [inboxField, cursorField, retiredField] = fields;
-    const cursor = ledger.text(cursorField);
-    const commit = new Commit().expect(keys.ledger, inboxField, '0').expect(keys.ledger, cursorField, cursor);
-    if (ledger.text(retiredField) !== cursor) {
+    const cursor = offsets.text(cursorField);
+    const commit = new Commit().expect(keys.offsets, inboxField, '0').expect(keys.offsets, cursorField, cursor);
+    if (offsets.text(retiredField) !== cursor) {
       const message = { type: 'end', time: toSeconds(clock()), retire: true } as const;
       await appendToInbox(broker, { network, feed }, { message, receivedAtMs: clock() }, commit);
       continue;
     }
     const tables = storedDiffer(keys, feed).keys;
     for (const key of [keys.source(feed), keys.inbox(feed), keys.differ(feed), ...tables]) commit.add('DEL', key);
-    await commit.add('HDEL', keys.ledger, ...fields).run(broker.redis);
+    await commit.add('HDEL', keys.offsets, ...fields).run(broker.redis);
   }
 }

@@ -1,5 +1,5 @@
-import { type Ledger, script } from '@linepulse/queues';
-import type { Runtime } from '@linepulse/runtime';
+import { script } from '@linepulse/engine';
+import type { Offsets, Runtime } from '@linepulse/pipeline';
 
 // Consumers are promised five minutes. The rest allows for clocks that differ between machines.
 const KEEP_MS = 6 * 60_000;
@@ -17,8 +17,8 @@ redis.call('ZREMRANGEBYSCORE', KEYS[2], '-inf', ARGV[3])`);
  * Notes how far every shard has read, and trims the stream up to where they were some minutes ago. The entry at
  * that place stays, however old, since it is where a consumer of a quiet stream would resume.
  */
-export async function trimChanges({ broker, clock }: Runtime, network: string, ledger: Ledger): Promise<void> {
+export async function trimChanges({ broker, clock }: Runtime, network: string, offsets: Offsets): Promise<void> {
   const keys = broker.keys(network);
-  const args = [ledger.readByAllShards ?? '', clock(), clock() - KEEP_MS];
+  const args = [offsets.readByAllShards ?? '', clock(), clock() - KEEP_MS];
   await markAndTrim(broker.redis, [keys.changes, keys.named('changes:read-at')], args);
 }

@@ -1,7 +1,8 @@
-import { follow, newAreasState, newFollowed, newJourneysState } from '@linepulse/geo';
-import { type ChangeEntry, decodeChanges, type StreamEntry } from '@linepulse/queues';
-import { newObserverState, newWatchState } from '@linepulse/visits';
-import { newSamplerState } from '@linepulse/windows';
+import type { StreamEntry } from '@linepulse/engine';
+import { type ChangeEntry, decodeChanges } from '@linepulse/pipeline';
+import { follow, newAreasState, newFollowed, newJourneysState } from '@linepulse/statistics/positions';
+import { newObserverState, newWatchState } from '@linepulse/statistics/visits';
+import { newSamplerState } from '@linepulse/statistics/windows';
 import { storeFollowed, sumFollowed } from './positions.ts';
 import type { Statistic, Step } from './statistic.ts';
 import { observeVisits } from './visits.ts';

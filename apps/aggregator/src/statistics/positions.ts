@@ -1,6 +1,5 @@
-import { type AreasState, type Followed, sumLegs, takeAreaMinutes } from '@linepulse/geo';
-import { appendAreaMinute, appendToOutbox, appendToTrail } from '@linepulse/queues';
-import { areasOf, networkOf } from '@linepulse/runtime';
+import { appendAreaMinute, appendToOutbox, appendToTrail, areasOf, networkOf } from '@linepulse/pipeline';
+import { type AreasState, type Followed, sumLegs, takeAreaMinutes } from '@linepulse/statistics/positions';
 import type { Step } from './statistic.ts';
 
 /** Takes the legs that have been followed so far, and adds them to their areas. */

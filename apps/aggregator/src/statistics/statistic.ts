@@ -1,5 +1,5 @@
-import type { ChangeEntry, Commit, NetworkKeys, ShardRef } from '@linepulse/queues';
-import type { Runtime } from '@linepulse/runtime';
+import type { Commit } from '@linepulse/engine';
+import type { ChangeEntry, NetworkKeys, Runtime, ShardRef } from '@linepulse/pipeline';
 import type { Timetable } from '@linepulse/timetable';
 
 /** What a step depends on besides its entries. A journal keeps it, since it may change before the step is repeated. */

@@ -1,8 +1,9 @@
+import { range } from '@linepulse/base';
 import { startDiffer } from '@linepulse/differ';
-import { MINUTE, range } from '@linepulse/model';
-import { openFeed, readSnapshot } from '@linepulse/realtime';
+import { openFeed, readSnapshot } from '@linepulse/formats/gtfs-realtime';
+import { MINUTE } from '@linepulse/model';
 import { createCity } from '@linepulse/simulator';
-import { loadTrips, mergeVisitNews } from '@linepulse/store';
+import { loadTrips, mergeVisitNews } from '@linepulse/statistics/visits';
 import { EIGHT_O_CLOCK as T } from '@linepulse/tools/testing/entities';
 import { PATIENTLY, send, sendSnapshot, untilDrained } from '@linepulse/tools/testing/pipeline';
 import { type TestRuntime, testConfig, testNetwork, useRuntimes } from '@linepulse/tools/testing/runtime';

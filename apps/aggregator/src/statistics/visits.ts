@@ -1,6 +1,13 @@
 import { localDate } from '@linepulse/model';
-import { appendToOutbox } from '@linepulse/queues';
-import { hashOfLine, type ObserverState, observe, timetablesNeeded, type WatchState, watch } from '@linepulse/visits';
+import { appendToOutbox } from '@linepulse/pipeline';
+import {
+  hashOfLine,
+  type ObserverState,
+  observe,
+  timetablesNeeded,
+  type WatchState,
+  watch,
+} from '@linepulse/statistics/visits';
 import type { Statistic } from './statistic.ts';
 
 export const observeVisits: Statistic<ObserverState & WatchState> = async (state, entry, step) => {

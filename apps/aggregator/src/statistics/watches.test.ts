@@ -1,9 +1,8 @@
 import { startDiffer } from '@linepulse/differ';
-import { loadFeedRecords, mergeVisitNews } from '@linepulse/store';
+import { hashOfLine, loadFeedRecords, mergeVisitNews } from '@linepulse/statistics/visits';
 import { aSnapshot, aTrip, EIGHT_O_CLOCK as T } from '@linepulse/tools/testing/entities';
 import { sendSnapshot, untilDrained } from '@linepulse/tools/testing/pipeline';
 import { useRuntimes } from '@linepulse/tools/testing/runtime';
-import { hashOfLine } from '@linepulse/visits';
 import { expect, it } from 'vitest';
 import { startAggregator } from '../index.ts';
 

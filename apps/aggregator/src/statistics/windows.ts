@@ -1,5 +1,5 @@
-import { appendSamples } from '@linepulse/queues';
-import { type SamplerState, sample } from '@linepulse/windows';
+import { appendSamples } from '@linepulse/pipeline';
+import { type SamplerState, sample } from '@linepulse/statistics/windows';
 import type { Statistic } from './statistic.ts';
 
 export const sampleWindows: Statistic<SamplerState> = (state, entry, { runtime, keys, commit, shard, wakeWriter }) => {

@@ -1,6 +1,5 @@
-import { LEDGER, Ledger } from '@linepulse/queues';
-import { type Running, type Runtime, runActors } from '@linepulse/runtime';
-import { mergeVisitNews } from '@linepulse/store';
+import { OFFSET, Offsets, type Running, type Runtime, runActors } from '@linepulse/pipeline';
+import { mergeVisitNews } from '@linepulse/statistics/visits';
 import fastq from 'fastq';
 import { writeOutbox } from './outbox.ts';
 import { dueWindows, writeWindows } from './windows.ts';
@@ -16,8 +15,8 @@ export function startWriter(runtime: Runtime): Running {
   return runActors(runtime, {
     queue: 'write',
     sweepEveryMs: WRITE_EVERY_MS,
-    async withWork(network, ledger) {
-      const hasWork = ledger.count(LEDGER.outboxRows) > 0 || (await dueWindows(runtime, network)).length > 0;
+    async withWork(network, offsets) {
+      const hasWork = offsets.count(OFFSET.outboxRows) > 0 || (await dueWindows(runtime, network)).length > 0;
       return hasWork ? [{ network }] : [];
     },
     create:
@@ -26,7 +25,7 @@ export function startWriter(runtime: Runtime): Running {
         const hasEndedWindow = await writeWindows(runtime, network);
         await writeOutbox(runtime, network);
         if (hasEndedWindow) await merges.push(network);
-        return (await Ledger.read(runtime.broker, network)).count(LEDGER.outboxRows) >= WRITE_AT_ROWS;
+        return (await Offsets.read(runtime.broker, network)).count(OFFSET.outboxRows) >= WRITE_AT_ROWS;
       },
   });
 }

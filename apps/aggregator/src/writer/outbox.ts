@@ -1,6 +1,7 @@
-import { loadsOf, type OutboxEntry, type OutboxKind, peekOutbox, trimOutbox } from '@linepulse/queues';
-import type { Runtime } from '@linepulse/runtime';
-import { storePositions, storeQuality, storeVisitNews } from '@linepulse/store';
+import { loadsOf, type OutboxEntry, type OutboxKind, peekOutbox, type Runtime, trimOutbox } from '@linepulse/pipeline';
+import { storePositions } from '@linepulse/statistics/positions';
+import { storeQuality } from '@linepulse/statistics/quality';
+import { storeVisitNews } from '@linepulse/statistics/visits';
 
 /** Stores entries of one kind in bulk. They may come twice, and after later ones, so neither may change the result. */
 type Sink = (runtime: Runtime, network: string, entries: OutboxEntry[]) => Promise<void>;

@@ -1,15 +1,16 @@
 import {
+  inFeedOrder,
   isSilent,
   isWhole,
-  Ledger,
   listPendingWindows,
   markStored,
+  Offsets,
   type PendingWindow,
+  type Runtime,
   readPendingSamples,
-} from '@linepulse/queues';
-import { inFeedOrder, type Runtime, timeZoneOf } from '@linepulse/runtime';
-import { storeWindow } from '@linepulse/store';
-import { feedWindowsOf } from '@linepulse/windows';
+  timeZoneOf,
+} from '@linepulse/pipeline';
+import { feedWindowsOf, storeWindow } from '@linepulse/statistics/windows';
 
 // How long a window's samples outlast its storing, for a feed that is silent or behind and may yet add to it.
 const KEEP_FOR_LATE_FEEDS_MS = 3_600_000;
@@ -28,11 +29,11 @@ export async function dueWindows(runtime: Runtime, network: string): Promise<Due
   const { broker, config, clock } = runtime;
   const { windowSeconds } = config.pipeline;
   const pending = await listPendingWindows(broker, network);
-  const ledger = await Ledger.read(broker, network);
+  const offsets = await Offsets.read(broker, network);
   const isSettled = (window: PendingWindow) =>
-    isWhole(window, ledger) || isSilent(window, ledger, clock(), windowSeconds);
+    isWhole(window, offsets) || isSilent(window, offsets, clock(), windowSeconds);
   const oldestActive = pending.find((window) => !isSettled(window))?.start ?? Number.POSITIVE_INFINITY;
-  const oldestOpen = pending.find((window) => !isWhole(window, ledger))?.start ?? Number.POSITIVE_INFINITY;
+  const oldestOpen = pending.find((window) => !isWhole(window, offsets))?.start ?? Number.POSITIVE_INFINITY;
 
   return [...new Set(pending.map(({ start }) => start))].flatMap((start) => {
     const feeds = pending.filter((window) => window.start === start);
@@ -43,7 +44,7 @@ export async function dueWindows(runtime: Runtime, network: string): Promise<Due
     const isKept = isAwaited || (oldestOpen <= start && waitedMs < KEEP_FOR_LATE_FEEDS_MS);
     const hasWork = isAwaited
       ? waitedMs >= Math.min(60, windowSeconds) * 1000 && settled.some(({ isStored }) => !isStored)
-      : settled.some((window) => !window.isStored || (!isKept && isWhole(window, ledger)));
+      : settled.some((window) => !window.isStored || (!isKept && isWhole(window, offsets)));
     return hasWork ? { feeds, settled: new Map(settled.map(({ feed, touched }) => [feed, touched])), isKept } : [];
   });
 }

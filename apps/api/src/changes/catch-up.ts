@@ -1,7 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { type Change, ENTITY_TYPES, isActive, isLive, isoTime, type Place, tripNameOf } from '@linepulse/model';
-import { type ChangeEntry, compareEntryIds, readChanges } from '@linepulse/queues';
-import type { Runtime } from '@linepulse/runtime';
+import { type ChangeEntry, compareEntryIds, type Runtime, readChanges } from '@linepulse/pipeline';
 import { turnsBetween } from '../live/alerts.ts';
 import { type Item, identityOf, listOfLine, type Scope } from '../live/items.ts';
 import { streamHolds } from '../live/load.ts';

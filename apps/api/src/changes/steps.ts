@@ -1,4 +1,5 @@
-import { at, getOrCreate, isoTime, joined } from '@linepulse/model';
+import { at, getOrCreate, joined } from '@linepulse/base';
+import { isoTime } from '@linepulse/model';
 import type { Filter } from '../live/filter.ts';
 import type { Scope } from '../live/items.ts';
 import type { Step } from '../live/mirror.ts';

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { ENTITY_TYPES, isoTime, joined } from '@linepulse/model';
-import type { Runtime } from '@linepulse/runtime';
+import { joined } from '@linepulse/base';
+import { ENTITY_TYPES, isoTime } from '@linepulse/model';
+import type { Runtime } from '@linepulse/pipeline';
 import type { Filter } from '../live/filter.ts';
 import type { Mirror, Step, Watcher } from '../live/mirror.ts';
 import { CatchUp } from './catch-up.ts';

@@ -1,5 +1,5 @@
-import { range } from '@linepulse/model';
-import { DAY_KINDS, FACETS, type Facets, type Selection } from '@linepulse/visits';
+import { range } from '@linepulse/base';
+import { DAY_KINDS, FACETS, type Facets, type Selection } from '@linepulse/history';
 import { z } from 'zod';
 import { id, lines, number, parameter, several, someOf, text, wholeNumber } from '../http/fields.ts';
 import type { Key } from '../http/paging.ts';

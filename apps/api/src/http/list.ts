@@ -1,5 +1,5 @@
 import { Readable } from 'node:stream';
-import { csvOf } from '@linepulse/runtime';
+import { csvOf } from '@linepulse/pipeline';
 import { z } from 'zod';
 import { API_ROOT, type Api } from '../api.ts';
 import { wholeNumber } from './fields.ts';

@@ -1,6 +1,6 @@
 import { STATUS_CODES } from 'node:http';
-import { InputError } from '@linepulse/model';
-import { absentServices, type Runtime } from '@linepulse/runtime';
+import { InputError } from '@linepulse/base';
+import { absentServices, type Runtime } from '@linepulse/pipeline';
 import type { FastifyError, FastifyReply, FastifyRequest } from 'fastify';
 import { z } from 'zod';
 

@@ -1,5 +1,5 @@
 import type { NetworkConfig } from '@linepulse/config';
-import { isRedisConnected, networkOf } from '@linepulse/runtime';
+import { isRedisConnected, networkOf } from '@linepulse/pipeline';
 import type { FastifyReply, FastifyRequest, FastifySchema } from 'fastify';
 import { z } from 'zod';
 import { API_ROOT, type Api } from '../api.ts';

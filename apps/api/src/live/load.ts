@@ -1,7 +1,8 @@
+import { at } from '@linepulse/base';
 import type { NetworkConfig } from '@linepulse/config';
-import { at, type Change, ENTITY_TYPES, MINUTE } from '@linepulse/model';
-import { Ledger, readTogether, type StoredTable, script, storedDiffer } from '@linepulse/queues';
-import type { Runtime } from '@linepulse/runtime';
+import { readTogether, type StoredTable, script } from '@linepulse/engine';
+import { type Change, ENTITY_TYPES, MINUTE } from '@linepulse/model';
+import { Offsets, type Runtime, storedDiffer } from '@linepulse/pipeline';
 import type { Names } from './names.ts';
 import { LiveState } from './state.ts';
 
@@ -15,13 +16,13 @@ const UNTRIMMED_MS = 5.5 * MINUTE * 1000;
 export async function loadState(runtime: Runtime, network: NetworkConfig, names: Names) {
   const { broker } = runtime;
   const keys = broker.keys(network.id);
-  const { feeds } = await Ledger.read(broker, network.id);
+  const { feeds } = await Offsets.read(broker, network.id);
   type Replies = [StoredTable, [id: Buffer][], ...unknown[]];
-  const [ledger, [last], ...replies] = await readTogether<Replies>(broker.redis, (reads) => {
-    reads.hgetall(keys.ledger).xrevrangeBuffer(keys.changes, '+', '-', 'COUNT', 1);
+  const [offsets, [last], ...replies] = await readTogether<Replies>(broker.redis, (reads) => {
+    reads.hgetall(keys.offsets).xrevrangeBuffer(keys.changes, '+', '-', 'COUNT', 1);
     for (const feed of feeds) storedDiffer(keys, feed).read(reads);
   });
-  if (new Ledger(ledger).feeds.some((feed) => !feeds.includes(feed))) return null;
+  if (new Offsets(offsets).feeds.some((feed) => !feeds.includes(feed))) return null;
 
   const state = new LiveState(
     network.feeds.map(({ id }) => id),

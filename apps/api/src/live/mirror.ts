@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { messageOf } from '@linepulse/base';
 import type { NetworkConfig } from '@linepulse/config';
-import { messageOf } from '@linepulse/model';
-import { type RedisClient, readChanges } from '@linepulse/queues';
-import { type Runtime, succeedsSoon } from '@linepulse/runtime';
+import type { RedisClient } from '@linepulse/engine';
+import { type Runtime, readChanges, succeedsSoon } from '@linepulse/pipeline';
 import { loadState, STREAM_START, streamHolds } from './load.ts';
 import { Names, namesOf } from './names.ts';
 import { LiveState, type Update } from './state.ts';

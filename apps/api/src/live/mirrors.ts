@@ -1,6 +1,6 @@
+import { getOrCreate } from '@linepulse/base';
 import type { NetworkConfig } from '@linepulse/config';
-import { getOrCreate } from '@linepulse/model';
-import type { Runtime } from '@linepulse/runtime';
+import type { Runtime } from '@linepulse/pipeline';
 import { Mirror } from './mirror.ts';
 
 const IDLE_MS = 60_000;

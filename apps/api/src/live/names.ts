@@ -1,5 +1,6 @@
-import { hashText, type TripInstance } from '@linepulse/model';
-import type { Runtime } from '@linepulse/runtime';
+import { hashText } from '@linepulse/base';
+import type { TripInstance } from '@linepulse/model';
+import type { Runtime } from '@linepulse/pipeline';
 import type { Line, PlannedTrip, Stop, Timetable } from '@linepulse/timetable';
 
 /** Looks ids up in a network's timetables. While one replaces another, trips under way still use the old ids. */

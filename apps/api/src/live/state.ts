@@ -1,11 +1,11 @@
 import { isDeepStrictEqual } from 'node:util';
+import { getOrCreate } from '@linepulse/base';
 import {
   type Change,
   type ChangeKind,
   type ChangeOf,
   type Entities,
   type EntityType,
-  getOrCreate,
   isActive,
   isLive,
   type Publication,

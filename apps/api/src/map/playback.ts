@@ -1,5 +1,6 @@
-import type { Position } from '@linepulse/geo';
-import { floorTo, getOrCreate } from '@linepulse/model';
+import { getOrCreate } from '@linepulse/base';
+import { floorTo } from '@linepulse/model';
+import type { Position } from '@linepulse/statistics/positions';
 import { z } from 'zod';
 import { number, text } from '../http/fields.ts';
 

@@ -10,8 +10,7 @@ import {
   stopsLayer,
   type TileAddress,
 } from '@linepulse/geo';
-import { LONGEST_AREA_SPAN_SECONDS } from '@linepulse/queues';
-import { areasOf, type Runtime } from '@linepulse/runtime';
+import { areasOf, LONGEST_AREA_SPAN_SECONDS, type Runtime } from '@linepulse/pipeline';
 import { LRUCache } from 'lru-cache';
 import type { AreaTotals } from './area-totals.ts';
 

@@ -1,6 +1,7 @@
-import { type Area, figuresOf, MAX_ZOOM } from '@linepulse/geo';
+import { type Area, MAX_ZOOM } from '@linepulse/geo';
 import { HOUR, isoTime, MINUTE } from '@linepulse/model';
-import { areasOf } from '@linepulse/runtime';
+import { areasOf } from '@linepulse/pipeline';
+import { figuresOf } from '@linepulse/statistics/positions';
 import { z } from 'zod';
 import type { Api } from '../api.ts';
 import { instant, number, text, wholeNumber } from '../http/fields.ts';

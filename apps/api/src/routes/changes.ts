@@ -1,4 +1,5 @@
-import { ENTITY_TYPES, messageOf } from '@linepulse/model';
+import { messageOf } from '@linepulse/base';
+import { ENTITY_TYPES } from '@linepulse/model';
 import type { FastifyRequest } from 'fastify';
 import { z } from 'zod';
 import type { Api } from '../api.ts';

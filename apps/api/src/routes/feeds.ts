@@ -1,8 +1,13 @@
 import type { FeedConfig, NetworkConfig } from '@linepulse/config';
 import { SPEEDS_IN_KMH } from '@linepulse/diff';
 import { type Finding, isoTime, type Outcome } from '@linepulse/model';
-import { readDeadLetters, readDifferStatus, readOpenQuality, readSourceStatus } from '@linepulse/queues';
-import type { Runtime } from '@linepulse/runtime';
+import {
+  type Runtime,
+  readDeadLetters,
+  readDifferStatus,
+  readOpenQuality,
+  readSourceStatus,
+} from '@linepulse/pipeline';
 import { z } from 'zod';
 import type { Api } from '../api.ts';
 import { id, instant, number, text } from '../http/fields.ts';

@@ -1,4 +1,4 @@
-import { History, headwayRows, runningTimeRows } from '@linepulse/runtime';
+import { History, headwayRows, runningTimeRows } from '@linepulse/history';
 import { z } from 'zod';
 import type { Api } from '../api.ts';
 import { by, FACET_COLUMNS, FILTERS, keyOfFacets, RANGE_COLUMNS, selectionOf } from '../history/question.ts';

@@ -1,4 +1,4 @@
-import { absentServices } from '@linepulse/runtime';
+import { absentServices } from '@linepulse/pipeline';
 import { z } from 'zod';
 import type { Api } from '../api.ts';
 import { unavailable } from '../http/problems.ts';

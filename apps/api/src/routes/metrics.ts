@@ -1,4 +1,4 @@
-import { isRedisConnected } from '@linepulse/runtime';
+import { isRedisConnected } from '@linepulse/pipeline';
 import { Registry } from 'prom-client';
 import { z } from 'zod';
 import type { Api } from '../api.ts';

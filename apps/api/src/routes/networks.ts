@@ -1,7 +1,6 @@
 import type { NetworkConfig } from '@linepulse/config';
 import { isoTime } from '@linepulse/model';
-import { readDifferStatus } from '@linepulse/queues';
-import { isRedisConnected, zoneOf } from '@linepulse/runtime';
+import { isRedisConnected, readDifferStatus, zoneOf } from '@linepulse/pipeline';
 import { z } from 'zod';
 import { API_ROOT, type Api, QUEUES_PATH } from '../api.ts';
 import { instant, text } from '../http/fields.ts';

@@ -1,9 +1,9 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { gunzipSync } from 'node:zlib';
 import { startAggregator } from '@linepulse/aggregator';
+import { at, getOrCreate, range } from '@linepulse/base';
 import { startDiffer } from '@linepulse/differ';
-import { at, getOrCreate, range } from '@linepulse/model';
-import { openFeed, readSnapshot } from '@linepulse/realtime';
+import { openFeed, readSnapshot } from '@linepulse/formats/gtfs-realtime';
 import { serveApi } from '@linepulse/tools/testing/api';
 import { corpusIsAbsent, corpusPath } from '@linepulse/tools/testing/corpus';
 import { send, sendSnapshot, untilDrained } from '@linepulse/tools/testing/pipeline';

@@ -1,10 +1,11 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { startAggregator } from '@linepulse/aggregator';
+import { range } from '@linepulse/base';
 import type { Config } from '@linepulse/config';
 import { startDiffer } from '@linepulse/differ';
-import { range, type Snapshot } from '@linepulse/model';
-import type { Runtime } from '@linepulse/runtime';
+import type { Snapshot } from '@linepulse/model';
+import type { Runtime } from '@linepulse/pipeline';
 import { serveApi } from '@linepulse/tools/testing/api';
 import { drive, placeAt, snapshotsOf, steadily, strips } from '@linepulse/tools/testing/drives';
 import { aSnapshot, aTrip, EIGHT_O_CLOCK as T } from '@linepulse/tools/testing/entities';

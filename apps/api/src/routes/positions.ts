@@ -1,7 +1,11 @@
-import type { Position } from '@linepulse/geo';
 import { HOUR, isoTime, MINUTE } from '@linepulse/model';
-import { timeZoneOf } from '@linepulse/runtime';
-import { type PositionFilter, readPositions, storedPositionRange } from '@linepulse/store';
+import { timeZoneOf } from '@linepulse/pipeline';
+import {
+  type Position,
+  type PositionFilter,
+  readPositions,
+  storedPositionRange,
+} from '@linepulse/statistics/positions';
 import { z } from 'zod';
 import type { Api } from '../api.ts';
 import { bbox, id, instant, isInBox, lines, number, text, wholeNumber } from '../http/fields.ts';

@@ -1,4 +1,4 @@
-import { storeSightings } from '@linepulse/store';
+import { storeSightings } from '@linepulse/statistics/visits';
 import { serveApi } from '@linepulse/tools/testing/api';
 import { seenTrip, timeOn, watched } from '@linepulse/tools/testing/history';
 import { useRuntimes } from '@linepulse/tools/testing/runtime';

@@ -1,6 +1,5 @@
+import { DEFAULT_STANDARD, History, PUNCTUALITY_STATUSES, punctualityRows, STOP_CHOICES } from '@linepulse/history';
 import { HOUR } from '@linepulse/model';
-import { History, punctualityRows } from '@linepulse/runtime';
-import { DEFAULT_STANDARD, PUNCTUALITY_STATUSES, STOP_CHOICES } from '@linepulse/visits';
 import { z } from 'zod';
 import type { Api } from '../api.ts';
 import { by, FACET_COLUMNS, FILTERS, keyOfFacets, RANGE_COLUMNS, selectionOf } from '../history/question.ts';

@@ -1,7 +1,7 @@
 import { startAggregator } from '@linepulse/aggregator';
 import { startDiffer } from '@linepulse/differ';
 import { HOUR } from '@linepulse/model';
-import { appendToInbox } from '@linepulse/queues';
+import { appendToInbox } from '@linepulse/pipeline';
 import { serveApi } from '@linepulse/tools/testing/api';
 import { aSnapshot, EIGHT_O_CLOCK as T } from '@linepulse/tools/testing/entities';
 import { untilDrained } from '@linepulse/tools/testing/pipeline';

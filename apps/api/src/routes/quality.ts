@@ -1,8 +1,8 @@
+import { getOrCreate } from '@linepulse/base';
 import { type FeedQualityHour, meanOf, mergeQuality, type QualityHour } from '@linepulse/diff';
-import { DAY, getOrCreate, HOUR, isoTime } from '@linepulse/model';
-import { readOpenQuality } from '@linepulse/queues';
-import { type Runtime, timeZoneOf } from '@linepulse/runtime';
-import { latestQualityStart, loadQuality } from '@linepulse/store';
+import { DAY, HOUR, isoTime } from '@linepulse/model';
+import { type Runtime, readOpenQuality, timeZoneOf } from '@linepulse/pipeline';
+import { latestQualityStart, loadQuality } from '@linepulse/statistics/quality';
 import { z } from 'zod';
 import type { Api } from '../api.ts';
 import { id, instant, number } from '../http/fields.ts';

@@ -1,7 +1,7 @@
 import { createBullBoard } from '@bull-board/api';
 import { BullMQAdapter } from '@bull-board/api/bullMQAdapter';
 import { FastifyAdapter } from '@bull-board/fastify';
-import { QUEUE_NAMES } from '@linepulse/queues';
+import { QUEUE_NAMES } from '@linepulse/pipeline';
 import { type Api, QUEUES_PATH } from '../api.ts';
 import { answerErrors } from '../http/problems.ts';
 import { BULL_BOARD_POLICY } from '../safety/content-policy.ts';

@@ -1,8 +1,8 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { startAggregator } from '@linepulse/aggregator';
+import { range } from '@linepulse/base';
 import { startDiffer } from '@linepulse/differ';
-import { range } from '@linepulse/model';
 import { serveApi, type TestApi } from '@linepulse/tools/testing/api';
 import { drive, snapshotsOf, steadily, strips } from '@linepulse/tools/testing/drives';
 import { sendSnapshot, untilDrained } from '@linepulse/tools/testing/pipeline';

@@ -1,5 +1,5 @@
+import { History, timeDistance } from '@linepulse/history';
 import { HOUR } from '@linepulse/model';
-import { History, timeDistance } from '@linepulse/runtime';
 import { z } from 'zod';
 import type { Api } from '../api.ts';
 import { direction } from '../history/question.ts';

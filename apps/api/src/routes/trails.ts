@@ -1,6 +1,6 @@
-import { triplessJourney } from '@linepulse/geo';
 import { isoTime } from '@linepulse/model';
-import { readTrail } from '@linepulse/queues';
+import { readTrail } from '@linepulse/pipeline';
+import { triplessJourney } from '@linepulse/statistics/positions';
 import { z } from 'zod';
 import type { Api } from '../api.ts';
 import { id, instant, number } from '../http/fields.ts';

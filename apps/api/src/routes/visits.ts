@@ -1,6 +1,6 @@
+import { History, isInPeriod, tripPages } from '@linepulse/history';
 import { isoDate, VISIT_SOURCES } from '@linepulse/model';
-import { History, isInPeriod, tripPages } from '@linepulse/runtime';
-import { presentVisit, visitsOf } from '@linepulse/visits';
+import { presentVisit, visitsOf } from '@linepulse/statistics/visits';
 import { z } from 'zod';
 import type { Api } from '../api.ts';
 import { direction, PERIOD } from '../history/question.ts';

@@ -1,8 +1,6 @@
 import { HOUR } from '@linepulse/model';
-import { listPendingWindows } from '@linepulse/queues';
-import { type Runtime, timeZoneOf, windowRows } from '@linepulse/runtime';
-import { latestWindowStart } from '@linepulse/store';
-import { DIMENSIONS, type WindowRow } from '@linepulse/windows';
+import { listPendingWindows, type Runtime, timeZoneOf, windowRows } from '@linepulse/pipeline';
+import { DIMENSIONS, latestWindowStart, type WindowRow } from '@linepulse/statistics/windows';
 import { z } from 'zod';
 import type { Api } from '../api.ts';
 import { id, instant, text } from '../http/fields.ts';

@@ -1,5 +1,6 @@
 import type { ServerConfig } from '@linepulse/config';
-import { Commit, writeSourceStatus } from '@linepulse/queues';
+import { Commit } from '@linepulse/engine';
+import { writeSourceStatus } from '@linepulse/pipeline';
 import { serveApi } from '@linepulse/tools/testing/api';
 import { testConfig, testNetwork, useRuntimes } from '@linepulse/tools/testing/runtime';
 import type { InjectOptions } from 'fastify';

@@ -1,5 +1,5 @@
 import { createHash, randomBytes, timingSafeEqual } from 'node:crypto';
-import type { Runtime } from '@linepulse/runtime';
+import type { Runtime } from '@linepulse/pipeline';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { QUEUES_PATH } from '../api.ts';
 import { Problem } from '../http/problems.ts';

@@ -1,4 +1,4 @@
-import { at } from '@linepulse/model';
+import { at } from '@linepulse/base';
 
 // One stop with its coordinates swapped must not open the map on half the world.
 const STRAY_SHARE = 0.02;

@@ -1,5 +1,5 @@
 import { MINUTE } from '@linepulse/model';
-import type { DifferStatus, SourceStatus } from '@linepulse/queues';
+import type { DifferStatus, SourceStatus } from '@linepulse/pipeline';
 
 export const FEED_STATES = ['starting', 'ok', 'stale', 'failing', 'paused'] as const;
 

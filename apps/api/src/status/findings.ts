@@ -1,6 +1,5 @@
 import { type Finding, isoTime, toSeconds } from '@linepulse/model';
-import type { SourceStatus } from '@linepulse/queues';
-import type { Runtime } from '@linepulse/runtime';
+import type { Runtime, SourceStatus } from '@linepulse/pipeline';
 import { z } from 'zod';
 import { instant, text } from '../http/fields.ts';
 

@@ -1,14 +1,14 @@
 import {
   type FeedRef,
-  LEDGER,
-  Ledger,
+  OFFSET,
+  Offsets,
   QUEUE_NAMES,
+  type Runtime,
   readArchiveStatus,
   readDifferStatus,
   readSourceStatus,
   STAGES,
-} from '@linepulse/queues';
-import type { Runtime } from '@linepulse/runtime';
+} from '@linepulse/pipeline';
 import { Counter, Gauge, type Registry } from 'prom-client';
 import { FEED_STATES, feedStateOf, holdsOnlyAlerts } from './feed-state.ts';
 
@@ -48,16 +48,16 @@ export async function collectMetrics(runtime: Runtime, registry: Registry): Prom
   const { broker, config } = runtime;
   const metrics = defineMetrics(registry);
   const ofNetworks = config.networks.map(async ({ id: network, feeds }) => {
-    const ledger = await Ledger.read(broker, network);
+    const offsets = await Offsets.read(broker, network);
     const archive = await readArchiveStatus(broker, network);
     metrics.archiveStopped.set({ network }, archive.stoppedBecause ? 1 : 0);
     metrics.archiveWaiting.set({ network }, archive.waitingBytes);
     metrics.archiveDropped.inc({ network }, archive.dropped);
-    metrics.outbox.set({ network }, ledger.count(LEDGER.outboxRows));
-    for (const stage of STAGES) metrics.backlog.set({ network, stage }, ledger.count(LEDGER.waitingBytes(stage)));
-    for (const shard of ledger.shards)
-      metrics.unread.set({ network, shard }, ledger.count(LEDGER.unreadEntries(shard)));
-    for (const { id: feed } of feeds) metrics.inbox.set({ network, feed }, ledger.count(LEDGER.inboxEntries(feed)));
+    metrics.outbox.set({ network }, offsets.count(OFFSET.outboxRows));
+    for (const stage of STAGES) metrics.backlog.set({ network, stage }, offsets.count(OFFSET.waitingBytes(stage)));
+    for (const shard of offsets.shards)
+      metrics.unread.set({ network, shard }, offsets.count(OFFSET.unreadEntries(shard)));
+    for (const { id: feed } of feeds) metrics.inbox.set({ network, feed }, offsets.count(OFFSET.inboxEntries(feed)));
     await Promise.all(feeds.map(({ id: feed }) => collectFeed(runtime, metrics, { network, feed })));
   });
   const ofQueues = QUEUE_NAMES.map(async (queue) => {

@@ -1,6 +1,7 @@
+import { range } from '@linepulse/base';
 import { startDiffer } from '@linepulse/differ';
-import { range } from '@linepulse/model';
-import { Commit, countPoll, type SourceStatus, writeSourceStatus } from '@linepulse/queues';
+import { Commit } from '@linepulse/engine';
+import { countPoll, type SourceStatus, writeSourceStatus } from '@linepulse/pipeline';
 import { serveApi } from '@linepulse/tools/testing/api';
 import { aSnapshot, aTrip, EIGHT_O_CLOCK } from '@linepulse/tools/testing/entities';
 import { PATIENTLY, publish } from '@linepulse/tools/testing/pipeline';

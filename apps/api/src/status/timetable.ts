@@ -1,4 +1,4 @@
-import type { Runtime } from '@linepulse/runtime';
+import type { Runtime } from '@linepulse/pipeline';
 import { z } from 'zod';
 import { instant, number, text } from '../http/fields.ts';
 import { findingSchema, presentFindings, timeOfMs } from './findings.ts';

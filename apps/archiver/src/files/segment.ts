@@ -1,6 +1,6 @@
 import { crc32, deflateRawSync } from 'node:zlib';
-import { InputError } from '@linepulse/model';
-import type { ArchiveEntry } from '@linepulse/queues';
+import { InputError } from '@linepulse/base';
+import type { ArchiveEntry } from '@linepulse/pipeline';
 import { unzipSync, Zip, ZipDeflate, type ZipInputFile } from 'fflate';
 
 const ARCHIVE_FORMAT_VERSION = 1;

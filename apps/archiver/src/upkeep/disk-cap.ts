@@ -1,7 +1,7 @@
 import { lstatSync } from 'node:fs';
 import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { Runtime } from '@linepulse/runtime';
+import type { Runtime } from '@linepulse/pipeline';
 import { archiveRoot, namesIn } from '../files/archive.ts';
 import { shrinkArchive } from './prune-archive.ts';
 

@@ -1,15 +1,11 @@
 import type { RetentionConfig } from '@linepulse/config';
 import { DAY } from '@linepulse/model';
-import type { Runtime } from '@linepulse/runtime';
-import {
-  type Database,
-  deleteObservedDay,
-  deleteQuality,
-  deleteSpans,
-  dropExpiredPositions,
-  dropOldestPositions,
-  tableBytes,
-} from '@linepulse/store';
+import type { Runtime } from '@linepulse/pipeline';
+import { dropExpiredPositions, dropOldestPositions } from '@linepulse/statistics/positions';
+import { deleteQuality } from '@linepulse/statistics/quality';
+import { deleteObservedDay } from '@linepulse/statistics/visits';
+import { deleteSpans } from '@linepulse/statistics/windows';
+import { type Database, tableBytes } from '@linepulse/store';
 import type { Detail } from './disk-cap.ts';
 
 interface Kind {

@@ -1,5 +1,7 @@
-import { type Runtime, summariseSome } from '@linepulse/runtime';
-import { mergeStaleVisitNews, rollUpNext } from '@linepulse/store';
+import { summariseSome } from '@linepulse/history';
+import type { Runtime } from '@linepulse/pipeline';
+import { mergeStaleVisitNews } from '@linepulse/statistics/visits';
+import { rollUpNext } from '@linepulse/statistics/windows';
 import { enforceDiskCap } from './disk-cap.ts';
 import { detailInDatabase, expireSome } from './history.ts';
 import { expireArchive } from './prune-archive.ts';

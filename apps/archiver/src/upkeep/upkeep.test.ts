@@ -1,15 +1,25 @@
 import { randomBytes } from 'node:crypto';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { DAY, HOUR, localDay, range, seededRandom } from '@linepulse/model';
-import { storedWindowRows } from '@linepulse/runtime';
-import { listSpans, readPositions, storePositions, storeWindow } from '@linepulse/store';
+import { range, seededRandom } from '@linepulse/base';
+import { DAY, HOUR, localDay } from '@linepulse/model';
+import { storedWindowRows } from '@linepulse/pipeline';
+import { readPositions, storePositions } from '@linepulse/statistics/positions';
+import {
+  type FeedWindow,
+  feedWindowsOf,
+  listSpans,
+  type Run,
+  rowsOf,
+  storeWindow,
+} from '@linepulse/statistics/windows';
 import { packPositions } from '@linepulse/tools/testing/drives';
 import { EIGHT_O_CLOCK as T } from '@linepulse/tools/testing/entities';
 import { useRuntimes } from '@linepulse/tools/testing/runtime';
-import { type FeedWindow, feedWindowsOf, type Run, rowsOf } from '@linepulse/windows';
 import { describe, expect, it } from 'vitest';
-import { Archive, createUpkeep, dataDirBytes } from '../index.ts';
+import { Archive } from '../files/archive.ts';
+import { createUpkeep } from '../index.ts';
+import { dataDirBytes } from './disk-cap.ts';
 
 const runtimes = useRuntimes();
 const EVERYTHING = { network: 'city', from: 0, to: 2 * T };

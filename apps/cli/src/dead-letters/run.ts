@@ -1,5 +1,6 @@
-import { InputError, isoTime } from '@linepulse/model';
-import { Broker, type FeedRef, knownNetworks, Ledger, readDeadLetters } from '@linepulse/queues';
+import { InputError } from '@linepulse/base';
+import { isoTime } from '@linepulse/model';
+import { Broker, type FeedRef, knownNetworks, Offsets, readDeadLetters } from '@linepulse/pipeline';
 import { findRunningServices } from '@linepulse/services';
 import { createLogger } from '@linepulse/telemetry';
 import type { DeadLetterOptions } from '../commands/dead-letters.ts';
@@ -23,7 +24,7 @@ async function findRedis(dataDir: string): Promise<{ url: string; prefix: string
 async function feedsWanted(broker: Broker, wanted: DeadLetterOptions): Promise<FeedRef[]> {
   const known: FeedRef[] = [];
   for (const network of (await knownNetworks(broker, [])).sort()) {
-    for (const feed of (await Ledger.read(broker, network)).feeds) known.push({ network, feed });
+    for (const feed of (await Offsets.read(broker, network)).feeds) known.push({ network, feed });
   }
   const found = known.filter(
     ({ network, feed }) => (wanted.network ?? network) === network && (wanted.feed ?? feed) === feed,

@@ -6,7 +6,7 @@ import { feedBody } from '@linepulse/tools/testing/feeds';
 import { startMqttBroker } from '@linepulse/tools/testing/mqtt-broker';
 import { testFeedServer } from '@linepulse/tools/testing/polling';
 import { scratchFolder, useRuntimes } from '@linepulse/tools/testing/runtime';
-import { freePort } from '@linepulse/tools/testing/services';
+import { freePort } from '@linepulse/tools/testing/services/ports';
 import { timetableZip } from '@linepulse/tools/testing/timetables';
 import { expect, it, onTestFinished } from 'vitest';
 

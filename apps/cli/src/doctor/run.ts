@@ -1,5 +1,5 @@
+import { InputError } from '@linepulse/base';
 import { configFor, loadConfig, redactorFor } from '@linepulse/config';
-import { InputError } from '@linepulse/model';
 import { createLogger } from '@linepulse/telemetry';
 import type { DoctorOptions } from '../commands/doctor.ts';
 import { configFileOf, DEFAULT_CONFIG_FILE } from '../options.ts';

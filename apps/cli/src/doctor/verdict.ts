@@ -1,4 +1,5 @@
-import { ExplainedError, type Finding, messageOf } from '@linepulse/model';
+import { ExplainedError, messageOf } from '@linepulse/base';
+import type { Finding } from '@linepulse/model';
 
 /** What one check came to. Only a `fault` keeps Linepulse from doing its job. */
 export interface Verdict {

@@ -1,4 +1,4 @@
-import { csvOf } from '@linepulse/runtime';
+import { csvOf } from '@linepulse/pipeline';
 import type { ExportOptions, TableName } from '../commands/export.ts';
 import { linesCalled, namesPeriod, withHistory } from '../history/open.ts';
 import { usageError } from '../options.ts';

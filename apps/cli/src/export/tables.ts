@@ -1,15 +1,16 @@
-import { at, floorTo, HOUR, isoTime, localDate, localDay, serviceDayStart } from '@linepulse/model';
-import { type History, isInPeriod, type Period, storedWindowRows, tripPages } from '@linepulse/runtime';
-import { readPositions } from '@linepulse/store';
+import { at } from '@linepulse/base';
+import { type History, isInPeriod, journeysSeen, type Period, tripPages } from '@linepulse/history';
+import { floorTo, HOUR, isoTime, localDate, localDay, serviceDayStart } from '@linepulse/model';
+import { storedWindowRows } from '@linepulse/pipeline';
+import { readPositions } from '@linepulse/statistics/positions';
 import {
   belongsInTides,
-  journeysSeen,
   type ObservedTrip,
   STOP_VISITS_COLUMNS,
   stopVisitRows,
   TRIPS_PERFORMED_COLUMNS,
   tripPerformedRow,
-} from '@linepulse/visits';
+} from '@linepulse/statistics/visits';
 import type { ExportOptions, TableName } from '../commands/export.ts';
 
 interface Wanted {

@@ -1,7 +1,10 @@
 import { join } from 'node:path';
-import { readerOf, summariseSome } from '@linepulse/runtime';
+import { readerOf, summariseSome } from '@linepulse/history';
 import { startDatabaseOnly } from '@linepulse/services';
-import { addRelease, Database, storePositions, storeSightings, storeTimetable, storeWindow } from '@linepulse/store';
+import { storePositions } from '@linepulse/statistics/positions';
+import { storeSightings } from '@linepulse/statistics/visits';
+import { noHistograms, storeWindow } from '@linepulse/statistics/windows';
+import { addRelease, Database, storeTimetable } from '@linepulse/store';
 import { serializeTimetable, summaryOf } from '@linepulse/timetable';
 import { runLinepulse } from '@linepulse/tools/testing/cli';
 import { corpusIsAbsent, corpusPath, parseJsonLines } from '@linepulse/tools/testing/corpus';
@@ -9,9 +12,8 @@ import { packPositions } from '@linepulse/tools/testing/drives';
 import { embeddedOptions } from '@linepulse/tools/testing/embedded';
 import { seenTrip, timeOn, watched } from '@linepulse/tools/testing/history';
 import { scratchFolder } from '@linepulse/tools/testing/runtime';
-import { startPostgres, type TestPostgres } from '@linepulse/tools/testing/services';
+import { startPostgres, type TestPostgres } from '@linepulse/tools/testing/services/postgres';
 import { timetableFrom } from '@linepulse/tools/testing/timetables';
-import { noHistograms } from '@linepulse/windows';
 import Papa from 'papaparse';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 

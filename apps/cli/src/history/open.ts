@@ -1,8 +1,9 @@
 import { existsSync } from 'node:fs';
-import { InputError } from '@linepulse/model';
-import { History, type Period, readerOf } from '@linepulse/runtime';
+import { InputError } from '@linepulse/base';
+import { History, type Period, readerOf } from '@linepulse/history';
 import { startThrowawayServices } from '@linepulse/services';
-import { Database, storedNetworks } from '@linepulse/store';
+import { storedNetworks } from '@linepulse/statistics/visits';
+import { Database } from '@linepulse/store';
 import { createLogger } from '@linepulse/telemetry';
 import { latestDataDir } from '../data-dirs.ts';
 import { Lifetime } from '../lifetime.ts';

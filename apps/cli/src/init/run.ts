@@ -1,7 +1,7 @@
 import { mkdir, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
+import { InputError, messageOf } from '@linepulse/base';
 import { starterConfig } from '@linepulse/config';
-import { InputError, messageOf } from '@linepulse/model';
 import { print, printable } from '../output.ts';
 
 interface InitOptions {

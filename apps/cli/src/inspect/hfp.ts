@@ -1,5 +1,5 @@
 import { cutPendingHfp, type Diff, diffHfp, newDifferState } from '@linepulse/diff';
-import { HfpReader } from '@linepulse/hfp';
+import { HfpReader } from '@linepulse/formats/hfp';
 import { HOUR, isoTime, OUTCOMES, type TripUpdate, toSeconds, type Vehicle } from '@linepulse/model';
 import type { Timetable } from '@linepulse/timetable';
 import { hfpBatches } from '../recordings/hfp-file.ts';

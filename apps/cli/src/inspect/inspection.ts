@@ -1,5 +1,4 @@
 import type { Source } from '@linepulse/config';
-import { type Finding, isoTime, MINUTE, toSeconds } from '@linepulse/model';
 import {
   type Feed,
   judgeSnapshot,
@@ -7,7 +6,8 @@ import {
   openFeed,
   readSnapshot,
   type SnapshotReading,
-} from '@linepulse/realtime';
+} from '@linepulse/formats/gtfs-realtime';
+import { type Finding, isoTime, MINUTE, toSeconds } from '@linepulse/model';
 import type { Timetable } from '@linepulse/timetable';
 import { receiptTimeMs, timeInName } from '../recordings/file-time.ts';
 import { isHfpFile } from '../recordings/hfp-file.ts';

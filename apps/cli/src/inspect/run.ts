@@ -1,6 +1,7 @@
+import { InputError } from '@linepulse/base';
 import { displayUrl, redactorFor } from '@linepulse/config';
 import { openTimetable } from '@linepulse/fetcher';
-import { InputError, presentAlert, presentTrip, presentVehicle, type Snapshot, TripIndex } from '@linepulse/model';
+import { presentAlert, presentTrip, presentVehicle, type Snapshot, TripIndex } from '@linepulse/model';
 import { createLogger } from '@linepulse/telemetry';
 import { print, printJsonLines } from '../output.ts';
 import { counted } from '../words.ts';

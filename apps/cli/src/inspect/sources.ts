@@ -1,8 +1,8 @@
 import { readFile, stat } from 'node:fs/promises';
+import { InputError, messageOf } from '@linepulse/base';
 import { networkFromOptions, type Source } from '@linepulse/config';
 import { fetchBody } from '@linepulse/fetcher';
-import { InputError, messageOf } from '@linepulse/model';
-import { FEED_LIMITS } from '@linepulse/realtime';
+import { FEED_LIMITS } from '@linepulse/formats/gtfs-realtime';
 import { usageError } from '../options.ts';
 
 export interface SourceOptions {

@@ -1,3 +1,4 @@
+import type { TripCounts } from '@linepulse/formats/gtfs-realtime';
 import {
   isActive,
   isoTime,
@@ -7,9 +8,8 @@ import {
   type Trip,
   type Vehicle,
 } from '@linepulse/model';
-import type { TripCounts } from '@linepulse/realtime';
+import { addSamples, type Histogram, statisticsOf } from '@linepulse/statistics/windows';
 import type { Timetable } from '@linepulse/timetable';
-import { addSamples, type Histogram, statisticsOf } from '@linepulse/windows';
 import { counted, lateness, number } from '../words.ts';
 import type { Inspection } from './inspection.ts';
 

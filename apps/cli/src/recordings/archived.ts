@@ -1,8 +1,9 @@
 import type { Archive, RunSettings, SegmentFile } from '@linepulse/archiver';
-import { HfpReader } from '@linepulse/hfp';
-import { getOrCreate, InputError, MINUTE } from '@linepulse/model';
-import { type ArchiveEntry, compareEntryIds } from '@linepulse/queues';
-import { openFeed } from '@linepulse/realtime';
+import { getOrCreate, InputError } from '@linepulse/base';
+import { openFeed } from '@linepulse/formats/gtfs-realtime';
+import { HfpReader } from '@linepulse/formats/hfp';
+import { MINUTE } from '@linepulse/model';
+import { type ArchiveEntry, compareEntryIds } from '@linepulse/pipeline';
 import { LRUCache } from 'lru-cache';
 import { archivedHfpReceipt } from './hfp-file.ts';
 import type { Receipt, Recording } from './recording.ts';

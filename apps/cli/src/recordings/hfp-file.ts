@@ -1,9 +1,10 @@
 import { closeSync, createReadStream, openSync, readSync, statSync } from 'node:fs';
 import { pipeline, type Readable } from 'node:stream';
 import { constants, createGunzip, gunzipSync } from 'node:zlib';
-import { HFP_LIMITS, HfpReader, type RawMessage, readHfpLines } from '@linepulse/hfp';
-import { InputError, isoTime, MINUTE, messageOf, toSeconds } from '@linepulse/model';
-import type { ArchiveEntry } from '@linepulse/queues';
+import { InputError, messageOf } from '@linepulse/base';
+import { HFP_LIMITS, HfpReader, type RawMessage, readHfpLines } from '@linepulse/formats/hfp';
+import { isoTime, MINUTE, toSeconds } from '@linepulse/model';
+import type { ArchiveEntry } from '@linepulse/pipeline';
 import type { Receipt, Recording } from './recording.ts';
 
 const HEAD_BYTES = 4_096;

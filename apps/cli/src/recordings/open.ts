@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { parse, resolve } from 'node:path';
-import { InputError } from '@linepulse/model';
+import { InputError } from '@linepulse/base';
 import type { Logger } from '@linepulse/telemetry';
 import { hfpRecording, isHfpFile } from './hfp-file.ts';
 import type { Recording } from './recording.ts';

@@ -1,5 +1,5 @@
 import type { FeedReview } from '@linepulse/model';
-import type { InboxMessage } from '@linepulse/queues';
+import type { InboxMessage } from '@linepulse/pipeline';
 import type { Timetable } from '@linepulse/timetable';
 
 /** One thing that a feed's source once received. */

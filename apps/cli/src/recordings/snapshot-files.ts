@@ -1,7 +1,14 @@
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { InputError } from '@linepulse/model';
-import { FEED_LIMITS, type Feed, judgeSnapshot, NEW_FEED_CLOCK, openFeed, packSnapshot } from '@linepulse/realtime';
+import { InputError } from '@linepulse/base';
+import {
+  FEED_LIMITS,
+  type Feed,
+  judgeSnapshot,
+  NEW_FEED_CLOCK,
+  openFeed,
+  packSnapshot,
+} from '@linepulse/formats/gtfs-realtime';
 import type { Logger } from '@linepulse/telemetry';
 import type { Timetable } from '@linepulse/timetable';
 import { receiptTimeMs } from './file-time.ts';

@@ -1,7 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { type Config, configFor } from '@linepulse/config';
-import { compareEntryIds, Ledger } from '@linepulse/queues';
-import type { Runtime, RuntimeOptions } from '@linepulse/runtime';
+import { compareEntryIds, Offsets, type Runtime, type RuntimeOptions } from '@linepulse/pipeline';
 import type { Lifetime } from '../lifetime.ts';
 import { startRoles, startRuntime, surroundingsOf } from '../start.ts';
 import { finish, play } from './play.ts';
@@ -40,7 +39,7 @@ export async function perform(lifetime: Lifetime, performance: Performance): Pro
 
 /** Nobody resumes a replay's stream, and at full speed a few minutes of it would fill the memory. */
 async function dropReadChanges({ broker }: Runtime, network: string, printed: string | null | undefined) {
-  const read = (await Ledger.read(broker, network)).readByAllShards;
+  const read = (await Offsets.read(broker, network)).readByAllShards;
   if (read === null || printed === null) return;
   const oldestKept = printed !== undefined && compareEntryIds(printed, read) < 0 ? printed : read;
   await broker.redis.xtrim(broker.keys(network).changes, 'MINID', oldestKept);

@@ -1,16 +1,16 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { Commit } from '@linepulse/engine';
 import { toSeconds } from '@linepulse/model';
 import {
   appendToInbox,
-  Commit,
   countPoll,
-  LEDGER,
-  Ledger,
   listPendingWindows,
+  OFFSET,
+  Offsets,
+  type Runtime,
   writeSourceStatus,
-} from '@linepulse/queues';
-import type { Runtime } from '@linepulse/runtime';
-import { mergeVisitNews } from '@linepulse/store';
+} from '@linepulse/pipeline';
+import { mergeVisitNews } from '@linepulse/statistics/visits';
 import { inSpan } from '@linepulse/telemetry';
 import type { Receipt, Recording } from '../recordings/recording.ts';
 import { inTimeOrder } from './in-time-order.ts';
@@ -73,9 +73,9 @@ async function deliver(playing: Playing, receipt: Receipt & { feed: string }): P
 async function makeRoom(playing: Playing): Promise<void> {
   const { network, runtime } = playing;
   let isNudged = false;
-  await until(playing, async (ledger) => {
-    if (ledger.feedsWithWork.length > 0) return false;
-    const behind = ledger.shards.filter((shard) => ledger.count(LEDGER.unreadEntries(shard)) > MAX_UNREAD_ENTRIES);
+  await until(playing, async (offsets) => {
+    if (offsets.feedsWithWork.length > 0) return false;
+    const behind = offsets.shards.filter((shard) => offsets.count(OFFSET.unreadEntries(shard)) > MAX_UNREAD_ENTRIES);
     // The shards of a busy HFP feed would wait for their sweep.
     if (!isNudged)
       await runtime.broker.nudge(
@@ -92,24 +92,24 @@ export async function finish(playing: Playing, recordings: readonly Recording[],
   const { network } = playing;
   const { broker, db, clock } = playing.runtime;
   for (const { feed } of recordings) {
-    await until(playing, (ledger) => ledger.feedsWithWork.length === 0);
+    await until(playing, (offsets) => offsets.feedsWithWork.length === 0);
     const message = { type: 'end', time, retire: false } as const;
     await appendToInbox(broker, { network, feed }, { message, receivedAtMs: clock() });
   }
-  await until(playing, (ledger) => ledger.feedsWithWork.length + ledger.shardsWithWork.length === 0);
-  await until(playing, async (ledger) => {
-    if (ledger.count(LEDGER.outboxRows) === 0 && (await listPendingWindows(broker, network)).length === 0) return true;
+  await until(playing, (offsets) => offsets.feedsWithWork.length + offsets.shardsWithWork.length === 0);
+  await until(playing, async (offsets) => {
+    if (offsets.count(OFFSET.outboxRows) === 0 && (await listPendingWindows(broker, network)).length === 0) return true;
     await broker.nudge('write', [{ network }]);
     return sleep(100, false);
   });
   await mergeVisitNews(db, network);
 }
 
-async function until(playing: Playing, holds: (ledger: Ledger) => boolean | Promise<boolean>): Promise<void> {
+async function until(playing: Playing, holds: (offsets: Offsets) => boolean | Promise<boolean>): Promise<void> {
   const { runtime, network, signal } = playing;
   const deadlineMs = Date.now() + STUCK_AFTER_MS;
   signal.throwIfAborted();
-  while (!(await holds(await Ledger.read(runtime.broker, network)))) {
+  while (!(await holds(await Offsets.read(runtime.broker, network)))) {
     if (Date.now() > deadlineMs) throw new Error('The workers have stopped making progress');
     await sleep(CHECK_EVERY_MS, undefined, { signal });
   }

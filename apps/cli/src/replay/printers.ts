@@ -8,10 +8,8 @@ import {
   presentVehicle,
   TripIndex,
 } from '@linepulse/model';
-import { readChanges } from '@linepulse/queues';
-import { type Runtime, storedWindowRows } from '@linepulse/runtime';
-import { readTrips } from '@linepulse/store';
-import { presentVisit, visitsOf } from '@linepulse/visits';
+import { type Runtime, readChanges, storedWindowRows } from '@linepulse/pipeline';
+import { presentVisit, readTrips, visitsOf } from '@linepulse/statistics/visits';
 import type { Printable } from '../commands/replay.ts';
 import { printJsonLines } from '../output.ts';
 import type { TimeRange } from '../recordings/archived.ts';

@@ -1,12 +1,12 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
+import type { WindowRow } from '@linepulse/statistics/windows';
 import { runLinepulse } from '@linepulse/tools/testing/cli';
 import { corpusIsAbsent, corpusPath, expectedRows, parseJsonLines } from '@linepulse/tools/testing/corpus';
 import { EIGHT_O_CLOCK as T } from '@linepulse/tools/testing/entities';
 import { feedBody } from '@linepulse/tools/testing/feeds';
 import { scratchFolder } from '@linepulse/tools/testing/runtime';
-import type { WindowRow } from '@linepulse/windows';
 import { describe, expect, it } from 'vitest';
 import { timeInName } from '../recordings/file-time.ts';
 

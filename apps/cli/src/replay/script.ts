@@ -2,7 +2,7 @@ import { basename, resolve } from 'node:path';
 import { Archive } from '@linepulse/archiver';
 import type { NetworkConfig, PipelineConfig } from '@linepulse/config';
 import { openTimetable } from '@linepulse/fetcher';
-import type { Runtime } from '@linepulse/runtime';
+import type { Runtime } from '@linepulse/pipeline';
 import { storeTimetable } from '@linepulse/store';
 import type { Logger } from '@linepulse/telemetry';
 import { deserializeTimetable } from '@linepulse/timetable';

@@ -1,6 +1,12 @@
-import { at } from '@linepulse/model';
-import { type PunctualityRow, punctualityRows } from '@linepulse/runtime';
-import { DAY_KINDS, DEFAULT_STANDARD, FACETS, type Facet } from '@linepulse/visits';
+import { at } from '@linepulse/base';
+import {
+  DAY_KINDS,
+  DEFAULT_STANDARD,
+  FACETS,
+  type Facet,
+  type PunctualityRow,
+  punctualityRows,
+} from '@linepulse/history';
 import type { ReportOptions } from '../commands/report.ts';
 import { linesCalled, namesPeriod, withHistory } from '../history/open.ts';
 import { usageError } from '../options.ts';

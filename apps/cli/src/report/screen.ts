@@ -1,6 +1,5 @@
-import { at } from '@linepulse/model';
-import type { PunctualityRow as Row } from '@linepulse/runtime';
-import type { Facet } from '@linepulse/visits';
+import { at } from '@linepulse/base';
+import type { Facet, PunctualityRow as Row } from '@linepulse/history';
 import { printable } from '../output.ts';
 import { counted, duration, number } from '../words.ts';
 

@@ -1,4 +1,4 @@
-import { InputError, messageOf } from '@linepulse/model';
+import { InputError, messageOf } from '@linepulse/base';
 import { createCity } from '@linepulse/simulator';
 import type { SimulateOptions } from '../commands/simulate.ts';
 import { Lifetime } from '../lifetime.ts';

@@ -1,6 +1,7 @@
 import { Archive, archiveWaiting } from '@linepulse/archiver';
-import { HOUR, InputError, isoTime, toSeconds } from '@linepulse/model';
-import type { Runtime } from '@linepulse/runtime';
+import { InputError } from '@linepulse/base';
+import { HOUR, isoTime, toSeconds } from '@linepulse/model';
+import type { Runtime } from '@linepulse/pipeline';
 import { pendingCatchUp, type Services } from '@linepulse/services';
 import type { Lifetime } from '../lifetime.ts';
 import { ALL_TIME } from '../recordings/archived.ts';

@@ -1,9 +1,10 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { startApi } from '@linepulse/api';
+import { InputError } from '@linepulse/base';
 import type { Config } from '@linepulse/config';
-import { DAY, InputError } from '@linepulse/model';
-import { areasOf } from '@linepulse/runtime';
+import { DAY } from '@linepulse/model';
+import { areasOf } from '@linepulse/pipeline';
 import { startServices } from '@linepulse/services';
 import { startTracing } from '@linepulse/telemetry';
 import type { UpOptions } from '../commands/up.ts';

@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
+import { at, hashText } from '@linepulse/base';
 import { type Config, configFor, displayUrl, loadConfig, loadPreset, networkFromOptions } from '@linepulse/config';
-import { at, hashText } from '@linepulse/model';
-import type { Runtime } from '@linepulse/runtime';
+import type { Runtime } from '@linepulse/pipeline';
 import type { UpOptions } from '../commands/up.ts';
 import type { Lifetime } from '../lifetime.ts';
 import { configFileOf, DEFAULT_DATA_DIR, usageError } from '../options.ts';

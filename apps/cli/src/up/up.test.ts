@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { mkdtempSync, rmSync, truncateSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { at } from '@linepulse/model';
+import { at } from '@linepulse/base';
 import { createCity } from '@linepulse/simulator';
 import { apiClient } from '@linepulse/tools/testing/api';
 import { type RunningCommand, runLinepulse, startLinepulse } from '@linepulse/tools/testing/cli';

@@ -1,5 +1,5 @@
+import { at } from '@linepulse/base';
 import type { Config } from '@linepulse/config';
-import { at } from '@linepulse/model';
 
 const ORIGIN_NOTES = {
   live: [],

@@ -1,6 +1,6 @@
 import { PATIENTLY } from '@linepulse/tools/testing/pipeline';
 import { useRuntimes } from '@linepulse/tools/testing/runtime';
-import { freePort } from '@linepulse/tools/testing/services';
+import { freePort } from '@linepulse/tools/testing/services/ports';
 import { startTcpGate } from '@linepulse/tools/testing/tcp-gate';
 import { expect, it, onTestFinished } from 'vitest';
 import { serveHealth } from './health.ts';

@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { at, range } from '@linepulse/model';
+import { at, range } from '@linepulse/base';
 import { apiClient } from '@linepulse/tools/testing/api';
 import { runLinepulse, startLinepulse } from '@linepulse/tools/testing/cli';
 import { EIGHT_O_CLOCK as T } from '@linepulse/tools/testing/entities';

@@ -1,6 +1,6 @@
 import { pipeline, type Transform } from 'node:stream';
 import { createBrotliDecompress, createGunzip, createInflate, createInflateRaw } from 'node:zlib';
-import { InputError } from '@linepulse/model';
+import { InputError } from '@linepulse/base';
 import { contentLength, listValues } from './headers.ts';
 import { networkError } from './network-error.ts';
 import type { OpenResponse } from './open.ts';

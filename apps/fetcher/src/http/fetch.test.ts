@@ -3,7 +3,7 @@ import { mkdtemp, readFile, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { brotliCompressSync, deflateRawSync, deflateSync, gzipSync } from 'node:zlib';
-import { InputError } from '@linepulse/model';
+import { InputError } from '@linepulse/base';
 import { type FeedServer, type Reply, startFeedServer } from '@linepulse/tools/testing/feed-server';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { fetchBody, fetchToFile } from './fetch.ts';

@@ -1,7 +1,7 @@
 import { createWriteStream } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { pipeline } from 'node:stream/promises';
-import { InputError } from '@linepulse/model';
+import { InputError } from '@linepulse/base';
 import { readBody, received, unpacked } from './body.ts';
 import { contentLength, maxAgeSeconds, validatorsOf } from './headers.ts';
 import { discard, type OpenResponse, open, parseUrl } from './open.ts';

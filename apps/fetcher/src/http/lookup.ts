@@ -1,6 +1,6 @@
 import type { LookupAddress } from 'node:dns';
 import type { LookupFunction } from 'node:net';
-import { at, getOrCreate } from '@linepulse/model';
+import { at, getOrCreate } from '@linepulse/base';
 import { LRUCache } from 'lru-cache';
 
 const REMEMBER_MS = 10 * 60_000;

@@ -1,4 +1,4 @@
-import { InputError } from '@linepulse/model';
+import { InputError } from '@linepulse/base';
 
 interface Kind {
   /** Error codes of Node, OpenSSL and undici. */

@@ -1,7 +1,7 @@
 import { ADDRCONFIG } from 'node:dns';
 import { lookup } from 'node:dns/promises';
 import { unescape as percentDecode } from 'node:querystring';
-import { InputError } from '@linepulse/model';
+import { InputError } from '@linepulse/base';
 import { Agent, type Dispatcher } from 'undici';
 import manifest from '../../../../package.json' with { type: 'json' };
 import { firstValue, retryAfterSeconds } from './headers.ts';

@@ -1,5 +1,5 @@
 import { STATUS_CODES } from 'node:http';
-import { InputError } from '@linepulse/model';
+import { InputError } from '@linepulse/base';
 
 /** What became of the configured headers and the URL's password by the last hop of a request. */
 export type Credentials = 'none' | 'sent' | 'withheld';

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { InputError, messageOf } from '@linepulse/model';
+import { InputError, messageOf } from '@linepulse/base';
 import type { Timetable } from '@linepulse/timetable';
 import { afterBadPoll } from './poll-state.ts';
 import { recordBadPoll } from './record.ts';

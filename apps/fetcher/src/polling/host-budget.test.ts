@@ -1,11 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { at, range } from '@linepulse/base';
 import type { Config } from '@linepulse/config';
-import { at, range } from '@linepulse/model';
-import { Broker } from '@linepulse/queues';
+import { Broker } from '@linepulse/pipeline';
 import { createLogger } from '@linepulse/telemetry';
 import { PATIENTLY } from '@linepulse/tools/testing/pipeline';
-import { startRedis, type TestRedis } from '@linepulse/tools/testing/services';
+import { startRedis, type TestRedis } from '@linepulse/tools/testing/services/redis';
 import { afterAll, beforeAll, expect, it, onTestFinished } from 'vitest';
 import { StatusError } from '../http/status-error.ts';
 import { HostBudget, hostOf } from './host-budget.ts';

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Config } from '@linepulse/config';
-import type { Broker } from '@linepulse/queues';
+import type { Broker } from '@linepulse/pipeline';
 import { REQUEST_TIMEOUT_SECONDS } from '../http/fetch.ts';
 import { StatusError } from '../http/status-error.ts';
 import { enterHost, leaveHost } from './host-scripts.ts';

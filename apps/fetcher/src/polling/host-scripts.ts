@@ -1,4 +1,4 @@
-import { script } from '@linepulse/queues';
+import { script } from '@linepulse/engine';
 
 // Both scripts go by the clock of Redis, as fetchers' own may differ by more than the gaps that they must keep.
 // KEYS: the host's pace (when the next request may start, and the gap that 429s have forced), and its claims.

@@ -3,8 +3,8 @@ import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { at, range } from '@linepulse/model';
-import type { Runtime } from '@linepulse/runtime';
+import { at, range } from '@linepulse/base';
+import type { Runtime } from '@linepulse/pipeline';
 import type { Reply, Responder } from '@linepulse/tools/testing/feed-server';
 import { feedBody } from '@linepulse/tools/testing/feeds';
 import { PATIENTLY } from '@linepulse/tools/testing/pipeline';
@@ -16,7 +16,7 @@ import {
   testFeedServer,
 } from '@linepulse/tools/testing/polling';
 import { type TestRuntime, useRuntimes } from '@linepulse/tools/testing/runtime';
-import { startRedisCluster, type TestRedisCluster } from '@linepulse/tools/testing/services';
+import { startRedisCluster, type TestRedisCluster } from '@linepulse/tools/testing/services/redis';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from 'vitest';
 import { startPolling } from './index.ts';
 import { reconcileSchedulers } from './schedulers.ts';

@@ -1,5 +1,5 @@
-import { isNewestConfig } from '@linepulse/queues';
-import { every, type Role, together } from '@linepulse/runtime';
+import { every, together } from '@linepulse/engine';
+import { isNewestConfig, type Role } from '@linepulse/pipeline';
 import { Poller } from './poller.ts';
 import { reconcileSchedulers } from './schedulers.ts';
 import { polledFeedsOf } from './turn.ts';

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import { Commit, type FeedRef } from '@linepulse/queues';
-import type { Runtime } from '@linepulse/runtime';
+import { Commit } from '@linepulse/engine';
+import type { FeedRef, Runtime } from '@linepulse/pipeline';
 import type { PollState } from './poll-state.ts';
 
 const LEASE_MS = 10_000;

@@ -1,4 +1,5 @@
-import { HOUR, MINUTE, type Random } from '@linepulse/model';
+import type { Random } from '@linepulse/base';
+import { HOUR, MINUTE } from '@linepulse/model';
 
 const DEFAULT_CADENCE_SECONDS = 20;
 const MIN_WAIT_SECONDS = 5;

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
+import type { InputError, Random } from '@linepulse/base';
 import type { HttpFeed } from '@linepulse/config';
-import type { InputError, Random } from '@linepulse/model';
-import { type FeedClock, NEW_FEED_CLOCK } from '@linepulse/realtime';
+import { type FeedClock, NEW_FEED_CLOCK } from '@linepulse/formats/gtfs-realtime';
 import { StatusError } from '../http/status-error.ts';
 import type { HttpResult, Validators } from '../http/types.ts';
 import { backoffSeconds, cadenceSeconds, trustsValidators } from './pacing.ts';

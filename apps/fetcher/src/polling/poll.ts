@@ -1,6 +1,6 @@
-import { InputError, messageOf } from '@linepulse/model';
-import { FEED_LIMITS } from '@linepulse/realtime';
-import { releaseBody } from '@linepulse/runtime';
+import { InputError, messageOf } from '@linepulse/base';
+import { FEED_LIMITS } from '@linepulse/formats/gtfs-realtime';
+import { releaseBody } from '@linepulse/pipeline';
 import { inSpan } from '@linepulse/telemetry';
 import type { Timetable } from '@linepulse/timetable';
 import { fetchBody } from '../http/fetch.ts';

@@ -1,8 +1,9 @@
 import { PassThrough } from 'node:stream';
 import { gzipSync } from 'node:zlib';
+import { range } from '@linepulse/base';
 import { type HttpFeed, type NetworkConfig, redactorFor } from '@linepulse/config';
-import { range, toSeconds } from '@linepulse/model';
-import { LEDGER, peekInbox } from '@linepulse/queues';
+import { toSeconds } from '@linepulse/model';
+import { OFFSET, peekInbox } from '@linepulse/pipeline';
 import { createLogger, startTracing } from '@linepulse/telemetry';
 import type { Reply, Responder } from '@linepulse/tools/testing/feed-server';
 import { feedBody } from '@linepulse/tools/testing/feeds';
@@ -15,7 +16,7 @@ import {
   testFeedServer,
 } from '@linepulse/tools/testing/polling';
 import { useRuntimes } from '@linepulse/tools/testing/runtime';
-import { freePort } from '@linepulse/tools/testing/services';
+import { freePort } from '@linepulse/tools/testing/services/ports';
 import { timetableFrom } from '@linepulse/tools/testing/timetables';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { Poller } from './poller.ts';
@@ -345,7 +346,7 @@ describe('a poll that must wait', () => {
     const feed = await feedThatAnswers([good(T0)]);
     const { broker } = feed.runtime;
     const setBacklog = (bytes: number) =>
-      broker.redis.hset(broker.keys('city').ledger, LEDGER.waitingBytes('rows'), bytes);
+      broker.redis.hset(broker.keys('city').offsets, OFFSET.waitingBytes('rows'), bytes);
     await setBacklog(512 * 2 ** 20);
     expect(await feed.ticksAt(0, 5)).toEqual(['no-poll', 'no-poll']);
     expect(await feed.status()).toMatchObject({ paused: true });

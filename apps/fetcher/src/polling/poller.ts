@@ -1,8 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { getOrCreate } from '@linepulse/model';
-import { type FeedRef, isBacklogged, isNewestConfig } from '@linepulse/queues';
-import type { Runtime } from '@linepulse/runtime';
+import { getOrCreate } from '@linepulse/base';
+import { type FeedRef, isBacklogged, isNewestConfig, type Runtime } from '@linepulse/pipeline';
 import { inSpan } from '@linepulse/telemetry';
 import { SpanStatusCode } from '@opentelemetry/api';
 import { awaitTimetables } from './await-timetables.ts';

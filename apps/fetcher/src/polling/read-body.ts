@@ -1,6 +1,12 @@
+import {
+  brokenClockFinding,
+  type FeedClock,
+  judgeSnapshot,
+  openFeed,
+  packSnapshot,
+} from '@linepulse/formats/gtfs-realtime';
 import type { FeedReview, Finding, PackedSnapshot, Reject } from '@linepulse/model';
-import { brokenClockFinding, type FeedClock, judgeSnapshot, openFeed, packSnapshot } from '@linepulse/realtime';
-import { type PreparedBody, prepareForArchive, type RawBody, type Runtime } from '@linepulse/runtime';
+import { type PreparedBody, prepareForArchive, type RawBody, type Runtime } from '@linepulse/pipeline';
 import type { Timetable } from '@linepulse/timetable';
 
 export type Reading = { feedClock: FeedClock } & (

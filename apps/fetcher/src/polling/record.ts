@@ -1,6 +1,6 @@
-import type { InputError } from '@linepulse/model';
-import { appendToInbox, type Commit, countPoll, type SourceStatus, writeSourceStatus } from '@linepulse/queues';
-import { archiveIn } from '@linepulse/runtime';
+import type { InputError } from '@linepulse/base';
+import type { Commit } from '@linepulse/engine';
+import { appendToInbox, archiveIn, countPoll, type SourceStatus, writeSourceStatus } from '@linepulse/pipeline';
 import { currentTraceId } from '@linepulse/telemetry';
 import { cadenceMs, notBeforeMs, type PollState } from './poll-state.ts';
 import type { Reading } from './read-body.ts';

@@ -1,5 +1,5 @@
-import { type Broker, Commit, type FeedRef, LEDGER } from '@linepulse/queues';
-import type { Runtime } from '@linepulse/runtime';
+import { Commit } from '@linepulse/engine';
+import { type Broker, type FeedRef, OFFSET, type Runtime } from '@linepulse/pipeline';
 import type { JobSchedulerJson, Queue } from 'bullmq';
 import { startDelayMs, tickMs } from './pacing.ts';
 import { nameOf, polledFeedsOf } from './turn.ts';
@@ -48,7 +48,7 @@ async function isTicking(queue: Queue, { key, next = 0 }: JobSchedulerJson): Pro
 async function forgetIfNeverRead(broker: Broker, { network, feed }: FeedRef): Promise<void> {
   const keys = broker.keys(network);
   await new Commit()
-    .expect(keys.ledger, LEDGER.inboxEntries(feed), null)
+    .expect(keys.offsets, OFFSET.inboxEntries(feed), null)
     .add('DEL', keys.source(feed))
     .run(broker.redis);
 }

@@ -1,6 +1,5 @@
 import type { Config, HttpFeed } from '@linepulse/config';
-import type { FeedRef } from '@linepulse/queues';
-import type { Runtime } from '@linepulse/runtime';
+import type { FeedRef, Runtime } from '@linepulse/pipeline';
 import type { HostBudget } from './host-budget.ts';
 import type { Lease } from './lease.ts';
 import type { PollState } from './poll-state.ts';

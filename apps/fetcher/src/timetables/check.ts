@@ -1,14 +1,15 @@
+import { InputError, messageOf } from '@linepulse/base';
 import type { NetworkConfig } from '@linepulse/config';
-import { InputError, messageOf } from '@linepulse/model';
+import { every } from '@linepulse/engine';
 import {
+  type Runtime,
   readSourceStatus,
   readTimetableChecks,
   type TimetableCheck,
   type TimetableProgress,
   writeTimetableCheck,
   writeTimetableProgress,
-} from '@linepulse/queues';
-import { every, type Runtime } from '@linepulse/runtime';
+} from '@linepulse/pipeline';
 import type { Release } from '@linepulse/timetable';
 import { StatusError } from '../http/status-error.ts';
 import { ProgressDisplay } from './progress.ts';

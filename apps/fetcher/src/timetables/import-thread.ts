@@ -1,6 +1,6 @@
 import { on } from 'node:events';
 import { Worker } from 'node:worker_threads';
-import { InputError } from '@linepulse/model';
+import { InputError } from '@linepulse/base';
 import type { TimetableSummary } from '@linepulse/timetable';
 import { IMPORT_TIMETABLE_ENTRY } from '../entries.ts';
 

@@ -1,5 +1,5 @@
 import { parentPort, workerData } from 'node:worker_threads';
-import { InputError } from '@linepulse/model';
+import { InputError } from '@linepulse/base';
 import { importTimetable, serializeTimetable, summaryOf } from '@linepulse/timetable';
 import type { ThreadMessage } from './import-thread.ts';
 

@@ -1,6 +1,6 @@
 import type { NetworkConfig } from '@linepulse/config';
-import { isNewestConfig, requestTimetableCheck } from '@linepulse/queues';
-import { every, networkOf, type Running, type Runtime, together } from '@linepulse/runtime';
+import { every, together } from '@linepulse/engine';
+import { isNewestConfig, networkOf, type Running, type Runtime, requestTimetableCheck } from '@linepulse/pipeline';
 import { fingerprintOfPath } from '@linepulse/timetable';
 import { checkTimetable, readSignals } from './check.ts';
 import { isCheckDue } from './schedule.ts';

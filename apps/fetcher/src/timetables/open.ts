@@ -1,5 +1,5 @@
 import type { Source } from '@linepulse/config';
-import type { TimetableProgress } from '@linepulse/queues';
+import type { TimetableProgress } from '@linepulse/pipeline';
 import type { Logger } from '@linepulse/telemetry';
 import { importTimetable, type Timetable } from '@linepulse/timetable';
 import { ProgressDisplay } from './progress.ts';

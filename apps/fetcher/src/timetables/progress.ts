@@ -1,4 +1,4 @@
-import type { TimetableProgress } from '@linepulse/queues';
+import type { TimetableProgress } from '@linepulse/pipeline';
 import type { Logger } from '@linepulse/telemetry';
 import { Presets, SingleBar } from 'cli-progress';
 

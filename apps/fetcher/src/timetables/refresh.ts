@@ -1,7 +1,7 @@
+import { InputError } from '@linepulse/base';
 import type { Source } from '@linepulse/config';
-import { DAY, InputError } from '@linepulse/model';
-import type { TimetableCheck, TimetableProgress } from '@linepulse/queues';
-import type { Runtime } from '@linepulse/runtime';
+import { DAY } from '@linepulse/model';
+import type { Runtime, TimetableCheck, TimetableProgress } from '@linepulse/pipeline';
 import { addRelease, deleteReleasesBefore, storeTimetable } from '@linepulse/store';
 import { fingerprintOfPath, nextRelease, type Release, releasesInUse } from '@linepulse/timetable';
 import { importInThread } from './import-thread.ts';

@@ -1,5 +1,5 @@
 import { DAY, HOUR, MINUTE } from '@linepulse/model';
-import type { TimetableCheck } from '@linepulse/queues';
+import type { TimetableCheck } from '@linepulse/pipeline';
 
 export const CHECK_EVERY_MS = DAY * 1000;
 const FIRST_RETRY_MS = 10_000;

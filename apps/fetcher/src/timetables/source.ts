@@ -5,7 +5,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Source } from '@linepulse/config';
 import { HOUR } from '@linepulse/model';
-import type { TimetableProgress } from '@linepulse/queues';
+import type { TimetableProgress } from '@linepulse/pipeline';
 import { fingerprintOfPath, TIMETABLE_LIMITS } from '@linepulse/timetable';
 import { fetchToFile } from '../http/fetch.ts';
 import type { Validators } from '../http/types.ts';

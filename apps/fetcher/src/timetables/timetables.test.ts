@@ -2,9 +2,10 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { PassThrough } from 'node:stream';
 import type { Source } from '@linepulse/config';
+import { Commit } from '@linepulse/engine';
+import { History, type HistorySource } from '@linepulse/history';
 import { DAY, HOUR, MINUTE } from '@linepulse/model';
-import { Commit, writeSourceStatus } from '@linepulse/queues';
-import { History, type HistorySource } from '@linepulse/runtime';
+import { writeSourceStatus } from '@linepulse/pipeline';
 import { createLogger } from '@linepulse/telemetry';
 import { type FeedServer, type Reply, startFeedServer } from '@linepulse/tools/testing/feed-server';
 import {

@@ -1,5 +1,6 @@
 import type { DelayWindow } from '@linepulse/api/answers';
-import { at, DAY } from '@linepulse/model';
+import { at } from '@linepulse/base';
+import { DAY } from '@linepulse/model';
 import {
   Area,
   CartesianGrid,

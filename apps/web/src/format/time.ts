@@ -1,4 +1,5 @@
-import { HOUR, range } from '@linepulse/model';
+import { range } from '@linepulse/base';
+import { HOUR } from '@linepulse/model';
 import { DateTime } from 'luxon';
 
 export const secondsOf = (isoTime: string): number => Date.parse(isoTime) / 1000;

@@ -1,5 +1,6 @@
 import type { Punctuality } from '@linepulse/api/answers';
-import { getOrCreate, MINUTE } from '@linepulse/model';
+import { getOrCreate } from '@linepulse/base';
+import { MINUTE } from '@linepulse/model';
 import { Link } from 'wouter';
 import { countOf, describeDelay, formatShare } from '../format/quantities.ts';
 import { bandOf, FIELD_DELAY_BANDS } from '../format/scales.ts';

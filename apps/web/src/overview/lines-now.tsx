@@ -1,4 +1,4 @@
-import { getOrCreate } from '@linepulse/model';
+import { getOrCreate } from '@linepulse/base';
 import { formatCount } from '../format/quantities.ts';
 import { distinctTrips } from '../live/trips.ts';
 import { useLive } from '../live/use-live.ts';

@@ -1,5 +1,6 @@
 import type { PlaybackTrack } from '@linepulse/api/answers';
-import { at, MINUTE } from '@linepulse/model';
+import { at } from '@linepulse/base';
+import { MINUTE } from '@linepulse/model';
 import { entityKey } from '../live/live-network.ts';
 import { bearingOf, metresBetween, project } from '../map/mercator.ts';
 import type { Marker } from '../map/vehicles/marker.ts';

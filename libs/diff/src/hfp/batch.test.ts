@@ -1,11 +1,14 @@
-import { HfpReader, type RawMessage } from '@linepulse/hfp';
-import { DAY, range } from '@linepulse/model';
+import { range } from '@linepulse/base';
+import { HfpReader, type RawMessage } from '@linepulse/formats/hfp';
+import { DAY } from '@linepulse/model';
 import type { Timetable } from '@linepulse/timetable';
 import { type HfpOptions, hfpMessage, HFP_START as START } from '@linepulse/tools/testing/hfp';
 import { timetableFrom } from '@linepulse/tools/testing/timetables';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { cutPendingHfp, type Diff, diffHfp, newDifferState } from '../index.ts';
+import type { Diff } from '../diff.ts';
+import { newDifferState } from '../state.ts';
+import { cutPendingHfp, diffHfp } from './batch.ts';
 
 const OPTIONS = { heartbeatSeconds: 60, evictAfterPolls: 30 };
 const OTHER = { vehicle: '0012/00423', fields: { start: '07:50' } };

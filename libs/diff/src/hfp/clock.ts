@@ -1,4 +1,5 @@
-import { floorTo, HOUR, MINUTE, type Records } from '@linepulse/model';
+import type { Records } from '@linepulse/base';
+import { floorTo, HOUR, MINUTE } from '@linepulse/model';
 
 export const SNAPSHOT_SECONDS = 15;
 /** A snapshot waits this long for messages that are on their way. */

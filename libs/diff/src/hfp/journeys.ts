@@ -1,4 +1,5 @@
-import { at, DAY, gtfsTime, type HfpJourney, type HfpReport, MINUTE, type Trip, tripKey } from '@linepulse/model';
+import { at } from '@linepulse/base';
+import { DAY, gtfsTime, type HfpJourney, type HfpReport, MINUTE, type Trip, tripKey } from '@linepulse/model';
 import type { DifferState } from '../state.ts';
 import { snapshotOf } from './clock.ts';
 import type { Journey, Sighting } from './tables.ts';

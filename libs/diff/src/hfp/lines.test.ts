@@ -1,4 +1,4 @@
-import { HfpReader } from '@linepulse/hfp';
+import { HfpReader } from '@linepulse/formats/hfp';
 import { hfpMessage, HFP_START as START } from '@linepulse/tools/testing/hfp';
 import { expect, it } from 'vitest';
 import { newDifferState } from '../state.ts';

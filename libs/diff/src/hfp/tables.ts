@@ -1,4 +1,5 @@
-import { type Call, type HfpEvent, type HfpProgress, Records, type TripInstance } from '@linepulse/model';
+import { Records } from '@linepulse/base';
+import type { Call, HfpEvent, HfpProgress, TripInstance } from '@linepulse/model';
 import { HFP_JOURNEY } from '../packings.ts';
 
 /** A call as its stop events have built it so far. */

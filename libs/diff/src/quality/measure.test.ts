@@ -1,7 +1,11 @@
-import { HOUR, range, type Snapshot } from '@linepulse/model';
+import { range } from '@linepulse/base';
+import { HOUR, type Snapshot } from '@linepulse/model';
 import { aSnapshot, aTrip, aVehicle, EIGHT_O_CLOCK as T } from '@linepulse/tools/testing/entities';
 import { expect, it } from 'vitest';
-import { closeQuality, diffSnapshot, meanOf, measureQuality, mergeQuality, newDifferState } from '../index.ts';
+import { diffSnapshot } from '../snapshot.ts';
+import { newDifferState } from '../state.ts';
+import { closeQuality, measureQuality } from './measure.ts';
+import { meanOf, mergeQuality } from './tally.ts';
 
 /** The hours of snapshots that each take `lateSeconds` to arrive. */
 function hoursOf(snapshots: Snapshot[], lateSeconds = 0) {

@@ -1,4 +1,4 @@
-import { InputError, messageOf } from '@linepulse/model';
+import { InputError, messageOf } from '@linepulse/base';
 import { z } from 'zod';
 import type { Areas } from './areas.ts';
 import { type Described, nameAreas } from './naming.ts';

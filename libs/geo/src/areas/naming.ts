@@ -1,4 +1,4 @@
-import { getOrCreate } from '@linepulse/model';
+import { getOrCreate } from '@linepulse/base';
 import type { Outlined, Polygon } from './polygons.ts';
 
 export interface Described {

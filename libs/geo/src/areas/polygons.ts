@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { at } from '@linepulse/model';
+import { at } from '@linepulse/base';
 import Flatbush from 'flatbush';
 import type { LatLon } from '../geometry.ts';
 import type { Area, Areas } from './areas.ts';

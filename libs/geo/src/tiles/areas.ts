@@ -1,4 +1,4 @@
-import { range } from '@linepulse/model';
+import { range } from '@linepulse/base';
 import type { Feature, MultiPolygon } from 'geojson';
 import type { Area, Areas } from '../areas/areas.ts';
 import { cutLayer, type Part } from './cut.ts';

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { at, range } from '@linepulse/model';
+import { at, range } from '@linepulse/base';
 import type { Line, PlannedTrip, Timetable } from '@linepulse/timetable';
 import type { Feature } from 'geojson';
 import { cutLayer, type Part } from './cut.ts';

@@ -1,4 +1,4 @@
-import { getOrCreate } from '@linepulse/model';
+import { getOrCreate } from '@linepulse/base';
 import type { Line, Timetable } from '@linepulse/timetable';
 import type { LegacyFeature } from 'geojson-vt';
 import { EXTENT, type Layer, type Pause, project, reachOf } from './tile.ts';

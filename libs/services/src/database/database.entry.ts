@@ -2,7 +2,7 @@ import { rm } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { PGlite } from '@electric-sql/pglite';
 import { PGLiteSocketServer } from '@electric-sql/pglite-socket';
-import { messageOf } from '@linepulse/model';
+import { messageOf } from '@linepulse/base';
 import { claim } from '../claims.ts';
 import { layoutOf } from '../data-dir.ts';
 import { databaseSocket, databaseUrl, EXIT_BROKEN } from './contract.ts';

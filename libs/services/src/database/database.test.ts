@@ -9,7 +9,8 @@ import { scratchFolder } from '@linepulse/tools/testing/runtime';
 import pg from 'pg';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import { layoutOf } from '../data-dir.ts';
-import { pendingCatchUp, startDatabaseOnly } from '../index.ts';
+import { startDatabaseOnly } from '../services.ts';
+import { pendingCatchUp } from './catch-up.ts';
 import { POSTGRES_MAJOR } from './contract.ts';
 import { maintain } from './maintenance.ts';
 

@@ -3,7 +3,7 @@ import { readdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { PGlite } from '@electric-sql/pglite';
 import { amcheck } from '@electric-sql/pglite/contrib/amcheck';
-import { messageOf } from '@linepulse/model';
+import { messageOf } from '@linepulse/base';
 import type { Layout } from '../data-dir.ts';
 import { flush, makePrivateFolder, renameDurably } from '../files.ts';
 import { EMPTY_DATABASE } from './empty.ts';

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { readFile, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { InputError } from '@linepulse/model';
+import { InputError } from '@linepulse/base';
 import type { Context } from '../context.ts';
 import type { Layout } from '../data-dir.ts';
 import { hasCode, ifMissing, renameDurably } from '../files.ts';

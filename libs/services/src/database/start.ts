@@ -1,4 +1,4 @@
-import { InputError, messageOf } from '@linepulse/model';
+import { InputError, messageOf } from '@linepulse/base';
 import { type Child, ChildEnded, startChild } from '../child.ts';
 import { liveClaims } from '../claims.ts';
 import type { Context } from '../context.ts';

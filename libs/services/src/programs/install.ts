@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { createInterface } from 'node:readline/promises';
-import { InputError } from '@linepulse/model';
+import { InputError } from '@linepulse/base';
 import type { Context } from '../context.ts';
 import { candidates, condaPrefix, findProgram, foldersOnPath, type Program } from './program.ts';
 

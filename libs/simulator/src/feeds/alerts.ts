@@ -1,4 +1,5 @@
-import { floorTo, MINUTE, seededRandom } from '@linepulse/model';
+import { seededRandom } from '@linepulse/base';
+import { floorTo, MINUTE } from '@linepulse/model';
 import type { transit_realtime } from 'gtfs-realtime-bindings';
 import { between, pick, subseed } from '../chance.ts';
 import type { Line } from '../network/network.ts';

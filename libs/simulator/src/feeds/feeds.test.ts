@@ -1,12 +1,14 @@
 import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { at, getOrCreate, HOUR, MINUTE, range } from '@linepulse/model';
-import { openFeed, readSnapshot } from '@linepulse/realtime';
+import { at, getOrCreate, range } from '@linepulse/base';
+import { openFeed, readSnapshot } from '@linepulse/formats/gtfs-realtime';
+import { HOUR, MINUTE } from '@linepulse/model';
 import { importTimetable } from '@linepulse/timetable';
 import bindings, { type transit_realtime } from 'gtfs-realtime-bindings';
 import { describe, expect, it } from 'vitest';
-import { createCity, type TrueVisit } from '../index.ts';
+import { createCity } from '../city.ts';
+import type { TrueVisit } from '../operations/truth.ts';
 
 const { FeedMessage, VehiclePosition } = bindings.transit_realtime;
 const instant = (iso: string): number => Date.parse(iso) / 1000;

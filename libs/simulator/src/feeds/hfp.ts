@@ -1,4 +1,5 @@
-import { at, DAY, gtfsTime, isoTime, MINUTE } from '@linepulse/model';
+import { at } from '@linepulse/base';
+import { DAY, gtfsTime, isoTime, MINUTE } from '@linepulse/model';
 import type { Call } from '../operations/driving.ts';
 import { gpsFix, isReporting, type Motion, motionAt } from '../operations/motion.ts';
 import type { Operations } from '../operations/operations.ts';

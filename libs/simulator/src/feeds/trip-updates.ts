@@ -1,4 +1,5 @@
-import { floorTo, MINUTE, seededRandom } from '@linepulse/model';
+import { seededRandom } from '@linepulse/base';
+import { floorTo, MINUTE } from '@linepulse/model';
 import type { transit_realtime } from 'gtfs-realtime-bindings';
 import { between, subseed } from '../chance.ts';
 import type { Call } from '../operations/driving.ts';

@@ -1,7 +1,7 @@
-import { at } from '@linepulse/model';
+import { at } from '@linepulse/base';
 import type { Position } from 'geojson';
 import { expect, it } from 'vitest';
-import { createCity } from '../index.ts';
+import { createCity } from '../city.ts';
 
 function contains(ring: Position[], lon: number, lat: number): boolean {
   const crossings = ring.slice(1).filter(([toLon = 0, toLat = 0], index) => {

@@ -1,4 +1,4 @@
-import { at, type Random, range } from '@linepulse/model';
+import { at, type Random, range } from '@linepulse/base';
 import type { FeatureCollection, Polygon } from 'geojson';
 import { between, leastBy } from '../chance.ts';
 import { CENTRE, ISLANDS, type Land, RIVER_X, ripples, SHORE_Y } from './land.ts';

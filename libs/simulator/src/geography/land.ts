@@ -1,6 +1,6 @@
 // The town plan is a square grid of streets on half an oval, with a straight shore and a straight river.
 // Bending that plan round a bay gives the ground its curves, and keeps everything on it connected.
-import { type Random, range } from '@linepulse/model';
+import { type Random, range } from '@linepulse/base';
 import { between } from '../chance.ts';
 import { clip, type Point } from './plane.ts';
 

@@ -1,4 +1,4 @@
-import { at, type Random } from '@linepulse/model';
+import { at, type Random } from '@linepulse/base';
 import { shuffled } from '../chance.ts';
 
 const words = (text: string): string[] => text.trim().split(/\s+/);

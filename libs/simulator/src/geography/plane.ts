@@ -1,4 +1,4 @@
-import { at, range } from '@linepulse/model';
+import { at, range } from '@linepulse/base';
 
 /** East, then north: in blocks on the town plan, in metres on the ground. */
 export type Point = readonly [x: number, y: number];

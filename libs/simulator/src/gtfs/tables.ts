@@ -1,4 +1,4 @@
-import { at, range } from '@linepulse/model';
+import { at, range } from '@linepulse/base';
 import { toLonLat } from '../geography/plane.ts';
 import { AGENCIES } from '../network/modes.ts';
 import type { Line, Network } from '../network/network.ts';

@@ -1,4 +1,5 @@
-import { at, gtfsTime, range } from '@linepulse/model';
+import { at, range } from '@linepulse/base';
+import { gtfsTime } from '@linepulse/model';
 import type { Line } from '../network/network.ts';
 import type { Pattern } from '../network/patterns.ts';
 import { type Block, SERVICES, tripIdOf, tripsOf } from '../operations/schedule.ts';

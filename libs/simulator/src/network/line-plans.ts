@@ -1,4 +1,4 @@
-import { at } from '@linepulse/model';
+import { at } from '@linepulse/base';
 import type { Point } from '../geography/plane.ts';
 import { MODES, type Mode } from './modes.ts';
 

@@ -1,4 +1,5 @@
-import { at, MINUTE, type Random, range, seededRandom } from '@linepulse/model';
+import { at, type Random, range, seededRandom } from '@linepulse/base';
+import { MINUTE } from '@linepulse/model';
 import { between } from '../chance.ts';
 import { createDistricts, type DistrictMap, drawDistricts } from '../geography/districts.ts';
 import { createLand } from '../geography/land.ts';

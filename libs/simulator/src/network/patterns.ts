@@ -1,4 +1,4 @@
-import { at } from '@linepulse/model';
+import { at } from '@linepulse/base';
 import type { Land } from '../geography/land.ts';
 import { distance, type Point } from '../geography/plane.ts';
 import type { Mode } from './modes.ts';

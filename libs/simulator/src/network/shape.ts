@@ -1,4 +1,4 @@
-import { at, range } from '@linepulse/model';
+import { at, range } from '@linepulse/base';
 import { distance, type Point, subdivide, towards } from '../geography/plane.ts';
 
 /** A line on the ground. */

@@ -1,4 +1,4 @@
-import { getOrCreate } from '@linepulse/model';
+import { getOrCreate } from '@linepulse/base';
 import { type District, districtAt } from '../geography/districts.ts';
 import { CENTRE, type Land } from '../geography/land.ts';
 import { distance, type Point } from '../geography/plane.ts';

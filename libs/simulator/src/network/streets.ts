@@ -1,4 +1,4 @@
-import { at, type Random, range } from '@linepulse/model';
+import { at, type Random, range } from '@linepulse/base';
 import { between, leastBy, pick } from '../chance.ts';
 import { type Land, RIVER_X } from '../geography/land.ts';
 import { distance, type Point } from '../geography/plane.ts';

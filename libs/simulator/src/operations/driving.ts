@@ -1,4 +1,5 @@
-import { at, DAY, HOUR, MINUTE, seededRandom } from '@linepulse/model';
+import { at, seededRandom } from '@linepulse/base';
+import { DAY, HOUR, MINUTE } from '@linepulse/model';
 import { bell, between } from '../chance.ts';
 import type { Line } from '../network/network.ts';
 import type { PatternStop } from '../network/patterns.ts';

@@ -1,4 +1,4 @@
-import { at, seededRandom } from '@linepulse/model';
+import { at, seededRandom } from '@linepulse/base';
 import { bell, subseed } from '../chance.ts';
 import { toLonLat } from '../geography/plane.ts';
 import { along } from '../network/shape.ts';

@@ -1,4 +1,5 @@
-import { at, MINUTE, seededRandom } from '@linepulse/model';
+import { at, seededRandom } from '@linepulse/base';
+import { MINUTE } from '@linepulse/model';
 import { between, subseed } from '../chance.ts';
 import { type Conditions, drive } from './driving.ts';
 import { type Block, type Service, tripsOf } from './schedule.ts';

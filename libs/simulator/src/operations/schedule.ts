@@ -1,4 +1,5 @@
-import { DAY, gtfsTime, HOUR, MINUTE, range } from '@linepulse/model';
+import { range } from '@linepulse/base';
+import { DAY, gtfsTime, HOUR, MINUTE } from '@linepulse/model';
 import type { Line } from '../network/network.ts';
 import type { Pattern } from '../network/patterns.ts';
 

@@ -1,4 +1,4 @@
-import { InputError } from '@linepulse/model';
+import { InputError } from '@linepulse/base';
 import { DateTime } from 'luxon';
 
 export const DATE_ADVICE = 'Write dates as YYYYMMDD, such as 20270310.';

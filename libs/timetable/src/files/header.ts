@@ -1,4 +1,4 @@
-import { InputError } from '@linepulse/model';
+import { InputError } from '@linepulse/base';
 import { excerpt } from '../findings.ts';
 import { parseHeaderLine } from './csv.ts';
 

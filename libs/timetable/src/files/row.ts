@@ -1,4 +1,4 @@
-import { getOrCreate, InputError } from '@linepulse/model';
+import { getOrCreate, InputError } from '@linepulse/base';
 import { excerpt, type Findings, type RowProblem } from '../findings.ts';
 import { TIMETABLE_LIMITS, tooLarge } from '../limits.ts';
 import { parseDecimal, parseFlag, parseInteger } from './numbers.ts';

@@ -1,7 +1,7 @@
 import { createReadStream } from 'node:fs';
 import { readdir, stat } from 'node:fs/promises';
 import { join } from 'node:path';
-import { InputError, messageOf } from '@linepulse/model';
+import { InputError, messageOf } from '@linepulse/base';
 import { TIMETABLE_LIMITS, tooLarge } from '../limits.ts';
 import { type SourceFile, tableOf } from './table-files.ts';
 import { openZip } from './zip.ts';

@@ -1,13 +1,15 @@
 import { mkdirSync, mkdtempSync, readdirSync, rmSync, truncateSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { InputError } from '@linepulse/model';
+import { InputError } from '@linepulse/base';
 import { corpusIsAbsent, corpusPath } from '@linepulse/tools/testing/corpus';
 import { timetableFiles, timetableFrom } from '@linepulse/tools/testing/timetables';
 import fc from 'fast-check';
 import { zipSync } from 'fflate';
 import { afterAll, describe, expect, it } from 'vitest';
-import { deserializeTimetable, importTimetable, serializeTimetable, TIMETABLE_LIMITS } from '../index.ts';
+import { importTimetable } from '../import.ts';
+import { TIMETABLE_LIMITS } from '../limits.ts';
+import { deserializeTimetable, serializeTimetable } from '../serialize.ts';
 
 type Files = Record<string, Uint8Array>;
 

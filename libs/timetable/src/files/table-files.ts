@@ -1,4 +1,4 @@
-import { getOrCreate, InputError } from '@linepulse/model';
+import { getOrCreate, InputError } from '@linepulse/base';
 import { excerpt } from '../findings.ts';
 
 const TABLES = [

@@ -1,5 +1,5 @@
 import { StringDecoder } from 'node:string_decoder';
-import { InputError, messageOf } from '@linepulse/model';
+import { InputError, messageOf } from '@linepulse/base';
 import { Findings } from '../findings.ts';
 import { maxRows, TIMETABLE_LIMITS, tooLarge } from '../limits.ts';
 import { CsvRows, wholeLines } from './csv.ts';

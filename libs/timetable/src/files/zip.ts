@@ -1,7 +1,7 @@
 import { createReadStream } from 'node:fs';
 import { text } from 'node:stream/consumers';
 import { crc32 } from 'node:zlib';
-import { InputError, messageOf } from '@linepulse/model';
+import { InputError, messageOf } from '@linepulse/base';
 import yauzl, { type Entry, type ZipFile } from 'yauzl';
 import { TIMETABLE_LIMITS, tooLarge } from '../limits.ts';
 import type { Source } from './source.ts';

@@ -1,4 +1,4 @@
-import { InputError } from '@linepulse/model';
+import { InputError } from '@linepulse/base';
 import { IANAZone } from 'luxon';
 import type { TableReader } from '../files/table-reader.ts';
 import { excerpt } from '../findings.ts';

@@ -1,4 +1,5 @@
-import { at, DAY, HOUR } from '@linepulse/model';
+import { at } from '@linepulse/base';
+import { DAY, HOUR } from '@linepulse/model';
 import { NONE } from '../content.ts';
 import type { Timing } from '../timetable.ts';
 

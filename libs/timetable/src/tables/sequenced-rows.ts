@@ -1,4 +1,4 @@
-import { at } from '@linepulse/model';
+import { at } from '@linepulse/base';
 import { PbfReader, PbfWriter } from 'pbf';
 
 const BLOCK_BYTES = 64 * 1024;

@@ -1,4 +1,4 @@
-import { at, getOrCreate } from '@linepulse/model';
+import { at, getOrCreate } from '@linepulse/base';
 import type { Service } from '../content.ts';
 import { DATE_ADVICE, parseDates } from '../files/dates.ts';
 import type { TableReader } from '../files/table-reader.ts';

@@ -1,4 +1,4 @@
-import { at } from '@linepulse/model';
+import { at } from '@linepulse/base';
 import { NONE, type StopTimes, TIMINGS } from '../content.ts';
 import type { Row } from '../files/row.ts';
 import type { TableReader } from '../files/table-reader.ts';

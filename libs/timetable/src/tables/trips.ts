@@ -1,4 +1,4 @@
-import { getOrCreate } from '@linepulse/model';
+import { getOrCreate } from '@linepulse/base';
 import { type Content, NONE, type Service, type TripColumns } from '../content.ts';
 import type { TableReader } from '../files/table-reader.ts';
 import { parseTime, TIME_ADVICE } from '../files/times.ts';

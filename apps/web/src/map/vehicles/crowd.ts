@@ -1,4 +1,4 @@
-import { getOrCreate } from '@linepulse/model';
+import { getOrCreate } from '@linepulse/base';
 import { type Band, delayBand, NO_DELAY } from '../../format/scales.ts';
 import { LEAST_OPACITY, opacityOf, type Placed } from './marker.ts';
 

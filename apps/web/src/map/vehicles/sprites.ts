@@ -1,4 +1,4 @@
-import { range } from '@linepulse/model';
+import { range } from '@linepulse/base';
 import { type Band, DELAY_BANDS, NO_DELAY } from '../../format/scales.ts';
 
 /** In CSS pixels. A `disc` holds a short line name. */

@@ -1,0 +1,18 @@
+/** What any program needs. It knows no transit and does no I/O. */
+
+export { at, getOrCreate, joined, range, snug } from './collections.ts';
+export { ExplainedError, InputError, messageOf } from './errors.ts';
+export {
+  AS_IS,
+  type FieldPackings,
+  fields,
+  listOf,
+  mapOf,
+  optional,
+  orNull,
+  type Packing,
+  RECORD_KEY,
+  unstored,
+} from './packing.ts';
+export { hashText, type Random, seededRandom } from './random.ts';
+export { Records, SharedRecords, type Tables } from './records.ts';

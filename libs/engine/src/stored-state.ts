@@ -1,0 +1,136 @@
+import { setImmediate } from 'node:timers/promises';
+import { at, range, type Tables } from '@linepulse/base';
+import type { ChainableCommander } from 'ioredis';
+import type { Commit } from './commit.ts';
+
+/** What it takes to repeat one step: a note that survives JSON, and bytes that the step had at hand anyway. */
+export interface JournalEntry<Note> {
+  note: Note;
+  parts: Buffer[];
+  /** The key of a last part that lies in Redis already. The journal takes it over. */
+  blob?: string | undefined;
+}
+
+/**
+ * Most steps rewrite a good part of an actor's large tables. A journal holds the last few steps in place of the records
+ * that they touched, and whoever loads the tables repeats them.
+ */
+export interface Journal<State, Note> {
+  /** A list. */
+  key: string;
+  /** The tables that it stands in for. They must not depend on the others, which are stored at every step. */
+  covers: readonly (keyof State)[];
+  redo(state: State, entry: JournalEntry<Note>): void | Promise<void>;
+}
+
+export interface JournalSize {
+  steps: number;
+  bytes: number;
+}
+
+export const MAX_JOURNAL_STEPS = 120;
+
+const EMPTY_JOURNAL: JournalSize = { steps: 0, bytes: 0 };
+
+export type StoredTable = Record<string, string>;
+
+/** How an actor's state lies in Redis: a hash for each table, and a journal. */
+export class StoredState<State extends Tables, Note> {
+  constructor(
+    private readonly newState: () => State,
+    private readonly tableKey: (table: string) => string,
+    private readonly journal: Journal<State, Note>,
+  ) {}
+
+  /** The journal's and the tables'. The blobs of a journal go when it is emptied. */
+  get keys(): string[] {
+    return [this.journal.key, ...Object.keys(this.newState()).map(this.tableKey)];
+  }
+
+  get readCount(): number {
+    return 1 + this.keys.length;
+  }
+
+  read(reads: ChainableCommander): void {
+    reads.mgetBuffer(range(MAX_JOURNAL_STEPS).map((step) => this.#blobKey(step))).lrangeBuffer(this.journal.key, 0, -1);
+    for (const key of this.keys.slice(1)) reads.hgetall(key);
+  }
+
+  /** @param replies those to `read` */
+  async restore(replies: unknown[]): Promise<{ state: State; journal: JournalSize }> {
+    const [blobs, entries, ...hashes] = replies as [(Buffer | null)[], Buffer[], ...StoredTable[]];
+    const state = restoreTables(this.newState(), hashes);
+    // The other tables are up to date already, so the steps are repeated on blank ones.
+    const redone = this.newState();
+    for (const table of this.journal.covers) redone[table] = state[table];
+    for (const [step, bytes] of entries.entries()) {
+      const { note, parts } = decodeEntry<Note>(bytes);
+      await this.journal.redo(redone, { note, parts: parts.concat(blobs[step] ?? []) });
+      // A national feed's journal takes half a second, and other work should not wait for all of it.
+      await setImmediate();
+    }
+    return { state, journal: entries.reduce(grown, EMPTY_JOURNAL) };
+  }
+
+  /**
+   * Adds to a commit what a step has changed, and gives the size of the journal after it.
+   *
+   * @param entry the step; null to store the records instead, and empty the journal
+   */
+  write(commit: Commit, state: State, entry: JournalEntry<Note> | null, size: JournalSize): JournalSize {
+    // After Redis was set back, another process may have come to the same cursor with another journal.
+    commit.expectLength(this.journal.key, size.steps);
+    for (const [table, records] of Object.entries(state)) {
+      if (entry && this.journal.covers.includes(table)) continue;
+      const written: string[] = [];
+      const deleted: string[] = [];
+      for (const key of records.takeTouched()) {
+        const json = records.stored(key);
+        if (json === undefined) deleted.push(key);
+        else written.push(key, json);
+      }
+      commit.addChunked('HSET', this.tableKey(table), written).addChunked('HDEL', this.tableKey(table), deleted);
+    }
+    if (!entry) {
+      for (const step of range(size.steps)) commit.add('DEL', this.#blobKey(step));
+      if (size.steps > 0) commit.add('DEL', this.journal.key);
+      return EMPTY_JOURNAL;
+    }
+    if (size.steps >= MAX_JOURNAL_STEPS) throw new Error(`A journal holds ${MAX_JOURNAL_STEPS} steps at most`);
+    if (entry.blob) commit.rename(entry.blob, this.#blobKey(size.steps));
+    const encoded = encodeEntry(entry);
+    commit.add('RPUSH', this.journal.key, encoded);
+    return grown(size, encoded);
+  }
+
+  #blobKey(step: number): string {
+    return `${this.journal.key}:${step}`;
+  }
+}
+
+/** @param hashes one for each table of `state`, in its order */
+export function restoreTables<State extends Tables>(state: State, hashes: StoredTable[]): State {
+  Object.values(state).forEach((records, index) => {
+    for (const [key, json] of Object.entries(at(hashes, index))) records.restore(key, json);
+  });
+  return state;
+}
+
+const grown = (size: JournalSize, entry: Buffer): JournalSize => ({
+  steps: size.steps + 1,
+  bytes: size.bytes + entry.length,
+});
+
+/** A line of JSON, then the parts. */
+const encodeEntry = ({ note, parts }: JournalEntry<unknown>): Buffer =>
+  Buffer.concat([Buffer.from(`${JSON.stringify([note, parts.map(({ length }) => length)])}\n`), ...parts]);
+
+function decodeEntry<Note>(bytes: Buffer): JournalEntry<Note> {
+  let end = bytes.indexOf('\n') + 1;
+  const [note, lengths]: [Note, number[]] = JSON.parse(bytes.toString('utf8', 0, end));
+  const parts = lengths.map((length) => {
+    end += length;
+    return bytes.subarray(end - length, end);
+  });
+  return { note, parts };
+}

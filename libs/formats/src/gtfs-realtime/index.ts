@@ -1,0 +1,15 @@
+/**
+ * Reads GTFS-Realtime: `openFeed` checks a body cheaply, `judgeSnapshot` gives it its time and place in order, and
+ * `packSnapshot` applies the rules of docs/numbers.md. A bad body throws `InputError`; a bad entity never does, and
+ * every trip, vehicle and alert of a body ends up either in the snapshot's lists or among its rejects.
+ */
+
+export { brokenClockFinding, type FeedClock, judgeSnapshot, NEW_FEED_CLOCK } from './clock.ts';
+export { type Feed, openFeed } from './feed.ts';
+export type { TripCounts } from './findings/trips.ts';
+export { FEED_LIMITS } from './limits.ts';
+export { packSnapshot, readSnapshot, type SnapshotReading } from './snapshot.ts';
+export { findTripByStart, type TripMatch } from './trips/find.ts';
+export { isImplausible } from './trips/progress.ts';
+export { parseStartDate } from './trips/start.ts';
+export { positionFault } from './vehicles.ts';

@@ -1,0 +1,73 @@
+import { at } from '@linepulse/base';
+import type { PlannedTrip, Stop, Timetable } from '@linepulse/timetable';
+
+export interface ServiceDay {
+  /** `YYYYMMDD`. */
+  date: string;
+  timeZone: string;
+  /** The one that the day is judged by. */
+  timetable: Timetable | null;
+}
+
+/** One run of a planned trip. */
+export interface Course {
+  timetable: Timetable;
+  trip: PlannedTrip;
+  /** The instant that the trip's times count from. */
+  origin: number;
+  /** False for a run that keeps a headway and no times: its origin only puts it in order. */
+  isTimed: boolean;
+}
+
+/** A trip of one service day, planned or seen or both, with what was seen of it call by call. */
+export interface Journey {
+  /** Null if no feed named it. */
+  tripKey: string | null;
+  tripId: string | null;
+  line: string | null;
+  direction: number | null;
+  /** `listed` was named by a feed, but made no visit. */
+  status: 'observed' | 'listed' | 'cancelled' | 'never-seen';
+  /** Null for a trip that the timetable gives no stops. */
+  course: Course | null;
+  /** Names the run in the day's timetable that this one stands for. */
+  slot: string | null;
+  /** When it was first seen, or else planned to leave. */
+  time: number;
+  /** The planned stops, or else those visited. The times below go with them, and may stop short. */
+  stops: readonly Pick<Stop, 'id' | 'station'>[];
+  arrivals: (number | null)[];
+  departures: (number | null)[];
+  skippedCalls: number[];
+}
+
+export const plannedArrival = ({ origin, trip }: Course, call: number): number => origin + at(trip.arrivals, call);
+export const plannedDeparture = ({ origin, trip }: Course, call: number): number => origin + at(trip.departures, call);
+
+export const isLastCall = ({ course, stops }: Journey, call: number): boolean =>
+  course !== null && call === stops.length - 1;
+
+/** When it left a stop. The arrival stands in, except at the first stop, where vehicles wait. */
+export const leavingTime = ({ course, arrivals, departures }: Journey, call: number): number | null =>
+  departures[call] ?? (course && call === 0 ? null : (arrivals[call] ?? null));
+
+/** As `delayOfVisit`, but against the journey's course. */
+export function delayAt(journey: Journey, call: number): number | null {
+  const { course } = journey;
+  const arrival = journey.arrivals[call] ?? null;
+  const departure = journey.departures[call] ?? null;
+  if (!course) return null;
+  const isByArrival = arrival !== null && call > 0 && (departure === null || isLastCall(journey, call));
+  if (isByArrival) return arrival - plannedArrival(course, call);
+  return departure === null ? null : departure - plannedDeparture(course, call);
+}
+
+/** When each call was made, or would have been at the delay last seen; before any was seen, at the first. */
+export function expectedTimes(journey: Journey, course: Course): number[] {
+  const delays = journey.stops.map((_, call) => delayAt(journey, call));
+  let carried = delays.find((delay) => delay !== null) ?? 0;
+  return delays.map((delay, call) => {
+    carried = delay ?? carried;
+    return plannedDeparture(course, call) + carried;
+  });
+}

@@ -1,0 +1,220 @@
+import { range } from '@linepulse/base';
+import { gtfsTime } from '@linepulse/model';
+import { Coverage, type FeedCoverage, hashOfLine, newWatchState, watch } from '@linepulse/statistics/visits';
+import { lineDayFrom, seenTrip, timeOn } from '@linepulse/tools/testing/history';
+import { timetableFrom } from '@linepulse/tools/testing/timetables';
+import { describe, expect, it } from 'vitest';
+import { dayKindOf, type Facet, Groups } from './groups.ts';
+import { type LineDay, lineDayOf } from './line-day.ts';
+import { punctualityOf } from './punctuality.ts';
+import { journeysSeen } from './seen-journeys.ts';
+import { DEFAULT_STANDARD, type Standard, Tally, tallyScorecard } from './tally.ts';
+import { scorecardOf } from './verdicts.ts';
+
+function figures(
+  day: LineDay,
+  { by = [], now = timeOn('48:00', day.date), ...limits }: Partial<Standard> & { by?: Facet[]; now?: number } = {},
+) {
+  const groups = new Groups({ by, only: {} }, () => new Tally());
+  const standard = { ...DEFAULT_STANDARD, ...limits };
+  tallyScorecard(groups, scorecardOf(day, now), standard);
+  return groups.all().map(({ facets, value }) => ({ ...facets, ...punctualityOf(value, standard, null) }));
+}
+
+const oneTrip = await timetableFrom({ calls: { t1: 'A 08:00, B 08:10 08:12, C 08:20' } });
+
+describe('on time', () => {
+  it.each([
+    {
+      behaviour: 'waiting at the first stop is not running early',
+      seen: 'A 07:48 08:01',
+      expected: { onTime: 1, meanDelay: 60 },
+    },
+    {
+      behaviour: 'leaving 90 s early is early',
+      seen: 'A 07:58:30',
+      expected: { early: 1, onTime: 0, earlyLimit: 60, lateLimit: 300 },
+    },
+    { behaviour: 'both limits are on time', seen: 'A 07:59:00, B 08:17:00', expected: { onTime: 2, meanDelay: 120 } },
+    {
+      behaviour: 'a second past them is not',
+      seen: 'A 07:58:59, B 08:17:01',
+      expected: { early: 1, late: 1, onTimeShare: 0 },
+    },
+    { behaviour: 'the departure decides', seen: 'B 08:05 08:12', expected: { onTime: 1, meanDelay: 0 } },
+    {
+      behaviour: 'the last stop cannot be reached too early',
+      seen: 'C 08:10',
+      expected: { onTime: 1, meanDelay: -600 },
+    },
+    { behaviour: 'the last stop can be reached late', seen: 'C 08:25:01', expected: { late: 1 } },
+    {
+      behaviour: 'a trip that vanishes makes no more visits',
+      seen: 'A 08:00',
+      expected: { observed: 1, missed: 2, completeness: 0.3333 },
+    },
+    {
+      behaviour: 'a skipped stop is counted apart',
+      seen: 'A 08:00, B skipped, C 08:20',
+      expected: { skipped: 1, missed: 0, planned: 3 },
+    },
+    {
+      behaviour: 'a trip that was only listed is not never seen',
+      seen: '',
+      expected: { status: 'no-visits', tripsWithoutVisits: 1, tripsNeverSeen: 0 },
+    },
+  ])('$behaviour', ({ seen, expected }) => {
+    expect(figures(lineDayFrom(oneTrip, [seenTrip(oneTrip, 't1', seen)]))).toMatchObject([expected]);
+  });
+
+  it('applies the limits and the choice of stops when reading, and never judges an interpolated time', async () => {
+    const times = [
+      ['08:00:00', 1],
+      ['08:05:00', 0],
+      ['', 0],
+      ['08:20:00', 1],
+    ] as const;
+    const stop_times = times.map(([time, timepoint], index) => {
+      return {
+        trip_id: 't1',
+        stop_id: 'ABCD'[index],
+        stop_sequence: index + 1,
+        arrival_time: time,
+        departure_time: time,
+        timepoint,
+      };
+    });
+    const timetable = await timetableFrom({ stop_times });
+    const day = lineDayFrom(timetable, [seenTrip(timetable, 't1', 'A 08:02, B 08:12, C 08:19, D 08:24')]);
+    expect(figures(day)).toMatchObject([{ planned: 2, onTime: 2, meanDelay: 180 }]);
+    expect(figures(day, { stops: 'all' })).toMatchObject([{ planned: 3, late: 1, meanDelay: 260 }]);
+    expect(figures(day, { lateSeconds: 180 })).toMatchObject([{ onTime: 1, late: 1 }]);
+  });
+});
+
+describe('completeness', () => {
+  it('shows 40 seen of 100, all on time, beside 10 cancelled', async () => {
+    const callsOf = (trip: number) => `A ${gtfsTime(28_800 + 600 * trip)}, B ${gtfsTime(29_100 + 600 * trip)}`;
+    const timetable = await timetableFrom({
+      calls: Object.fromEntries(range(50).map((trip) => [`t${trip}`, callsOf(trip)])),
+    });
+    const ran = range(20).map((trip) => seenTrip(timetable, `t${trip}`, callsOf(trip)));
+    const cancelled = range(5).map((trip) => seenTrip(timetable, `t${20 + trip}`, '', { status: 'cancelled' }));
+    expect(figures(lineDayFrom(timetable, [...ran, ...cancelled]))).toMatchObject([
+      {
+        onTimeShare: 1,
+        completeness: 0.4,
+        cancelled: 10,
+        missed: 50,
+        tripsPlanned: 50,
+        tripsCancelled: 5,
+        tripsNeverSeen: 25,
+      },
+    ]);
+  });
+
+  it.each([
+    {
+      behaviour: 'a trip in watched time was never seen',
+      watched: ['07:00-09:00'],
+      expected: { status: 'never-seen', missed: 3, tripsNeverSeen: 1 },
+    },
+    {
+      behaviour: 'one before the first snapshot is not missing',
+      watched: ['08:21-09:00'],
+      expected: { status: 'not-watched', unwatched: 3, tripsPlanned: 0 },
+    },
+    {
+      behaviour: 'nor one that may only be late at the last',
+      watched: ['07:00-08:04'],
+      expected: { planned: 0, tripsNeverSeen: 0 },
+    },
+    {
+      behaviour: 'nor one in an outage',
+      watched: ['07:00-07:55', '08:25-09:00'],
+      expected: { planned: 0, unwatched: 3, completeness: null },
+    },
+    {
+      behaviour: 'an outage excuses only its own stops',
+      watched: ['07:00-08:06', '08:15-09:00'],
+      expected: { missed: 2, unwatched: 1 },
+    },
+  ])('$behaviour', ({ watched, expected }) => {
+    expect(figures(lineDayFrom(oneTrip, [], watched))).toMatchObject([expected]);
+  });
+
+  it('expects a late trip late, and tells what is still to come', () => {
+    const day = lineDayFrom(oneTrip, [seenTrip(oneTrip, 't1', 'A 08:20')], ['07:00-08:30']);
+    expect(figures(day, { now: timeOn('08:30') })).toMatchObject([
+      { planned: 1, completeness: 1, upcoming: 2, unwatched: 0 },
+    ]);
+  });
+});
+
+describe('the plan', () => {
+  it('counts a trip past midnight in its service day, by the local clock on the night that it changes', async () => {
+    const timetable = await timetableFrom({ timeZone: 'Europe/Helsinki', calls: { t1: 'A 23:50, B 26:50, C 27:10' } });
+    const seen = seenTrip(timetable, 't1', 'A 23:50, B 26:50, C 27:10', { serviceDate: '20260328' });
+    expect(figures(lineDayFrom(timetable, [seen]), { by: ['day', 'dayKind', 'hour'] })).toMatchObject(
+      [23, 2, 4].map((hour) => ({ day: '20260328', dayKind: 'saturday', hour, onTime: 1 })),
+    );
+    expect(['20260329', '20260330'].map(dayKindOf)).toEqual(['sunday', 'weekday']);
+  });
+
+  it('knows a trip that the feed still calls by its id in the release before', async () => {
+    const renamed = await timetableFrom({ calls: { new1: 'A 08:00, B 08:10 08:12, C 08:20' } });
+    const day = lineDayFrom(renamed, []);
+    const journeys = journeysSeen(seenTrip(oneTrip, 't1', 'A 08:01'), day, oneTrip);
+    expect(figures(lineDayOf(day, 'r1', journeys, day.coverage))).toMatchObject([
+      { tripsPlanned: 1, tripsNeverSeen: 0, onTime: 1 },
+    ]);
+  });
+
+  it.each([
+    { exact_times: 1, expected: { status: 'measured', onTime: 1, late: 1, planned: 6, tripsNeverSeen: 2 } },
+    {
+      exact_times: 0,
+      expected: { status: 'frequency-based', onTimeShare: null, planned: null, tripsPlanned: 3, tripsNeverSeen: 2 },
+    },
+  ])('judges runs by frequency only if their times are exact ($exact_times)', async ({ exact_times, expected }) => {
+    const frequencies = [
+      { trip_id: 'f', start_time: '08:00:00', end_time: '08:30:00', headway_secs: 600, exact_times },
+    ];
+    const timetable = await timetableFrom({ calls: { f: 'A 00:00, B 00:05' }, frequencies });
+    const seen = seenTrip(timetable, 'f', 'A 08:11, B 08:21', { startTime: '08:10:00' });
+    expect(figures(lineDayFrom(timetable, [seen]))).toMatchObject([expected]);
+  });
+
+  it('gives no figures for a trip that it does not have', () => {
+    const day = lineDayFrom(null, [seenTrip(null, 'x', 'A 08:00'), seenTrip(null, 'y', '', { status: 'cancelled' })]);
+    expect(figures(day)).toMatchObject([
+      { onTime: null, planned: null, tripsPlanned: null, tripsExtra: 1, tripsCancelled: 1 },
+    ]);
+  });
+});
+
+describe('watched time', () => {
+  const stretchesOf = (times: number[]) => {
+    const state = newWatchState();
+    const snapshot = (time: number) => ({ type: 'snapshot' as const, time, changes: [], departed: [], passages: [] });
+    return new Coverage(times.map((time) => watch(state, 'trips', snapshot(time)) ?? [0, 0])).stretches;
+  };
+
+  it('is broken by a silence that is long for the feed', () => {
+    expect(stretchesOf([0, 180, 200, 381, 400]).join(' ')).toBe('0,200 381,400');
+    expect(stretchesOf([0, 300, 600, 900, 1_801]).join(' ')).toBe('0,0 300,900 1801,1801');
+  });
+
+  it('follows the feeds that carry a line, and never a feed of alerts', () => {
+    const feed = (until: number, ...lines: string[]): FeedCoverage => ({
+      stretches: [[0, until]],
+      lineHashes: new Set(lines.map(hashOfLine)),
+    });
+    const feeds = [feed(100, 'tram'), feed(200, 'bus'), feed(300)];
+    expect(['tram', 'bus', 'unseen'].map((line) => Coverage.ofLine(feeds, line).stretches.join())).toEqual([
+      '0,100',
+      '0,200',
+      '0,200',
+    ]);
+  });
+});

@@ -1,0 +1,66 @@
+import { HOUR, MINUTE } from '@linepulse/model';
+import { createCity } from '@linepulse/simulator';
+import { Coverage } from '@linepulse/statistics/visits';
+import { Observer } from '@linepulse/tools/testing/observer';
+import { timetableOfZip } from '@linepulse/tools/testing/timetables';
+import { expect, it } from 'vitest';
+import { Groups } from './groups.ts';
+import { HeadwayTally, tallyHeadways } from './headways.ts';
+import { lineDayOf } from './line-day.ts';
+import { punctualityOf } from './punctuality.ts';
+import { journeysSeen } from './seen-journeys.ts';
+import { DEFAULT_STANDARD, Tally, tallyScorecard } from './tally.ts';
+import { scorecardOf } from './verdicts.ts';
+
+const seed = Number(process.env.SEED ?? 1);
+const NINE = Date.parse('2026-01-05T09:00:00+01:00') / 1000;
+
+it(`gives the simulator's own figures for an hour seen in full (SEED=${seed})`, { timeout: 120_000 }, async () => {
+  const city = createCity({ seed, lines: 5 });
+  const timetable = await timetableOfZip(city.timetableZip(2026));
+  const [from, to] = [NINE - HOUR, NINE + 2 * HOUR];
+  const observer = new Observer(timetable);
+  for (let time = from; time <= to; time += MINUTE) observer.poll(city.tripUpdates(time));
+
+  const day = { date: '20260105', timeZone: city.timeZone, timetable };
+  const journeys = observer.end().trips.flatMap((trip) => journeysSeen(trip, day));
+  const selection = { by: [], only: { hour: new Set([9]) } };
+  const [tallies, headways] = [
+    new Groups(selection, () => new Tally()),
+    new Groups(selection, () => new HeadwayTally()),
+  ];
+  for (const line of timetable.lines.keys()) {
+    const lineDay = lineDayOf(
+      day,
+      line,
+      journeys.filter((journey) => journey.line === line),
+      new Coverage([[from, to]]),
+    );
+    tallyScorecard(tallies, scorecardOf(lineDay, to), DEFAULT_STANDARD);
+    tallyHeadways(headways, lineDay);
+  }
+
+  const truth = [...city.trueVisits(from, to)];
+  const isAtNine = (time: number | null) => time !== null && time >= NINE && time < NINE + HOUR;
+  const planned = truth.filter(
+    (visit) => visit.isTimepoint && isAtNine(visit.isLast ? visit.plannedArrival : visit.plannedDeparture),
+  );
+  const served = planned.filter(({ outcome }) => outcome === 'served');
+  const delays = served.map((visit) =>
+    visit.isLast
+      ? Math.max(0, (visit.actualArrival ?? 0) - visit.plannedArrival)
+      : (visit.actualDeparture ?? 0) - visit.plannedDeparture,
+  );
+  expect(served.length).toBeGreaterThan(100);
+  expect(tallies.all().map(({ value }) => punctualityOf(value, DEFAULT_STANDARD, null))).toMatchObject([
+    {
+      planned: planned.length,
+      observed: served.length,
+      early: delays.filter((delay) => delay < -60).length,
+      late: delays.filter((delay) => delay > 300).length,
+      tripsNeverSeen: 0,
+    },
+  ]);
+  const departures = truth.filter(({ actualDeparture }) => isAtNine(actualDeparture));
+  expect(headways.all()[0]?.value.figures().count).toBe(departures.length);
+});

@@ -1,0 +1,103 @@
+import { at } from '@linepulse/base';
+import { HOUR, MINUTE } from '@linepulse/model';
+import type { Coverage } from '@linepulse/statistics/visits';
+import {
+  type Course,
+  delayAt,
+  expectedTimes,
+  isLastCall,
+  type Journey,
+  leavingTime,
+  plannedArrival,
+  plannedDeparture,
+} from './journey.ts';
+import type { LineDay } from './line-day.ts';
+import {
+  Calls,
+  LAST_STOP,
+  type Outcome,
+  type Scorecard,
+  TIMEPOINT,
+  type TripVerdict,
+  WORDS_PER_CALL,
+} from './scorecard.ts';
+
+/** A call counts as missed only if it was watched for this long before and after it was expected. */
+const MARGINS = {
+  observed: { before: MINUTE, after: MINUTE },
+  cancelled: { before: 0, after: 0 },
+  // Nothing tells how late these are.
+  listed: { before: MINUTE, after: 5 * MINUTE },
+  'never-seen': { before: MINUTE, after: 5 * MINUTE },
+} as const;
+
+/** Beyond this, a trip that was seen before the timetable came has been laid on the wrong run. */
+const MAX_DELAY_SECONDS = 6 * HOUR;
+
+function outcomeOfUnseen(
+  { status, skippedCalls }: Journey,
+  call: number,
+  time: number,
+  coverage: Coverage,
+  now: number,
+): Outcome {
+  const isSkipped = skippedCalls.includes(call);
+  const { before, after } = MARGINS[isSkipped ? 'cancelled' : status];
+  if (!coverage.holds(time - before, time + after)) return time + after + MINUTE > now ? 'upcoming' : 'unwatched';
+  return status === 'cancelled' ? 'cancelled' : isSkipped ? 'skipped' : 'missed';
+}
+
+function addTimed(calls: Calls, journey: Journey, course: Course, coverage: Coverage, now: number): void {
+  const { timings } = course.trip.pattern;
+  let expected: number[] | undefined;
+  for (let call = 0; call < timings.length; call++) {
+    if (timings[call] === 'interpolated') continue;
+    const isLast = isLastCall(journey, call);
+    const { station } = at(journey.stops, call);
+    const time = isLast ? plannedArrival(course, call) : plannedDeparture(course, call);
+    const flags = (timings[call] === 'exact' ? TIMEPOINT : 0) | (isLast ? LAST_STOP : 0);
+    const delay = delayAt(journey, call);
+    if (delay !== null && Math.abs(delay) <= MAX_DELAY_SECONDS) calls.add(station, time, 'observed', flags, delay);
+    else {
+      expected ??= expectedTimes(journey, course);
+      calls.add(station, time, outcomeOfUnseen(journey, call, at(expected, call), coverage, now), flags);
+    }
+  }
+}
+
+function addUntimed(calls: Calls, journey: Journey, coverage: Coverage): void {
+  const { before, after } = MARGINS['never-seen'];
+  const isNeverSeen = journey.status === 'never-seen';
+  if (isNeverSeen && !coverage.holds(journey.time - before, journey.time + after)) return;
+  const countBefore = calls.count;
+  for (const [call, { station }] of journey.stops.entries()) {
+    const time = isNeverSeen ? journey.time : leavingTime(journey, call);
+    if (time !== null) calls.add(station, time, 'untimed', TIMEPOINT);
+  }
+  if (calls.count === countBefore) calls.add(null, journey.time, 'untimed', TIMEPOINT);
+}
+
+function verdictOn({ course, status }: Journey): TripVerdict {
+  if (!course) return status === 'cancelled' ? 'extra-cancelled' : 'extra';
+  return !course.isTimed && status === 'observed' ? 'by-frequency' : status;
+}
+
+/** @param now tells the calls that are still to come from those that passed unwatched */
+export function scorecardOf(day: LineDay, now: number): Scorecard {
+  const { date, line, agency, journeys, coverage } = day;
+  const calls = new Calls(day);
+  const trips = journeys.map((journey): Scorecard['trips'][number] => {
+    const countBefore = calls.count;
+    if (journey.course?.isTimed) addTimed(calls, journey, journey.course, coverage, now);
+    else addUntimed(calls, journey, coverage);
+    return [journey.direction, verdictOn(journey), calls.count - countBefore];
+  });
+  return {
+    date,
+    line,
+    agency,
+    stations: [...calls.stations.keys()],
+    trips,
+    calls: calls.words.slice(0, WORDS_PER_CALL * calls.count),
+  };
+}

@@ -1,0 +1,34 @@
+/** Every key of one network. They share a hash tag, so that one script can touch any of them on a cluster. */
+export function networkKeys(prefix: string, network: string) {
+  const base = `${prefix}:{${network}}`;
+  return {
+    /** For a key that only one module knows of. */
+    named: (name: string) => `${base}:${name}`,
+    /** Hash: the shard count, the shards' cursors, and how much work waits at each stage. */
+    offsets: `${base}:ledger`,
+    /** Stream: one entry per publication, with a batch for each shard. */
+    changes: `${base}:changes`,
+    /** Stream: finished rows on their way to the database. */
+    outbox: `${base}:outbox`,
+    /** Hash: what only a feed's source writes. */
+    source: (feed: string) => `${base}:feed:${feed}:source`,
+    /** Stream: parsed messages that the feed's differ has not read. */
+    inbox: (feed: string) => `${base}:feed:${feed}:inbox`,
+    /** Hash: a differ's counters. */
+    differ: (feed: string) => `${base}:feed:${feed}:differ`,
+    differTable: (feed: string, table: string) => `${base}:feed:${feed}:differ:${table}`,
+    shardTable: (shard: number, table: string) => `${base}:shard:${shard}:${table}`,
+  };
+}
+
+export type NetworkKeys = ReturnType<typeof networkKeys>;
+
+export interface FeedRef {
+  network: string;
+  feed: string;
+}
+
+export interface ShardRef {
+  network: string;
+  shard: number;
+}

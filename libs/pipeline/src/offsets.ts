@@ -1,0 +1,83 @@
+import type { Broker } from './broker.ts';
+
+export const STAGES = ['inbox', 'changes', 'rows'] as const;
+export type Stage = (typeof STAGES)[number];
+
+/** The fields of a network's offsets. Each changes in the same commit as the work that it counts. */
+export const OFFSET = {
+  shardCount: 'shards',
+  /** Set while the shard count is changing. Differs hold back meanwhile. */
+  nextShardCount: 'next-shards',
+  inboxEntries: (feed: string) => `inbox:${feed}`,
+  differCursor: (feed: string) => `differ-cursor:${feed}`,
+  /** The inbox entry that retired a feed. */
+  retiredAt: (feed: string) => `retired:${feed}`,
+  unreadEntries: (shard: number) => `unread:${shard}`,
+  shardCursor: (shard: number) => `shard-cursor:${shard}`,
+  outboxRows: 'outbox-rows',
+  waitingBytes: (stage: Stage) => `bytes:${stage}`,
+};
+
+/** With this much of one network waiting in Redis, its sources pause. */
+const MAX_BACKLOG_BYTES = 512 * 2 ** 20;
+
+/** How far each actor of a network has come, and what waits for it. */
+export class Offsets {
+  constructor(private readonly fields: Record<string, string>) {}
+
+  static async read(broker: Broker, network: string): Promise<Offsets> {
+    return new Offsets(await broker.redis.hgetall(broker.keys(network).offsets));
+  }
+
+  /** Zero until the network's first publication. */
+  get shardCount(): number {
+    return this.count(OFFSET.shardCount);
+  }
+
+  get shards(): number[] {
+    return Array.from({ length: this.shardCount }, (_, shard) => shard);
+  }
+
+  /** Every feed that has ever had a message and was not retired since. */
+  get feeds(): string[] {
+    const start = OFFSET.inboxEntries('');
+    return Object.keys(this.fields)
+      .filter((field) => field.startsWith(start))
+      .map((field) => field.slice(start.length));
+  }
+
+  get feedsWithWork(): string[] {
+    return this.feeds.filter((feed) => this.count(OFFSET.inboxEntries(feed)) > 0);
+  }
+
+  get shardsWithWork(): number[] {
+    return this.shards.filter((shard) => this.count(OFFSET.unreadEntries(shard)) > 0);
+  }
+
+  /** The last change entry that every shard has read, or null if one has read none. */
+  get readByAllShards(): string | null {
+    const cursors = this.shards.map((shard) => this.text(OFFSET.shardCursor(shard)));
+    if (!cursors.every((cursor) => cursor !== null)) return null;
+    return cursors.sort(compareEntryIds)[0] ?? null;
+  }
+
+  text(field: string): string | null {
+    return this.fields[field] ?? null;
+  }
+
+  count(field: string): number {
+    return Number(this.fields[field] ?? 0);
+  }
+}
+
+/** Whether a network's sources should pause. */
+export async function isBacklogged(broker: Broker, network: string): Promise<boolean> {
+  const bytes = await broker.redis.hmget(broker.keys(network).offsets, ...STAGES.map(OFFSET.waitingBytes));
+  return bytes.reduce((sum, stage) => sum + Number(stage), 0) >= MAX_BACKLOG_BYTES;
+}
+
+export function compareEntryIds(a: string, b: string): number {
+  const [aMs = 0, aNumber = 0] = a.split('-').map(Number);
+  const [bMs = 0, bNumber = 0] = b.split('-').map(Number);
+  return aMs - bMs || aNumber - bNumber;
+}

@@ -1,0 +1,49 @@
+import type { Config, NetworkConfig } from '@linepulse/config';
+import type { Clock } from '@linepulse/model';
+import { Database } from '@linepulse/store';
+import type { Logger } from '@linepulse/telemetry';
+import { Broker } from './broker.ts';
+import { Timetables } from './timetables.ts';
+
+/** What a role is given. Roles in one process share it. */
+export interface Runtime {
+  config: Config;
+  clock: Clock;
+  log: Logger;
+  /** Takes the config's secrets out of text that is about to be stored or shown. */
+  redact(text: string): string;
+  dataDir: string;
+  /** Which services keep their data in the data directory. */
+  embedded?: { redis: boolean; database: boolean };
+  broker: Broker;
+  db: Database;
+  timetables: Timetables;
+  close(): Promise<void>;
+}
+
+export interface Running {
+  /** Finishes the work in hand and takes no more. */
+  stop(): Promise<void>;
+}
+
+export type Role = (runtime: Runtime) => Promise<Running>;
+
+export interface RuntimeOptions extends Pick<Runtime, 'config' | 'clock' | 'log' | 'redact' | 'dataDir' | 'embedded'> {
+  redisUrl: string;
+  redisPrefix: string;
+  databaseUrl: string;
+}
+
+/** Connects to Redis at once, and to the database when it is first needed. */
+export async function openRuntime({ redisUrl, redisPrefix, databaseUrl, ...given }: RuntimeOptions): Promise<Runtime> {
+  const broker = await Broker.open({ url: redisUrl, prefix: redisPrefix, log: given.log });
+  const db = new Database(databaseUrl);
+  const close = async () => {
+    await Promise.all([broker.close(), db.close()]);
+  };
+  return { ...given, broker, db, timetables: new Timetables({ ...given, broker, db }), close };
+}
+
+/** Undefined for a network that only another process's config knows. */
+export const networkOf = ({ config }: Runtime, id: string): NetworkConfig | undefined =>
+  config.networks.find((network) => network.id === id);

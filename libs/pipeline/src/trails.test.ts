@@ -1,0 +1,34 @@
+import { range } from '@linepulse/base';
+import { diffSnapshot, newDifferState } from '@linepulse/diff';
+import { Commit } from '@linepulse/engine';
+import { HOUR } from '@linepulse/model';
+import { follow, newFollowed, newJourneysState } from '@linepulse/statistics/positions';
+import { drive, snapshotsOf, steadily } from '@linepulse/tools/testing/drives';
+import { aTrip, EIGHT_O_CLOCK as T } from '@linepulse/tools/testing/entities';
+import { useRuntimes } from '@linepulse/tools/testing/runtime';
+import { expect, it } from 'vitest';
+import { appendToTrail, readTrail } from './trails.ts';
+
+const runtimes = useRuntimes();
+
+// It crosses half past, where the thinned points begin a new string.
+const [START, END] = [1_500, 2_200];
+const reports = steadily({ start: START, seconds: END - START, every: 1 });
+
+it.each([1, 7, 180, 181, 1_000])('has the last 180 points, and one each 30 s before, at %i a step', async (perStep) => {
+  const { broker } = await runtimes.open({ databaseUrl: 'postgres://unused' });
+  const [differ, journeys] = [newDifferState(), newJourneysState()];
+  const snapshots = snapshotsOf(drive('v1', reports));
+  while (snapshots.length > 0) {
+    const [followed, commit] = [newFollowed(), new Commit()];
+    for (const snapshot of snapshots.splice(0, perStep)) {
+      const { publication } = diffSnapshot(differ, snapshot, { heartbeatSeconds: 60, evictAfterPolls: 30 });
+      follow(journeys, 'buses', publication, ['buses'], followed);
+    }
+    for (const update of followed.trails) appendToTrail(commit, broker.keys('city'), update, HOUR);
+    await commit.run(broker.redis);
+  }
+  const trail = await readTrail(broker, 'city', { journey: aTrip('t1').key, spanSeconds: HOUR });
+  const expected = range(END + 1).filter((second) => second > END - 180 || (second >= START && second % 30 === 0));
+  expect(trail.map(({ time }) => time - T)).toEqual(expected);
+});

@@ -1,0 +1,26 @@
+import type { Database } from '@linepulse/store';
+
+// Not a migration, as PostGIS may be installed at any time. QGIS needs a unique integer and a typed geometry.
+const ADD_VIEWS = `
+DO $$ BEGIN
+  PERFORM pg_advisory_xact_lock(hashtext('linepulse geometry views'));
+  IF to_regclass('position_points') IS NOT NULL THEN RETURN; END IF;
+  IF NOT EXISTS (SELECT FROM pg_available_extensions WHERE name = 'postgis') THEN RETURN; END IF;
+  CREATE EXTENSION IF NOT EXISTS postgis;
+  PERFORM set_config('search_path', current_setting('search_path') || ', ' || extnamespace::regnamespace, true)
+  FROM pg_extension WHERE extname = 'postgis';
+
+  CREATE VIEW position_points AS
+  SELECT *, ST_SetSRID(ST_MakePoint(lon, lat), 4326)::geometry(Point, 4326) AS geom FROM positions;
+
+  CREATE OR REPLACE VIEW position_paths AS
+  SELECT min(id) AS id, network, feed, vehicle, line, trip_key, min(time) AS first_time, max(time) AS last_time,
+    avg(delay)::float8 AS mean_delay, ST_MakeLine(geom ORDER BY time)::geometry(LineString, 4326) AS geom
+  FROM position_points GROUP BY network, feed, vehicle, line, trip_key HAVING count(*) > 1;
+EXCEPTION WHEN insufficient_privilege THEN NULL;
+END $$`;
+
+/** Adds the views for GIS programs, if the database has PostGIS or this user may add it. */
+export async function addGeometryViews(db: Database): Promise<void> {
+  await db.query(ADD_VIEWS);
+}

@@ -1,0 +1,1 @@
+export { deleteQuality, latestQualityStart, loadQuality, storeQuality } from './store.ts';

@@ -1,0 +1,67 @@
+import { hashText, Records } from '@linepulse/base';
+import { MINUTE, type Publication, shardRecordKey } from '@linepulse/model';
+
+/** From one instant to another, both included. */
+export type Stretch = [since: number, until: number];
+
+/** A silence up to the least is never an outage, and one beyond the most always is. Between them, the feed's pace decides. */
+const SILENCE_SECONDS = { least: 3 * MINUTE, most: 15 * MINUTE };
+const SILENT_BEATS = 3;
+
+export const newWatchState = () => ({ lastBeats: new Records<{ time: number; gapSeconds: number }>() });
+export type WatchState = ReturnType<typeof newWatchState>;
+
+/** The time since a feed's last snapshot, unless that was an outage. */
+export function watch({ lastBeats }: WatchState, feed: string, { type, time }: Publication): Stretch | null {
+  const key = shardRecordKey(null, feed);
+  if (type === 'end') lastBeats.delete(key);
+  if (type !== 'snapshot') return null;
+  const last = lastBeats.get(key) ?? { time, gapSeconds: 0 };
+  const gapSeconds = time - last.time;
+  lastBeats.set(key, { time, gapSeconds });
+  const { least, most } = SILENCE_SECONDS;
+  const isUnbroken = gapSeconds >= 0 && gapSeconds <= Math.max(least, Math.min(SILENT_BEATS * last.gapSeconds, most));
+  return [isUnbroken ? last.time : time, time];
+}
+
+/** What a feed adds to the record of a local date: time that it was watched, and lines that it told of. */
+export interface Watch {
+  feed: string;
+  date: string;
+  stretch: Stretch | null;
+  lineHashes: number[];
+}
+
+/** Only membership is ever asked, and a number is safe to store whatever the id holds. */
+export const hashOfLine = (line: string | null): number => hashText(line ?? '');
+
+export interface FeedCoverage {
+  stretches: Stretch[];
+  lineHashes: ReadonlySet<number>;
+}
+
+/** The time in which a trip would have been seen. */
+export class Coverage {
+  readonly stretches: Stretch[] = [];
+
+  constructor(stretches: readonly Stretch[]) {
+    for (const [since, until] of stretches.toSorted((a, b) => a[0] - b[0])) {
+      const last = this.stretches.at(-1);
+      if (last && since <= last[1]) last[1] = Math.max(last[1], until);
+      else this.stretches.push([since, until]);
+    }
+  }
+
+  /** A line is watched while a feed that carries it is. One that no feed has named may turn up in any feed of trips. */
+  static ofLine(feeds: readonly FeedCoverage[], line: string | null): Coverage {
+    const carriers = feeds.filter(({ lineHashes }) => lineHashes.has(hashOfLine(line)));
+    const withTrips = feeds.filter(({ lineHashes }) => lineHashes.size > 0);
+    const watching = [carriers, withTrips].find((some) => some.length > 0) ?? feeds;
+    return new Coverage(watching.flatMap(({ stretches }) => stretches));
+  }
+
+  holds(since: number, until: number): boolean {
+    for (const stretch of this.stretches) if (stretch[1] >= until) return stretch[0] <= since;
+    return false;
+  }
+}

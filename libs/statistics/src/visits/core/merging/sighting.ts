@@ -1,0 +1,87 @@
+import { at, getOrCreate } from '@linepulse/base';
+import { VISIT_SOURCES } from '@linepulse/model';
+import type { ObservedTrip, StopVisit } from '../visit.ts';
+
+/** One feed's word on one call. Without times and not `skipped`, it takes back a skip. */
+export interface Candidate extends StopVisit {
+  saidAt: number;
+  /** Tells apart the calls at one stop where no sequence does: when this one was first noticed. */
+  noticedAt: number | null;
+}
+
+/** Part or all of what is known of a trip under one name. */
+export interface Sighting extends ObservedTrip {
+  /** Whether the service date is part of the name, rather than inferred. */
+  isDated: boolean;
+  /** When a trip update gave the status; null if none has. */
+  statusAt: number | null;
+  visits: Candidate[];
+}
+
+export const timeOf = (visit: StopVisit): number | null => visit.actualDeparture ?? visit.actualArrival;
+
+export const compareText = (a: string, b: string): number => (a === b ? 0 : a < b ? -1 : 1);
+
+const contentOf = (visit: Candidate): string =>
+  JSON.stringify([
+    [visit.actualDeparture, visit.actualArrival, visit.skipped, visit.vehicleId, visit.station],
+    [visit.plannedDeparture, visit.plannedArrival, visit.timing, visit.isFirst, visit.isLast],
+  ]);
+
+const nameOfCall = (visit: Candidate): string => JSON.stringify([visit.stop, visit.sequence, visit.noticedAt]);
+
+/** The best source, then the later word. The rest only makes the order total, so that no tie depends on chance. */
+export const bestFirst = (a: Candidate, b: Candidate): number =>
+  VISIT_SOURCES.indexOf(a.source) - VISIT_SOURCES.indexOf(b.source) ||
+  b.saidAt - a.saidAt ||
+  compareText(contentOf(a), contentOf(b)) ||
+  compareText(nameOfCall(a), nameOfCall(b));
+
+/** Whether each is numbered, and higher than the one before. Most trips are, and need no sorting out. */
+export const isInSequence = (candidates: Candidate[]): boolean =>
+  candidates.every(
+    ({ sequence }, index) => (sequence ?? -1) > (index === 0 ? -1 : (candidates[index - 1]?.sequence ?? -1)),
+  );
+
+const isSameSlot = (a: Candidate, b: Candidate): boolean =>
+  a.stop === b.stop &&
+  a.sequence === b.sequence &&
+  a.noticedAt === b.noticedAt &&
+  (timeOf(a) === null) === (timeOf(b) === null);
+
+/** For each name of a call, the best word on its times and the best on whether it was skipped. */
+export function bestCandidates(candidates: Candidate[]): Candidate[] {
+  if (isInSequence(candidates)) return candidates;
+  const best: Candidate[] = [];
+  const slotsNear = new Map<number | null, number[]>();
+  for (const candidate of candidates) {
+    const slots = getOrCreate(slotsNear, candidate.sequence ?? candidate.noticedAt, () => []);
+    const slot = slots.find((one) => isSameSlot(at(best, one), candidate));
+    if (slot === undefined) slots.push(best.push(candidate) - 1);
+    else if (bestFirst(candidate, at(best, slot)) < 0) best[slot] = candidate;
+  }
+  return best;
+}
+
+const either = <Value extends string | number>(a: Value | null, b: Value | null): Value | null =>
+  a === null || (b !== null && b > a) ? b : a;
+
+/** Adds up the sightings of one trip, under the name of the first. */
+export function sumOf(sightings: readonly [Sighting, ...Sighting[]]): Sighting {
+  const sum: Sighting = { ...sightings[0], visits: [] };
+  for (const other of sightings) {
+    sum.startTime = either(sum.startTime, other.startTime);
+    sum.line = either(sum.line, other.line);
+    sum.direction = either(sum.direction, other.direction);
+    sum.timetableId = either(sum.timetableId, other.timetableId);
+    if (((sum.statusAt ?? 0) - (other.statusAt ?? 0) || compareText(sum.status, other.status)) < 0) {
+      sum.status = other.status;
+      sum.statusAt = other.statusAt;
+    }
+    sum.added ||= other.added;
+    sum.firstSeen = Math.min(sum.firstSeen, other.firstSeen);
+    sum.lastSeen = Math.max(sum.lastSeen, other.lastSeen);
+    for (const visit of other.visits) sum.visits.push(visit);
+  }
+  return sum;
+}

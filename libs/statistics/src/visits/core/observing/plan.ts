@@ -1,0 +1,76 @@
+import { at } from '@linepulse/base';
+import { serviceDayStart, type TripInstance } from '@linepulse/model';
+import type { PlannedTrip, Timetable } from '@linepulse/timetable';
+import { frequencyTripOf } from './frequency-trips.ts';
+
+export interface Surroundings {
+  /** The network's timetables, the one in force first. */
+  inUse: readonly Timetable[];
+  /** Holds every id that `timetablesNeeded` gave. */
+  byId: ReadonlyMap<string, Timetable>;
+  /** Dates the trips that neither a feed nor a timetable dates. */
+  timeZone: string;
+}
+
+/** The stops of a trip, where a timetable lists them. */
+export interface Plan {
+  timetable: Timetable;
+  planned: PlannedTrip;
+  /** The instant that its times count from; null for a frequency trip, whose times are only a template. */
+  dayStart: number | null;
+}
+
+function planByFrequency(trip: TripInstance, { inUse }: Surroundings): Plan | null {
+  for (const timetable of inUse) {
+    const planned = frequencyTripOf(timetable, trip);
+    if (planned) return { timetable, planned, dayStart: null };
+  }
+  return null;
+}
+
+export function planOf(trip: TripInstance, around: Surroundings): Plan | null {
+  const { tripId, timetableId, serviceDate, added } = trip;
+  if (added) return null;
+  if (tripId === null) return planByFrequency(trip, around);
+  const timetable = timetableId === null ? around.inUse.find((one) => one.trip(tripId)) : around.byId.get(timetableId);
+  const planned = timetable?.trip(tripId);
+  if (!timetable || !planned || planned.pattern.stops.length < 2) return null;
+  if (planned.frequencies.length > 0) return { timetable, planned, dayStart: null };
+  if (timetableId === null || serviceDate === null) return null;
+  return { timetable, planned, dayStart: serviceDayStart(serviceDate, timetable.timeZone) };
+}
+
+export const lastCallOf = ({ planned }: Plan): number => planned.pattern.stops.length - 1;
+
+export const stationOf = (stop: string, { inUse }: Surroundings): string =>
+  inUse.find(({ stops }) => stops.has(stop))?.stops.get(stop)?.station ?? stop;
+
+/**
+ * The index of the call that a feed means. A sequence counts if the stop does not contradict it. Of several calls
+ * at the stop, or failing that at its station, the one with the least `misfit` is taken, and the later on a tie.
+ */
+export function findCall(
+  { timetable, planned }: Plan,
+  { stop, sequence }: { stop: string | null; sequence: number | null },
+  misfit: (call: number) => number,
+): number | null {
+  const { stops, stopIds, sequences } = planned.pattern;
+  const numbered = sequence === null ? -1 : sequences.indexOf(sequence);
+  if (numbered >= 0 && stopIds[numbered] === stop) return numbered;
+  const station = stop === null ? null : (timetable.stops.get(stop)?.station ?? stop);
+  if (numbered >= 0 && (station === null || at(stops, numbered).station === station)) return numbered;
+
+  const hasVeryStop = stop !== null && stopIds.includes(stop);
+  let best: number | null = null;
+  for (let call = 0; call < stopIds.length; call++) {
+    const fits = hasVeryStop ? stopIds[call] === stop : stops[call]?.station === station;
+    if (fits && (best === null || misfit(call) <= misfit(best))) best = call;
+  }
+  return best;
+}
+
+/** How far a call's planned time is from `time`, when the plan's times count from `origin`. Else earlier is better. */
+export const misfitInTime =
+  ({ planned }: Plan, origin: number | null, time: number) =>
+  (call: number): number =>
+    origin === null ? call : Math.abs(origin + at(planned.departures, call) - time);

@@ -1,0 +1,130 @@
+import { at, getOrCreate } from '@linepulse/base';
+import { isImplausible } from '@linepulse/formats/gtfs-realtime';
+import { DAY, isSameInstance, localDate, partitionOf, shardRecordKey, type TripInstance } from '@linepulse/model';
+import { secondsAt } from '@linepulse/timetable';
+import type { Candidate, Sighting } from '../merging/sighting.ts';
+import { delayOfVisit } from '../visit.ts';
+import { lastCallOf, type Plan, type Surroundings, stationOf } from './plan.ts';
+import type { NotedCall, ObserverState, Run } from './state.ts';
+
+function plannedPart(plan: Plan, call: number) {
+  const { dayStart, planned } = plan;
+  return {
+    station: at(planned.pattern.stops, call).station,
+    plannedArrival: dayStart === null ? null : dayStart + secondsAt(planned.arrivals, call),
+    plannedDeparture: dayStart === null ? null : dayStart + secondsAt(planned.departures, call),
+    timing: at(planned.pattern.timings, call),
+    isFirst: call === 0,
+    isLast: call === lastCallOf(plan),
+  };
+}
+
+function unplannedPart(stop: string | null, around: Surroundings) {
+  const station = stop === null ? null : stationOf(stop, around);
+  return { station, plannedArrival: null, plannedDeparture: null, timing: null, isFirst: false, isLast: false };
+}
+
+function isPlausible(visit: Candidate): boolean {
+  const times = [visit.actualArrival, visit.actualDeparture, visit.plannedDeparture];
+  const isRecent = times.every((time) => time === null || Math.abs(time - visit.saidAt) <= 2 * DAY);
+  return isRecent && !isImplausible(delayOfVisit(visit));
+}
+
+function instanceOf(named: TripInstance, added: boolean | undefined): TripInstance {
+  const { key, tripId, serviceDate, startTime, line, direction, timetableId } = named;
+  return { key, tripId, serviceDate, startTime, line, direction, timetableId, added };
+}
+
+/** One publication of one feed on its way through a shard. It gathers what there is to write. */
+export class Step {
+  readonly #news = new Map<Run, Candidate[]>();
+
+  constructor(
+    readonly state: ObserverState,
+    readonly feed: string,
+    readonly around: Surroundings,
+  ) {}
+
+  keyOf(trip: TripInstance): string {
+    return shardRecordKey(partitionOf(trip), this.feed, trip.key);
+  }
+
+  /** The trip's run, begun if need be. It is marked to be stored and written. */
+  meet(named: TripInstance, time: number): Run {
+    const key = this.keyOf(named);
+    const run = this.state.runs.get(key) ?? this.#begin(key, named, time);
+    if (!isSameInstance(run.trip, named)) run.trip = instanceOf(named, named.added ?? run.trip.added);
+    run.firstSeen = Math.min(run.firstSeen, time);
+    run.lastSeen = Math.max(run.lastSeen, time);
+    this.state.runs.touch(key);
+    getOrCreate(this.#news, run, () => []);
+    return run;
+  }
+
+  #begin(key: string, named: TripInstance, time: number): Run {
+    const run: Run = {
+      feed: this.feed,
+      trip: instanceOf(named, named.added),
+      serviceDate: named.serviceDate ?? localDate(time, this.around.timeZone),
+      status: 'listed',
+      statusAt: null,
+      firstSeen: time,
+      lastSeen: time,
+      isListed: false,
+      calls: [],
+    };
+    this.state.runs.set(key, run);
+    return run;
+  }
+
+  /** @param call its index in the plan, if it has one */
+  tell(run: Run, plan: Plan | null, word: NotedCall, call: number | null, vehicleId: string | null): void {
+    const { stop, sequence, noticedAt, source, skipped, saidAt, arrival, departure } = word;
+    const part = plan && call !== null ? plannedPart(plan, call) : unplannedPart(stop, this.around);
+    // Waiting before a trip, or after it, is no part of it.
+    const actualArrival = part.isFirst || arrival === null ? null : Math.min(arrival, departure ?? arrival);
+    const actualDeparture = part.isLast && arrival !== null ? null : departure;
+    if (arrival !== null && actualArrival === null && actualDeparture === null) return;
+    const visit = {
+      stop,
+      sequence,
+      station: part.station,
+      plannedArrival: part.plannedArrival,
+      plannedDeparture: part.plannedDeparture,
+      timing: part.timing,
+      isFirst: part.isFirst,
+      isLast: part.isLast,
+      actualArrival,
+      actualDeparture,
+      source,
+      skipped,
+      vehicleId,
+      saidAt,
+      noticedAt,
+    };
+    if (isPlausible(visit)) getOrCreate(this.#news, run, () => []).push(visit);
+  }
+
+  sightings(): Sighting[] {
+    return [...this.#news].map(([{ trip, serviceDate, status, statusAt, firstSeen, lastSeen }, visits]) => {
+      const { key, tripId, startTime, line, direction, timetableId, added = false } = trip;
+      const isDated = trip.serviceDate !== null;
+      return {
+        key,
+        tripId,
+        serviceDate,
+        startTime,
+        line,
+        direction,
+        timetableId,
+        added,
+        isDated,
+        status,
+        statusAt,
+        firstSeen,
+        lastSeen,
+        visits,
+      };
+    });
+  }
+}

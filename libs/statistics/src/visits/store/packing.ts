@@ -1,0 +1,104 @@
+import { at } from '@linepulse/base';
+import { isoDate, VISIT_SOURCES } from '@linepulse/model';
+import type { SettledTrip } from '../core/merging/same-trip.ts';
+import type { Candidate, Sighting } from '../core/merging/sighting.ts';
+import type { ObservedTrip, StopVisit } from '../core/visit.ts';
+
+// The view `observed_visits` reads the same bits.
+const TIMINGS = [null, 'exact', 'approximate', 'interpolated'] as const;
+const [FIRST, LAST, SKIPPED] = [16, 32, 64];
+
+const flagsOf = (visit: StopVisit): number =>
+  VISIT_SOURCES.indexOf(visit.source) |
+  (TIMINGS.indexOf(visit.timing) << 2) |
+  (visit.isFirst ? FIRST : 0) |
+  (visit.isLast ? LAST : 0) |
+  (visit.skipped ? SKIPPED : 0);
+
+/** A row of `observed_trips`, as JSON. */
+export type TripRow = ReturnType<typeof packTrip>;
+
+export function packTrip(network: string, { trip, evidence }: SettledTrip) {
+  const { visits, firstSeen } = trip;
+  const offset = (time: number | null) => (time === null ? null : time - firstSeen);
+  const vehicleIds = [...new Set(visits.map(({ vehicleId }) => vehicleId))].filter((id) => id !== null);
+  return {
+    network,
+    service_date: isoDate(trip.serviceDate),
+    trip_key: trip.key,
+    trip_id: trip.tripId,
+    start_time: trip.startTime,
+    line: trip.line,
+    direction: trip.direction,
+    timetable_id: trip.timetableId,
+    status: trip.status,
+    added: trip.added,
+    first_seen: firstSeen,
+    last_seen: trip.lastSeen,
+    stops: visits.map(({ stop }) => stop),
+    stations: visits.map(({ stop, station }) => (station === stop ? null : station)),
+    sequences: visits.map(({ sequence }) => (sequence === null ? null : sequence | 0)),
+    planned_arrivals: visits.map((visit) => offset(visit.plannedArrival)),
+    planned_departures: visits.map((visit) => offset(visit.plannedDeparture)),
+    actual_arrivals: visits.map((visit) => offset(visit.actualArrival)),
+    actual_departures: visits.map((visit) => offset(visit.actualDeparture)),
+    flags: visits.map(flagsOf),
+    vehicle_ids: vehicleIds,
+    vehicles: visits.map(({ vehicleId }) => (vehicleId === null ? null : vehicleIds.indexOf(vehicleId) + 1)),
+    is_dated: trip.isDated,
+    status_at: trip.statusAt,
+    said_at: visits.map((visit) => offset(visit.saidAt)),
+    noticed_at: visits.map((visit) => offset(visit.noticedAt)),
+    evidence,
+  };
+}
+
+const timeAt = (row: TripRow, offset: number | null | undefined): number | null =>
+  typeof offset === 'number' ? row.first_seen + offset : null;
+
+function unpackVisit(row: TripRow, index: number): StopVisit {
+  const flags = at(row.flags, index);
+  const sequence = at(row.sequences, index);
+  return {
+    stop: at(row.stops, index),
+    station: row.stations[index] ?? at(row.stops, index),
+    sequence: sequence === null ? null : sequence >>> 0,
+    plannedArrival: timeAt(row, row.planned_arrivals[index]),
+    plannedDeparture: timeAt(row, row.planned_departures[index]),
+    timing: at(TIMINGS, (flags >> 2) & 3),
+    actualArrival: timeAt(row, row.actual_arrivals[index]),
+    actualDeparture: timeAt(row, row.actual_departures[index]),
+    source: at(VISIT_SOURCES, flags & 3),
+    isFirst: (flags & FIRST) > 0,
+    isLast: (flags & LAST) > 0,
+    skipped: (flags & SKIPPED) > 0,
+    vehicleId: row.vehicle_ids[(row.vehicles[index] ?? 0) - 1] ?? null,
+  };
+}
+
+export const unpackTrip = (row: TripRow): ObservedTrip => ({
+  key: row.trip_key,
+  tripId: row.trip_id,
+  serviceDate: row.service_date.replaceAll('-', ''),
+  startTime: row.start_time,
+  line: row.line,
+  direction: row.direction,
+  timetableId: row.timetable_id,
+  status: row.status,
+  added: row.added,
+  firstSeen: row.first_seen,
+  lastSeen: row.last_seen,
+  visits: row.flags.map((_, index) => unpackVisit(row, index)),
+});
+
+/** All that was written to a row and still matters. */
+export function sightingsIn(row: TripRow): Sighting[] {
+  if (row.evidence) return row.evidence;
+  const trip = unpackTrip(row);
+  // Added in place: a copy of every visit would cost more than all the rest of a merge.
+  const visits = trip.visits.map((visit, index): Candidate => {
+    const saidAt = timeAt(row, row.said_at[index]) ?? row.first_seen;
+    return Object.assign(visit, { saidAt, noticedAt: timeAt(row, row.noticed_at[index]) });
+  });
+  return [Object.assign(trip, { isDated: row.is_dated, statusAt: row.status_at, visits })];
+}

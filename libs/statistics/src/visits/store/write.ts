@@ -1,0 +1,88 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { Database, Query } from '@linepulse/store';
+import { condense, settleTrips } from '../core/merging/same-trip.ts';
+import type { Sighting } from '../core/merging/sighting.ts';
+import { packTrip, type TripRow } from './packing.ts';
+import { loadRelated } from './related.ts';
+
+const TRIPS_PER_TRANSACTION = 500;
+/** Below the most that PostgreSQL puts in an index entry. */
+const MAX_NAME_BYTES = 2_000;
+
+// One row that PostgreSQL refuses would hold up every row behind it. Its text has no NUL and no lone surrogate.
+const REFUSED = /[\0\p{Surrogate}]/u;
+const isRefused = (text: string | null): boolean => text !== null && REFUSED.test(text);
+
+function storable(trip: Sighting): Sighting {
+  const isFaulty =
+    [trip.key, trip.tripId, trip.line, trip.startTime].some(isRefused) ||
+    trip.visits.some(({ stop, station, vehicleId }) => isRefused(stop) || isRefused(station) || isRefused(vehicleId));
+  if (!isFaulty) return trip;
+  const mend = (_key: string, value: unknown) =>
+    typeof value === 'string' ? value.replace(new RegExp(REFUSED, 'gu'), '\ufffd') : value;
+  return JSON.parse(JSON.stringify(trip), mend);
+}
+
+function fitsIndex({ key, line, startTime }: Sighting): boolean {
+  const name = `${key}${line}${startTime}`;
+  return 3 * name.length <= MAX_NAME_BYTES || Buffer.byteLength(name) <= MAX_NAME_BYTES;
+}
+
+/** Merges what the shards saw into the stored trips. Neither order nor repetition changes the result. */
+export async function storeSightings(db: Database, network: string, sightings: Sighting[], nowMs: number) {
+  const trips = condense(sightings).map(storable).filter(fitsIndex);
+  for (let start = 0; start < trips.length; start += TRIPS_PER_TRANSACTION) {
+    await db.transaction((query) => merge(query, network, trips.slice(start, start + TRIPS_PER_TRANSACTION), nowMs));
+  }
+}
+
+/** Most rows differ in when they were last seen, which is quick to tell. */
+const isSameRow = (row: TripRow, other: TripRow | undefined): boolean =>
+  row.last_seen === other?.last_seen && isDeepStrictEqual(row, other);
+
+const byKey = (rows: TripRow[]) => new Map(rows.map((row) => [`${row.service_date} ${row.trip_key}`, row]));
+
+async function merge(query: Query, network: string, sightings: Sighting[], nowMs: number): Promise<void> {
+  await query("SELECT pg_advisory_xact_lock(hashtext('linepulse visits'), hashtext($1))", [network]);
+  const related = await loadRelated(query, network, sightings);
+  const stored = related.map(({ row }) => row);
+  const settled = settleTrips([...related.flatMap((each) => each.sightings), ...sightings]).map((trip) =>
+    packTrip(network, trip),
+  );
+  const [before, after] = [byKey(stored), byKey(settled)];
+  const changed = [...after].flatMap(([key, row]) => (isSameRow(row, before.get(key)) ? [] : row));
+  const absorbed = [...before].flatMap(([key, row]) => (after.has(key) ? [] : row));
+
+  for (const { service_date, trip_key } of absorbed) {
+    const sql = 'DELETE FROM observed_trips WHERE network = $1 AND service_date = $2 AND trip_key = $3';
+    await query(sql, [network, service_date, trip_key]);
+  }
+  if (!changed[0]) return;
+  const assignments = Object.keys(changed[0]).map((column) => `${column} = excluded.${column}`);
+  await query(
+    `INSERT INTO observed_trips SELECT * FROM json_populate_recordset(NULL::observed_trips, $1)
+     ON CONFLICT (network, service_date, trip_key) DO UPDATE SET ${assignments.join(', ')}`,
+    [JSON.stringify(changed)],
+  );
+  await query(
+    `INSERT INTO observed_days AS day SELECT DISTINCT $1::text, unnest($2::date[]), 1, $3::timestamptz
+     ON CONFLICT (network, service_date) DO UPDATE SET revision = day.revision + 1, written_at = excluded.written_at`,
+    [network, [...changed, ...absorbed].map((row) => row.service_date), new Date(nowMs)],
+  );
+}
+
+/** Deletes the oldest day that was last written before a time, and says whether there was one. */
+export function deleteObservedDay(db: Database, writtenBeforeMs: number): Promise<boolean> {
+  return db.transaction(async (query) => {
+    const days = await query(
+      `WITH day AS (
+         DELETE FROM observed_days WHERE (network, service_date) = (
+           SELECT network, service_date FROM observed_days WHERE written_at < $1 ORDER BY written_at, service_date LIMIT 1
+         ) RETURNING network, service_date
+       ), trips AS (DELETE FROM observed_trips WHERE (network, service_date) IN (SELECT * FROM day))
+       SELECT 1 FROM day`,
+      [new Date(writtenBeforeMs)],
+    );
+    return days.length > 0;
+  });
+}

@@ -1,0 +1,68 @@
+import { getOrCreate } from '@linepulse/base';
+import { addSamples, type Histogram } from './histogram.ts';
+import type { Run, Samples } from './sampler.ts';
+
+export const DIMENSIONS = ['network', 'line', 'station'] as const;
+export type Dimension = (typeof DIMENSIONS)[number];
+
+/** Everything that one feed gave in one span of time. */
+export interface FeedWindow {
+  feed: string;
+  start: number;
+  seconds: number;
+  snapshots: number;
+  /** Whether more snapshots are expected in it. */
+  partial: boolean;
+  /** By dimension, then id. */
+  histograms: Record<Dimension, Map<string, Histogram>>;
+}
+
+export const noHistograms = (): FeedWindow['histograms'] => ({
+  network: new Map(),
+  line: new Map(),
+  station: new Map(),
+});
+
+export interface FeedSamples extends Samples {
+  feed: string;
+  partial: boolean;
+}
+
+/**
+ * Turns the feeds' samples for one window into histograms. A trip that two feeds give a delay counts in the first.
+ * That is settled window by window, so the answer does not depend on which feed's poll came in sooner.
+ *
+ * @param feeds in the order of the config
+ */
+export function feedWindowsOf(feeds: readonly FeedSamples[]): FeedWindow[] {
+  const owners = new Map<string, string>();
+  const belongsTo = (feed: string, [tripKey, line]: Run) =>
+    feeds.length === 1 || getOrCreate(owners, `${tripKey}\n${line}`, () => feed) === feed;
+
+  return feeds.map(({ feed, start, seconds, snapshots, partial, runs }) => {
+    const histograms = noHistograms();
+    for (const run of runs) {
+      if (!belongsTo(feed, run)) continue;
+      const [, line, station, delay, count] = run;
+      addSamples(histogramOf(histograms.network, 'all'), delay, count);
+      if (line !== null) addSamples(histogramOf(histograms.line, line), delay, count);
+      if (station !== null) addSamples(histogramOf(histograms.station, station), delay, count);
+    }
+    return { feed, start, seconds, snapshots, partial, histograms };
+  });
+}
+
+/** Adds one window's samples to another of the same feed. */
+export function mergeInto(target: FeedWindow, window: FeedWindow): void {
+  target.snapshots += window.snapshots;
+  target.partial ||= window.partial;
+  for (const dimension of DIMENSIONS) {
+    for (const [id, histogram] of window.histograms[dimension]) {
+      const merged = histogramOf(target.histograms[dimension], id);
+      for (const [delay, count] of histogram) addSamples(merged, delay, count);
+    }
+  }
+}
+
+const newHistogram = (): Histogram => new Map();
+const histogramOf = (byId: Map<string, Histogram>, id: string) => getOrCreate(byId, id, newHistogram);

@@ -1,0 +1,64 @@
+import { floorTo, HOUR, localDay } from '@linepulse/model';
+import type { Database } from '@linepulse/store';
+import type { FeedWindow } from '../core/feed-window.ts';
+import { insertBuckets, packBuckets } from './cells.ts';
+
+export interface WindowDestination {
+  network: string;
+  /** Says where the days of its daily roll-ups begin. */
+  timeZone: string;
+  nowMs: number;
+  /** How many snapshots the feeds listed before this one had in the window, once they were done with it. */
+  snapshotsAhead?: number;
+}
+
+/**
+ * Stores a feed's window, in place of any earlier copy. A copy made from more snapshots stays, so neither a process
+ * that wakes up late nor a Redis that lost its state can make a stored window worse.
+ */
+export async function storeWindow(db: Database, window: FeedWindow, destination: WindowDestination): Promise<void> {
+  const { network, timeZone, nowMs, snapshotsAhead = 0 } = destination;
+  const buckets = packBuckets(window);
+  const day = localDay(window.start, timeZone);
+  const owner = [network, window.feed, new Date(nowMs)];
+  await db.transaction(async (query) => {
+    const [span] = await query<{ id: string }>(
+      `INSERT INTO window_spans AS stored (network, feed, written_at, tier, start, seconds, snapshots, snapshots_ahead, stale)
+       VALUES ($1, $2, $3, 'window', to_timestamp($4), $5, $6, $7, false)
+       ON CONFLICT (network, start, tier, feed) DO UPDATE
+         SET seconds = excluded.seconds, snapshots = excluded.snapshots, snapshots_ahead = excluded.snapshots_ahead,
+           written_at = excluded.written_at
+         WHERE (excluded.snapshots, excluded.snapshots_ahead) >= (stored.snapshots, stored.snapshots_ahead)
+       RETURNING id`,
+      [...owner, window.start, window.seconds, window.snapshots, snapshotsAhead],
+    );
+    if (!span) return;
+    await query('DELETE FROM window_cells WHERE span_id = $1', [span.id]);
+    await insertBuckets(query, span.id, buckets);
+    await query(
+      `INSERT INTO window_spans AS stored (network, feed, written_at, tier, start, seconds, snapshots, stale)
+       VALUES ($1, $2, $3, 'hour', to_timestamp($4), ${HOUR}, 0, true), ($1, $2, $3, 'day', to_timestamp($5), $6, 0, true)
+       ON CONFLICT (network, start, tier, feed) DO UPDATE
+         SET stale = true, revision = stored.revision + 1, written_at = excluded.written_at`,
+      [...owner, floorTo(window.start, HOUR), day.from, day.to - day.from],
+    );
+  });
+}
+
+/** Deletes some of the spans of a tier written before a time, and says whether there were any. */
+export async function deleteSpans(db: Database, tier: 'window' | 'hour', writtenBeforeMs: number): Promise<boolean> {
+  const deleted = await db.query(
+    `DELETE FROM window_spans WHERE id IN (
+       SELECT id FROM window_spans span
+       WHERE tier = $1 AND written_at < $2 AND NOT EXISTS (
+         -- It has yet to be rolled up.
+         SELECT FROM window_spans whole
+         WHERE whole.stale AND whole.network = span.network AND whole.feed = span.feed
+           AND whole.tier = CASE $1 WHEN 'window' THEN 'hour' ELSE 'day' END
+           AND span.start >= whole.start AND span.start < whole.start + whole.seconds * interval '1 second')
+       ORDER BY written_at LIMIT 50
+     ) RETURNING 1`,
+    [tier, new Date(writtenBeforeMs)],
+  );
+  return deleted.length > 0;
+}
