@@ -1,7 +1,7 @@
 import { aTrip, aVehicle } from '@linepulse/tools/testing/entities';
 import { expect, it } from 'vitest';
 import { type Trip, tripKey } from './entities.ts';
-import { TripIndex } from './trip-index.ts';
+import { byFeedOrder, TripIndex } from './trip-index.ts';
 
 const named = (name: Partial<Trip>, delay: number | null = null): Trip => {
   const trip = aTrip('t1', { ...name, delay });
@@ -36,10 +36,19 @@ it.each([
   },
 ])('$behaviour', ({ vehicle, live, delay }) => {
   const index = new TripIndex();
-  for (const [rank, trip] of [...live.entries()].reverse()) index.set(trip, rank);
+  for (const [rank, trip] of [...live.entries()].reverse()) index.set(trip, `feed-${rank}`);
   expect(index.tripOf(aVehicle('v9', { trip: named(vehicle) }))?.delay).toBe(delay);
 });
 
 it('never gives two names one key', () => {
   expect(named({ tripId: 'a~20260105', serviceDate: null }).key).not.toBe(named({ tripId: 'a', startTime: '' }).key);
+});
+
+it('ranks feeds as the config lists them, and the others after those by name', () => {
+  expect(['old-b', 'bus', 'old-a', 'tram'].sort(byFeedOrder(['tram', 'bus']))).toEqual([
+    'tram',
+    'bus',
+    'old-a',
+    'old-b',
+  ]);
 });

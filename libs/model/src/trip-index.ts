@@ -4,20 +4,31 @@ import type { Trip, TripInstance, Vehicle } from './entities.ts';
 /** The name under which a vehicle is joined to trips. */
 export const tripNameOf = ({ tripId, key }: TripInstance): string => tripId ?? key;
 
+/** Compares feed ids. Where two feeds disagree the first wins: those that the config lists, then the rest by name. */
+export function byFeedOrder(feedOrder: readonly string[]): (a: string, b: string) => number {
+  const rankOf = (feed: string) => (feedOrder.includes(feed) ? feedOrder.indexOf(feed) : feedOrder.length);
+  return (a, b) => rankOf(a) - rankOf(b) || Number(a > b) - Number(a < b);
+}
+
 /** The live trips of a network, for finding the one that a vehicle is on. */
 export class TripIndex {
-  /** By trip id (else key), then by feed rank and key. */
-  readonly #trips = new Map<string, Map<string, { trip: Trip; rank: number }>>();
+  /** By trip id (else key), then by feed and key. */
+  readonly #trips = new Map<string, Map<string, { trip: Trip; feed: string }>>();
+  readonly #compareFeeds: ReturnType<typeof byFeedOrder>;
 
-  /** @param rank the feed's place in the config; of two feeds that give a trip a delay, the first wins */
-  set(trip: Trip, rank = 0): void {
-    getOrCreate(this.#trips, tripNameOf(trip), () => new Map()).set(`${rank} ${trip.key}`, { trip, rank });
+  /** @param feedOrder the feeds as the config lists them */
+  constructor(feedOrder: readonly string[] = []) {
+    this.#compareFeeds = byFeedOrder(feedOrder);
   }
 
-  delete(trip: Trip, rank = 0): void {
+  set(trip: Trip, feed = ''): void {
+    getOrCreate(this.#trips, tripNameOf(trip), () => new Map()).set(`${feed} ${trip.key}`, { trip, feed });
+  }
+
+  delete(trip: Trip, feed = ''): void {
     const name = tripNameOf(trip);
     const instances = this.#trips.get(name);
-    instances?.delete(`${rank} ${trip.key}`);
+    instances?.delete(`${feed} ${trip.key}`);
     if (instances?.size === 0) this.#trips.delete(name);
   }
 
@@ -25,7 +36,7 @@ export class TripIndex {
   tripOf({ trip: named }: Vehicle): Trip | undefined {
     if (!named) return undefined;
     const sameId = [...(this.#trips.get(tripNameOf(named))?.values() ?? [])]
-      .sort((a, b) => a.rank - b.rank)
+      .sort((a, b) => this.#compareFeeds(a.feed, b.feed))
       .map(({ trip }) => trip);
     return tripAmong(sameId, named);
   }

@@ -1,3 +1,4 @@
+import { byFeedOrder } from '@linepulse/model';
 import { DIMENSIONS, type FeedWindow, feedWindowsOf, type WindowFilter } from '@linepulse/statistics/windows';
 import { Offsets } from './offsets.ts';
 import { isSilent, listPendingWindows, type PendingSamples, readPendingSamples } from './pending-windows.ts';
@@ -5,9 +6,8 @@ import { networkOf, type Runtime } from './runtime.ts';
 
 /** In the order of the config, which decides where a trip counts when two feeds give it a delay. */
 export function inFeedOrder(runtime: Runtime, network: string, windows: PendingSamples[]): PendingSamples[] {
-  const feeds = networkOf(runtime, network)?.feeds.map(({ id }) => id) ?? [];
-  const rankOf = ({ feed }: PendingSamples) => (feeds.includes(feed) ? feeds.indexOf(feed) : feeds.length);
-  return windows.toSorted((a, b) => rankOf(a) - rankOf(b) || (a.feed < b.feed ? -1 : 1));
+  const compare = byFeedOrder(networkOf(runtime, network)?.feeds.map(({ id }) => id) ?? []);
+  return windows.toSorted((a, b) => compare(a.feed, b.feed));
 }
 
 /** The windows in a range that the database does not have as they stand, the open ones included. */

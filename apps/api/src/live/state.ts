@@ -43,15 +43,17 @@ export interface Update {
  */
 export class LiveState {
   readonly #held: Record<EntityType, Map<string, Held>> = { trip: new Map(), vehicle: new Map(), alert: new Map() };
-  readonly #trips = new TripIndex();
+  readonly #trips: TripIndex;
   readonly #vehiclesByTrip = new Map<string, Set<Held>>();
   readonly #feedTimes = new Map<string, number>();
 
   /** @param feedOrder the feeds as the config lists them */
   constructor(
-    private readonly feedOrder: readonly string[],
+    feedOrder: readonly string[],
     public names: Names,
-  ) {}
+  ) {
+    this.#trips = new TripIndex(feedOrder);
+  }
 
   held(entity: EntityType): Iterable<Held> {
     return this.#held[entity].values();
@@ -87,7 +89,7 @@ export class LiveState {
     if (type !== 'end') this.#feedTimes.set(feed, time);
     // Trips go in first, so that a vehicle is shown with its trip from the same snapshot.
     const trips = changes.filter((change) => change.entity === 'trip');
-    for (const change of trips) this.#indexTrip(feed, change);
+    for (const { kind, value } of trips) this.#trips[isLive(kind) ? 'set' : 'delete'](value, feed);
     const updates = changes.map((change, index) => this.#take(feed, change, index + 1)).filter((one) => one !== null);
     const followers = this.#vehiclesOn(trips);
     const turned = [...this.held('alert')].filter((held) => held.isShown !== this.#isShown(held.feed, held.source));
@@ -97,12 +99,6 @@ export class LiveState {
   rename(names: Names): Update[] {
     this.names = names;
     return this.#refresh([...this.held('trip'), ...this.held('vehicle'), ...this.held('alert')], 0);
-  }
-
-  #indexTrip(feed: string, { kind, value }: Change & { entity: 'trip' }): void {
-    const rank = this.feedOrder.includes(feed) ? this.feedOrder.indexOf(feed) : this.feedOrder.length;
-    if (isLive(kind)) this.#trips.set(value, rank);
-    else this.#trips.delete(value, rank);
   }
 
   #vehiclesOn(trips: ChangeOf<'trip'>[]): Held[] {

@@ -36,8 +36,7 @@ function windowsPrinter({ db, config }: Runtime, network: string, { from, to }: 
 }
 
 function changesPrinter({ broker, config }: Runtime, network: string, { from, to }: TimeRange): Printer {
-  const feeds = config.networks.flatMap((each) => each.feeds.map(({ id }) => id));
-  const trips = new TripIndex();
+  const trips = new TripIndex(config.networks.flatMap((each) => each.feeds.map(({ id }) => id)));
   let cursor: string | null = null;
 
   const presentValue = ({ entity, value }: Change) => {
@@ -48,7 +47,7 @@ function changesPrinter({ broker, config }: Runtime, network: string, { from, to
     const entries = await readChanges(broker, network, cursor);
     for (const { id, feed, time, changes } of entries) {
       for (const { entity, kind, value } of changes) {
-        if (entity === 'trip') trips[isLive(kind) ? 'set' : 'delete'](value, feeds.indexOf(feed));
+        if (entity === 'trip') trips[isLive(kind) ? 'set' : 'delete'](value, feed);
       }
       await printJsonLines(
         (time >= from && time < to ? changes : []).map((change, index) => {

@@ -1,6 +1,7 @@
 import { type Records, snug } from '@linepulse/base';
 import {
   type Batch,
+  byFeedOrder,
   isLive,
   partitionOf,
   shardRecordKey,
@@ -86,6 +87,6 @@ export function findTrip(
 }
 
 function chosenAmong(sameId: KnownTrip[], named: TripInstance, feedOrder: string[]) {
-  const rankOf = ([feed]: KnownTrip) => (feedOrder.includes(feed) ? feedOrder.indexOf(feed) : feedOrder.length);
-  return tripAmong(sameId.toSorted((a, b) => rankOf(a) - rankOf(b)).map(spelledOut), named);
+  const compare = byFeedOrder(feedOrder);
+  return tripAmong(sameId.toSorted(([a], [b]) => compare(a, b)).map(spelledOut), named);
 }
