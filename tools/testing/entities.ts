@@ -13,7 +13,16 @@ export function aTrip(tripId: string, overrides: Partial<TripUpdate> = {}): Trip
 
 export function aVehicle(key: string, overrides: Partial<Vehicle> = {}): Vehicle {
   const position = { lat: 60.17, lon: 24.94, speed: null, bearing: null, time: null };
-  const service = { line: 'r7', trip: null, stop: null, stopSequence: null, stopStatus: null, delay: null };
+  const service = {
+    line: 'r7',
+    trip: null,
+    stop: null,
+    stopSequence: null,
+    stopStatus: null,
+    delay: null,
+    occupancy: null,
+    occupancyPercent: null,
+  };
   return { key, label: null, ...position, ...service, lineName: null, headsign: null, ...overrides };
 }
 

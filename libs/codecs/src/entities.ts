@@ -88,6 +88,7 @@ export const VEHICLE: Layout<Vehicle> = {
     if (vehicle.trip) TRIP_INSTANCE.write(cells, vehicle.trip);
     cells.putId(vehicle.stop).put(vehicle.stopSequence).put(vehicle.stopStatus).put(vehicle.delay);
     cells.put(vehicle.lineName).put(vehicle.headsign).put(vehicle.isUnderWay);
+    cells.put(vehicle.occupancy).put(vehicle.occupancyPercent);
   },
   read: (cells) => ({
     key: cells.take(),
@@ -106,5 +107,7 @@ export const VEHICLE: Layout<Vehicle> = {
     lineName: cells.take(),
     headsign: cells.take(),
     isUnderWay: cells.take(),
+    occupancy: cells.take(),
+    occupancyPercent: cells.take(),
   }),
 };

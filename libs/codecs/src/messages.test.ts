@@ -66,6 +66,8 @@ const vehicle: fc.Arbitrary<Vehicle> = fc.record({
   ...{ key, label: text, line: text, stop: text, lineName: text, headsign: text },
   ...{ lat: number, lon: number, speed: number, bearing: number, time: number, stopSequence: number, delay: number },
   trip: fc.option(fc.record(instance)),
+  occupancy: fc.constantFrom('FULL', null),
+  occupancyPercent: number,
   stopStatus: fc.constantFrom('stopped', null),
 });
 const alert: fc.Arbitrary<Alert> = fc.record({

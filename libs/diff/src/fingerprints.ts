@@ -1,5 +1,16 @@
 import { isDeepStrictEqual } from 'node:util';
-import { type Entities, type EntityType, isSameInstance, type Place, type Trip, type Vehicle } from '@linepulse/model';
+import {
+  copierOf,
+  type Entities,
+  type EntityType,
+  type Place,
+  reviserOf,
+  TRIP,
+  TRIP_INSTANCE,
+  type Trip,
+  VEHICLE,
+  type Vehicle,
+} from '@linepulse/model';
 
 export interface EntityRules<Value> {
   sameFingerprint(a: Value, b: Value): boolean;
@@ -27,67 +38,22 @@ const sameTrip = (a: Trip, b: Trip): boolean =>
 const samePosition = (a: Vehicle, b: Vehicle): boolean =>
   a.lat === b.lat && a.lon === b.lon && (a.lat !== null || (a.stop === b.stop && a.stopStatus === b.stopStatus));
 
-/** Without the calls of an update. */
-const copyTrip = (trip: Trip): Trip => ({
-  key: trip.key,
-  tripId: trip.tripId,
-  serviceDate: trip.serviceDate,
-  startTime: trip.startTime,
-  line: trip.line,
-  direction: trip.direction,
-  timetableId: trip.timetableId,
-  added: trip.added,
-  status: trip.status,
-  stop: trip.stop,
-  station: trip.station,
-  delay: trip.delay,
-  predictedTime: trip.predictedTime,
-});
-
-function reviseTrip(held: Trip, later: Trip): boolean {
-  if (!isSameInstance(held, later)) return false;
-  held.status = later.status;
-  held.delay = later.delay;
-  held.predictedTime = later.predictedTime;
-  if (held.stop !== later.stop) held.stop = later.stop;
-  if (held.station !== later.station) held.station = later.station;
-  return true;
-}
-
-function reviseVehicle(held: Vehicle, later: Vehicle): boolean {
-  const isSameTrip =
-    held.trip && later.trip
-      ? held.trip.key === later.trip.key && isSameInstance(held.trip, later.trip)
-      : held.trip === later.trip;
-  if (!isSameTrip || held.line !== later.line || held.label !== later.label) return false;
-  if (held.lineName !== later.lineName || held.headsign !== later.headsign) return false;
-  held.lat = later.lat;
-  held.lon = later.lon;
-  held.speed = later.speed;
-  held.bearing = later.bearing;
-  held.time = later.time;
-  held.stopSequence = later.stopSequence;
-  held.stopStatus = later.stopStatus;
-  held.delay = later.delay;
-  held.isUnderWay = later.isUnderWay;
-  if (held.stop !== later.stop) held.stop = later.stop;
-  return true;
-}
+const { trip, line, label, lineName, headsign } = VEHICLE;
 
 export const RULES: { [Type in EntityType]: EntityRules<Entities[Type]> } = {
   trip: {
     sameFingerprint: sameTrip,
-    hasHeartbeat: (trip) => trip.status === 'running',
+    hasHeartbeat: ({ status }) => status === 'running',
     placeOf: ({ line }) => ({ line, lat: null, lon: null }),
-    copy: copyTrip,
-    revise: reviseTrip,
+    copy: copierOf(TRIP),
+    revise: reviserOf(TRIP, TRIP_INSTANCE),
   },
   vehicle: {
     sameFingerprint: (a, b) => a.time === b.time && (a.time !== null || samePosition(a, b)),
     hasHeartbeat: () => false,
     placeOf: ({ line, lat, lon }) => ({ line, lat, lon }),
-    copy: (vehicle) => ({ ...vehicle }),
-    revise: reviseVehicle,
+    copy: copierOf(VEHICLE),
+    revise: reviserOf(VEHICLE, { trip, line, label, lineName, headsign }),
   },
   alert: {
     sameFingerprint: isDeepStrictEqual,

@@ -1,8 +1,17 @@
-import { Records } from '@linepulse/base';
-import type { Call, Entities, TripInstance } from '@linepulse/model';
+import { AS_IS, type FieldPackings, fields, listOf, optional, RECORD_KEY, Records, unstored } from '@linepulse/base';
+import {
+  ALERT,
+  CALL,
+  type Call,
+  type Entities,
+  packingOf,
+  packingsOf,
+  TRIP,
+  type TripInstance,
+  VEHICLE,
+} from '@linepulse/model';
 import type { DeadLetter } from './dead-letters.ts';
 import { type Journey, newHfpTables } from './hfp/tables.ts';
-import { HELD_CALLS, TRACKED_ALERT, TRACKED_TRIP, TRACKED_VEHICLE } from './packings.ts';
 import type { QualityHour } from './quality/tally.ts';
 
 /** What a differ remembers of one entity. The fingerprint is a few fields of the value. */
@@ -35,6 +44,27 @@ export interface HeldCalls {
 }
 
 export type TrackedTables = { [Type in keyof Entities]: Records<Tracked<Entities[Type]>> };
+
+const tracked = <Value extends { key: string }>(value: FieldPackings<Value>) =>
+  fields<Tracked<Value>>({
+    value: fields<Value>({ ...value, key: RECORD_KEY }),
+    publishedAt: AS_IS,
+    missingSince: AS_IS,
+    listedIn: unstored(0),
+    journey: unstored(null),
+  });
+const TRACKED_TRIP = tracked<Entities['trip']>(packingsOf(TRIP));
+const TRACKED_VEHICLE = tracked<Entities['vehicle']>(packingsOf(VEHICLE));
+const TRACKED_ALERT = tracked<Entities['alert']>(packingsOf(ALERT));
+
+const HELD_CALLS = fields<HeldCalls>({
+  told: AS_IS,
+  ahead: listOf(packingOf(CALL)),
+  lastPassed: AS_IS,
+  vehicleId: AS_IS,
+  gone: optional(),
+  listedIn: unstored(0),
+});
 
 export const newDifferState = () => ({
   trip: new Records(TRACKED_TRIP),

@@ -1,24 +1,28 @@
-import type { Call, Entities, EntityType, Trip, TripInstance } from './entities.ts';
+import { ALERT, CALL, TRIP, TRIP_INSTANCE, VEHICLE } from './entities.ts';
+import { type Field, field, type Unpacked, type ValueOf } from './fields.ts';
 
 export const CHANGE_KINDS = ['added', 'changed', 'heartbeat', 'missing', 'removed'] as const;
 export type ChangeKind = (typeof CHANGE_KINDS)[number];
 
 /** Where an entity was last published, so that a filtered reader can tell that it left. */
-export interface Place {
-  line: string | null;
-  lat: number | null;
-  lon: number | null;
-}
+const PLACE = { line: field.text.orNull(), lat: field.number.orNull(), lon: field.number.orNull() };
+export type Place = ValueOf<typeof PLACE>;
 
-export interface ChangeOf<Type extends EntityType> {
-  entity: Type;
-  kind: ChangeKind;
+const changeOf = <Value>(value: Field<Value, unknown>) => ({
+  kind: field.oneOf(CHANGE_KINDS),
   /** On `missing` and `removed`, the last value published. */
-  value: Entities[Type];
+  value,
   /** Set on `changed` when the entity was live, and on another line or in another place. */
-  from: Place | null;
-}
-export type Change = { [Type in EntityType]: ChangeOf<Type> }[EntityType];
+  from: field.object(PLACE).orNull(),
+});
+
+export const CHANGE = field.union('entity', {
+  trip: changeOf(field.object(TRIP)),
+  vehicle: changeOf(field.object(VEHICLE)),
+  alert: changeOf(field.object(ALERT)),
+});
+export type Change = (typeof CHANGE)['types']['value'];
+export type ChangeOf<Type extends Change['entity']> = Extract<Change, { entity: Type }>;
 
 /** Whether the entity is in the live views after a change of this kind. */
 export const isLive = (kind: ChangeKind): boolean => kind !== 'missing' && kind !== 'removed';
@@ -28,20 +32,22 @@ export const VISIT_SOURCES = ['event', 'position', 'reported', 'prediction'] as 
 export type VisitSource = (typeof VISIT_SOURCES)[number];
 
 /** Stops that a feed says a trip has passed or skipped since it last said so. A later word replaces an earlier. */
-export interface Passage {
-  trip: TripInstance;
-  vehicleId: string | null;
-  source: Exclude<VisitSource, 'position'>;
-  calls: Call[];
-}
+export const PASSAGE = {
+  trip: field.object(TRIP_INSTANCE),
+  vehicleId: field.id.orNull(),
+  source: field.oneOf(VISIT_SOURCES.filter((source) => source !== 'position')),
+  calls: field.list(field.object(CALL)),
+};
+export type Passage = ValueOf<typeof PASSAGE>;
 
 /** One shard's part of a publication. */
-export interface Batch {
-  changes: Change[];
+export const BATCH = {
+  changes: field.packed(CHANGE),
   /** Trips, as they were, that have moved to another line. Their old shard must let go; they are not public changes. */
-  departed: Trip[];
-  passages: Passage[];
-}
+  departed: field.packed(field.object(TRIP)),
+  passages: field.packed(field.object(PASSAGE)),
+};
+export type Batch = Unpacked<ValueOf<typeof BATCH>>;
 
 /** What a differ commits in one step: one entry of the network's change stream. */
 export interface Publication extends Batch {

@@ -1,5 +1,12 @@
+import { field, type ValueOf } from './fields.ts';
+import { comparerOf } from './generated.ts';
+
 // Instants are seconds since the epoch, delays are whole seconds with late positive, and what a feed
 // did not send is null.
+
+const [id, text] = [field.id.orNull(), field.text.orNull()];
+const [number, instant] = [field.number.orNull(), field.instant.orNull()];
+const delay = number.describe('Seconds; late is positive. Null is unknown, not on time.');
 
 export const TRIP_STATUSES = [
   'running',
@@ -13,112 +20,134 @@ export const TRIP_STATUSES = [
 export type TripStatus = (typeof TRIP_STATUSES)[number];
 
 /** One run of a trip on one day, as a trip update, a position or an HFP journey names it. */
-export interface TripInstance {
+export const TRIP_INSTANCE = {
   /** From `tripKey`. */
-  key: string;
-  tripId: string | null;
+  key: field.id,
+  tripId: id,
   /** `YYYYMMDD`. */
-  serviceDate: string | null;
+  serviceDate: text,
   /** `HH:MM:SS`, where it is part of the name; a timetabled trip has none. */
-  startTime: string | null;
-  line: string | null;
-  direction: number | null;
+  startTime: text,
+  line: text,
+  direction: number,
   /** The timetable whose stop times the trip is measured against; null when it is read from the feed alone. */
-  timetableId: string | null;
+  timetableId: text.internal(),
   /** Set where the feed says that the trip is extra to the timetable. */
-  added?: boolean | undefined;
+  added: field.boolean.optional().internal(),
+};
+export type TripInstance = ValueOf<typeof TRIP_INSTANCE>;
+
+let compareInstances: ((a: TripInstance, b: TripInstance) => boolean) | undefined;
+export function isSameInstance(a: TripInstance, b: TripInstance): boolean {
+  compareInstances ??= comparerOf(TRIP_INSTANCE);
+  return compareInstances(a, b);
 }
 
-/** For two with the same key, which settles their id and date. */
-export const isSameInstance = (a: TripInstance, b: TripInstance): boolean =>
-  a.line === b.line &&
-  a.direction === b.direction &&
-  a.startTime === b.startTime &&
-  a.timetableId === b.timetableId &&
-  a.added === b.added;
-
-export interface Trip extends TripInstance {
-  status: TripStatus;
-  /** The next stop. */
-  stop: string | null;
-  station: string | null;
-  delay: number | null;
-  /** When the trip is expected at its next stop. Set only where there is no delay. */
-  predictedTime: number | null;
-}
+export const TRIP = {
+  ...TRIP_INSTANCE,
+  status: field.oneOf(TRIP_STATUSES),
+  stop: id.describe('The next stop.'),
+  station: id,
+  delay,
+  predictedTime: instant.describe('When it is due at its next stop, where there is no delay.'),
+};
+export type Trip = ValueOf<typeof TRIP>;
 
 /** What a trip update itself says about one stop. A delay carried forward makes no call. */
-export interface Call {
+export const CALL = {
   /** The timetable's stop and sequence where the trip matched, else the feed's. */
-  stop: string | null;
-  sequence: number | null;
-  arrival: number | null;
-  departure: number | null;
-  skipped: boolean;
-}
+  stop: id,
+  sequence: number,
+  arrival: instant,
+  departure: instant,
+  skipped: field.boolean,
+};
+export type Call = ValueOf<typeof CALL>;
 
-export interface TripUpdate extends Trip {
-  vehicleId: string | null;
+export const TRIP_UPDATE = {
+  ...TRIP,
+  vehicleId: id,
   /** In travel order: the stops already passed, and those due within `NEAR_TERM_SECONDS`. */
-  calls: Call[];
-}
+  calls: field.list(field.object(CALL)),
+};
+export type TripUpdate = ValueOf<typeof TRIP_UPDATE>;
 
 /** A prediction further ahead than this never counts as a visit. */
 export const NEAR_TERM_SECONDS = 120;
 
-export type StopStatus = 'incoming' | 'stopped' | 'in-transit';
+const STOP_STATUSES = ['incoming', 'stopped', 'in-transit'] as const;
+export type StopStatus = (typeof STOP_STATUSES)[number];
 
-export interface Vehicle {
-  /** The vehicle id; else its label and trip together; else the entity id. */
-  key: string;
-  label: string | null;
-  lat: number | null;
-  lon: number | null;
-  /** Metres a second. */
-  speed: number | null;
-  bearing: number | null;
+/** GTFS-Realtime's names, each at its number. */
+export const OCCUPANCIES = [
+  'EMPTY',
+  'MANY_SEATS_AVAILABLE',
+  'FEW_SEATS_AVAILABLE',
+  'STANDING_ROOM_ONLY',
+  'CRUSHED_STANDING_ROOM_ONLY',
+  'FULL',
+  'NOT_ACCEPTING_PASSENGERS',
+  'NO_DATA_AVAILABLE',
+  'NOT_BOARDABLE',
+] as const;
+export type Occupancy = (typeof OCCUPANCIES)[number];
+
+export const VEHICLE = {
+  /** The vehicle id; else its label and trip together; else the entity id. Users see it as `id`. */
+  key: field.id.internal(),
+  label: id,
+  lat: number,
+  lon: number,
+  speed: number.describe('Metres a second.'),
+  bearing: number,
   /** The vehicle's own timestamp. */
-  time: number | null;
-  line: string | null;
-  trip: TripInstance | null;
-  stop: string | null;
-  stopSequence: number | null;
-  stopStatus: StopStatus | null;
+  time: instant,
+  line: text,
+  trip: field.object(TRIP_INSTANCE).orNull().internal(),
+  stop: id,
+  stopSequence: number.internal(),
+  stopStatus: field.oneOf(STOP_STATUSES).orNull().internal(),
   /** The vehicle's own delay, which only HFP sends. */
-  delay: number | null;
+  delay,
   /** What the vehicle's signs say, where the feed sends it. */
-  lineName: string | null;
-  headsign: string | null;
+  lineName: text,
+  headsign: text,
   /** Whether the feed shows it to be past its trip's first stop and short of its end, which only HFP does. */
-  isUnderWay?: boolean | undefined;
-}
+  isUnderWay: field.boolean.optional().internal(),
+  occupancy: field.oneOf(OCCUPANCIES).orNull().describe('How full it is, as GTFS-Realtime names it. Null is unknown.'),
+  occupancyPercent: number.describe('Its load, where 100 is what it was built for. Null is unknown.'),
+};
+export type Vehicle = ValueOf<typeof VEHICLE>;
 
-/** The fields of one selector apply together; separate selectors each apply alone. */
-export interface AlertSelector {
-  agency: string | null;
-  line: string | null;
-  routeType: number | null;
-  direction: number | null;
-  tripId: string | null;
+const ALERT_SELECTOR = {
+  agency: text,
+  line: text,
+  routeType: number,
+  direction: number,
+  tripId: text,
   /** Where they are given, it is about that run of the trip or line alone. */
-  serviceDate: string | null;
-  startTime: string | null;
-  stop: string | null;
-}
+  serviceDate: text,
+  startTime: text,
+  stop: text,
+};
+export type AlertSelector = ValueOf<typeof ALERT_SELECTOR>;
 
-export interface Alert {
-  /** The entity id; a digest of the content where ids repeat. */
-  key: string;
-  header: string | null;
-  description: string | null;
-  url: string | null;
-  cause: string | null;
-  effect: string | null;
-  severity: string | null;
+export const ALERT = {
+  /** The entity id; a digest of the content where ids repeat. Users see it as `id`. */
+  key: field.id.internal(),
+  header: text,
+  description: text,
+  url: text,
+  cause: text,
+  effect: text,
+  severity: text,
   /** None means always. */
-  activePeriods: { start: number | null; end: number | null }[];
-  selectors: AlertSelector[];
-}
+  activePeriods: field.list(field.object({ start: instant, end: instant })),
+  selectors: field
+    .list(field.object(ALERT_SELECTOR))
+    .describe('The fields of one apply together; separate ones each apply alone.'),
+};
+export type Alert = ValueOf<typeof ALERT>;
 
 /** A period includes its start, and not its end. */
 export const isActive = ({ activePeriods }: Alert, time: number): boolean =>

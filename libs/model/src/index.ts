@@ -1,8 +1,10 @@
 /** The words that every other project shares. */
 export * from './changes.ts';
 export * from './entities.ts';
+export * from './fields.ts';
+export * from './generated.ts';
 export * from './hfp.ts';
-export * from './packings.ts';
+
 export * from './present.ts';
 export * from './sharding.ts';
 export * from './snapshot.ts';

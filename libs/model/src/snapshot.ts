@@ -1,16 +1,18 @@
-import type { Alert, EntityType, TripUpdate, Vehicle } from './entities.ts';
+import { ALERT, ENTITY_TYPES, TRIP_UPDATE, VEHICLE } from './entities.ts';
+import { field, type Unpacked, type ValueOf } from './fields.ts';
 
 /** Entities left out of a snapshot for one reason. */
-export interface Reject {
-  entity: EntityType | 'unknown';
+export const REJECT = {
+  entity: field.oneOf([...ENTITY_TYPES, 'unknown']),
   /** `skipped` is a sound entity that the rules leave out; `error` is a broken one, bound for dead letters. */
-  outcome: 'skipped' | 'error';
+  outcome: field.oneOf(['skipped', 'error']),
   /** A stable name in kebab case, such as `stale-position`. */
-  reason: string;
+  reason: field.text,
   /** The entity's id, or its place in the feed where it has none. */
-  id: string;
-  detail: string;
-}
+  id: field.id,
+  detail: field.text,
+};
+export type Reject = ValueOf<typeof REJECT>;
 
 /** Something wrong with a feed or a timetable, said so that its publisher can act on it. */
 export interface Finding {
@@ -32,19 +34,17 @@ export interface FeedReview {
 }
 
 /** One accepted poll of a feed, with every rule about single entities applied. Keys are unique in each list. */
-export interface Snapshot {
+export const SNAPSHOT = {
   /** The snapshot time, T. */
-  time: number;
-  trips: TripUpdate[];
-  vehicles: Vehicle[];
-  alerts: Alert[];
-  rejects: Reject[];
-}
-
-/** A snapshot as the workers pass it on. Its trips may be made one at a time, as they are gone through. */
-export interface PackedSnapshot extends Omit<Snapshot, 'trips'> {
-  trips: Iterable<TripUpdate>;
-}
+  time: field.instant,
+  trips: field.packed(field.object(TRIP_UPDATE)),
+  vehicles: field.list(field.object(VEHICLE)),
+  alerts: field.list(field.object(ALERT)),
+  rejects: field.list(field.object(REJECT)),
+};
+/** As the workers pass it on. Its trips may be made one at a time, as they are gone through. */
+export type PackedSnapshot = ValueOf<typeof SNAPSHOT>;
+export type Snapshot = Unpacked<PackedSnapshot>;
 
 export const OUTCOMES = ['event', 'unchanged', 'skipped', 'error'] as const;
 export type Outcome = (typeof OUTCOMES)[number];

@@ -1,82 +1,51 @@
-import { TRIP_STATUSES } from '@linepulse/model';
+import { ALERT, type Field, type FieldList, type ShownOf, shownFields, TRIP, VEHICLE } from '@linepulse/model';
 import { z } from 'zod';
 import { instant, number, text } from '../http/fields.ts';
 
 // The entities as the lists and the change stream give them.
 
+function schemaOf({ type, traits }: Field): z.ZodType {
+  let schema: z.ZodType = z.string();
+  if (type.is === 'number' || type.is === 'boolean') schema = z[type.is]();
+  else if (type.is === 'instant') schema = instant;
+  else if (type.is === 'word') schema = z.enum(type.words);
+  else if (type.is === 'list') schema = z.array(schemaOf(type.item));
+  else if (type.is === 'object') schema = z.object(shapeOf(type.fields));
+  if (traits.isNullable) schema = schema.nullable();
+  return traits.description ? schema.describe(traits.description) : schema;
+}
+
+const shapeOf = <List extends FieldList>(list: List) =>
+  Object.fromEntries(shownFields(list).map(([name, field]) => [name, schemaOf(field)])) as {
+    [Name in keyof ShownOf<List>]: z.ZodType<ShownOf<List>[Name], ShownOf<List>[Name]>;
+  };
+
+/** @param columns the first columns of its CSV, which keep their places when fields are added */
+const entitySchema = <Shape extends z.ZodRawShape>(id: string, columns: string, shape: Shape) =>
+  z
+    .object({ ...(Object.fromEntries(columns.split(' ').map((name) => [name, null])) as object), ...shape })
+    .meta({ id });
+
 const feed = z.string().describe('The feed that it comes from. Two feeds may use the same key.');
-const delay = number.describe('Seconds; late is positive. Null is unknown, not on time.');
 
-export const tripSchema = z
-  .object({
-    entity: z.literal('trip'),
-    key: z.string(),
-    tripId: text,
-    serviceDate: text,
-    startTime: text,
-    line: text,
-    lineName: text,
-    direction: number,
-    headsign: text,
-    status: z.enum(TRIP_STATUSES),
-    stop: text.describe('The next stop.'),
-    stopName: text,
-    station: text,
-    delay,
-    predictedTime: instant.nullable().describe('When it is due at its next stop, where there is no delay.'),
-    feed,
-  })
-  .meta({ id: 'Trip' });
+export const tripSchema = entitySchema(
+  'Trip',
+  'entity key tripId serviceDate startTime line lineName direction headsign status stop stopName station delay predictedTime feed',
+  { entity: z.literal('trip'), ...shapeOf(TRIP), lineName: text, headsign: text, stopName: text, feed },
+);
 
-export const vehicleSchema = z
-  .object({
-    entity: z.literal('vehicle'),
-    id: z.string(),
-    label: text,
-    lat: number,
-    lon: number,
-    speed: number.describe('Metres a second.'),
-    bearing: number,
-    line: text,
-    lineName: text,
-    direction: number,
-    headsign: text,
-    tripId: text,
-    tripKey: text,
-    stop: text,
-    stopName: text,
-    delay,
-    time: instant.nullable(),
-    feed,
-  })
-  .meta({ id: 'Vehicle' });
+const ofItsTrip = { direction: number, tripId: text, tripKey: text };
+export const vehicleSchema = entitySchema(
+  'Vehicle',
+  'entity id label lat lon speed bearing line lineName direction headsign tripId tripKey stop stopName delay time feed',
+  { entity: z.literal('vehicle'), id: z.string(), ...shapeOf(VEHICLE), ...ofItsTrip, stopName: text, feed },
+);
 
-const selector = z.object({
-  agency: text,
-  line: text,
-  routeType: number,
-  direction: number,
-  tripId: text,
-  serviceDate: text,
-  startTime: text,
-  stop: text,
-});
-
-export const alertSchema = z
-  .object({
-    entity: z.literal('alert'),
-    id: z.string(),
-    header: text,
-    description: text,
-    url: text,
-    cause: text,
-    effect: text,
-    severity: text,
-    activePeriods: z.array(z.object({ start: instant.nullable(), end: instant.nullable() })),
-    selectors: z.array(selector).describe('The fields of one apply together; separate ones each apply alone.'),
-    feed,
-  })
-  .meta({ id: 'Alert' });
+export const alertSchema = entitySchema(
+  'Alert',
+  'entity id header description url cause effect severity activePeriods selectors feed',
+  { entity: z.literal('alert'), id: z.string(), ...shapeOf(ALERT), feed },
+);
 
 export interface Shapes {
   trip: z.output<typeof tripSchema>;

@@ -36,6 +36,8 @@ function vehicleOf(report: HfpPositionReport, trip: TripInstance): Vehicle {
     trip,
     stop,
     stopSequence: null,
+    occupancy: null,
+    occupancyPercent: null,
     stopStatus: stop === null ? null : isAtStop ? 'stopped' : 'in-transit',
     delay,
     lineName,

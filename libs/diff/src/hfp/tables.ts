@@ -1,6 +1,6 @@
-import { Records } from '@linepulse/base';
+import { AS_IS, fields, listOf, RECORD_KEY, Records } from '@linepulse/base';
 import type { Call, HfpEvent, HfpProgress, TripInstance } from '@linepulse/model';
-import { HFP_JOURNEY } from '../packings.ts';
+import { CALL, packingOf, packingsOf, TRIP_INSTANCE } from '@linepulse/model';
 
 /** A call as its stop events have built it so far. */
 export interface OpenCall extends Call {
@@ -34,6 +34,18 @@ export interface Journey {
   /** Oldest first. A journey that has been forgotten has none. */
   sightings: Sighting[];
 }
+
+const HFP_JOURNEY = fields<Journey>({
+  name: RECORD_KEY,
+  start: AS_IS,
+  trip: packingOf(TRIP_INSTANCE),
+  firstStop: AS_IS,
+  hasLeft: AS_IS,
+  calls: listOf(fields<OpenCall>({ ...packingsOf(CALL), plannedTime: AS_IS, vehicleId: AS_IS, departedBy: AS_IS })),
+  sightings: listOf(
+    fields<Sighting>({ timeMs: AS_IS, upcomingUntil: AS_IS, stage: AS_IS, stop: AS_IS, station: AS_IS, delay: AS_IS }),
+  ),
+});
 
 /** When a vehicle last sent each stop event by its own clock, and when the last of them was received. */
 export type StopEventTimes = Partial<Record<HfpEvent, number>> & { receivedAt: number };

@@ -56,6 +56,8 @@ export function readVehicle(
     stop: checkedId(sent(message, 'stopId')) ?? plannedStop?.id ?? null,
     stopSequence,
     stopStatus: STOP_STATUSES[sent(message, 'currentStatus') ?? -1] ?? null,
+    occupancy: null,
+    occupancyPercent: null,
     delay: null,
     lineName: null,
     headsign: null,

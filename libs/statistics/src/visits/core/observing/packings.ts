@@ -1,5 +1,5 @@
 import { AS_IS, fields, listOf } from '@linepulse/base';
-import { TRIP_INSTANCE } from '@linepulse/model';
+import { packingOf, TRIP_INSTANCE } from '@linepulse/model';
 import type { NotedCall, Run, Track } from './state.ts';
 
 const NOTED_CALL = fields<NotedCall>({
@@ -20,7 +20,7 @@ export const RUN = fields<Run>({
   firstSeen: AS_IS,
   lastSeen: AS_IS,
   feed: AS_IS,
-  trip: TRIP_INSTANCE,
+  trip: packingOf(TRIP_INSTANCE),
   isListed: AS_IS,
   calls: listOf(NOTED_CALL),
 });

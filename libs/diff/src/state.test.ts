@@ -1,10 +1,10 @@
-import { type Packing, Records } from '@linepulse/base';
+import type { Records } from '@linepulse/base';
 import type { Trip } from '@linepulse/model';
 import { expect, it } from 'vitest';
-import { HELD_CALLS, TRACKED_TRIP } from './packings.ts';
+import { newDifferState } from './state.ts';
 
-function restored<Value>(packing: Packing<Value>, value: Value): Value | undefined {
-  const [before, after] = [new Records(packing), new Records(packing)];
+function restored<Value>(newTable: () => Records<Value>, value: Value): Value | undefined {
+  const [before, after] = [newTable(), newTable()];
   before.set('key', value);
   after.restore('key', before.stored('key') ?? '');
   return after.get('key');
@@ -25,7 +25,7 @@ it.each([
     journey: null,
   },
 ])('restores a tracked trip (%#)', (tracked) => {
-  expect(restored(TRACKED_TRIP, tracked)).toEqual(tracked);
+  expect(restored(() => newDifferState().trip, tracked)).toEqual(tracked);
 });
 
 const ahead = [{ stop: 'b', sequence: 2, arrival: 30, departure: 40, skipped: false }];
@@ -35,5 +35,5 @@ it.each([
   { told: [-1, 5], ahead, lastPassed: 'a', vehicleId: 'v', gone: { trip, at: 20, listedAt: 10, hasEnded: true } },
 ])('restores the calls held for a trip (%#)', (stored) => {
   const held = { ...stored, listedIn: 0 };
-  expect(restored(HELD_CALLS, held)).toEqual(held);
+  expect(restored(() => newDifferState().calls, held)).toEqual(held);
 });
