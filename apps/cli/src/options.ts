@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { InputError } from '@linepulse/base';
+import { readInstant } from '@linepulse/model';
 import { InvalidArgumentError, Option } from 'commander';
 
 /** Wrong use of the command line, which exits with 2. */
@@ -45,7 +46,7 @@ export const gtfsOption = () => new Option('--gtfs <zip>', 'the timetable: a GTF
 
 /** Seconds since the epoch. The zone is required, since the user's and the network's may differ. */
 export function instant(text: string): number {
-  const ms = /^\d{4}-\d\d-\d\d[T ].*(Z|[+-]\d\d:?\d\d)$/i.test(text) ? Date.parse(text) : Number.NaN;
-  if (Number.isNaN(ms)) throw new InvalidArgumentError('Give a time with its zone, such as 2026-01-05T08:00+02:00.');
-  return ms / 1000;
+  const time = /(Z|[+-]\d\d:?\d\d)$/i.test(text) ? readInstant(text, 'utc') : null;
+  if (time === null) throw new InvalidArgumentError('Give a time with its zone, such as 2026-01-05T08:00+02:00.');
+  return time;
 }

@@ -1,5 +1,6 @@
 /** The words that every other project shares. */
 export * from './changes.ts';
+export * from './date-range.ts';
 export * from './entities.ts';
 export * from './fields.ts';
 export * from './generated.ts';

@@ -59,7 +59,7 @@ export function addPositionRoutes(api: Api): void {
     row: positionSchema,
     keyOf: (position) => [Date.parse(position.time) / 1000, position.feed, position.vehicle],
     async rows({ network, after, ...asked }) {
-      const range = timeRangeOf(asked.query, await timeZoneOf(runtime, network.id));
+      const range = timeRangeOf(asked.query, await timeZoneOf(runtime, network.id), runtime.clock());
       const stored = await storedPositionRange(runtime.db, network.id);
       if (!stored) return [];
       const to = range.to ?? stored.to;
@@ -89,7 +89,7 @@ export function addPositionRoutes(api: Api): void {
     response: z.object({ from: instant, to: instant, step: z.int(), tracks: z.array(playbackTrackSchema) }),
     async answer({ network, ...asked }) {
       const { step } = asked.query;
-      const range = timeRangeOf(asked.query, await timeZoneOf(runtime, network.id));
+      const range = timeRangeOf(asked.query, await timeZoneOf(runtime, network.id), runtime.clock());
       const [from, to] = [Math.ceil(range.from ?? 0), Math.ceil(range.to ?? 0)];
       const longest = Math.min(MAX_PLAYBACK_SECONDS, step * MAX_PLAYBACK_STEPS);
       if (to - from > longest) throw invalidRequest(`With this step, ask for at most ${longest} seconds at a time.`);

@@ -73,7 +73,7 @@ export function addQualityRoutes(api: Api): void {
       const network = config.id;
       const feeds = feedsAsked(config, query.feed);
       const zone = await timeZoneOf(runtime, network);
-      const asked = timeRangeOf(query, zone);
+      const asked = timeRangeOf(query, zone, runtime.clock());
       const spans = spansOf(typeof query.step === 'number' ? query.step : HOUR, HOUR, zone);
       const open = (await Promise.all(feeds.map((feed) => readOpenQuality(broker, { network, feed })))).flat();
       const latest = Math.max((await latestQualityStart(db, network)) ?? 0, ...open.map(({ start }) => start));

@@ -52,7 +52,7 @@ export function addTimeDistanceRoute(api: Api): void {
     response: diagramSchema,
     async answer({ network, query, signal }) {
       const history = await History.open(api.runtime, network, signal);
-      const { from, to } = timeRangeOf(query, history.timeZone);
+      const { from, to } = timeRangeOf(query, history.timeZone, api.runtime.clock());
       if (from !== undefined && to !== undefined && to - from > MAX_HOURS * HOUR) {
         throw invalidRequest(`A diagram spans at most ${MAX_HOURS} hours.`);
       }

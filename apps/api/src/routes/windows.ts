@@ -52,7 +52,7 @@ export function addWindowRoutes(api: Api): void {
     keyOf: (row) => [Date.parse(row.start) / 1000, DIMENSIONS.indexOf(row.dimension), row.id],
     async rows({ network, query, after, signal }) {
       const zone = await timeZoneOf(runtime, network.id);
-      const asked = timeRangeOf(query, zone);
+      const asked = timeRangeOf(query, zone, runtime.clock());
       const spans = spansOf(typeof query.step === 'number' ? query.step : windowSeconds, windowSeconds, zone);
       const latest = await latestStart(runtime, network.id);
       if (latest === null) return [];
