@@ -12,7 +12,8 @@ export {
   orNull,
   type Packing,
   RECORD_KEY,
+  type Shape,
   unstored,
 } from './packing.ts';
 export { hashText, type Random, seededRandom } from './random.ts';
-export { Records, SharedRecords, type Tables } from './records.ts';
+export { Records, SHAPE_KEY, SharedRecords, type Tables } from './records.ts';

@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { range } from './collections.ts';
 import { AS_IS, fields, listOf, mapOf, optional, orNull, RECORD_KEY } from './packing.ts';
-import { Records, SharedRecords } from './records.ts';
+import { Records, SHAPE_KEY, SharedRecords } from './records.ts';
 
 describe('a packed record', () => {
   interface Stop {
@@ -39,14 +39,39 @@ describe('a packed record', () => {
     const [before, after] = [new Records(TRIP), new Records(TRIP)];
     before.set('t1', trip);
     expect(before.stored('t1')).toBe(stored);
-    after.restore('t1', stored);
+    after.restore(Object.fromEntries(before.storedTable()));
     expect(after.get('t1')).toEqual(trip);
+  });
+
+  it('is read by code that has other fields, which then stores the whole table anew', () => {
+    const earlierStop = fields<{ platform: string; id: string }>({ platform: AS_IS, id: AS_IS });
+    const [stop, table] = [{ platform: '2', id: 'A' }, new Records(TRIP)];
+    const earlier = new Records(
+      fields<{ passed: (typeof stop)[]; colour: string }>({ passed: listOf(earlierStop), colour: AS_IS }),
+    );
+    earlier.set('t1', { passed: [stop], colour: 'red' });
+    table.restore(Object.fromEntries(earlier.storedTable()));
+    expect([...table]).toEqual([['t1', { ...bare, passed: [{ id: 'A', delay: null }] }]]);
+    expect([...table.takeTouched()]).toEqual(['t1', SHAPE_KEY]);
+  });
+
+  it('is read from a table that had no packing', () => {
+    const table = new Records(TRIP);
+    table.restore({ t1: JSON.stringify({ next: full.next, passed: full.passed }) });
+    expect(table.get('t1')).toEqual({ ...bare, next: full.next, passed: full.passed });
+  });
+
+  it('leaves no shape behind in an emptied table', () => {
+    const table = new Records(TRIP);
+    table.set('t1', bare);
+    table.delete('t1');
+    expect([...table.takeTouched()].map((key) => table.stored(key))).toEqual([undefined, undefined]);
   });
 });
 
 it('gives each feed the shared records that it has now', () => {
   const records = new SharedRecords<string[]>((feeds) => feeds);
-  records.restore('restored', '["a"]');
+  records.restore({ restored: '["a"]' });
   records.set('both', ['a', 'b']);
   records.set('handed over', ['a']);
   records.set('handed over', ['b']);
@@ -59,7 +84,7 @@ it('gives each feed the shared records that it has now', () => {
 it('names every record that has changed or gone, also when nearly all have', () => {
   const records = new Records<number>();
   const keys = range(2_000).map(String);
-  for (const key of keys) records.restore(key, '0');
+  records.restore(Object.fromEntries(keys.map((key) => [key, '0'])));
   records.delete('0');
   for (const key of keys.slice(2)) records.touch(key);
   records.delete('1999');

@@ -1,7 +1,10 @@
 import { getOrCreate } from './collections.ts';
-import type { Packing } from './packing.ts';
+import { type Packing, reshape } from './packing.ts';
 
 const LARGE_TABLE = 500;
+
+/** Under this key, a stored table of packed records says which fields they have. No id holds a NUL. */
+export const SHAPE_KEY = '\0shape';
 
 /**
  * One table of an actor's state. It notes which keys were touched, so that the shell around a pure core stores
@@ -28,7 +31,7 @@ export class Records<Value> {
   }
 
   set(key: string, value: Value): void {
-    this.#values.set(key, value);
+    this.hold(key, value);
     this.touch(key);
   }
 
@@ -52,25 +55,43 @@ export class Records<Value> {
 
   /** The text to store for a record; undefined if there is no such record. */
   stored(key: string): string | undefined {
+    if (key === SHAPE_KEY) return this.size > 0 ? JSON.stringify(this.packing?.shape) : undefined;
     const value = this.#values.get(key);
     return value === undefined ? undefined : JSON.stringify(this.packing ? this.packing.pack(value) : value);
   }
 
-  /** Puts back a stored record. */
-  restore(key: string, stored: string): Value {
-    const parsed = JSON.parse(stored);
-    const value: Value = this.packing ? this.packing.unpack(parsed, key) : parsed;
-    this.#values.set(key, value);
-    return value;
+  /** The whole table as it is stored. */
+  storedTable(): [key: string, stored: string][] {
+    return [SHAPE_KEY, ...this.#values.keys()].flatMap((key) => {
+      const stored = this.stored(key);
+      return stored === undefined ? [] : [[key, stored]];
+    });
+  }
+
+  /** Puts back a stored table. One that had other fields counts as touched, so that it is stored anew as a whole. */
+  restore(table: Record<string, string>): void {
+    const [from, to] = [JSON.parse(table[SHAPE_KEY] ?? '0'), this.packing?.shape ?? 0];
+    const isOutdated = JSON.stringify(from) !== JSON.stringify(to);
+    for (const [key, stored] of Object.entries(table)) {
+      if (key === SHAPE_KEY) continue;
+      const packed = isOutdated ? reshape(JSON.parse(stored), from, to) : JSON.parse(stored);
+      this.hold(key, this.packing ? this.packing.unpack(packed, key) : packed);
+      if (isOutdated) this.#touched.add(key);
+    }
   }
 
   /** The keys set, touched or deleted since the last call, and maybe others. */
   takeTouched(): Set<string> {
     const touched = this.#touched;
     if (this.#isAllTouched) for (const key of this.#values.keys()) touched.add(key);
+    if (touched.size > 0 && this.packing?.shape) touched.add(SHAPE_KEY);
     this.#touched = new Set();
     this.#isAllTouched = false;
     return touched;
+  }
+
+  protected hold(key: string, value: Value): void {
+    this.#values.set(key, value);
   }
 }
 
@@ -85,15 +106,6 @@ export class SharedRecords<Value> extends Records<Value> {
     super(packing);
   }
 
-  override set(key: string, value: Value): void {
-    super.set(key, value);
-    this.#list(key, value);
-  }
-
-  override restore(key: string, stored: string): Value {
-    return this.#list(key, super.restore(key, stored));
-  }
-
   /** In no particular order. */
   ofFeed(feed: string): [string, Value][] {
     const keys = this.#keysOfFeed.get(feed) ?? new Set();
@@ -106,9 +118,9 @@ export class SharedRecords<Value> extends Records<Value> {
     return records;
   }
 
-  #list(key: string, value: Value): Value {
+  protected override hold(key: string, value: Value): void {
+    super.hold(key, value);
     for (const feed of this.feedsOf(value)) getOrCreate(this.#keysOfFeed, feed, () => new Set()).add(key);
-    return value;
   }
 }
 

@@ -1,9 +1,7 @@
-import type { Codec } from './codec.ts';
-
-// Writing and parsing thousands of objects as JSON costs more than all that is done with them. Here their fields lie
-// one after another, without names, as cells: a byte that says what a cell is, and whatever more that takes. Values
-// that repeat, and those that no cell can hold, are in a JSON list, and their cells point into it.
-// The bytes are the cells, that list, and in four more its length.
+// Fields lie one after another, without names, as cells: a byte that says what a cell is, and whatever more that takes.
+// Values that repeat, and those that no cell can hold, are in a JSON list, and their cells point into it. The bytes are
+// the cells, that list, and in four more its length. msgpackr's records, whole or streamed, take 35 to 40 ms more for a
+// national snapshot and its changes, which is 12 % of the `national` benchmark.
 
 /** A first byte below `near` is a whole number itself, and one from there up to `far` is a place in the list. */
 enum Cell {
@@ -18,8 +16,6 @@ enum Cell {
   startOfText,
   bytes,
 }
-/** A writer fills one chunk after another, each about twice the size of the last. */
-const CHUNK_BYTES = { first: 512, most: 128 * 1024 };
 const LONGEST_TEXT = 255;
 /** V8 copies a shorter piece of a string. A longer one would keep the whole alive. */
 const COPIED_BELOW = 13;
@@ -27,19 +23,12 @@ const TEXT_BYTES = 4096;
 /** What the first places mean. They are not in the list, as JSON has no `undefined`. */
 const CONSTANTS: unknown[] = [null, undefined, false, true];
 
-/** The largest chunks serve one writer after another. Thrown away, they would pile up until a full garbage collection. */
-const spareChunks: Buffer[] = [];
-const MAX_SPARE_CHUNKS = 48;
-
 const viewOf = ({ buffer, byteOffset, length }: Buffer) => new DataView(buffer, byteOffset, length);
 
 export class CellWriter {
-  readonly #filled: Uint8Array[] = [];
-  readonly #largestChunks: Buffer[] = [];
-  #bytes: Buffer = Buffer.allocUnsafe(CHUNK_BYTES.first);
+  #bytes: Buffer = Buffer.allocUnsafe(512);
   #view = viewOf(this.#bytes);
   #length = 0;
-  /** Where it lies in this chunk. */
   readonly #lastText = { start: 0, length: 0 };
   readonly #values = [...CONSTANTS];
   readonly #places = new Map<unknown, number>();
@@ -88,26 +77,17 @@ export class CellWriter {
   }
 
   putBytes(bytes: Buffer): this {
-    const start = this.#begin(Cell.bytes, 4);
+    const start = this.#begin(Cell.bytes, 4 + bytes.length);
     this.#view.setUint32(start, bytes.length, true);
-    this.#nextChunk(bytes);
+    bytes.copy(this.#bytes, start + 4);
     return this;
   }
 
-  putList<Item>(items: readonly Item[], write: (cells: CellWriter, item: Item) => void): this {
-    this.put(items.length);
-    for (const item of items) write(this, item);
-    return this;
-  }
-
-  /** Nothing can be put after this. */
-  toBytes(): Buffer {
+  toBytes(label = ''): Buffer {
     const list = Buffer.from(JSON.stringify(this.#values.slice(CONSTANTS.length)));
     const listLength = Buffer.allocUnsafe(4);
     listLength.writeUInt32LE(list.length);
-    const bytes = Buffer.concat([...this.#filled, this.#bytes.subarray(0, this.#length), list, listLength]);
-    spareChunks.push(...this.#largestChunks.splice(0, MAX_SPARE_CHUNKS - spareChunks.length));
-    return bytes;
+    return Buffer.concat([Buffer.from(label), this.#bytes.subarray(0, this.#length), list, listLength]);
   }
 
   #putPlace(place: number): this {
@@ -140,21 +120,18 @@ export class CellWriter {
 
   /** Adds a cell, and gives the place of the bytes that follow its first. */
   #begin(firstByte: number, moreBytes: number): number {
-    if (this.#length + 1 + moreBytes > this.#bytes.length) this.#nextChunk();
     const start = this.#length + 1;
-    this.#bytes[start - 1] = firstByte;
     this.#length = start + moreBytes;
+    if (this.#length > this.#bytes.length) this.#grow();
+    this.#bytes[start - 1] = firstByte;
     return start;
   }
 
-  #nextChunk(...between: Uint8Array[]): void {
-    this.#filled.push(this.#bytes.subarray(0, this.#length), ...between);
-    const size = Math.min(CHUNK_BYTES.first + 2 * this.#length, CHUNK_BYTES.most);
-    const isLargest = size === CHUNK_BYTES.most;
-    this.#bytes = (isLargest && spareChunks.pop()) || Buffer.allocUnsafe(size);
-    if (isLargest) this.#largestChunks.push(this.#bytes);
+  #grow(): void {
+    const filled = this.#bytes;
+    this.#bytes = Buffer.allocUnsafe(Math.max(4 * filled.length, this.#length + 512));
     this.#view = viewOf(this.#bytes);
-    this.#length = this.#lastText.length = 0;
+    filled.copy(this.#bytes);
   }
 }
 
@@ -218,18 +195,3 @@ export class CellReader {
     return this.#offset - count;
   }
 }
-
-/** `read` must take the fields in the order in which `write` puts them. */
-export interface Layout<Value> {
-  write(cells: CellWriter, value: Value): void;
-  read(cells: CellReader): Value;
-}
-
-export const inCells = <Value>({ write, read }: Layout<Value>): Codec<Value> => ({
-  encode(value) {
-    const cells = new CellWriter();
-    write(cells, value);
-    return cells.toBytes();
-  },
-  decode: (bytes) => read(new CellReader(bytes)),
-});

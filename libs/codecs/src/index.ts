@@ -1,8 +1,6 @@
-/** The bytes in which snapshots, changes and samples lie in Redis. Each is part of the stored format. */
+/** The bytes in which messages lie in Redis. They are written from field lists, and say which fields they have. */
 
-export { inCells } from './cells.ts';
+export { batchCodec, newPackedBatch, type PackedBatch, unpackBatches } from './batches.ts';
 export { type Codec, compressed, compressedJson, plainJson } from './codec.ts';
-export { TRIP_UPDATE } from './entities.ts';
-export { HFP_BATCH, HFP_REPORT } from './hfp.ts';
-export { BATCH, newPackedBatch, type PackedBatch, SNAPSHOT, unpackBatches } from './messages.ts';
-export { PackedList } from './packed-list.ts';
+export { HFP_BATCH } from './hfp.ts';
+export { inCells, labelOf, newPackedList } from './layouts.ts';

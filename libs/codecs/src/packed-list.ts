@@ -1,4 +1,9 @@
-import { CellReader, CellWriter, type Layout } from './cells.ts';
+import { CellReader, CellWriter } from './cells.ts';
+
+export interface Layout<Value> {
+  write?(cells: CellWriter, value: Value): void;
+  read(cells: CellReader): Value;
+}
 
 /**
  * A long list that is kept as cells, and whose items are made anew at each reading. An object that is soon dropped
@@ -11,32 +16,27 @@ export class PackedList<Item> implements Iterable<Item> {
 
   constructor(private readonly layout: Layout<Item>) {}
 
-  /** The layout of any list of such items. It reads back as a packed one. */
-  static layoutOf<Item>(layout: Layout<Item>) {
-    return {
-      write(cells: CellWriter, items: Iterable<Item>): void {
-        const list: PackedList<Item> = items instanceof PackedList ? items : new PackedList(layout);
-        if (list !== items) for (const item of items) list.add(item);
-        cells
-          .put(list.#added)
-          .put([...list.#removed])
-          .putBytes(list.#close());
-      },
-      read(cells: CellReader): PackedList<Item> {
-        const list = new PackedList(layout);
-        list.#added = cells.take();
-        list.#removed = new Set(cells.take<number[]>());
-        list.#cells = cells.take<Buffer>();
-        return list;
-      },
-    };
+  /** A list that is packed in this layout already is written as it is. */
+  static write<Item>(cells: CellWriter, items: Iterable<Item>, layout: Layout<Item>): void {
+    const list = items instanceof PackedList && items.layout === layout ? items : new PackedList(layout);
+    if (list !== items) for (const item of items) list.add(item);
+    const removed = [...list.#removed];
+    cells.put(list.#added).put(removed).putBytes(list.#close());
+  }
+
+  static read<Item>(cells: CellReader, read: Layout<Item>['read']): PackedList<Item> {
+    const list = new PackedList({ read });
+    list.#added = cells.take();
+    list.#removed = new Set(cells.take<number[]>());
+    list.#cells = cells.take<Buffer>();
+    return list;
   }
 
   /** Gives the item's place, which stays the same when others are removed. */
   add(item: Item): number {
     this.#cells ??= new CellWriter();
-    if (!(this.#cells instanceof CellWriter)) throw new Error('A packed list cannot grow once it has been read');
-    this.layout.write(this.#cells, item);
+    if (Buffer.isBuffer(this.#cells)) throw new Error('A packed list cannot grow once it has been read');
+    this.layout.write?.(this.#cells, item);
     return this.#added++;
   }
 

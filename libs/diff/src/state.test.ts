@@ -6,7 +6,7 @@ import { newDifferState } from './state.ts';
 function restored<Value>(newTable: () => Records<Value>, value: Value): Value | undefined {
   const [before, after] = [newTable(), newTable()];
   before.set('key', value);
-  after.restore('key', before.stored('key') ?? '');
+  after.restore(Object.fromEntries(before.storedTable()));
   return after.get('key');
 }
 

@@ -111,7 +111,7 @@ export class StoredState<State extends Tables, Note> {
 /** @param hashes one for each table of `state`, in its order */
 export function restoreTables<State extends Tables>(state: State, hashes: StoredTable[]): State {
   Object.values(state).forEach((records, index) => {
-    for (const [key, json] of Object.entries(at(hashes, index))) records.restore(key, json);
+    records.restore(at(hashes, index));
   });
   return state;
 }

@@ -1,5 +1,5 @@
 import { at } from '@linepulse/base';
-import { BATCH, compressed, inCells, type PackedBatch, plainJson, unpackBatches } from '@linepulse/codecs';
+import { batchCodec, type PackedBatch, plainJson, unpackBatches } from '@linepulse/codecs';
 import { type Commit, readStream, type StreamEntry, sizeOf } from '@linepulse/engine';
 import type { Batch, Publication } from '@linepulse/model';
 import type { TraceParent } from '@linepulse/telemetry';
@@ -22,7 +22,6 @@ export interface ChangeEntry extends EntryHeader, Batch {
 
 const HEADER_FIELD = 'header';
 const headerCodec = plainJson<EntryHeader>();
-const batchCodec = compressed(inCells(BATCH));
 
 /** @param batches one for each shard */
 export function appendChanges(commit: Commit, keys: NetworkKeys, header: EntryHeader, batches: PackedBatch[]): void {

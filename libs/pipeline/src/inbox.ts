@@ -1,7 +1,7 @@
 import { at } from '@linepulse/base';
-import { HFP_BATCH, inCells, plainJson, SNAPSHOT } from '@linepulse/codecs';
+import { HFP_BATCH, inCells, plainJson } from '@linepulse/codecs';
 import { Commit, readFirstEntries, sizeOf } from '@linepulse/engine';
-import type { FeedReview, HfpBatch, PackedSnapshot } from '@linepulse/model';
+import { type FeedReview, field, type HfpBatch, type PackedSnapshot, SNAPSHOT } from '@linepulse/model';
 import { currentTraceParent, type TraceParent } from '@linepulse/telemetry';
 import { unwrap, wrap } from './blobs.ts';
 import type { Broker } from './broker.ts';
@@ -29,19 +29,13 @@ export interface InboxEntry {
 
 const headerCodec = plainJson<Pick<InboxEntry, 'receivedAtMs' | 'trace' | 'review'>>();
 
-export const messageCodec = inCells<InboxMessage>({
-  write(cells, message) {
-    cells.put(message.type);
-    if (message.type === 'snapshot') SNAPSHOT.write(cells, message.snapshot);
-    else if (message.type === 'hfp') HFP_BATCH.write(cells, message.batch);
-    else cells.put(message.time).put(message.retire);
-  },
-  read(cells) {
-    const type = cells.take<InboxMessage['type']>();
-    if (type === 'snapshot') return { type, snapshot: SNAPSHOT.read(cells) };
-    return type === 'hfp' ? { type, batch: HFP_BATCH.read(cells) } : { type, time: cells.take(), retire: cells.take() };
-  },
-});
+export const messageCodec = inCells<InboxMessage>(
+  field.union('type', {
+    snapshot: { snapshot: field.object(SNAPSHOT) },
+    hfp: { batch: field.object(HFP_BATCH) },
+    end: { time: field.instant, retire: field.boolean },
+  }),
+);
 
 /**
  * Appends a message to a feed's inbox and tells the differ.

@@ -50,7 +50,7 @@ function joinTables(states: Tables[]): Map<string, Map<string, string>> {
   const tables = new Map<string, Map<string, string>>();
   for (const [table, records] of states.flatMap(Object.entries<Tables[string]>)) {
     const joined = getOrCreate(tables, table, () => new Map());
-    for (const [key] of records) joined.set(key, records.stored(key) ?? '');
+    for (const [key, stored] of records.storedTable()) joined.set(key, stored);
   }
   return tables;
 }

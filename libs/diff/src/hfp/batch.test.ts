@@ -23,9 +23,9 @@ function restarted(state: ReturnType<typeof newDifferState>, stored: Map<string,
   for (const [table, records] of Object.entries(state)) {
     for (const key of records.takeTouched()) stored.set(JSON.stringify([table, key]), records.stored(key));
   }
-  for (const [name, json] of [...stored].reverse()) {
-    const [table, key]: [keyof typeof fresh, string] = JSON.parse(name);
-    if (json) fresh[table].restore(key, json);
+  for (const [table, records] of Object.entries(fresh)) {
+    const rows = [...stored].reverse().map(([name, json]) => [...JSON.parse(name), json]);
+    records.restore(Object.fromEntries(rows.filter((row) => row[0] === table && row[2]).map((row) => row.slice(1))));
   }
   return fresh;
 }

@@ -1,4 +1,4 @@
-import { HFP_REPORT, PackedList } from '@linepulse/codecs';
+import { HFP_BATCH, newPackedList } from '@linepulse/codecs';
 import { positionFault } from '@linepulse/formats/gtfs-realtime';
 import { type FeedReview, type HfpBatch, type HfpReport, type Reject, toSeconds } from '@linepulse/model';
 import { plannedShare, type Timetable } from '@linepulse/timetable';
@@ -29,7 +29,7 @@ export class HfpReader {
     if (idsOf(timetables) !== idsOf(this.#journeys.timetables)) {
       this.#journeys = new Journeys(timetables, this.#timeZone);
     }
-    const reports = new PackedList(HFP_REPORT);
+    const reports = newPackedList(HFP_BATCH.reports);
     const batch: HfpBatch = { reports, errors: [], skipped: 0, until: 0 };
     for (const raw of messages) {
       const receivedAt = toSeconds(raw.receivedAtMs);

@@ -1,6 +1,6 @@
 import { at, hashText } from '@linepulse/base';
-import { PackedList, TRIP_UPDATE } from '@linepulse/codecs';
-import type { Reject, TripUpdate } from '@linepulse/model';
+import { newPackedList } from '@linepulse/codecs';
+import { type Reject, SNAPSHOT, type TripUpdate } from '@linepulse/model';
 import { TripTally } from '../findings/trips.ts';
 import { keepNewest, repeatOf } from '../repeats.ts';
 import type { TripReading } from './read-trip.ts';
@@ -9,7 +9,7 @@ const ADDED_TWIN = { reason: 'added-twin', detail: 'It is also listed as DUPLICA
 
 /** Packs and counts a body's trips as they are read. Those that turn out to be repeats are taken out at the end. */
 export class TripList {
-  readonly trips = new PackedList<TripUpdate>(TRIP_UPDATE);
+  readonly trips = newPackedList(SNAPSHOT.trips);
   readonly tally = new TripTally();
   readonly rejects: Reject[] = [];
   /** For each place in `trips`. A hash stands for the key, so that thousands of keys need not be kept. */

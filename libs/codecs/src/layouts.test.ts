@@ -2,23 +2,21 @@ import { at, range } from '@linepulse/base';
 import {
   type Alert,
   type Batch,
+  CALL,
   type Call,
   CHANGE_KINDS,
   type Change,
-  type HfpBatch,
-  type HfpReport,
+  type Field,
+  field,
+  SNAPSHOT,
   type Snapshot,
   TRIP_STATUSES,
   type Vehicle,
 } from '@linepulse/model';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { inCells, type Layout } from './cells.ts';
-import { compressed } from './codec.ts';
-import { CALL } from './entities.ts';
-import { HFP_BATCH } from './hfp.ts';
-import { BATCH, newPackedBatch, SNAPSHOT, unpackBatches } from './messages.ts';
-import { PackedList } from './packed-list.ts';
+import { batchCodec, newPackedBatch, unpackBatches } from './batches.ts';
+import { inCells, newPackedList } from './layouts.ts';
 
 const key = fc.oneof(
   fc.string({ unit: 'binary' }),
@@ -73,7 +71,12 @@ const vehicle: fc.Arbitrary<Vehicle> = fc.record({
 const alert: fc.Arbitrary<Alert> = fc.record({
   ...{ key, header: text, description: text, url: text, cause: text, effect: text, severity: text },
   activePeriods: few(fc.record({ start: number, end: number })),
-  selectors: fc.constant([]),
+  selectors: few(
+    fc.record({
+      ...{ agency: text, line: text, routeType: number, direction: number },
+      ...{ tripId: text, serviceDate: text, startTime: text, stop: text },
+    }),
+  ),
 });
 const how = {
   kind: fc.constantFrom(...CHANGE_KINDS),
@@ -85,10 +88,12 @@ const change: fc.Arbitrary<Change> = fc.oneof(
   fc.record({ ...how, entity: fc.constant('alert'), value: alert }),
 );
 
-function throughBytes<Value>(layout: Layout<Value>, value: Value): Value {
-  const { encode, decode } = compressed(inCells(layout));
+function throughBytes<Value>(of: Field<Value, unknown>, value: Value): Value {
+  const { encode, decode } = inCells(of);
   return decode(encode(value));
 }
+
+const CALLS = field.packed(field.object(CALL));
 
 function expectRoundTrips<Value>(values: fc.Arbitrary<Value>, roundTrip: (value: Value) => Value): void {
   const survives = fc.property(values, (value) => void expect(roundTrip(value)).toEqual(value));
@@ -105,7 +110,7 @@ it('reads back any snapshot', () => {
     rejects: few(fc.record(reject)),
   });
   expectRoundTrips(snapshot, (value) => {
-    const read = throughBytes(SNAPSHOT, value);
+    const read = throughBytes(field.object(SNAPSHOT), value);
     return { ...read, trips: [...read.trips] };
   });
 });
@@ -122,29 +127,40 @@ it('reads back any batch of changes', () => {
     for (const each of changes) packed.changes.add(each);
     for (const each of departed) packed.departed.add(each);
     for (const each of passages) packed.passages.add(each);
-    return unpackBatches([throughBytes(BATCH, packed)]);
+    return unpackBatches([batchCodec.decode(batchCodec.encode(packed))]);
   });
 });
 
-it('reads back any batch of HFP', () => {
-  const whole = number.map((value) => value ?? 0);
-  const journey = fc.tuple(key, whole, key, whole, whole, text, text);
-  const progress = fc.tuple(fc.constantFrom('origin', 'implausible'), text, text, number);
-  const head = [key, whole, whole, journey, progress] as const;
-  const report: fc.Arbitrary<HfpReport> = fc.oneof(
-    fc.tuple(fc.constant('VP'), ...head, fc.tuple(number, number, number, number, fc.boolean(), text, text)),
-    fc.tuple(fc.constantFrom('ARS', 'DEP'), ...head, fc.tuple(key, number, number)),
-  );
-  const batch = fc.record<HfpBatch>({
-    reports: fc.array(report),
-    errors: fc.constant([]),
-    skipped: whole,
-    until: whole,
+it('reads what was written with other fields, and writes it again with its own', () => {
+  const paint = field.object({ colour: field.text, coats: field.list(field.number) }).orNull();
+  const earlier = field.object({
+    buses: field.packed(field.object({ paint, speed: field.number, id: field.id })),
+    stop: field.union('kind', { halt: { id: field.id }, station: { id: field.id, platforms: field.number } }),
   });
-  expectRoundTrips(batch, (value) => {
-    const read = throughBytes(HFP_BATCH, value);
-    return { ...read, reports: [...read.reports] };
+  const bus = { id: field.id, speed: field.number, load: field.number.orNull(), isNew: field.boolean.optional() };
+  const today = field.object({
+    stop: field.object({ kind: field.text, platforms: field.number.orNull(), isOpen: field.boolean }),
+    buses: field.packed(field.object(bus)),
+    notes: field.list(field.text),
   });
+  const bytes = inCells(earlier).encode({
+    buses: [
+      { paint: { colour: 'red', coats: [1, 2] }, speed: 3, id: 'a' },
+      { paint: null, speed: 4, id: 'b' },
+    ],
+    stop: { kind: 'station', id: 's', platforms: 2 },
+  });
+  const read = inCells(today).decode(bytes);
+  for (const value of [read, throughBytes(today, read)]) {
+    expect({ ...value, buses: [...value.buses] }).toEqual({
+      stop: { kind: 'station', platforms: 2, isOpen: false },
+      buses: [
+        { id: 'a', speed: 3, load: null },
+        { id: 'b', speed: 4, load: null },
+      ],
+      notes: [],
+    });
+  }
 });
 
 it('reads back a long list of many different values, less those removed', () => {
@@ -155,13 +171,13 @@ it('reads back a long list of many different values, less those removed', () => 
     departure: null,
     skipped: false,
   }));
-  const list = new PackedList(CALL);
+  const list = newPackedList(CALLS);
   for (const call of calls) list.add(call);
   list.remove(1);
-  expect([...throughBytes<Iterable<Call>>(PackedList.layoutOf(CALL), list)]).toEqual(calls.toSpliced(1, 1));
+  expect([...throughBytes<Iterable<Call>>(CALLS, list)]).toEqual(calls.toSpliced(1, 1));
 });
 
-it('reads back ids that begin like the one before, over many chunks and from lists that are written side by side', () => {
+it('reads back ids that begin like the one before, from long lists that are written side by side', () => {
   const spellings = (n: number) => [
     `stop-number-${n}~ä`,
     `stop-number-${n}`,
@@ -172,12 +188,12 @@ it('reads back ids that begin like the one before, over many chunks and from lis
     `stop-nu${n}`,
   ];
   const callsFrom = (first: number) =>
-    range(20_000)
+    range(2_000)
       .flatMap((n) => spellings(first + n))
       .map((stop) => ({ stop, sequence: 1, arrival: null, departure: null, skipped: false }));
   for (const first of [0, 500_000]) {
     const given = [callsFrom(first), callsFrom(first + 100_000)];
-    const lists = given.map((calls) => ({ calls, list: new PackedList(CALL) }));
+    const lists = given.map((calls) => ({ calls, list: newPackedList(CALLS) }));
     for (const place of at(given, 0).keys()) for (const { calls, list } of lists) list.add(at(calls, place));
     for (const { calls, list } of lists) expect(JSON.stringify([...list])).toBe(JSON.stringify(calls));
   }
