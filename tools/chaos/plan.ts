@@ -7,7 +7,7 @@ const COMMIT = '"lengths":';
 
 /** The writes at which a blow does the most harm, known by what they hold. A command's name follows its length. */
 export const MOMENTS = {
-  'taking a lease': { role: 'fetcher', texts: [COMMIT, 'lease-until'] },
+  'taking a lease': { role: 'fetcher', texts: [':poll-lease\r\n$36\r\n'] },
   'storing a poll': { role: 'fetcher', texts: [COMMIT, 'status:acceptedAtMs'] },
   'storing a diff': { role: 'differ', texts: [COMMIT, 'differ-cursor'] },
   'storing a shard': { role: 'aggregator', texts: [COMMIT, 'shard-cursor'] },

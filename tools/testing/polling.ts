@@ -30,3 +30,7 @@ export async function inboxSnapshots({ broker }: Runtime, feed = 'trips'): Promi
     message.type === 'snapshot' ? { ...message.snapshot, trips: [...message.snapshot.trips] } : [],
   );
 }
+
+/** Brings the end of a poll's lease nearer, as Redis's own clock cannot be set. Gives that end. */
+export const agePollLease = ({ broker }: Runtime, seconds: number): Promise<number> =>
+  broker.redis.hincrby(broker.keys('city').named('feed:trips:poll-lease'), 'until:work', 0 - seconds * 1000);

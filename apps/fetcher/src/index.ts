@@ -6,12 +6,11 @@
 
 import { together } from '@linepulse/engine';
 import type { Role } from '@linepulse/pipeline';
-import { startPolling } from './polling/index.ts';
+import { startPolling } from './polling/poller.ts';
 import { startTimetables } from './timetables/index.ts';
 
 export { fetchBody } from './http/fetch.ts';
-export type { Body, HttpRequest, HttpResult, Validators } from './http/types.ts';
-export { openTimetable } from './timetables/open.ts';
+export { openTimetable } from './timetables/source.ts';
 
 export const startFetcher: Role = async (runtime) =>
   together(await startTimetables(runtime), await startPolling(runtime));

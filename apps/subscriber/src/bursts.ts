@@ -1,7 +1,7 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
+import { setImmediate } from 'node:timers/promises';
 
 /** A busy feed may never pause, and a stop must not wait for that. */
-const MAX_TURNS_TO_FINISH = 100;
+const MAX_ITERATIONS_TO_FINISH = 100;
 
 /**
  * Waking for each message costs more than reading it. So the first after a lull is held up, and those behind it gather
@@ -26,7 +26,7 @@ export class Bursts {
   async finish(): Promise<void> {
     this.#isFinishing = true;
     this.#endHold?.();
-    await this.#untilLull(MAX_TURNS_TO_FINISH);
+    await this.#untilLull(MAX_ITERATIONS_TO_FINISH);
   }
 
   #hold(next: () => void): void {
@@ -43,12 +43,12 @@ export class Bursts {
     }, this.gatherMs);
   }
 
-  /** Between two turns, the event loop reads whatever has come. */
-  async #untilLull(maxTurns: number): Promise<void> {
-    await nextTurn();
-    for (let turn = 0; turn < maxTurns; turn++) {
+  /** Between two iterations, the event loop reads whatever has come. */
+  async #untilLull(maxIterations: number): Promise<void> {
+    await setImmediate();
+    for (let count = 0; count < maxIterations; count++) {
       const before = this.#heard;
-      await nextTurn();
+      await setImmediate();
       if (this.#heard === before) return;
     }
   }

@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import type { NetworkConfig } from '@linepulse/config';
 import type { Commit } from '@linepulse/engine';
 import { HFP_LIMITS, HfpReader, type LineLog } from '@linepulse/formats/hfp';
@@ -21,7 +22,6 @@ const TICK_LAG_SECONDS = 3;
 export interface SenderParts {
   network: NetworkConfig;
   ref: FeedRef;
-  replica: string;
   buffer: MessageBuffer;
   status: Status;
 }
@@ -42,7 +42,7 @@ export class Sender {
     private readonly parts: SenderParts,
   ) {
     this.#reader = new HfpReader(parts.network.timeZone);
-    this.#appender = new Appender(runtime.broker, parts.ref, parts.replica);
+    this.#appender = new Appender(runtime.broker, parts.ref, randomUUID());
   }
 
   /** Sends what has gathered, unless the workers behind are backlogged. */

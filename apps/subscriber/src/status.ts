@@ -1,15 +1,22 @@
 import type { InputError } from '@linepulse/base';
 import type { Commit } from '@linepulse/engine';
 import type { FeedReview } from '@linepulse/model';
-import { countPoll, type FeedRef, type Runtime, type SourceStatus, writeSourceStatus } from '@linepulse/pipeline';
+import {
+  countPoll,
+  type FeedRef,
+  type Runtime,
+  redactReview,
+  type SourceStatus,
+  writeSourceStatus,
+} from '@linepulse/pipeline';
 import type { MessageBuffer } from './buffer.ts';
 
 /**
- * What a replica has to say about a feed. It waits here until Redis takes it, and only news is written, so that a
+ * What a replica has to say about a feed. It waits here until Redis takes it, and only what has changed is written, so that a
  * standby overwrites nothing.
  */
 export class Status {
-  #news: Partial<SourceStatus> = {};
+  #changed: Partial<SourceStatus> = {};
   #counts = new Map<string, number>();
   #failures = 0;
   #lastCode: string | null = null;
@@ -23,15 +30,15 @@ export class Status {
     this.#name = `Feed ${ref.network}/${ref.feed}`;
   }
 
-  get hasNews(): boolean {
-    return Object.keys(this.#news).length + this.#counts.size > 0;
+  get hasUnwritten(): boolean {
+    return Object.keys(this.#changed).length + this.#counts.size > 0;
   }
 
   subscribed(): void {
     if (this.#failures > 0) this.runtime.log.info(`${this.#name} is connected again`);
     this.#failures = 0;
     this.#lastCode = null;
-    this.#tell({ failures: 0, intervalSeconds: 1 });
+    this.#set({ failures: 0, intervalSeconds: 1 });
   }
 
   failed({ code, message: unredacted, advice }: InputError): void {
@@ -39,7 +46,7 @@ export class Status {
     const message = redact(unredacted);
     if (code !== this.#lastCode) log.warn(`${this.#name}: ${message} ${advice}`);
     this.#lastCode = code;
-    this.#tell({
+    this.#set({
       failures: ++this.#failures,
       polledAtMs: clock(),
       lastError: { code, message, advice, atMs: clock() },
@@ -48,7 +55,7 @@ export class Status {
   }
 
   accepted(receivedAtMs: number, snapshotTime: number, traceId: string | null): void {
-    this.#tell({ polledAtMs: receivedAtMs, acceptedAtMs: receivedAtMs, snapshotTime, traceId });
+    this.#set({ polledAtMs: receivedAtMs, acceptedAtMs: receivedAtMs, snapshotTime, traceId });
     this.count('accepted');
   }
 
@@ -57,7 +64,7 @@ export class Status {
   }
 
   paused(isPaused: boolean): void {
-    if (isPaused !== this.#isPaused) this.#tell({ paused: isPaused });
+    if (isPaused !== this.#isPaused) this.#set({ paused: isPaused });
     this.#isPaused = isPaused;
   }
 
@@ -68,34 +75,30 @@ export class Status {
     const code = 'dropped-messages';
     if (code !== this.#lastCode) this.runtime.log.error(`${this.#name}: ${message} ${advice}`);
     this.#lastCode = code;
-    this.#tell({ lastError: { code, message, advice, atMs: this.runtime.clock() } });
+    this.#set({ lastError: { code, message, advice, atMs: this.runtime.clock() } });
     this.count(code, buffer.dropped);
     buffer.dropped = 0;
   }
 
-  /** Gives the review as it may be shown: its examples quote the feed. */
+  /** Gives the review as it may be shown. */
   reviewed(review: FeedReview): FeedReview {
-    const { redact } = this.runtime;
-    const findings = review.findings.map((finding) => ({
-      ...finding,
-      example: finding.example && redact(finding.example),
-    }));
-    this.#tell({ ...review, findings });
-    return { ...review, findings };
+    const shown = redactReview(review, this.runtime.redact);
+    this.#set(shown);
+    return shown;
   }
 
-  /** The news so far, as writes for a commit. */
+  /** The changes so far, as writes for a commit. */
   take(): (commit: Commit) => void {
-    const [news, counts] = [this.#news, this.#counts];
-    [this.#news, this.#counts] = [{}, new Map()];
+    const [changed, counts] = [this.#changed, this.#counts];
+    [this.#changed, this.#counts] = [{}, new Map()];
     const keys = this.runtime.broker.keys(this.ref.network);
     return (commit) => {
-      writeSourceStatus(commit, keys, this.ref.feed, news);
+      writeSourceStatus(commit, keys, this.ref.feed, changed);
       for (const [result, count] of counts) countPoll(commit, keys, this.ref.feed, result, count);
     };
   }
 
-  #tell(news: Partial<SourceStatus>): void {
-    Object.assign(this.#news, news);
+  #set(changed: Partial<SourceStatus>): void {
+    Object.assign(this.#changed, changed);
   }
 }

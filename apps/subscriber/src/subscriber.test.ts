@@ -13,8 +13,8 @@ import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { Appender } from './appender.ts';
 import { Connection } from './connection.ts';
 import { subscriberWith } from './index.ts';
-import { Leases } from './leases.ts';
 import { DEFAULT_SETTINGS } from './settings.ts';
+import { TopicShare } from './topic-share.ts';
 
 const runtimes = useRuntimes();
 const REF = { network: 'city', feed: 'hfp' };
@@ -178,13 +178,37 @@ describe('the subscriber', () => {
   });
 });
 
-describe('a lease', () => {
-  it('has one holder, and passes on eight rounds after its last renewal', async () => {
+describe("a topic's lease", () => {
+  async function twoReplicas() {
     const { broker } = await runtimes.open();
-    const [first, second] = [new Leases(broker, REF, 'one', [BUSES]), new Leases(broker, REF, 'two', [BUSES])];
+    const [first, second] = [
+      new TopicShare(broker, REF, [BUSES], 60_000),
+      new TopicShare(broker, REF, [BUSES], 60_000),
+    ];
     for (const _round of range(20)) expect([await first.renew(), await second.renew()]).toEqual([[BUSES], []]);
-    for (const _round of range(7)) expect(await second.renew()).toEqual([]);
+    const key = broker.keys('city').named('feed:hfp:topic-leases');
+    const age = (rounds: number) => broker.redis.hincrby(key, `until:${BUSES}`, -rounds * 60_000);
+    return { first, second, age };
+  }
+
+  it('has one holder, and passes on eight rounds after its last renewal', async () => {
+    const { first, second, age } = await twoReplicas();
+    await age(7);
+    expect(await second.renew()).toEqual([]);
+    await age(1);
     expect([await second.renew(), await first.renew()]).toEqual([[BUSES], []]);
+  });
+
+  it.each([
+    { behaviour: 'stays with its holder after an outage of Redis, though another is back first', rounds: 8 },
+    { behaviour: 'passes on after an outage if its holder does not come back', rounds: 9 },
+  ])('$behaviour', async ({ rounds }) => {
+    const { first, second, age } = await twoReplicas();
+    await age(20);
+    const later = vi.spyOn(performance, 'now').mockReturnValue(performance.now() + 20 * 60_000);
+    onTestFinished(() => later.mockRestore());
+    for (const round of range(rounds)) expect(await second.renew()).toEqual(round < 8 ? [] : [BUSES]);
+    expect(await first.renew()).toEqual(rounds > 8 ? [] : [BUSES]);
   });
 });
 

@@ -1,25 +1,23 @@
-import { randomUUID } from 'node:crypto';
 import { messageOf } from '@linepulse/base';
 import type { MqttFeed, NetworkConfig } from '@linepulse/config';
 import { every } from '@linepulse/engine';
 import type { Running, Runtime } from '@linepulse/pipeline';
 import { MessageBuffer } from './buffer.ts';
 import { Connection } from './connection.ts';
-import { Leases } from './leases.ts';
 import { Sender } from './sender.ts';
 import type { Settings } from './settings.ts';
 import { Status } from './status.ts';
+import { TopicShare } from './topic-share.ts';
 
 /** One replica's part in one feed: it listens to the topics that it holds, and sends on what it hears. */
 export function subscribe(runtime: Runtime, network: NetworkConfig, feed: MqttFeed, settings: Settings): Running {
   const { broker, clock, log } = runtime;
   const ref = { network: network.id, feed: feed.id };
   const name = `${network.id}/${feed.id}`;
-  const replica = randomUUID();
   const buffer = new MessageBuffer(settings.maxBufferBytes);
   const status = new Status(runtime, ref);
-  const sender = new Sender(runtime, { network, ref, replica, buffer, status });
-  const leases = new Leases(broker, ref, replica, feed.topics);
+  const sender = new Sender(runtime, { network, ref, buffer, status });
+  const share = new TopicShare(broker, ref, feed.topics, settings.leaseRoundMs);
   const connection = new Connection(feed, settings, {
     onMessage: (topic, payload) => buffer.add(clock(), topic, payload),
     onSubscribed: () => status.subscribed(),
@@ -30,7 +28,7 @@ export function subscribe(runtime: Runtime, network: NetworkConfig, feed: MqttFe
   /** When each topic was last known to be ours. While Redis is away nothing changes, and the buffer fills. */
   const heldAtMs = new Map<string, number>();
   const leasing = every(settings.leaseRoundMs, `Leasing the topics of ${name}`, log, async () => {
-    const held = await leases.renew();
+    const held = await share.renew();
     const nowMs = performance.now();
     for (const topic of held) heldAtMs.set(topic, nowMs);
     for (const [topic, atMs] of heldAtMs) if (nowMs - atMs > settings.handoverMs) heldAtMs.delete(topic);
@@ -44,7 +42,7 @@ export function subscribe(runtime: Runtime, network: NetworkConfig, feed: MqttFe
     // Batches tell the time too.
     if (buffer.size > 0) tickedAtMs = performance.now();
     await sender.send();
-    if (!status.hasNews && performance.now() - tickedAtMs < settings.tickEveryMs) return;
+    if (!status.hasUnwritten && performance.now() - tickedAtMs < settings.tickEveryMs) return;
     tickedAtMs = performance.now();
     await sender.tick();
   });
@@ -56,7 +54,7 @@ export function subscribe(runtime: Runtime, network: NetworkConfig, feed: MqttFe
       try {
         status.takeDropped(buffer);
         await sender.flush();
-        await leases.release();
+        await share.release();
       } catch (error) {
         if (buffer.size > 0) log.error(`Feed ${name} stops with ${buffer.size} messages unsent: ${messageOf(error)}`);
       }

@@ -17,3 +17,7 @@ export class ExplainedError extends Error {
 export class InputError extends ExplainedError {}
 
 export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
+
+/** What went wrong and what to do about it, in the same words for the Feeds page, a failed job and the log. */
+export const sentenceOf = ({ message, advice }: Pick<ExplainedError, 'message' | 'advice'>): string =>
+  `${message} ${advice ?? ''}`.trim();

@@ -1,7 +1,7 @@
 /** What any program needs. It knows no transit and does no I/O. */
 
 export { at, getOrCreate, joined, range, snug } from './collections.ts';
-export { ExplainedError, InputError, messageOf } from './errors.ts';
+export { ExplainedError, InputError, messageOf, sentenceOf } from './errors.ts';
 export {
   AS_IS,
   type FieldPackings,

@@ -6,6 +6,7 @@
 export { Actor } from './actor.ts';
 export { Commit } from './commit.ts';
 export { type Connector, connectorFor, type RedisClient } from './connection.ts';
+export { type HeldLease, Leases, withLease } from './leases.ts';
 export { readTogether } from './read-together.ts';
 export { release } from './release.ts';
 export { every, together } from './running.ts';

@@ -1,7 +1,7 @@
 /** What joins the roles: their runtime, and the inboxes, change stream and offsets that lie between them in Redis. */
 
 export { runActors, sweepPauseMs } from './actors.ts';
-export { archiveIn, type PreparedBody, prepareForArchive, type RawBody, releaseBody } from './archive.ts';
+export { archiveIn, prepareForArchive, type RawBody, releaseBody } from './archive.ts';
 export {
   type ArchiveEntry,
   MAX_ARCHIVE_BACKLOG_BYTES,
@@ -48,12 +48,13 @@ export {
 } from './pending-windows.ts';
 export { inFeedOrder } from './read-pending-windows.ts';
 export { networkOf, openRuntime, type Role, type Running, type Runtime, type RuntimeOptions } from './runtime.ts';
-export { countPoll, readSourceStatus, type SourceStatus, writeSourceStatus } from './source-status.ts';
+export { countPoll, readSourceStatus, redactReview, type SourceStatus, writeSourceStatus } from './source-status.ts';
 export { timeZoneOf, zoneOf } from './time-zone.ts';
 export {
   readTimetableChecks,
   requestTimetableCheck,
   type TimetableCheck,
+  type TimetableChecks,
   type TimetableProgress,
   writeTimetableCheck,
   writeTimetableProgress,

@@ -21,6 +21,16 @@ export interface SourceStatus extends FeedReview {
   traceId: string | null;
 }
 
+/** A review as it may be stored and shown: its findings quote the feed, and a feed may repeat its key. */
+export const redactReview = (review: FeedReview, redact: (text: string) => string): FeedReview => ({
+  ...review,
+  findings: review.findings.map((finding) => ({
+    ...finding,
+    message: redact(finding.message),
+    example: finding.example && redact(finding.example),
+  })),
+});
+
 const STATUS = 'status:';
 const POLLS = 'polls:';
 

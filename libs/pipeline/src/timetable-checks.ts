@@ -28,17 +28,19 @@ export interface TimetableProgress {
   fraction: number | null;
 }
 
+export interface TimetableChecks {
+  last: TimetableCheck | null;
+  progress: TimetableProgress | null;
+  /** When a fetcher last started, or saw the files change. */
+  requestedAtMs: number | null;
+}
+
 const keyOf = (broker: Broker, network: string, name: string) => broker.keys(network).named(`timetable:${name}`);
 
-export async function readTimetableChecks(broker: Broker, network: string) {
+export async function readTimetableChecks(broker: Broker, network: string): Promise<TimetableChecks> {
   const keys = ['check', 'progress', 'requested'].map((name) => keyOf(broker, network, name));
   const [last, progress, requestedAtMs] = (await broker.redis.mget(keys)).map((json) => JSON.parse(json ?? 'null'));
-  const checks: { last: TimetableCheck | null; progress: TimetableProgress | null; requestedAtMs: number | null } = {
-    last,
-    progress,
-    requestedAtMs,
-  };
-  return checks;
+  return { last, progress, requestedAtMs };
 }
 
 export async function writeTimetableCheck(broker: Broker, network: string, check: TimetableCheck): Promise<void> {

@@ -1,3 +1,4 @@
+import { sentenceOf } from '@linepulse/base';
 import { MINUTE } from '@linepulse/model';
 import type { DifferStatus, SourceStatus } from '@linepulse/pipeline';
 
@@ -23,8 +24,7 @@ export function feedStateOf(source: Partial<SourceStatus>, mayStayTheSame: boole
     const summary = 'Too much is waiting in Redis. Check that the differ, the aggregator and the database are running.';
     return { state: 'paused', summary };
   }
-  if (failures && lastError)
-    return { state: 'failing', summary: `${lastError.message} ${lastError.advice ?? ''}`.trim() };
+  if (failures && lastError) return { state: 'failing', summary: sentenceOf(lastError) };
   if (nextPollAtMs && isOld(polledAtMs) && isOld(nextPollAtMs)) {
     return { state: 'stale', summary: 'Nothing is polling this feed. Check that a fetcher is running.' };
   }

@@ -1,11 +1,15 @@
 import { pipeline, type Transform } from 'node:stream';
 import { createBrotliDecompress, createGunzip, createInflate, createInflateRaw } from 'node:zlib';
 import { InputError } from '@linepulse/base';
+import type { RawBody } from '@linepulse/pipeline';
+import type { Dispatcher } from 'undici';
+import { networkError } from './errors.ts';
 import { contentLength, listValues } from './headers.ts';
-import { networkError } from './network-error.ts';
-import type { OpenResponse } from './open.ts';
-import type { Body } from './types.ts';
 
+// undici's interceptor knows neither unlabelled gzip nor bare deflate, and drops the gzipped bytes. The archive keeps
+// those, and would otherwise spend 110 ms on compressing a national snapshot that takes 270 ms in all.
+
+export type OpenResponse = Dispatcher.ResponseData & { host: string };
 type Chunks = AsyncIterable<Buffer> | Buffer[];
 
 // Each piece costs a trip to the thread pool, and zlib's own 16 kB would make a thousand of them for a large feed.
@@ -101,7 +105,7 @@ async function collectExactly(chunks: AsyncIterable<Buffer>, length: number): Pr
   return whole.subarray(0, filled);
 }
 
-export async function readBody(response: OpenResponse, maxBytes: number): Promise<Body> {
+export async function readBody(response: OpenResponse, maxBytes: number): Promise<RawBody> {
   const undo = (packed: Buffer, decoder: Transform) => collect(decode([packed], decoder, response.host, maxBytes));
   const [chunks, length] = [received(response, maxBytes), contentLength(response.headers)];
   const wire = await (length && length <= maxBytes ? collectExactly(chunks, length) : collect(chunks));

@@ -6,8 +6,8 @@ import { brotliCompressSync, deflateRawSync, deflateSync, gzipSync } from 'node:
 import { InputError } from '@linepulse/base';
 import { type FeedServer, type Reply, startFeedServer } from '@linepulse/tools/testing/feed-server';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import type { HttpRequest } from './fetch.ts';
 import { fetchBody, fetchToFile } from './fetch.ts';
-import type { HttpRequest } from './types.ts';
 
 const BODY = Buffer.from('a feed of some length; '.repeat(200));
 const GZIPPED = gzipSync(BODY);

@@ -1,5 +1,10 @@
 import type { Dispatcher } from 'undici';
-import type { Validators } from './types.ts';
+
+/** What a server said about a body, to be sent back so that it can answer "not modified". */
+export interface Validators {
+  etag: string | null;
+  lastModified: string | null;
+}
 
 export type ResponseHeaders = Dispatcher.ResponseData['headers'];
 

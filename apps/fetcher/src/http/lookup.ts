@@ -7,7 +7,8 @@ const REMEMBER_MS = 10 * 60_000;
 
 /**
  * Node runs two name lookups at a time, so names whose servers hang would hold up all others. This answers with a
- * name's last addresses while it looks them up again, and has one lookup under way for each name at most.
+ * name's last addresses while it looks them up again, and has one lookup under way for each name at most. undici's
+ * interceptor makes requests wait once an entry has expired.
  */
 export function rememberingLookup(resolve: (hostname: string) => Promise<LookupAddress[]>): LookupFunction {
   const known = new LRUCache<string, LookupAddress[]>({ max: 10_000, ttl: REMEMBER_MS });

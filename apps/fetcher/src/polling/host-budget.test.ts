@@ -7,7 +7,7 @@ import { createLogger } from '@linepulse/telemetry';
 import { PATIENTLY } from '@linepulse/tools/testing/pipeline';
 import { startRedis, type TestRedis } from '@linepulse/tools/testing/services/redis';
 import { afterAll, beforeAll, expect, it, onTestFinished } from 'vitest';
-import { StatusError } from '../http/status-error.ts';
+import { StatusError } from '../http/errors.ts';
 import { HostBudget, hostOf } from './host-budget.ts';
 
 let redis: TestRedis;

@@ -2,9 +2,13 @@ import { createHash } from 'node:crypto';
 import type { InputError, Random } from '@linepulse/base';
 import type { HttpFeed } from '@linepulse/config';
 import { type FeedClock, NEW_FEED_CLOCK } from '@linepulse/formats/gtfs-realtime';
-import { StatusError } from '../http/status-error.ts';
-import type { HttpResult, Validators } from '../http/types.ts';
+import { StatusError } from '../http/errors.ts';
+import type { HttpResult } from '../http/fetch.ts';
+import type { Validators } from '../http/headers.ts';
 import { backoffSeconds, cadenceSeconds, trustsValidators } from './pacing.ts';
+
+/** In the feed's source hash. */
+export const POLL_STATE_FIELD = 'poll-state';
 
 /** What all fetchers remember of a feed between polls. It survives JSON. */
 export interface PollState {

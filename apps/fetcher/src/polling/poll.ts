@@ -1,63 +1,213 @@
-import { InputError, messageOf } from '@linepulse/base';
-import { FEED_LIMITS } from '@linepulse/formats/gtfs-realtime';
-import { releaseBody } from '@linepulse/pipeline';
-import { inSpan } from '@linepulse/telemetry';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { ExplainedError, InputError, messageOf, sentenceOf } from '@linepulse/base';
+import type { HttpFeed } from '@linepulse/config';
+import type { Commit, HeldLease } from '@linepulse/engine';
+import {
+  brokenClockFinding,
+  FEED_LIMITS,
+  judgeSnapshot,
+  openFeed,
+  packSnapshot,
+} from '@linepulse/formats/gtfs-realtime';
+import {
+  appendToInbox,
+  archiveIn,
+  countPoll,
+  type FeedRef,
+  isBacklogged,
+  prepareForArchive,
+  type RawBody,
+  type Runtime,
+  redactReview,
+  releaseBody,
+  type SourceStatus,
+  writeSourceStatus,
+} from '@linepulse/pipeline';
+import { currentTraceId, inSpan } from '@linepulse/telemetry';
 import type { Timetable } from '@linepulse/timetable';
 import { fetchBody } from '../http/fetch.ts';
-import { afterBadPoll, afterGoodPoll, conditionsAt } from './poll-state.ts';
-import { type Reading, readBody } from './read-body.ts';
-import { recordBadPoll, recordGoodPoll } from './record.ts';
-import { nameOf, type Turn } from './turn.ts';
+import type { HostBudget } from './host-budget.ts';
+import {
+  afterBadPoll,
+  afterGoodPoll,
+  cadenceMs,
+  conditionsAt,
+  notBeforeMs,
+  POLL_STATE_FIELD,
+  type PollState,
+} from './poll-state.ts';
+import { nameOf } from './schedulers.ts';
 
-export interface PollOutcome {
-  /** `accepted`, `not-modified`, `duplicate`, `regressed`, or the code of a bad poll. */
-  result: string;
-  isBad: boolean;
+const FIRST_IMPORT_WAIT_MS = 10_000;
+const LOOK_EVERY_MS = 200;
+
+/** A feed that is due, in the hands of the one fetcher that holds its lease. */
+export interface Poll {
+  runtime: Runtime;
+  ref: FeedRef;
+  feed: HttpFeed;
+  state: PollState;
+  lease: HeldLease;
+  host: HostBudget;
+  /** Aborts when no further request should start. */
+  stopping: AbortSignal;
+  /** Aborts when a request under way should be dropped too. */
+  abandoned: AbortSignal;
 }
 
-class LeaseLost extends Error {}
+/**
+ * Asks the publisher once, and stores what came of it in one commit under the lease. Gives `accepted`, `not-modified`,
+ * `duplicate` or `regressed`, or null if the feed is paused or the lease was lost. A bad poll throws its sentence.
+ */
+export async function poll(task: Poll): Promise<string | null> {
+  const { runtime, ref, feed, state, lease, host, stopping, abandoned } = task;
+  const { broker, clock, log } = runtime;
+  if (await isBacklogged(broker, ref.network)) return pause(task);
+  const timetables = await awaitTimetables(task);
+  if (!timetables) return null;
+  stopping.throwIfAborted();
 
-/** Asks the publisher once and records what came of it. Gives null if the lease was lost, and nothing was written. */
-export async function poll(turn: Turn, timetables: readonly Timetable[]): Promise<PollOutcome | null> {
-  const { runtime, ref, feed, state, lease, host, stopping, abandoned } = turn;
-  const { clock } = runtime;
   let startedAtMs = clock();
-
   async function request() {
-    // A fetcher may have been frozen while it waited for its turn at the host.
-    if (!(await lease.isStillHeld())) throw new LeaseLost();
+    // A fetcher may have been frozen while it waited for the host.
+    if (!(await lease.isStillHeld())) return null;
     startedAtMs = clock();
     const { url, headers } = feed;
     const validators = conditionsAt(state, startedAtMs);
     return fetchBody({ url, headers, validators, maxBytes: FEED_LIMITS.bodyBytes, signal: abandoned });
   }
 
+  return inSpan('poll', { ...ref, parent: null }, async (span) => {
+    try {
+      const response = await inSpan('fetch', ref, () => host.spend(state, stopping, request));
+      const endedAtMs = clock();
+      if (!response) return null;
+      const next = afterGoodPoll(feed, state, response, { startedAtMs, endedAtMs });
+      const result = await (response.modified
+        ? storeBody(task, next, response, endedAtMs, timetables)
+        : storeResult(task, next, 'not-modified'));
+      span.setAttribute('linepulse.poll.result', result ?? 'lease-lost');
+      if (result && state.trouble) log.info(`Feed ${nameOf(ref)} answers well again`);
+      return result;
+    } catch (cause) {
+      if (stopping.aborted && !(cause instanceof InputError)) throw cause;
+      const error = cause instanceof InputError ? cause : ownFault(task, cause);
+      span.setAttribute('linepulse.poll.result', error.code);
+      return fail(task, afterBadPoll(feed, state, error, { startedAtMs, endedAtMs: clock() }, Math.random), error);
+    }
+  });
+}
+
+/** A feed's first poll gives the first import a moment, so that a small timetable is there from the start. */
+async function awaitTimetables(task: Poll): Promise<Timetable[] | null> {
+  const { runtime, ref, feed, state, stopping } = task;
+  const { clock, timetables } = runtime;
   try {
-    const response = await inSpan('fetch', ref, () => host.spend(state, stopping, request));
-    const receivedAtMs = clock();
-    const { feedClock } = state;
-    const reading: Reading = response.modified
-      ? await inSpan('decode', ref, async () =>
-          readBody(runtime, { body: response, receivedAtMs, feedClock, timetables }),
-        )
-      : { result: 'not-modified', feedClock };
-    const timing = { startedAtMs, endedAtMs: receivedAtMs };
-    const next = { ...afterGoodPoll(feed, state, response, timing), feedClock: reading.feedClock };
-    const isRecorded = await recordGoodPoll(turn, next, reading, receivedAtMs);
-    if (response.modified) await releaseBody(response.bytes, reading.result === 'accepted' ? reading.forArchive : null);
-    return isRecorded ? { result: reading.result, isBad: false } : null;
+    const untilMs = clock() + FIRST_IMPORT_WAIT_MS;
+    while (state.lastRequestMs === null && clock() < untilMs && !stopping.aborted) {
+      const status = await timetables.status(ref.network);
+      if (status.inForce || status.state !== 'importing') break;
+      await sleep(LOOK_EVERY_MS);
+    }
+    return await timetables.inUse(ref.network);
   } catch (cause) {
-    if (cause instanceof LeaseLost) return null;
-    if (stopping.aborted && !(cause instanceof InputError)) throw cause;
-    const error = cause instanceof InputError ? cause : ownFault(turn, cause);
-    const next = afterBadPoll(feed, state, error, { startedAtMs, endedAtMs: clock() }, Math.random);
-    return (await recordBadPoll(turn, next, error)) ? { result: error.code, isBad: true } : null;
+    // Trips read without it would have other names and no delays.
+    const message = `The network's timetable could not be loaded: ${messageOf(cause)}`;
+    const error = new InputError('timetable-unavailable', message, 'Check that the database is running.');
+    // No request was made, so there is no publisher to spare, and the wait does not grow.
+    const timing = { startedAtMs: clock(), endedAtMs: clock() };
+    const { trouble } = afterBadPoll(feed, { ...state, trouble: null }, error, timing, Math.random);
+    return fail(task, { ...state, trouble }, error);
   }
 }
 
+/** Decodes the entities only of a body whose header is newer than the last. A bad body throws `InputError`. */
+async function storeBody(task: Poll, polled: PollState, body: RawBody, receivedAtMs: number, timetables: Timetable[]) {
+  const { runtime, ref } = task;
+  const { broker, redact } = runtime;
+  const { verdict, next, accepted } = await inSpan('decode', ref, async () => {
+    const opened = openFeed(body.bytes);
+    const { headerTime, digest } = opened;
+    const { verdict, time, clock } = judgeSnapshot(polled.feedClock, { headerTime, digest, receivedAtMs });
+    const accepted = verdict === 'accepted' && {
+      forArchive: prepareForArchive(runtime, body),
+      ...packSnapshot(opened, time, timetables),
+    };
+    return { verdict, next: { ...polled, feedClock: clock }, accepted };
+  });
+  if (!accepted) return storeResult(task, next, verdict).finally(() => releaseBody(body.bytes, null));
+
+  const { forArchive, matchedShare, plannedShare } = accepted;
+  const findings = [brokenClockFinding(next.feedClock) ?? [], accepted.findings].flat();
+  const review = redactReview({ findings, matchedShare, plannedShare }, redact);
+  // Dead letters quote the feed, and a feed may repeat its key.
+  const rejects = accepted.snapshot.rejects.map((each) => ({
+    ...each,
+    id: redact(each.id),
+    detail: redact(each.detail),
+  }));
+  const snapshot = { ...accepted.snapshot, rejects };
+  const commit = pollCommit(task, next, verdict, {
+    acceptedAtMs: receivedAtMs,
+    snapshotTime: snapshot.time,
+    ...review,
+  });
+  const timetableIds = timetables.map(({ id }) => id);
+  const record = { feed: ref.feed, format: 'gtfs-realtime', time: snapshot.time, receivedAtMs, timetableIds } as const;
+  await archiveIn(commit, runtime, ref.network, record, forArchive);
+  const entry = { message: { type: 'snapshot', snapshot } as const, receivedAtMs, review };
+  const isStored = await appendToInbox(broker, ref, entry, commit);
+  await releaseBody(body.bytes, forArchive);
+  return isStored ? verdict : null;
+}
+
+async function storeResult(task: Poll, next: PollState, result: string, status?: Partial<SourceStatus>) {
+  return (await pollCommit(task, next, result, status).run(task.runtime.broker.redis)) ? result : null;
+}
+
+/** Stores a bad poll, and then fails its job. The stored backoff decides when to try again, and BullMQ never does. */
+async function fail(task: Poll, next: PollState, { code, message, advice }: InputError): Promise<null> {
+  const { clock, log, redact } = task.runtime;
+  const lastError = { code, message: redact(message), advice, atMs: clock() };
+  if (!(await storeResult(task, next, code, { lastError }))) return null;
+  const sentence = sentenceOf(lastError);
+  log[code === task.state.trouble?.code ? 'debug' : 'warn']({ code }, `Feed ${nameOf(task.ref)}: ${sentence}`);
+  throw new ExplainedError(code, sentence);
+}
+
 /** Counted like any bad poll, so that it shows in the feed's status and the publisher is spared by the backoff. */
-function ownFault({ runtime, ref }: Turn, cause: unknown): InputError {
+function ownFault({ runtime, ref }: Poll, cause: unknown): InputError {
   runtime.log.error({ err: cause }, `The poll of ${nameOf(ref)} failed`);
   const advice = "The fault is not the feed's. The fetcher's log has the details.";
   return new InputError('internal-error', `Linepulse could not finish the poll: ${messageOf(cause)}`, advice);
+}
+
+async function pause(task: Poll): Promise<null> {
+  const { runtime, ref, state } = task;
+  await stateCommit(task, { ...state, isPaused: true }, { paused: true }).run(runtime.broker.redis);
+  if (!state.isPaused)
+    runtime.log.warn(`Feed ${nameOf(ref)} is paused until the workers have caught up with their backlog`);
+  return null;
+}
+
+function pollCommit(task: Poll, next: PollState, result: string, status?: Partial<SourceStatus>): Commit {
+  const { runtime, ref, feed } = task;
+  const commit = stateCommit(task, next, {
+    polledAtMs: runtime.clock(),
+    nextPollAtMs: notBeforeMs(feed, next),
+    intervalSeconds: cadenceMs(feed, next) / 1000,
+    failures: next.trouble?.failures ?? 0,
+    paused: false,
+    traceId: currentTraceId(),
+    ...status,
+  });
+  countPoll(commit, runtime.broker.keys(ref.network), ref.feed, result);
+  return commit;
+}
+
+function stateCommit({ runtime, ref, lease }: Poll, next: PollState, status: Partial<SourceStatus>): Commit {
+  const keys = runtime.broker.keys(ref.network);
+  const commit = lease.lastCommit().add('HSET', keys.source(ref.feed), POLL_STATE_FIELD, JSON.stringify(next));
+  writeSourceStatus(commit, keys, ref.feed, status);
+  return commit;
 }

@@ -1,14 +1,14 @@
 import { PassThrough } from 'node:stream';
 import { gzipSync } from 'node:zlib';
-import { range } from '@linepulse/base';
+import { ExplainedError, range } from '@linepulse/base';
 import { type HttpFeed, type NetworkConfig, redactorFor } from '@linepulse/config';
-import { toSeconds } from '@linepulse/model';
 import { OFFSET, peekInbox } from '@linepulse/pipeline';
 import { createLogger, startTracing } from '@linepulse/telemetry';
 import type { Reply, Responder } from '@linepulse/tools/testing/feed-server';
 import { feedBody } from '@linepulse/tools/testing/feeds';
 import { PATIENTLY } from '@linepulse/tools/testing/pipeline';
 import {
+  agePollLease,
   httpFeed,
   inboxSnapshots,
   pollingConfig,
@@ -54,7 +54,8 @@ async function feedThatAnswers(
   };
   const tickAt = (seconds: number, by = poller) => {
     setClock(seconds);
-    return by.tick(REF);
+    // A bad poll is known by its code.
+    return by.tick(REF).catch((error) => (error instanceof ExplainedError ? error.code : Promise.reject(error)));
   };
   return {
     server,
@@ -63,10 +64,11 @@ async function feedThatAnswers(
     setClock,
     tickAt,
     async ticksAt(...times: number[]) {
-      const results: string[] = [];
+      const results: (string | null)[] = [];
       for (const seconds of times) results.push(await tickAt(seconds));
       return results;
     },
+    ageLease: (seconds: number) => agePollLease(runtime, seconds),
     status: () => sourceStatus(runtime),
     nextPollAt: async () => ((await sourceStatus(runtime)).nextPollAtMs ?? 0) / 1000 - T0,
     snapshotTimes: async () => (await inboxSnapshots(runtime)).map(({ time }) => time - T0),
@@ -176,7 +178,7 @@ describe('a bad poll', () => {
     const feed = await feedThatAnswers([refusal, good(T0)]);
     await feed.tickAt(0);
     const other = new Poller(feed.runtime);
-    expect(await feed.tickAt(115, other)).toBe('no-poll');
+    expect(await feed.tickAt(115, other)).toBeNull();
     expect(await feed.tickAt(120, other)).toBe('accepted');
   });
 
@@ -227,7 +229,7 @@ describe('the validators', () => {
     const newer = new Poller({ ...feed.runtime, config: { ...moved, revisionMs: feed.runtime.config.revisionMs + 1 } });
     expect(await feed.tickAt(25, newer)).toBe('regressed');
     expect(feed.conditions().at(-1)).toBeNull();
-    expect(await feed.tickAt(60)).toBe('no-poll');
+    expect(await feed.tickAt(60)).toBeNull();
   });
 });
 
@@ -256,7 +258,7 @@ describe('the cadence', () => {
 
   it('makes up for no polls after a gap, and takes a new interval at once', async () => {
     const feed = await feedThatAnswers([good(T0)], { feed: { intervalSeconds: 600 } });
-    expect(await feed.ticksAt(0, 5_000, 5_010)).toEqual(['accepted', 'duplicate', 'no-poll']);
+    expect(await feed.ticksAt(0, 5_000, 5_010)).toEqual(['accepted', 'duplicate', null]);
     const config = pollingConfig([httpFeed(feed.server.url('/feed'), { intervalSeconds: 10 })]);
     expect(await feed.tickAt(5_010, new Poller({ ...feed.runtime, config }))).toBe('duplicate');
   });
@@ -304,7 +306,7 @@ describe('the lease', () => {
   it('lets one of many fetchers poll', async () => {
     const feed = await feedThatAnswers([good(T0)]);
     const results = await Promise.all(range(8).map(() => feed.tickAt(0, new Poller(feed.runtime))));
-    expect(results.filter((result) => result !== 'no-poll')).toEqual(['accepted']);
+    expect(results.filter((result) => result !== null)).toEqual(['accepted']);
     expect(feed.server.requests()).toHaveLength(1);
   });
 
@@ -316,10 +318,13 @@ describe('the lease', () => {
     const feed = await feedThatAnswers([late.responder, good(T0, { etag: 'kept' })]);
     const frozen = feed.tickAt(0, new Poller({ ...feed.runtime, clock: () => T0 * 1000 }));
     await feed.untilAsked(1);
-    expect(await feed.ticksAt(5, 10)).toEqual(['no-poll', 'accepted']);
+    await feed.ageLease(5);
+    expect(await feed.tickAt(5)).toBeNull();
+    await feed.ageLease(10);
+    expect(await feed.tickAt(10)).toBe('accepted');
     const before = await feed.status();
     late.release();
-    expect(await frozen).toBe('no-poll');
+    expect(await frozen).toBeNull();
     expect(await feed.status()).toEqual(before);
     expect(await feed.snapshotTimes()).toEqual([0]);
     expect(await feed.tickAt(30)).toBe('not-modified');
@@ -330,12 +335,10 @@ describe('the lease', () => {
     const feed = await feedThatAnswers([slow.responder]);
     const polling = feed.tickAt(0);
     await feed.untilAsked(1);
-    feed.setClock(9);
-    const { broker } = feed.runtime;
-    const leaseEnd = async () =>
-      toSeconds(Number(await broker.redis.hget(broker.keys('city').source('trips'), 'lease-until')));
-    await expect.poll(leaseEnd, PATIENTLY).toBe(T0 + 19);
-    expect(await feed.tickAt(12)).toBe('no-poll');
+    const firstEndMs = await feed.ageLease(0);
+    await feed.ageLease(10);
+    await expect.poll(() => feed.ageLease(0), PATIENTLY).toBeGreaterThan(firstEndMs);
+    expect(await feed.tickAt(12)).toBeNull();
     slow.release();
     expect(await polling).toBe('accepted');
   });
@@ -348,7 +351,7 @@ describe('a poll that must wait', () => {
     const setBacklog = (bytes: number) =>
       broker.redis.hset(broker.keys('city').offsets, OFFSET.waitingBytes('rows'), bytes);
     await setBacklog(512 * 2 ** 20);
-    expect(await feed.ticksAt(0, 5)).toEqual(['no-poll', 'no-poll']);
+    expect(await feed.ticksAt(0, 5)).toEqual([null, null]);
     expect(await feed.status()).toMatchObject({ paused: true });
     expect(feed.logged().match(/is paused/g)).toHaveLength(1);
     await setBacklog(0);
@@ -392,7 +395,8 @@ describe('a poll that must wait', () => {
   it('ends at a stop without a request or an error, and gives the lease back', async () => {
     const { feed, polling } = await feedInItsFirstWait(good(T0));
     feed.poller.stop();
-    expect(await polling).toBe('no-poll');
-    expect(await feed.runtime.broker.redis.exists(feed.runtime.broker.keys('city').source('trips'))).toBe(0);
+    expect(await polling).toBeNull();
+    const { broker } = feed.runtime;
+    expect(await broker.redis.keys(broker.keys('city').named('feed:trips:*'))).toEqual([]);
   });
 });

@@ -1,23 +1,44 @@
 import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { getOrCreate } from '@linepulse/base';
-import { type FeedRef, isBacklogged, isNewestConfig, type Runtime } from '@linepulse/pipeline';
-import { inSpan } from '@linepulse/telemetry';
-import { SpanStatusCode } from '@opentelemetry/api';
-import { awaitTimetables } from './await-timetables.ts';
+import { every, together, withLease } from '@linepulse/engine';
+import { type FeedRef, isNewestConfig, type Role, type Runtime } from '@linepulse/pipeline';
 import { HostBudget, hostOf } from './host-budget.ts';
-import { lookAtFeed } from './lease.ts';
 import { tickMs } from './pacing.ts';
-import { poll } from './poll.ts';
-import { addressOf, newPollState, notBeforeMs } from './poll-state.ts';
-import { recordPause } from './record.ts';
-import { nameOf, type PolledFeed, polledFeedsOf, type Turn } from './turn.ts';
+import { type Poll, poll } from './poll.ts';
+import { addressOf, newPollState, notBeforeMs, POLL_STATE_FIELD, type PollState } from './poll-state.ts';
+import { nameOf, polledFeedsOf, reconcileSchedulers } from './schedulers.ts';
 
+const RECONCILE_EVERY_MS = 5_000;
 /** How long a stop waits for requests that are under way. Orchestrators commonly kill after 10 s. */
 const DRAIN_MS = 5_000;
-const NO_POLL = 'no-poll';
 
-type KnownFeed = PolledFeed & { address: string; host: HostBudget };
+type KnownFeed = Pick<Poll, 'ref' | 'feed' | 'host'> & { address: string };
+
+/** Polls every HTTP feed of the config into its inbox. */
+export const startPolling: Role = async (runtime) => {
+  const { broker, config, log } = runtime;
+  const reconcile = async () => {
+    if (await isNewestConfig(broker, 'fetcher', config.revisionMs)) await reconcileSchedulers(runtime);
+  };
+  // Before any tick is taken: after an outage every scheduler is overdue, and their starts must be spread out anew.
+  // A failure is left to the regular round below, which reports it.
+  await reconcile().catch(() => {});
+
+  const poller = new Poller(runtime);
+  // A feed has one tick at work and at most one more looking on, so slow feeds can never fill the worker.
+  const concurrency = 2 * polledFeedsOf(config).length + 1;
+  const running = together(
+    broker.work('poll', (ref) => poller.tick(ref), { concurrency }),
+    every(RECONCILE_EVERY_MS, 'Scheduling the polls', log, reconcile),
+  );
+  return {
+    stop() {
+      poller.stop();
+      return running.stop();
+    },
+  };
+};
 
 /** Answers the ticks of every feed's scheduler. Any number of them may run, in any number of processes. */
 export class Poller {
@@ -27,7 +48,7 @@ export class Poller {
 
   constructor(private readonly runtime: Runtime) {
     const { broker, config } = runtime;
-    const byHost = new Map<string, PolledFeed[]>();
+    const byHost = new Map<string, Pick<Poll, 'ref' | 'feed'>[]>();
     for (const polled of polledFeedsOf(config)) getOrCreate(byHost, hostOf(polled.feed.url), () => []).push(polled);
     for (const [name, feeds] of byHost) {
       const host = new HostBudget(broker, name, { rates: config.hosts, feedCount: feeds.length });
@@ -36,14 +57,14 @@ export class Poller {
     setMaxListeners(0, this.#stopping.signal, this.#abandoned.signal);
   }
 
-  /** Polls the feed if it falls due before its next tick, and gives the poll's result. */
-  async tick(ref: FeedRef): Promise<string> {
+  /** Polls the feed if it falls due before its next tick. Gives null if it does not, and otherwise what `poll` does. */
+  async tick(ref: FeedRef): Promise<string | null> {
     // During a rolling change, the tick may be for a feed that only a newer config has.
     const known = this.#feeds.get(nameOf(ref));
     try {
-      return (known && (await this.#pollIfDue(known))) ?? NO_POLL;
+      return known ? await this.#pollIfDue(known) : null;
     } catch (error) {
-      if (this.#stopping.signal.aborted) return NO_POLL;
+      if (this.#stopping.signal.aborted) return null;
       throw error;
     }
   }
@@ -54,34 +75,25 @@ export class Poller {
     setTimeout(() => this.#abandoned.abort(), DRAIN_MS).unref();
   }
 
-  async #pollIfDue({ address, ...known }: KnownFeed): Promise<string | null> {
+  async #pollIfDue({ address, ref, feed, host }: KnownFeed): Promise<string | null> {
     const { runtime } = this;
-    const { state: stored, leasedUntilMs, withLease } = await lookAtFeed(runtime, known.ref);
+    const { broker, clock, config } = runtime;
+    const keys = broker.keys(ref.network);
+    const readState = () => broker.redis.hget(keys.source(ref.feed), POLL_STATE_FIELD);
+    const json = await readState();
+    const stored: PollState | null = JSON.parse(json ?? 'null');
     const hasMoved = stored !== null && stored.address !== address;
-    if (hasMoved && !(await isNewestConfig(runtime.broker, 'fetcher', runtime.config.revisionMs))) return null;
+    if (hasMoved && !(await isNewestConfig(broker, 'fetcher', config.revisionMs))) return null;
     const state = stored && !hasMoved ? stored : newPollState(address, stored?.feedClock);
 
-    // Waiting out the rest keeps a cadence that is no multiple of the tick, and takes over a lease as it lapses.
-    const waitMs = Math.max(notBeforeMs(known.feed, state), leasedUntilMs) - runtime.clock();
-    if (waitMs >= tickMs(known.feed.intervalSeconds)) return null;
+    // Waiting out the rest keeps a cadence that is no multiple of the tick.
+    const waitMs = notBeforeMs(feed, state) - clock();
+    if (waitMs >= tickMs(feed.intervalSeconds)) return null;
     const signals = { stopping: this.#stopping.signal, abandoned: this.#abandoned.signal };
     if (waitMs > 0) await sleep(waitMs, null, { signal: signals.stopping });
-    return withLease((lease) => takeTurn({ ...known, ...signals, runtime, state, lease }));
+    return withLease(broker.redis, keys.named(`feed:${ref.feed}:poll-lease`), async (lease) =>
+      // Another fetcher may have polled since the state was read.
+      (await readState()) === json ? poll({ runtime, ref, feed, host, state, lease, ...signals }) : null,
+    );
   }
-}
-
-async function takeTurn(turn: Turn): Promise<string | null> {
-  if (await isBacklogged(turn.runtime.broker, turn.ref.network)) {
-    await recordPause(turn);
-    return null;
-  }
-  const timetables = await awaitTimetables(turn);
-  if (!timetables) return null;
-  turn.stopping.throwIfAborted();
-  return inSpan('poll', { ...turn.ref, parent: null }, async (span) => {
-    const outcome = await poll(turn, timetables);
-    span.setAttribute('linepulse.poll.result', outcome?.result ?? 'lease-lost');
-    if (outcome?.isBad) span.setStatus({ code: SpanStatusCode.ERROR, message: outcome.result });
-    return outcome?.result ?? null;
-  });
 }

@@ -1,17 +1,25 @@
+import type { Config } from '@linepulse/config';
 import { Commit } from '@linepulse/engine';
 import { type Broker, type FeedRef, OFFSET, type Runtime } from '@linepulse/pipeline';
 import type { JobSchedulerJson, Queue } from 'bullmq';
 import { startDelayMs, tickMs } from './pacing.ts';
-import { nameOf, polledFeedsOf } from './turn.ts';
 
 const OVERDUE_AFTER_MS = 3_000;
 
 const TICK_OPTIONS = {
   // Otherwise every poll would join the trace of the one before.
   telemetry: { omitContext: true },
-  removeOnComplete: 50,
+  // Of real polls alone: a quarter of an hour for 18 feeds.
+  removeOnComplete: 1_000,
   removeOnFail: 200,
 };
+
+export const nameOf = ({ network, feed }: FeedRef): string => `${network}/${feed}`;
+
+export const polledFeedsOf = (config: Config) =>
+  config.networks.flatMap(({ id: network, feeds }) =>
+    feeds.filter((feed) => feed.kind === 'http').map((feed) => ({ ref: { network, feed: feed.id }, feed })),
+  );
 
 /** Leaves one ticking scheduler for each HTTP feed of the config, and no other. Sound ones are not touched. */
 export async function reconcileSchedulers({ broker, config }: Runtime): Promise<void> {
@@ -23,7 +31,9 @@ export async function reconcileSchedulers({ broker, config }: Runtime): Promise<
     const { key, every, template } = scheduler;
     const feed = wanted.get(key)?.feed;
     if (!feed && template) await forgetIfNeverRead(broker, template.data);
-    if (feed && every === tickMs(feed.intervalSeconds) && (await isTicking(queue, scheduler))) wanted.delete(key);
+    const keepsPolls = template?.opts?.removeOnComplete === TICK_OPTIONS.removeOnComplete;
+    if (feed && keepsPolls && every === tickMs(feed.intervalSeconds) && (await isTicking(queue, scheduler)))
+      wanted.delete(key);
     else unsound.push(key);
   }
   await Promise.all(unsound.map((key) => queue.removeJobScheduler(key)));

@@ -1,4 +1,4 @@
-import { InputError, messageOf } from '@linepulse/base';
+import { ExplainedError, InputError, messageOf, sentenceOf } from '@linepulse/base';
 import type { NetworkConfig } from '@linepulse/config';
 import { every } from '@linepulse/engine';
 import {
@@ -11,7 +11,7 @@ import {
   writeTimetableProgress,
 } from '@linepulse/pipeline';
 import type { Release } from '@linepulse/timetable';
-import { StatusError } from '../http/status-error.ts';
+import { StatusError } from '../http/errors.ts';
 import { ProgressDisplay } from './progress.ts';
 import { refresh } from './refresh.ts';
 import { CHECK_EVERY_MS, isCheckDue, retryDelayMs } from './schedule.ts';
@@ -25,36 +25,45 @@ export async function readSignals({ broker }: Runtime, { id, feeds }: NetworkCon
   return { ...(await readTimetableChecks(broker, id)), matchedShare: shares.length > 0 ? Math.min(...shares) : null };
 }
 
-/** Looks at a network's source if that is due, and records how it went. */
-export async function checkTimetable(runtime: Runtime, config: NetworkConfig, signal: AbortSignal): Promise<void> {
+/** Looks at a network's source if that is due, and gives null if not. A failed check throws its sentence. */
+export async function checkTimetable(runtime: Runtime, config: NetworkConfig, signal: AbortSignal) {
   const { broker, clock, log } = runtime;
   const { id: network, gtfs: source } = config;
   const signals = await readSignals(runtime, config);
-  if (!source || !isCheckDue(signals, clock())) return;
+  if (!source || !isCheckDue(signals, clock())) return null;
   const { last, matchedShare, requestedAtMs } = signals;
   // The request may come from a machine whose clock is ahead.
-  const started = { startedAtMs: Math.max(clock(), requestedAtMs ?? 0), matchedShare };
+  const startedAtMs = Math.max(clock(), requestedAtMs ?? 0);
+  const known = last?.imported ?? null;
+
+  /** Stores how the check went, and replaces the delayed job for the next one. */
+  async function finish(delayMs: number, outcome: Omit<TimetableCheck, 'startedAtMs' | 'nextAtMs'>) {
+    const nextAtMs = clock() + delayMs;
+    await writeTimetableCheck(broker, network, { startedAtMs, nextAtMs, ...outcome });
+    const queue = broker.queue('timetable');
+    if (last) await queue.remove(`${network}@${last.nextAtMs}`);
+    await queue.add(network, { network }, { jobId: `${network}@${nextAtMs}`, delay: delayMs });
+  }
 
   const progress = shareProgress(runtime, network);
-  let check: TimetableCheck;
   try {
     const task = { runtime, network, source, matchedShare, signal, onProgress: progress.report };
-    const { imported, added } = await refresh(task, last?.imported ?? null).finally(progress.hide);
+    const { imported, added } = await refresh(task, known).finally(progress.hide);
     if (added) announce(runtime, network, added);
-    check = { ...started, nextAtMs: clock() + CHECK_EVERY_MS, failures: 0, error: null, imported };
-    if (added) check.matchedShare = null;
+    await finish(CHECK_EVERY_MS, { matchedShare: added ? null : matchedShare, failures: 0, error: null, imported });
+    return added ? 'imported' : 'unchanged';
   } catch (cause) {
-    if (signal.aborted) return await progress.end();
+    if (signal.aborted) return null;
     const error = explain(cause, runtime);
+    const { code } = error;
     const failures = (last?.failures ?? 0) + 1;
     const delayMs = retryDelayMs(failures, cause instanceof StatusError ? cause.retryAfterSeconds : null);
-    log[error.code === last?.error?.code ? 'debug' : 'warn'](
-      { code: error.code },
-      `Timetable of ${network}: ${error.message} ${error.advice ?? ''}`.trim(),
-    );
-    check = { ...started, nextAtMs: clock() + delayMs, failures, error, imported: last?.imported ?? null };
+    log[code === last?.error?.code ? 'debug' : 'warn']({ code }, `Timetable of ${network}: ${sentenceOf(error)}`);
+    await finish(delayMs, { matchedShare, failures, error, imported: known });
+    throw new ExplainedError(code, sentenceOf(error));
+  } finally {
+    await progress.end();
   }
-  await writeTimetableCheck(broker, network, check).finally(progress.end);
 }
 
 /** Shows progress here, and to the API through Redis. */

@@ -1,5 +1,5 @@
 import type { NetworkConfig } from '@linepulse/config';
-import { every, together } from '@linepulse/engine';
+import { every, together, withLease } from '@linepulse/engine';
 import { isNewestConfig, networkOf, type Running, type Runtime, requestTimetableCheck } from '@linepulse/pipeline';
 import { fingerprintOfPath } from '@linepulse/timetable';
 import { checkTimetable, readSignals } from './check.ts';
@@ -13,23 +13,26 @@ const CONCURRENT_CHECKS = 8;
 /** Keeps the timetable of every network with a `gtfs` source up to date. */
 export async function startTimetables(runtime: Runtime, sweepEveryMs = SWEEP_EVERY_MS): Promise<Running> {
   const { broker, clock, config, log } = runtime;
-  const watched = config.networks.filter(({ gtfs }) => gtfs).map((network) => ({ network, isNews: watch(network) }));
+  const watched = config.networks
+    .filter(({ gtfs }) => gtfs)
+    .map((network) => ({ network, hasChanged: watch(network) }));
   const stopping = new AbortController();
 
-  // A sweep in place of a scheduler: what is due follows from stored state, so it also holds after Redis is emptied.
+  // Each check schedules the next. This adds one for a start, changed files, a fall in matched trips, or a lost job.
   async function sweep(): Promise<void> {
     if (watched.length === 0 || !(await isNewestConfig(broker, 'fetcher', config.revisionMs))) return;
-    for (const { network, isNews } of watched) {
-      if (await isNews()) await requestTimetableCheck(broker, network.id, clock());
+    for (const { network, hasChanged } of watched) {
+      if (await hasChanged()) await requestTimetableCheck(broker, network.id, clock());
       if (!isCheckDue(await readSignals(runtime, network), clock())) continue;
       await broker.queue('timetable').add(network.id, { network: network.id }, { deduplication: { id: network.id } });
     }
   }
 
-  async function check({ network }: { network: string }): Promise<void> {
+  async function check({ network }: { network: string }): Promise<string | null> {
     const known = networkOf(runtime, network);
-    if (known && (await isNewestConfig(broker, 'fetcher', config.revisionMs)))
-      await checkTimetable(runtime, known, stopping.signal);
+    if (!known || !(await isNewestConfig(broker, 'fetcher', config.revisionMs))) return null;
+    const key = broker.keys(network).named('timetable:lease');
+    return withLease(broker.redis, key, () => checkTimetable(runtime, known, stopping.signal));
   }
 
   const running = together(
@@ -50,9 +53,9 @@ function watch({ gtfs }: NetworkConfig): () => Promise<boolean> {
   let previous: string | undefined;
   return async () => {
     const current = gtfs && !isUrl(gtfs) ? await fingerprintOfPath(gtfs.location).catch(() => 'unreadable') : 'remote';
-    const isNews = current !== reported && (previous === undefined || current === previous);
+    const hasChanged = current !== reported && (previous === undefined || current === previous);
     previous = current;
-    if (isNews) reported = current;
-    return isNews;
+    if (hasChanged) reported = current;
+    return hasChanged;
   };
 }

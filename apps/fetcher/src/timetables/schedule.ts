@@ -1,5 +1,5 @@
 import { DAY, HOUR, MINUTE } from '@linepulse/model';
-import type { TimetableCheck } from '@linepulse/pipeline';
+import type { TimetableChecks } from '@linepulse/pipeline';
 
 export const CHECK_EVERY_MS = DAY * 1000;
 const FIRST_RETRY_MS = 10_000;
@@ -12,12 +12,7 @@ const WAIT_AFTER_FALL_MS = 15 * MINUTE * 1000;
 /** The timetable that explains a fall may be published hours after it. */
 const WAIT_WHILE_POOR_MS = 2 * HOUR * 1000;
 
-interface Signals {
-  last: TimetableCheck | null;
-  /** When a fetcher last started, or saw the files change. */
-  requestedAtMs: number | null;
-  matchedShare: number | null;
-}
+type Signals = TimetableChecks & { matchedShare: number | null };
 
 export function isCheckDue({ last, requestedAtMs, matchedShare }: Signals, nowMs: number): boolean {
   if (!last || nowMs >= last.nextAtMs || (requestedAtMs ?? 0) > last.startedAtMs) return true;

@@ -6,9 +6,11 @@ import { join } from 'node:path';
 import type { Source } from '@linepulse/config';
 import { HOUR } from '@linepulse/model';
 import type { TimetableProgress } from '@linepulse/pipeline';
-import { fingerprintOfPath, TIMETABLE_LIMITS } from '@linepulse/timetable';
+import type { Logger } from '@linepulse/telemetry';
+import { fingerprintOfPath, importTimetable, TIMETABLE_LIMITS, type Timetable } from '@linepulse/timetable';
 import { fetchToFile } from '../http/fetch.ts';
-import type { Validators } from '../http/types.ts';
+import type { Validators } from '../http/headers.ts';
+import { ProgressDisplay } from './progress.ts';
 
 const DOWNLOAD_TIMEOUT_SECONDS = HOUR / 2;
 
@@ -56,5 +58,23 @@ export async function withLocalCopy<Result>(
     return await use({ path, fingerprint: hash.digest('hex'), validators: response.validators });
   } finally {
     await rm(folder, { recursive: true, force: true });
+  }
+}
+
+/** Imports a path or URL for a command that needs it before anything else, and shows the progress. */
+export async function openTimetable(from: Source | string, log: Logger, signal?: AbortSignal): Promise<Timetable> {
+  const source = typeof from === 'string' ? { location: from, headers: {} } : from;
+  const display = new ProgressDisplay('Timetable', log);
+  const onProgress = (progress: TimetableProgress) => {
+    signal?.throwIfAborted();
+    display.show(progress);
+  };
+  try {
+    return await withLocalCopy(source, { onProgress, signal }, (copy) => {
+      if (!copy) throw new Error('A request without conditions was answered "not modified"');
+      return importTimetable(copy.path, { onProgress: (fraction) => onProgress({ step: 'reading', fraction }) });
+    });
+  } finally {
+    display.close();
   }
 }

@@ -1,6 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { PassThrough } from 'node:stream';
+import { ExplainedError } from '@linepulse/base';
 import type { Source } from '@linepulse/config';
 import { Commit } from '@linepulse/engine';
 import { History, type HistorySource } from '@linepulse/history';
@@ -19,8 +20,8 @@ import { type Tables, timetableFiles, timetableZip } from '@linepulse/tools/test
 import { afterEach, beforeEach, describe, expect, it, vi } from 'vitest';
 import { checkTimetable } from './check.ts';
 import { startTimetables } from './index.ts';
-import { openTimetable } from './open.ts';
 import { ProgressDisplay } from './progress.ts';
+import { openTimetable } from './source.ts';
 
 const runtimes = useRuntimes();
 const log = createLogger({ level: 'silent' });
@@ -50,10 +51,12 @@ async function city(location: string, headers: Source['headers'] = {}) {
   return {
     runtime,
     status: () => runtime.timetables.status('city'),
-    /** Runs the job, which does nothing unless a check is due. */
+    /** Runs the job, which does nothing unless a check is due. A failure is known by its code. */
     checkAfter(seconds: number) {
       nowMs += seconds * 1000;
-      return checkTimetable(runtime, network, new AbortController().signal);
+      return checkTimetable(runtime, network, new AbortController().signal).catch((error) =>
+        error instanceof ExplainedError ? error.code : Promise.reject(error),
+      );
     },
   };
 }
@@ -96,7 +99,7 @@ describe('a timetable at a URL', () => {
     const { runtime, checkAfter, status } = await city(`${url}?token=k-12345678`);
     await checkAfter(0);
     for (const code of ['timetable-not-zip', 'timetable-damaged', 'timetable-no-stop-times']) {
-      await checkAfter(DAY);
+      expect(await checkAfter(DAY)).toBe(code);
       expect(await status()).toMatchObject({ state: 'failed', error: { code, advice: expect.any(String) } });
       expect(JSON.stringify(await status())).not.toContain('k-123');
       expect(await tripsInUse(runtime)).toEqual(['old']);
@@ -115,6 +118,14 @@ describe('a timetable at a URL', () => {
       counts.push(server.requests().length);
     }
     expect(counts).toEqual([1, 1, 2, 2, 3, 3, 4]);
+  });
+
+  it('has one delayed job, for its next check', async () => {
+    const { runtime, checkAfter } = await city(server.serve('/gtfs.zip', { status: 500 }, zipWith('old')));
+    const delays = async () => (await runtime.broker.queue('timetable').getDelayed()).map(({ delay }) => delay / 1000);
+    expect([await checkAfter(0), await delays()]).toEqual(['server-error', [10]]);
+    expect([await checkAfter(10), await delays()]).toEqual(['imported', [DAY]]);
+    expect([await checkAfter(10), await checkAfter(DAY), await delays()]).toEqual([null, 'unchanged', [DAY]]);
   });
 
   it('is checked sooner when trips stop matching, but not too often', async () => {

@@ -9,6 +9,7 @@ import type { Reply, Responder } from '@linepulse/tools/testing/feed-server';
 import { feedBody } from '@linepulse/tools/testing/feeds';
 import { PATIENTLY } from '@linepulse/tools/testing/pipeline';
 import {
+  agePollLease,
   httpFeed,
   inboxSnapshots,
   pollingConfig,
@@ -18,7 +19,7 @@ import {
 import { type TestRuntime, useRuntimes } from '@linepulse/tools/testing/runtime';
 import { startRedisCluster, type TestRedisCluster } from '@linepulse/tools/testing/services/redis';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from 'vitest';
-import { startPolling } from './index.ts';
+import { startPolling } from './poller.ts';
 import { reconcileSchedulers } from './schedulers.ts';
 
 const runtimes = useRuntimes();
@@ -56,6 +57,14 @@ describe('the schedulers', () => {
     const jobs = await runtime.broker.queue('poll').getJobs();
     expect(jobs.map(({ data }) => data)).toContainEqual({ network: 'city', feed: 'new' });
     expect(JSON.stringify(jobs)).not.toContain('k-123');
+  });
+
+  it('are made anew where they keep too few polls', async () => {
+    const runtime = await runtimes.open({ config: pollingConfig([unpolled('trips')]) });
+    const queue = runtime.broker.queue('poll');
+    await queue.upsertJobScheduler('city/trips', { every: 5_000 }, { opts: { removeOnComplete: 50 } });
+    await reconcileSchedulers(runtime);
+    expect(await queue.getJobSchedulers()).toMatchObject([{ template: { opts: { removeOnComplete: 1_000 } } }]);
   });
 
   it('start many feeds spread out', async () => {
@@ -148,12 +157,13 @@ describe('a fetcher process in the middle of a poll', () => {
   async function inMidPoll(first: Reply) {
     const server = await testFeedServer();
     const url = server.serve('/feed', first, counting);
-    // This process's clock is ahead, so that the other's lease lapses without a long wait.
-    const runtime = await runtimes.open({ clock: () => Date.now() + 9_000 });
+    const runtime = await runtimes.open();
     const fetcher = spawnFetcher(runtime, url);
     await expect.poll(() => server.requests().length, PATIENTLY).toBe(1);
-    const takeOver = () =>
-      runtime.start(() => startPolling({ ...runtime, config: pollingConfig([httpFeed(url, FAST)]) }));
+    const takeOver = async () => {
+      await agePollLease(runtime, 9);
+      return runtime.start(() => startPolling({ ...runtime, config: pollingConfig([httpFeed(url, FAST)]) }));
+    };
     return { runtime, fetcher, takeOver };
   }
 

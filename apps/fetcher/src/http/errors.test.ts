@@ -6,7 +6,7 @@ import { promisify } from 'node:util';
 import { type Certificate, makeCertificate } from '@linepulse/tools/testing/certificates';
 import { startFeedServer } from '@linepulse/tools/testing/feed-server';
 import { expect, it, onTestFinished } from 'vitest';
-import { networkError } from './network-error.ts';
+import { networkError } from './errors.ts';
 
 const address = '127.0.0.1';
 const root = makeCertificate('Root');
