@@ -4,7 +4,6 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { constants, gzipSync } from 'node:zlib';
 import { at } from '@linepulse/base';
 import { readSourceStatus, readTimetableChecks } from '@linepulse/pipeline';
-import { mergeVisitNews } from '@linepulse/statistics/visits';
 import { Database } from '@linepulse/store';
 import { cpuMsOf } from './harness/measure.ts';
 import type { Benchmark, Defer } from './harness/report.ts';
@@ -99,17 +98,12 @@ const hfp: Benchmark = async (defer, { rate }) => {
   };
   const db = new Database(databaseUrl);
   defer(() => db.close());
-  // No window ends meanwhile, so the visits are merged here, at the cost that the writer would have.
-  const merge = () => cpuMsOf(() => mergeVisitNews(db, FEED.network));
   await play(0, WARM_UP_SECONDS);
-  const pause = sleep(startMs + (WARM_UP_SECONDS + PAUSE_SECONDS) * 1000 - Date.now());
-  await Promise.all([pause, sleep((PAUSE_SECONDS - 3) * 1000).then(merge)]);
-  let mergeMs = 0;
+  await sleep(startMs + (WARM_UP_SECONDS + PAUSE_SECONDS) * 1000 - Date.now());
   const bareBefore = await bareUsage();
   const cpu = await cpuOf(async () => {
     await play(WARM_UP_SECONDS, seconds.length);
     await catchUp();
-    mergeMs = await merge();
   });
 
   const bareAfter = await bareUsage();
@@ -118,7 +112,7 @@ const hfp: Benchmark = async (defer, { rate }) => {
   const { count } = at(await db.query<{ count: number }>('SELECT count(*)::int FROM positions'), 0);
   const measured = total(seconds.slice(WARM_UP_SECONDS), 'messages');
   const each = (cpuMs: number) => (1000 * cpuMs) / measured;
-  const ours = each(cpu.workers + mergeMs + cpu.redis) - compression;
+  const ours = each(cpu.workers + cpu.redis) - compression;
   const lost = Math.abs(total(seconds, 'positions') - count);
   return [
     { what: 'Messages published', value: measured / (seconds.length - WARM_UP_SECONDS), unit: 'a second' },

@@ -2,13 +2,13 @@ import { at, getOrCreate } from '@linepulse/base';
 import { type HistorySource, loadSummaries, summariseSome } from '@linepulse/history';
 import { DAY, HOUR, serviceDayStart, tripKey } from '@linepulse/model';
 import type { City, TrueVisit } from '@linepulse/simulator';
-import { type Candidate, hashOfLine, packTrip, type Sighting, storeWatches } from '@linepulse/statistics/visits';
+import { type Candidate, hashOfLine, packTrip, storeWatches, type TripRecord } from '@linepulse/statistics/visits';
 import type { Database } from '@linepulse/store';
 import type { Timetable } from '@linepulse/timetable';
 
 const TRIPS_PER_INSERT = 1_000;
 
-function sightingOf(calls: TrueVisit[], timetable: Timetable): Sighting {
+function recordOf(calls: TrueVisit[], timetable: Timetable): TripRecord {
   const { tripId, serviceDate, startTime, line, direction, plannedDeparture: start, outcome } = at(calls, 0);
   const timings = timetable.trip(tripId)?.pattern.timings;
   const isTimed = startTime === null;
@@ -55,7 +55,7 @@ export async function loadDay(db: Database, network: string, city: City, timetab
   const trips = new Map<string, TrueVisit[]>();
   const insert = async () => {
     const rows = [...trips.values()].map((calls) =>
-      packTrip(network, { trip: sightingOf(calls, timetable), evidence: null }),
+      packTrip(network, { trip: recordOf(calls, timetable), evidence: null }),
     );
     trips.clear();
     await db.query('INSERT INTO observed_trips SELECT * FROM json_populate_recordset(NULL::observed_trips, $1)', [

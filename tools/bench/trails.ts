@@ -4,7 +4,7 @@ import { Commit } from '@linepulse/engine';
 import { HfpReader } from '@linepulse/formats/hfp';
 import { HOUR, MINUTE } from '@linepulse/model';
 import { appendToTrail, Broker } from '@linepulse/pipeline';
-import { follow, newFollowed, newJourneysState } from '@linepulse/statistics/positions';
+import { follow, newFollowed, newFollowingState } from '@linepulse/statistics/positions';
 import { createLogger } from '@linepulse/telemetry';
 import { startRestartableRedis } from '../testing/services/redis.ts';
 import type { Benchmark } from './harness/report.ts';
@@ -36,7 +36,7 @@ const trails: Benchmark = async (defer) => {
   defer(() => broker.close());
   const { pipeline, retention } = configFor([], {});
   const city = cityFor(VEHICLES);
-  const [reader, differ, journeys] = [new HfpReader(city.timeZone), newDifferState(), newJourneysState()];
+  const [reader, differ, journeys] = [new HfpReader(city.timeZone), newDifferState(), newFollowingState()];
 
   const expiresAt = new Map<string, number>();
   let published = 0;

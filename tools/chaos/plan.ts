@@ -12,7 +12,7 @@ export const MOMENTS = {
   'storing a diff': { role: 'differ', texts: [COMMIT, 'differ-cursor'] },
   'storing a shard': { role: 'aggregator', texts: [COMMIT, 'shard-cursor'] },
   'writing a window': { role: 'aggregator', texts: ['INSERT INTO window_spans'] },
-  'merging visits': { role: 'aggregator', texts: ['DELETE FROM arriving_visits'] },
+  'merging visits': { role: 'aggregator', texts: ['INSERT INTO observed_trips'] },
   'letting a window go': { role: 'aggregator', texts: [COMMIT, ':samples:', '\x03DEL'] },
   'ending a transaction': { role: 'aggregator', texts: ['COMMIT'] },
   'trimming the outbox': { role: 'aggregator', texts: [COMMIT, 'outbox-rows', 'XDEL'] },

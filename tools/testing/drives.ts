@@ -1,5 +1,4 @@
 import type { Snapshot, Vehicle } from '@linepulse/model';
-import { type PackedPositions, type Position, PositionRuns } from '@linepulse/statistics/positions';
 import { aSnapshot, aTrip, aVehicle, EIGHT_O_CLOCK } from './entities.ts';
 
 // On the equator, a metre is the same number of degrees in both directions.
@@ -54,9 +53,3 @@ export const strips = (edges: Record<string, [west: number, east: number]>): str
       geometry: { type: 'Polygon', coordinates: [rectangle(west, east)] },
     })),
   });
-
-export function packPositions(positions: readonly Position[]): PackedPositions[] {
-  const runs = new PositionRuns();
-  positions.reduce((place, position) => runs.add(position, place), 0);
-  return runs.packed;
-}

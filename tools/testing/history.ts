@@ -1,9 +1,9 @@
 import { journeysSeen, type LineDay, lineDayOf } from '@linepulse/history';
 import { localDate, secondsOfGtfsTime, serviceDayStart } from '@linepulse/model';
 import type { Runtime } from '@linepulse/pipeline';
-import { type Candidate, Coverage, hashOfLine, type Sighting, storeWatches } from '@linepulse/statistics/visits';
+import { type Candidate, Coverage, hashOfLine, storeWatches, type TripRecord } from '@linepulse/statistics/visits';
 import type { Timetable } from '@linepulse/timetable';
-import { aSighting, aVisit } from './visits.ts';
+import { aTripRecord, aVisit } from './visits.ts';
 
 export const MONDAY = '20260105';
 
@@ -17,8 +17,8 @@ export function seenTrip(
   timetable: Timetable | null,
   tripId: string,
   calls: string,
-  overrides: Partial<Sighting> = {},
-): Sighting {
+  overrides: Partial<TripRecord> = {},
+): TripRecord {
   const [date, zone] = [overrides.serviceDate ?? MONDAY, timetable?.timeZone ?? 'UTC'];
   const planned = timetable?.trip(tripId);
   const dayStart = serviceDayStart(date, zone);
@@ -46,7 +46,7 @@ export function seenTrip(
     timetableId: isTimed ? timetable?.id : null,
   };
   const key = overrides.startTime ? { key: `${tripId}~${date}~${overrides.startTime}` } : {};
-  return aSighting(tripId, { ...name, ...key, firstSeen: seen, lastSeen: seen, visits, ...overrides });
+  return aTripRecord(tripId, { ...name, ...key, firstSeen: seen, lastSeen: seen, visits, ...overrides });
 }
 
 /** Records that a feed of the network `city` gave snapshots all through a time. */
@@ -62,7 +62,7 @@ export function watched(
 }
 
 /** Line `r1` on the day of the trips given. It was watched all day, or else in stretches such as `07:00-09:00`. */
-export function lineDayFrom(timetable: Timetable | null, seen: Sighting[], watched = ['00:00-30:00']): LineDay {
+export function lineDayFrom(timetable: Timetable | null, seen: TripRecord[], watched = ['00:00-30:00']): LineDay {
   const day = { date: seen[0]?.serviceDate ?? MONDAY, timeZone: timetable?.timeZone ?? 'UTC', timetable };
   const instant = (time: string) => timeOn(time, day.date, day.timeZone);
   const coverage = new Coverage(watched.map((text) => [instant(text.slice(0, 5)), instant(text.slice(6))]));

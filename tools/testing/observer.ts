@@ -6,8 +6,8 @@ import type { Publication, Snapshot } from '@linepulse/model';
 import {
   newObserverState,
   observe,
-  type Sighting,
   settleTrips,
+  type TripRecord,
   type Visit,
   visitsOf,
 } from '@linepulse/statistics/visits';
@@ -18,7 +18,7 @@ const OPTIONS = { heartbeatSeconds: 60, evictAfterPolls: 30 };
 /** The pure cores from a feed's body to its visits, with no Redis or database between them. */
 export class Observer {
   readonly state = newObserverState();
-  readonly sightings: Sighting[] = [];
+  readonly records: TripRecord[] = [];
   readonly #differs = new Map<string, DifferState>();
   readonly #hfp = new HfpReader();
 
@@ -43,7 +43,7 @@ export class Observer {
   publish(publication: Publication, feed = 'feed'): void {
     const inUse = this.#timetables;
     const around = { inUse, byId: new Map(inUse.map((one) => [one.id, one])), timeZone: inUse[0]?.timeZone ?? 'UTC' };
-    for (const sighting of observe(this.state, feed, publication, around)) this.sightings.push(sighting);
+    for (const record of observe(this.state, feed, publication, around)) this.records.push(record);
   }
 
   differ(feed: string): DifferState {
@@ -57,8 +57,8 @@ export class Observer {
     return this;
   }
 
-  get trips(): Sighting[] {
-    return settleTrips(this.sightings).map(({ trip }) => trip);
+  get trips(): TripRecord[] {
+    return settleTrips(this.records).map(({ trip }) => trip);
   }
 
   get visits(): Visit[] {

@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { type Config, configFor, type NetworkConfig, redactorFor } from '@linepulse/config';
 import { openRuntime, type Role, type Runtime, type RuntimeOptions } from '@linepulse/pipeline';
 import { createLogger } from '@linepulse/telemetry';
+import { upgradeDatabase9 } from '@linepulse/upgrades';
 import { afterAll, beforeAll, onTestFinished } from 'vitest';
 import { startPostgres, type TestPostgres } from './services/postgres.ts';
 import { startRedis, type TestRedis } from './services/redis.ts';
@@ -54,7 +55,7 @@ export function useRuntimes(): { open(overrides?: Partial<RuntimeOptions>): Prom
         dataDir: overrides.dataDir ?? scratchFolder(),
         ...overrides,
       };
-      const runtime = await openRuntime(options);
+      const runtime = await openRuntime({ ...options, upgradeDatabase: upgradeDatabase9 });
       onTestFinished(runtime.close);
       const start = async (...roles: Role[]) => {
         const running = await Promise.all(roles.map((role) => role(runtime)));

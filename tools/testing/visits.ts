@@ -1,4 +1,4 @@
-import type { Candidate, Sighting } from '@linepulse/statistics/visits';
+import type { Candidate, TripRecord } from '@linepulse/statistics/visits';
 import { EIGHT_O_CLOCK } from './entities.ts';
 
 /** A visit from positions, planned at eight o'clock and made on time, unless told otherwise. */
@@ -16,8 +16,8 @@ export function aVisit(stop: string, sequence: number | null, overrides: Partial
   return { stop, station: stop, sequence, ...planned, ...actual, ...rest, ...overrides };
 }
 
-/** A trip of line `r7`, as `storeSightings` takes it. */
-export function aSighting(tripId: string, overrides: Partial<Sighting> = {}): Sighting {
+/** A trip of line `r7`, as `storeTripRecords` takes it. */
+export function aTripRecord(tripId: string, overrides: Partial<TripRecord> = {}): TripRecord {
   const serviceDate = overrides.serviceDate ?? '20260105';
   const name = { key: `${tripId}~${serviceDate}`, tripId, serviceDate, startTime: null, isDated: true };
   const seen = { firstSeen: EIGHT_O_CLOCK, lastSeen: EIGHT_O_CLOCK, status: 'listed', statusAt: null } as const;

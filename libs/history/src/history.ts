@@ -7,7 +7,6 @@ import {
   latestDayOfData,
   linesSeenOn,
   loadFeedRecords,
-  mergeVisitNews,
   observedDays,
   type Stretch,
 } from '@linepulse/statistics/visits';
@@ -60,14 +59,7 @@ export class History {
     readonly signal: AbortSignal | undefined,
   ) {}
 
-  /** With every visit that has reached the database, if that can be written. Else it is whole up to the last merge. */
   static async open(source: HistorySource, network: HistoryNetwork, signal?: AbortSignal) {
-    await mergeVisitNews(source.db, network.id).catch(() => {});
-    return History.asMerged(source, network, signal);
-  }
-
-  /** It may lack the visits of the last few minutes. */
-  static async asMerged(source: HistorySource, network: HistoryNetwork, signal?: AbortSignal) {
     const releases = await loadReleases(source.db, network.id);
     const timeZone = zoneOf(releaseInForce(releases, source.clock())?.timetable, network);
     return new History(source, network.id, timeZone, releases, signal);

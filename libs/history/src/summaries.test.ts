@@ -1,5 +1,5 @@
 import { range } from '@linepulse/base';
-import { deleteObservedDay, type Sighting, storeSightings } from '@linepulse/statistics/visits';
+import { deleteObservedDay, storeTripRecords, type TripRecord } from '@linepulse/statistics/visits';
 import { addRelease, storeTimetable } from '@linepulse/store';
 import { serializeTimetable, summaryOf } from '@linepulse/timetable';
 import { MONDAY, seenTrip, timeOn, watched } from '@linepulse/tools/testing/history';
@@ -26,7 +26,7 @@ async function openCity(now: string) {
   const runtime = await runtimes.open({ clock: () => timeOn(now) * 1000 });
   await runtime.timetables.adopt('city', timetable);
   await watched(runtime, timeOn('07:00'), timeOn('08:30'));
-  const store = (...trips: Sighting[]) => storeSightings(runtime.db, 'city', trips, 0);
+  const store = (...trips: TripRecord[]) => storeTripRecords(runtime.db, 'city', trips, 0);
   await store(seenTrip(timetable, 't1', 'A 07:58, B 08:15, C 08:50'), seenTrip(timetable, 't2', 'A 08:06'));
   async function ask(by: Facet[] = [], standard: Partial<Standard> = {}) {
     const history = await History.open(runtime, CITY);

@@ -59,7 +59,7 @@ async function advance(history: History, stored: StoredDay, summary: DaySummary 
 
 /** Takes one bounded step on the latest finished day without a sound summary, and says whether there was one. */
 export async function summariseSome(source: HistorySource, network: HistoryNetwork): Promise<boolean> {
-  const history = await History.asMerged(source, network);
+  const history = await History.open(source, network);
   const summaries = await loadSummaries(source.db, network.id);
   for (const day of (await history.days({ fromDate: '19700101', toDate: '29991231' })).reverse()) {
     const isQuiet = day.writtenAt.getTime() / 1000 + QUIET_SECONDS <= history.now;

@@ -3,14 +3,14 @@ import { type Codec, compressedJson } from '@linepulse/codecs';
 import type { FeedQualityHour } from '@linepulse/diff';
 import { Commit, readStream } from '@linepulse/engine';
 import { type PackedPositions, positionCountOf } from '@linepulse/statistics/positions';
-import { packVisitNews, unpackVisitNews, type VisitNews } from '@linepulse/statistics/visits';
+import { VISIT_BATCH, type VisitBatch } from '@linepulse/statistics/visits';
 import type { Broker } from './broker.ts';
 import type { NetworkKeys } from './keys.ts';
 import { OFFSET } from './offsets.ts';
 
 /** What reaches the database through the outbox, by the name of its kind. */
 export interface OutboxLoads {
-  visits: VisitNews;
+  visits: VisitBatch;
   quality: FeedQualityHour[];
   positions: PackedPositions[];
 }
@@ -25,9 +25,8 @@ export interface OutboxEntry {
 
 const KINDS: { [Kind in OutboxKind]: Codec<OutboxLoads[Kind]> & { rowsIn(load: OutboxLoads[Kind]): number } } = {
   visits: {
-    encode: packVisitNews,
-    decode: unpackVisitNews,
-    rowsIn: ({ sightings, watches }) => sightings.length + watches.length,
+    ...VISIT_BATCH,
+    rowsIn: ({ records, watches }) => records.length + watches.length,
   },
   quality: { ...compressedJson(), rowsIn: (hours) => hours.length },
   positions: { ...compressedJson(), rowsIn: (rows) => rows.reduce((sum, row) => sum + positionCountOf(row), 0) },

@@ -1,6 +1,6 @@
 import type { Config, NetworkConfig } from '@linepulse/config';
 import type { Clock } from '@linepulse/model';
-import { Database } from '@linepulse/store';
+import { Database, type DatabaseUpgrade } from '@linepulse/store';
 import type { Logger } from '@linepulse/telemetry';
 import { Broker } from './broker.ts';
 import { Timetables } from './timetables.ts';
@@ -32,12 +32,19 @@ export interface RuntimeOptions extends Pick<Runtime, 'config' | 'clock' | 'log'
   redisUrl: string;
   redisPrefix: string;
   databaseUrl: string;
+  upgradeDatabase?: DatabaseUpgrade;
 }
 
 /** Connects to Redis at once, and to the database when it is first needed. */
-export async function openRuntime({ redisUrl, redisPrefix, databaseUrl, ...given }: RuntimeOptions): Promise<Runtime> {
+export async function openRuntime({
+  redisUrl,
+  redisPrefix,
+  databaseUrl,
+  upgradeDatabase,
+  ...given
+}: RuntimeOptions): Promise<Runtime> {
   const broker = await Broker.open({ url: redisUrl, prefix: redisPrefix, log: given.log });
-  const db = new Database(databaseUrl);
+  const db = new Database(databaseUrl, upgradeDatabase);
   const close = async () => {
     await Promise.all([broker.close(), db.close()]);
   };

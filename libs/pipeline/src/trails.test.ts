@@ -2,7 +2,7 @@ import { range } from '@linepulse/base';
 import { diffSnapshot, newDifferState } from '@linepulse/diff';
 import { Commit } from '@linepulse/engine';
 import { HOUR } from '@linepulse/model';
-import { follow, newFollowed, newJourneysState } from '@linepulse/statistics/positions';
+import { follow, newFollowed, newFollowingState } from '@linepulse/statistics/positions';
 import { drive, snapshotsOf, steadily } from '@linepulse/tools/testing/drives';
 import { aTrip, EIGHT_O_CLOCK as T } from '@linepulse/tools/testing/entities';
 import { useRuntimes } from '@linepulse/tools/testing/runtime';
@@ -17,7 +17,7 @@ const reports = steadily({ start: START, seconds: END - START, every: 1 });
 
 it.each([1, 7, 180, 181, 1_000])('has the last 180 points, and one each 30 s before, at %i a step', async (perStep) => {
   const { broker } = await runtimes.open({ databaseUrl: 'postgres://unused' });
-  const [differ, journeys] = [newDifferState(), newJourneysState()];
+  const [differ, journeys] = [newDifferState(), newFollowingState()];
   const snapshots = snapshotsOf(drive('v1', reports));
   while (snapshots.length > 0) {
     const [followed, commit] = [newFollowed(), new Commit()];

@@ -2,7 +2,7 @@ import { at, range } from '@linepulse/base';
 import type { Commit } from '@linepulse/engine';
 import { floorTo, joinKey, MINUTE } from '@linepulse/model';
 import {
-  joinTracks,
+  joinTrails,
   POINT_BYTES,
   type TrailPoint,
   type TrailUpdate,
@@ -18,7 +18,7 @@ const RING_POINTS = 180;
 const CHUNK_SECONDS = 30 * MINUTE;
 const MAX_TRACKS_PER_TRAIL = 50;
 
-type Track = TrailUpdate['track'];
+type Track = TrailUpdate['trail'];
 
 const chunkOf = (points: Buffer, offset: number): number => floorTo(timeOfPoint(points, offset), CHUNK_SECONDS);
 
@@ -29,7 +29,7 @@ const pointsKeyStem = (keys: NetworkKeys, { journey, feed, vehicle }: Track) =>
   keys.named(`trail:${joinKey(feed, vehicle)}:${journey}:`);
 
 export function appendToTrail(commit: Commit, keys: NetworkKeys, update: TrailUpdate, keepSeconds: number): void {
-  const { track, alias, points, countBefore, kept, keptBefore, isLast } = update;
+  const { trail: track, alias, points, countBefore, kept, keptBefore, isLast } = update;
   const stem = pointsKeyStem(keys, track);
   const ring = `${stem}ring`;
   // Filled from its end, the ring has its full size at once. Redis would double a string that grew.
@@ -77,5 +77,5 @@ export async function readTrail(
     const points = strings.flatMap((bytes) => (bytes ? unpackPoints(bytes) : []));
     return points.map((point) => ({ ...point, vehicle: track.vehicle }));
   });
-  return joinTracks(await Promise.all(tracks), spanSeconds);
+  return joinTrails(await Promise.all(tracks), spanSeconds);
 }

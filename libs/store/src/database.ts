@@ -1,9 +1,12 @@
 import { at, ExplainedError, messageOf } from '@linepulse/base';
 import pg from 'pg';
-import { formatsOf, migrate } from './migrate.ts';
+import { formatsOf, migrate, type Query } from './migrate.ts';
 
-/** Runs one statement. Values always go in `parameters`, never into the text. */
-export type Query = <Row = unknown>(sql: string, parameters?: unknown[]) => Promise<Row[]>;
+export type { Query };
+export type Transactions = Pick<Database, 'transaction'>;
+
+/** What the migrations leave to code. It runs after them, in their transaction and under their lock. */
+export type DatabaseUpgrade = (query: Query) => Promise<void>;
 
 /**
  * PostgreSQL, embedded or a server. Every statement runs in a transaction, reads included: outside one, the embedded
@@ -13,7 +16,10 @@ export class Database {
   readonly #pool: pg.Pool;
   #migrated: Promise<void> | undefined;
 
-  constructor(url: string) {
+  constructor(
+    url: string,
+    private readonly upgrade?: DatabaseUpgrade,
+  ) {
     this.#pool = new pg.Pool({
       connectionString: url,
       max: 4,
@@ -30,10 +36,12 @@ export class Database {
 
   /** Brings the schema up to date, once. After a failure the next call tries again. */
   ready(): Promise<void> {
-    this.#migrated ??= this.#inTransaction(migrate).catch((error) => {
-      this.#migrated = undefined;
-      throw error;
-    });
+    this.#migrated ??= this.#inTransaction((query) => migrate(query).then(() => this.upgrade?.(query))).catch(
+      (error) => {
+        this.#migrated = undefined;
+        throw error;
+      },
+    );
     return this.#migrated;
   }
 

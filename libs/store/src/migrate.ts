@@ -1,7 +1,9 @@
 import { fileURLToPath } from 'node:url';
 import { InputError } from '@linepulse/base';
 import Postgrator from 'postgrator';
-import type { Query } from './database.ts';
+
+/** Runs one statement. Values always go in `parameters`, never into the text. */
+export type Query = <Row = unknown>(sql: string, parameters?: unknown[]) => Promise<Row[]>;
 
 const FOLDER = fileURLToPath(new URL('../../../libs/store/migrations', import.meta.url));
 

@@ -1,6 +1,6 @@
 import type { StreamEntry } from '@linepulse/engine';
 import { type ChangeEntry, decodeChanges } from '@linepulse/pipeline';
-import { follow, newAreasState, newFollowed, newJourneysState } from '@linepulse/statistics/positions';
+import { follow, newAreasState, newFollowed, newFollowingState } from '@linepulse/statistics/positions';
 import { newObserverState, newWatchState } from '@linepulse/statistics/visits';
 import { newSamplerState } from '@linepulse/statistics/windows';
 import { storeFollowed, sumFollowed } from './positions.ts';
@@ -13,7 +13,7 @@ export const newShardState = () => ({
   ...newSamplerState(),
   ...newObserverState(),
   ...newWatchState(),
-  ...newJourneysState(),
+  ...newFollowingState(),
   ...newAreasState(),
 });
 

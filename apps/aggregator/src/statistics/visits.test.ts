@@ -3,7 +3,7 @@ import { startDiffer } from '@linepulse/differ';
 import { openFeed, readSnapshot } from '@linepulse/formats/gtfs-realtime';
 import { MINUTE } from '@linepulse/model';
 import { createCity } from '@linepulse/simulator';
-import { loadTrips, mergeVisitNews } from '@linepulse/statistics/visits';
+import { loadTrips } from '@linepulse/statistics/visits';
 import { EIGHT_O_CLOCK as T } from '@linepulse/tools/testing/entities';
 import { PATIENTLY, send, sendSnapshot, untilDrained } from '@linepulse/tools/testing/pipeline';
 import { type TestRuntime, testConfig, testNetwork, useRuntimes } from '@linepulse/tools/testing/runtime';
@@ -31,7 +31,6 @@ const poll = (runtime: TestRuntime, feed: (typeof FEEDS)[number], time: number) 
 async function finalTrips(runtime: TestRuntime) {
   for (const feed of FEEDS) await send(runtime, { type: 'end', time: 0, retire: false }, feed);
   await untilDrained(runtime);
-  await mergeVisitNews(runtime.db, 'city');
   return loadTrips(runtime.db, { network: 'city' }, { limit: 1_000 });
 }
 

@@ -1,5 +1,5 @@
 import { startDiffer } from '@linepulse/differ';
-import { hashOfLine, loadFeedRecords, mergeVisitNews } from '@linepulse/statistics/visits';
+import { hashOfLine, loadFeedRecords } from '@linepulse/statistics/visits';
 import { aSnapshot, aTrip, EIGHT_O_CLOCK as T } from '@linepulse/tools/testing/entities';
 import { sendSnapshot, untilDrained } from '@linepulse/tools/testing/pipeline';
 import { useRuntimes } from '@linepulse/tools/testing/runtime';
@@ -20,7 +20,6 @@ it('records to the second when a feed was watched, through a restart and an outa
     await untilDrained(runtime);
     await workers.stop();
   }
-  await mergeVisitNews(runtime.db, 'city');
   const [record] = await loadFeedRecords(runtime.db, 'city', '20260105', '20260105');
   expect(record?.stretches.map((ends) => ends.map((time) => time - T).join('–'))).toEqual(['7–60', '1000–1031']);
   expect(record?.lines).toEqual([[hashOfLine('r9'), '20260105']]);

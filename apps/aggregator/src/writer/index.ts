@@ -1,6 +1,4 @@
 import { OFFSET, Offsets, type Running, type Runtime, runActors } from '@linepulse/pipeline';
-import { mergeVisitNews } from '@linepulse/statistics/visits';
-import fastq from 'fastq';
 import { writeOutbox } from './outbox.ts';
 import { dueWindows, writeWindows } from './windows.ts';
 
@@ -10,8 +8,6 @@ export const WRITE_AT_ROWS = 10_000;
 
 /** One writer for each network copies finished rows from Redis to PostgreSQL. While the database is down, they wait. */
 export function startWriter(runtime: Runtime): Running {
-  // Every network's window ends at the same moment, and merges side by side would leave the polls no turn.
-  const merges = fastq.promise((network: string) => mergeVisitNews(runtime.db, network), 1);
   return runActors(runtime, {
     queue: 'write',
     sweepEveryMs: WRITE_EVERY_MS,
@@ -22,9 +18,8 @@ export function startWriter(runtime: Runtime): Running {
     create:
       ({ network }) =>
       async () => {
-        const hasEndedWindow = await writeWindows(runtime, network);
+        await writeWindows(runtime, network);
         await writeOutbox(runtime, network);
-        if (hasEndedWindow) await merges.push(network);
         return (await Offsets.read(runtime.broker, network)).count(OFFSET.outboxRows) >= WRITE_AT_ROWS;
       },
   });

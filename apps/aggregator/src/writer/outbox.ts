@@ -1,14 +1,14 @@
 import { loadsOf, type OutboxEntry, type OutboxKind, peekOutbox, type Runtime, trimOutbox } from '@linepulse/pipeline';
 import { storePositions } from '@linepulse/statistics/positions';
 import { storeQuality } from '@linepulse/statistics/quality';
-import { storeVisitNews } from '@linepulse/statistics/visits';
+import { storeVisitBatches } from '@linepulse/statistics/visits';
 
 /** Stores entries of one kind in bulk. They may come twice, and after later ones, so neither may change the result. */
 type Sink = (runtime: Runtime, network: string, entries: OutboxEntry[]) => Promise<void>;
 
 const SINKS: Record<OutboxKind, Sink> = {
   async visits({ db, config, clock }, network, entries) {
-    if (config.retention.visitsSeconds > 0) await storeVisitNews(db, network, entries, clock());
+    if (config.retention.visitsSeconds > 0) await storeVisitBatches(db, network, loadsOf('visits', entries), clock());
   },
   quality: ({ db, clock }, network, entries) => storeQuality(db, network, loadsOf('quality', entries).flat(), clock()),
   positions: ({ db, clock }, network, entries) =>

@@ -15,7 +15,7 @@ function schemaOf({ type, traits }: Field): z.ZodType {
   return traits.description ? schema.describe(traits.description) : schema;
 }
 
-const shapeOf = <List extends FieldList>(list: List) =>
+export const shapeOf = <List extends FieldList>(list: List) =>
   Object.fromEntries(shownFields(list).map(([name, field]) => [name, schemaOf(field)])) as {
     [Name in keyof ShownOf<List>]: z.ZodType<ShownOf<List>[Name], ShownOf<List>[Name]>;
   };

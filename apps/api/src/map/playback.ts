@@ -1,8 +1,15 @@
 import { getOrCreate } from '@linepulse/base';
 import { floorTo } from '@linepulse/model';
-import type { Position } from '@linepulse/statistics/positions';
+import { FIX, FIX_NAMES, type Position } from '@linepulse/statistics/positions';
 import { z } from 'zod';
-import { number, text } from '../http/fields.ts';
+import { text } from '../http/fields.ts';
+import { shapeOf } from '../live/shapes.ts';
+
+const fixShape = shapeOf(FIX);
+type Lists = { [Name in keyof typeof FIX]: Position[Name][] };
+type ListSchemas = { [Name in keyof Lists]: z.ZodType<Lists[Name], Lists[Name]> };
+const forEachField = <Made extends Record<keyof Lists, unknown>>(make: (name: keyof Lists) => unknown) =>
+  Object.fromEntries(FIX_NAMES.map((name) => [name, make(name)])) as Made;
 
 export const playbackTrackSchema = z
   .object({
@@ -11,11 +18,7 @@ export const playbackTrackSchema = z
     line: text,
     tripKey: text,
     seconds: z.array(z.number()).describe('After `from`. The other lists have a value for each of these.'),
-    lat: z.array(z.number()),
-    lon: z.array(z.number()),
-    speed: z.array(number),
-    bearing: z.array(number),
-    delay: z.array(number),
+    ...forEachField<ListSchemas>((name) => z.array(fixShape[name])),
   })
   .meta({ id: 'PlaybackTrack', description: 'One vehicle on one trip.' });
 
@@ -36,9 +39,8 @@ export async function thinToTracks(pages: AsyncIterable<Position[]>, from: numbe
       if (!goesOn) tracks.push(track);
       vehicles.set(position.vehicle, { step, track });
       track.seconds.push(position.time - from);
-      track.lat.push(toMetre(position.lat));
-      track.lon.push(toMetre(position.lon));
-      for (const field of ['speed', 'bearing', 'delay'] as const) track[field].push(position[field]);
+      const fix = { ...position, lat: toMetre(position.lat), lon: toMetre(position.lon) };
+      for (const name of FIX_NAMES) (track[name] as unknown[]).push(fix[name]);
     }
   }
   return tracks;
@@ -47,5 +49,5 @@ export async function thinToTracks(pages: AsyncIterable<Position[]>, from: numbe
 const toMetre = (degrees: number): number => Math.round(degrees * 1e5) / 1e5;
 
 function startTrack({ feed, vehicle, line, tripKey }: Position): Track {
-  return { feed, vehicle, line, tripKey, seconds: [], lat: [], lon: [], speed: [], bearing: [], delay: [] };
+  return { feed, vehicle, line, tripKey, seconds: [], ...forEachField<Lists>(() => []) };
 }

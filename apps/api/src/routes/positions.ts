@@ -1,6 +1,7 @@
 import { HOUR, isoTime, MINUTE } from '@linepulse/model';
 import { timeZoneOf } from '@linepulse/pipeline';
 import {
+  POSITION,
   type Position,
   type PositionFilter,
   readPositions,
@@ -8,30 +9,18 @@ import {
 } from '@linepulse/statistics/positions';
 import { z } from 'zod';
 import type { Api } from '../api.ts';
-import { bbox, id, instant, isInBox, lines, number, text, wholeNumber } from '../http/fields.ts';
+import { bbox, id, instant, isInBox, lines, wholeNumber } from '../http/fields.ts';
 import { listRoute } from '../http/list.ts';
 import { invalidRequest } from '../http/problems.ts';
 import { networkRoute, type Values } from '../http/route.ts';
 import { TIME_RANGE, time, timeRangeOf } from '../http/time-range.ts';
+import { shapeOf } from '../live/shapes.ts';
 import { playbackTrackSchema, thinToTracks } from '../map/playback.ts';
 
 const MAX_PLAYBACK_SECONDS = 15 * MINUTE;
 const MAX_PLAYBACK_STEPS = 120;
 
-const positionSchema = z
-  .object({
-    time: instant,
-    feed: z.string(),
-    vehicle: z.string(),
-    line: text,
-    tripKey: text,
-    lat: z.number(),
-    lon: z.number(),
-    speed: number,
-    bearing: number,
-    delay: number,
-  })
-  .meta({ id: 'Position' });
+const positionSchema = z.object(shapeOf(POSITION)).meta({ id: 'Position' });
 
 const FILTERS = { line: lines.optional(), bbox: bbox.optional(), vehicle: id.optional() };
 

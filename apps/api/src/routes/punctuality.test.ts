@@ -1,4 +1,4 @@
-import { storeSightings } from '@linepulse/statistics/visits';
+import { storeTripRecords } from '@linepulse/statistics/visits';
 import { serveApi } from '@linepulse/tools/testing/api';
 import { seenTrip, timeOn, watched } from '@linepulse/tools/testing/history';
 import { useRuntimes } from '@linepulse/tools/testing/runtime';
@@ -30,7 +30,7 @@ async function serveMorning() {
     seenTrip(timetable, 't2', 'Z 08:10, B 08:20, A 08:27'),
     seenTrip(timetable, 't3', '', { status: 'cancelled' }),
   ];
-  await storeSightings(runtime.db, 'city', trips, 0);
+  await storeTripRecords(runtime.db, 'city', trips, 0);
   return serveApi(runtime);
 }
 

@@ -1,6 +1,6 @@
 import { isoTime } from '@linepulse/model';
 import { readTrail } from '@linepulse/pipeline';
-import { triplessJourney } from '@linepulse/statistics/positions';
+import { triplessKey } from '@linepulse/statistics/positions';
 import { z } from 'zod';
 import type { Api } from '../api.ts';
 import { id, instant, number } from '../http/fields.ts';
@@ -43,7 +43,7 @@ export function addTrailRoutes(api: Api): void {
     async rows({ network, params }) {
       const { state } = await api.mirrors.current(network);
       const tripKey = state.shown('vehicle').find(({ key }) => key === params.id)?.value.tripKey;
-      return trailOf(network.id, tripKey ?? triplessJourney(params.id), params.id);
+      return trailOf(network.id, tripKey ?? triplessKey(params.id), params.id);
     },
   });
 }

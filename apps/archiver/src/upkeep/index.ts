@@ -1,14 +1,11 @@
 import { summariseSome } from '@linepulse/history';
 import type { Runtime } from '@linepulse/pipeline';
-import { mergeStaleVisitNews } from '@linepulse/statistics/visits';
 import { rollUpNext } from '@linepulse/statistics/windows';
 import { enforceDiskCap } from './disk-cap.ts';
 import { detailInDatabase, expireSome } from './history.ts';
 import { expireArchive } from './prune-archive.ts';
 
 const MAX_STEPS_PER_ROUND = 200;
-/** The writer merges visits as each window ends. This is for long windows, and for what came after the last. */
-const MERGE_VISITS_AFTER_MS = 6 * 60_000;
 
 /** Makes the function that does one round of retention, roll-ups and the disk cap, each in bounded steps. */
 export function createUpkeep(runtime: Runtime, signal?: AbortSignal): () => Promise<void> {
@@ -17,7 +14,6 @@ export function createUpkeep(runtime: Runtime, signal?: AbortSignal): () => Prom
   const steps = [
     () => expireArchive(dataDir, clock() - config.retention.archiveSeconds * 1000),
     () => rollUpNext(db, clock()),
-    () => mergeStaleVisitNews(db, clock() - MERGE_VISITS_AFTER_MS),
     () => expireSome(runtime),
     () => enforceDiskCap(runtime, inDatabase),
     ...config.networks.map((network) => () => summariseSome(runtime, network)),

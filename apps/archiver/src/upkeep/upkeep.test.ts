@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { range, seededRandom } from '@linepulse/base';
 import { DAY, HOUR, localDay } from '@linepulse/model';
 import { storedWindowRows } from '@linepulse/pipeline';
-import { readPositions, storePositions } from '@linepulse/statistics/positions';
+import { packPositions, readPositions, storePositions } from '@linepulse/statistics/positions';
 import {
   type FeedWindow,
   feedWindowsOf,
@@ -13,7 +13,6 @@ import {
   rowsOf,
   storeWindow,
 } from '@linepulse/statistics/windows';
-import { packPositions } from '@linepulse/tools/testing/drives';
 import { EIGHT_O_CLOCK as T } from '@linepulse/tools/testing/entities';
 import { useRuntimes } from '@linepulse/tools/testing/runtime';
 import { describe, expect, it } from 'vitest';
@@ -118,7 +117,18 @@ describe('positions', () => {
         await storePositions(
           db,
           'city',
-          packPositions([{ time, feed: 'trips', vehicle: 'v9', lat: 60, lon: 24, ...unknown }]),
+          packPositions([
+            {
+              occupancy: null,
+              occupancyPercent: null,
+              time,
+              feed: 'trips',
+              vehicle: 'v9',
+              lat: 60,
+              lon: 24,
+              ...unknown,
+            },
+          ]),
           clock(),
         );
         await opened.keepUpAfter(HOUR / 2);

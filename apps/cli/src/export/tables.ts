@@ -2,16 +2,16 @@ import { at } from '@linepulse/base';
 import { type History, isInPeriod, journeysSeen, type Period, tripPages } from '@linepulse/history';
 import { floorTo, HOUR, isoTime, localDate, localDay, serviceDayStart } from '@linepulse/model';
 import { storedWindowRows } from '@linepulse/pipeline';
-import { readPositions } from '@linepulse/statistics/positions';
+import { POSITION, readPositions } from '@linepulse/statistics/positions';
+import type { ObservedTrip } from '@linepulse/statistics/visits';
+import type { ExportOptions, TableName } from '../commands/export.ts';
 import {
   belongsInTides,
-  type ObservedTrip,
   STOP_VISITS_COLUMNS,
   stopVisitRows,
   TRIPS_PERFORMED_COLUMNS,
   tripPerformedRow,
-} from '@linepulse/statistics/visits';
-import type { ExportOptions, TableName } from '../commands/export.ts';
+} from './tides.ts';
 
 interface Wanted {
   history: History;
@@ -95,7 +95,7 @@ export const TABLES: Record<TableName, (wanted: Wanted) => Table> = {
     pages: windowPages(wanted),
   }),
   positions: (wanted) => ({
-    columns: ['time', 'feed', 'vehicle', 'line', 'tripKey', 'lat', 'lon', 'speed', 'bearing', 'delay'],
+    columns: Object.keys(POSITION),
     pages: positionPages(wanted),
   }),
   visits: (wanted) => ({

@@ -1,14 +1,13 @@
 import { join } from 'node:path';
 import { readerOf, summariseSome } from '@linepulse/history';
 import { startDatabaseOnly } from '@linepulse/services';
-import { storePositions } from '@linepulse/statistics/positions';
-import { storeSightings } from '@linepulse/statistics/visits';
+import { packPositions, storePositions } from '@linepulse/statistics/positions';
+import { storeTripRecords } from '@linepulse/statistics/visits';
 import { noHistograms, storeWindow } from '@linepulse/statistics/windows';
 import { addRelease, Database, storeTimetable } from '@linepulse/store';
 import { serializeTimetable, summaryOf } from '@linepulse/timetable';
 import { runLinepulse } from '@linepulse/tools/testing/cli';
 import { corpusIsAbsent, corpusPath, parseJsonLines } from '@linepulse/tools/testing/corpus';
-import { packPositions } from '@linepulse/tools/testing/drives';
 import { embeddedOptions } from '@linepulse/tools/testing/embedded';
 import { seenTrip, timeOn, watched } from '@linepulse/tools/testing/history';
 import { scratchFolder } from '@linepulse/tools/testing/runtime';
@@ -44,7 +43,7 @@ async function fill(db: Database): Promise<void> {
     seenTrip(timetable, 't1', 'B 08:15 08:16, C skipped, D 08:31'),
     seenTrip(timetable, 't2', '', { status: 'cancelled' }),
   ];
-  await storeSightings(db, 'city', trips, 0);
+  await storeTripRecords(db, 'city', trips, 0);
   // The second feed polls ten times as often, which gives it no more weight.
   for (const [feed, snapshots, delays] of [
     [
@@ -65,7 +64,17 @@ async function fill(db: Database): Promise<void> {
   await storePositions(
     db,
     'city',
-    packPositions([{ ...fix, feed: 'buses', vehicle: '@SUM(A1)', line: 'r1', tripKey: null }]),
+    packPositions([
+      {
+        occupancy: null,
+        occupancyPercent: null,
+        ...fix,
+        feed: 'buses',
+        vehicle: '@SUM(A1)',
+        line: 'r1',
+        tripKey: null,
+      },
+    ]),
     Date.now(),
   );
 }

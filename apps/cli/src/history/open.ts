@@ -5,6 +5,7 @@ import { startThrowawayServices } from '@linepulse/services';
 import { storedNetworks } from '@linepulse/statistics/visits';
 import { Database } from '@linepulse/store';
 import { createLogger } from '@linepulse/telemetry';
+import { upgradeDatabase9 } from '@linepulse/upgrades';
 import { latestDataDir } from '../data-dirs.ts';
 import { Lifetime } from '../lifetime.ts';
 import { usageError } from '../options.ts';
@@ -29,7 +30,7 @@ async function readStored(lifetime: Lifetime, options: HistoryOptions, read: Rea
   const dataDir = latestDataDir(options.dataDir);
   const place = process.env.DATABASE_URL ? 'the database at DATABASE_URL' : dataDir;
   if (!process.env.DATABASE_URL && !existsSync(dataDir)) throw noHistory(place);
-  const db = new Database(await historyDatabase(lifetime, dataDir, createLogger({ level: 'warn' })));
+  const db = new Database(await historyDatabase(lifetime, dataDir, createLogger({ level: 'warn' })), upgradeDatabase9);
   lifetime.onEnd(() => db.close());
 
   const networks = await storedNetworks(db);

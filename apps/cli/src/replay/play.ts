@@ -10,7 +10,6 @@ import {
   type Runtime,
   writeSourceStatus,
 } from '@linepulse/pipeline';
-import { mergeVisitNews } from '@linepulse/statistics/visits';
 import { inSpan } from '@linepulse/telemetry';
 import type { Receipt, Recording } from '../recordings/recording.ts';
 import { inTimeOrder } from './in-time-order.ts';
@@ -90,7 +89,7 @@ async function makeRoom(playing: Playing): Promise<void> {
 /** Ends the feeds, which closes their last windows, and waits until every row is in the database. */
 export async function finish(playing: Playing, recordings: readonly Recording[], time: number): Promise<void> {
   const { network } = playing;
-  const { broker, db, clock } = playing.runtime;
+  const { broker, clock } = playing.runtime;
   for (const { feed } of recordings) {
     await until(playing, (offsets) => offsets.feedsWithWork.length === 0);
     const message = { type: 'end', time, retire: false } as const;
@@ -102,7 +101,6 @@ export async function finish(playing: Playing, recordings: readonly Recording[],
     await broker.nudge('write', [{ network }]);
     return sleep(100, false);
   });
-  await mergeVisitNews(db, network);
 }
 
 async function until(playing: Playing, holds: (offsets: Offsets) => boolean | Promise<boolean>): Promise<void> {

@@ -2,16 +2,20 @@ import type { Database } from '@linepulse/store';
 
 // Not a migration, as PostGIS may be installed at any time. QGIS needs a unique integer and a typed geometry.
 const ADD_VIEWS = `
-DO $$ BEGIN
+DO $$ DECLARE wanted text[]; present text[]; BEGIN
   PERFORM pg_advisory_xact_lock(hashtext('linepulse geometry views'));
-  IF to_regclass('position_points') IS NOT NULL THEN RETURN; END IF;
+  SELECT array_agg(quote_ident(attname) ORDER BY attnum) INTO wanted FROM pg_attribute WHERE attrelid = 'positions'::regclass;
+  SELECT array_agg(attname) INTO present FROM pg_attribute WHERE attrelid = to_regclass('position_points');
+  IF cardinality(present) > cardinality(wanted) THEN RETURN; END IF;
   IF NOT EXISTS (SELECT FROM pg_available_extensions WHERE name = 'postgis') THEN RETURN; END IF;
   CREATE EXTENSION IF NOT EXISTS postgis;
   PERFORM set_config('search_path', current_setting('search_path') || ', ' || extnamespace::regnamespace, true)
   FROM pg_extension WHERE extname = 'postgis';
 
-  CREATE VIEW position_points AS
-  SELECT *, ST_SetSRID(ST_MakePoint(lon, lat), 4326)::geometry(Point, 4326) AS geom FROM positions;
+  -- A view can gain columns only at its end, so geom stays behind the first thirteen.
+  EXECUTE format('CREATE OR REPLACE VIEW position_points AS SELECT %s FROM positions', array_to_string(
+    wanted[:13] || 'ST_SetSRID(ST_MakePoint(lon, lat), 4326)::geometry(Point, 4326) AS geom'::text || wanted[14:], ', '
+  ));
 
   CREATE OR REPLACE VIEW position_paths AS
   SELECT min(id) AS id, network, feed, vehicle, line, trip_key, min(time) AS first_time, max(time) AS last_time,
@@ -20,7 +24,7 @@ DO $$ BEGIN
 EXCEPTION WHEN insufficient_privilege THEN NULL;
 END $$`;
 
-/** Adds the views for GIS programs, if the database has PostGIS or this user may add it. */
+/** Adds the views for GIS programs, or their new columns, if the database has PostGIS or this user may add it. */
 export async function addGeometryViews(db: Database): Promise<void> {
   await db.query(ADD_VIEWS);
 }

@@ -41,8 +41,6 @@ export function dropOldestPositions(db: Database, writtenBeforeMs: number): Prom
 
 /** Drops the positions written before a time, in whole hours, and gives the number of hours. */
 export async function dropExpiredPositions(db: Database, writtenBeforeMs: number): Promise<number> {
-  // The last minutes of a feed that has stopped were never settled.
-  await db.query('DELETE FROM arriving_positions WHERE written_at < $1', [new Date(writtenBeforeMs)]);
   let hours = 0;
   while (await dropOldestPositions(db, writtenBeforeMs)) hours++;
   return hours;

@@ -1,10 +1,11 @@
 import { range } from '@linepulse/base';
+import { OCCUPANCIES } from '@linepulse/model';
 import { Database } from '@linepulse/store';
-import { packPositions } from '@linepulse/tools/testing/drives';
 import { EIGHT_O_CLOCK as T } from '@linepulse/tools/testing/entities';
 import { startPostgres, type TestPostgres } from '@linepulse/tools/testing/services/postgres';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
-import type { Position } from '../core/positions/position.ts';
+import { POSITION, type Position } from '../core/fix.ts';
+import { packPositions } from '../core/packing.ts';
 import { addGeometryViews } from './geometry-views.ts';
 import { dropExpiredPositions, dropOldestPositions } from './partitions.ts';
 import { readPositions, storedPositionRange } from './read.ts';
@@ -15,7 +16,8 @@ const HOUR_MS = 3_600_000;
 
 const position = (seconds: number, vehicle = 'v1', more: Partial<Position> = {}): Position => ({
   ...{ time: T + seconds, feed: 'buses', vehicle, line: 'r7', tripKey: 't1~20260105' },
-  ...{ lat: -33.8688197, lon: 151.2092955, speed: 8.51, bearing: 359.9, delay: -95, ...more },
+  ...{ lat: -33.8688197, lon: 151.2092955, speed: 8.51, bearing: 359.9, delay: -95 },
+  ...{ occupancy: 'FULL' as const, occupancyPercent: 130, ...more },
 });
 
 const store = (db: Database, positions: Position[], nowMs: number) =>
@@ -64,14 +66,16 @@ describe('stored positions', () => {
 
   it('end up as one row for each vehicle and minute', async () => {
     const db = await open();
-    for (const write of range(18)) {
+    for (const write of [17, ...range(18), 0]) {
       await store(
         db,
         range(10).map((second) => position(10 * write + second)),
-        NOON_MS,
+        NOON_MS + write * HOUR_MS,
       );
     }
-    expect(await db.query('SELECT length(fixes) FROM settled_positions')).toEqual([{ length: 900 }]);
+    expect(await db.query('SELECT length(fixes) / fix_bytes AS fixes FROM settled_positions')).toEqual(
+      range(3).map(() => ({ fixes: 60 })),
+    );
   });
 
   it('read the same in SQL, with null for what was not sent', async () => {
@@ -82,14 +86,22 @@ describe('stored positions', () => {
       delay: null,
       line: null,
       tripKey: null,
+      occupancy: null,
+      occupancyPercent: null,
       lat: 89.5,
       lon: -179.9999999,
     };
-    const given = [position(1), position(2, '"a\\b,{}', unknown)];
-    await store(db, [...given, position(3, 'with\0nul')], NOON_MS);
-    const rows = await db.query(`SELECT extract(epoch FROM time)::float8 AS time, feed, vehicle, line,
-      trip_key AS "tripKey", lat, lon, speed, bearing, delay FROM positions ORDER BY time`);
-    expect(rows).toEqual([...given, position(3, 'with\ufffdnul')]);
+    const given = [
+      position(2, '"a\\b,{}', unknown),
+      ...OCCUPANCIES.map((occupancy, index) => position(3 + index, 'v1', { occupancy, occupancyPercent: index })),
+    ];
+    await store(db, [...given, position(30, 'with\0nul\ud800')], NOON_MS);
+    const columns = Object.keys(POSITION).map((name) =>
+      name === 'time' ? 'extract(epoch FROM time)::float8 AS time' : `${name.replace(/[A-Z]/g, '_$&')} AS "${name}"`,
+    );
+    const rows = await db.query(`SELECT ${columns} FROM positions ORDER BY time`);
+    expect(rows).toEqual([...given, position(30, 'with\ufffdnul\ufffd')]);
+    expect(await stored(db)).toEqual(rows);
   });
 
   it('keep ids that mean something in an array of PostgreSQL', async () => {
@@ -110,7 +122,7 @@ describe('stored positions', () => {
     for (const [hour, batch] of writes.entries()) await store(db, batch, NOON_MS + hour * HOUR_MS);
     expect(await dropOldestPositions(db, NOON_MS + HOUR_MS - 1)).toBe(false);
     expect(await dropExpiredPositions(db, NOON_MS + HOUR_MS)).toBe(1);
-    expect((await stored(db)).map(({ time }) => time - T)).toEqual([0, 200, 9_200]);
+    expect((await stored(db)).map(({ time }) => time - T)).toEqual([0, 200]);
     expect(await dropExpiredPositions(db, NOON_MS + 2 * HOUR_MS)).toBe(1);
     expect(await stored(db)).toEqual([]);
   });
@@ -134,5 +146,18 @@ describe('with PostGIS', () => {
     );
     expect(await shapesIn('position_paths')).toEqual([{ key: 'bigint', shape: 'LINESTRING(2 1,4 3)' }]);
     expect(await dropOldestPositions(db, Infinity)).toBe(true);
+  });
+
+  it('adds new columns behind those that a view has, and keeps the views that users built on it', async () => {
+    const db = await open();
+    await db.query(`CREATE EXTENSION IF NOT EXISTS postgis;
+      CREATE VIEW position_points AS SELECT id, network, feed, vehicle, line, trip_key, minute, time, lat, lon, speed,
+        bearing, delay, ST_SetSRID(ST_MakePoint(lon, lat), 4326)::geometry(Point, 4326) AS geom FROM positions;
+      CREATE VIEW mine AS SELECT vehicle, geom FROM position_points`);
+    await addGeometryViews(db);
+    await store(db, [position(0)], NOON_MS);
+    expect(
+      await db.query('SELECT occupancy, occupancy_percent FROM position_points JOIN mine USING (vehicle)'),
+    ).toEqual([{ occupancy: 'FULL', occupancy_percent: 130 }]);
   });
 });

@@ -1,7 +1,7 @@
 import { floorTo, MINUTE } from '@linepulse/model';
 import type { Database } from '@linepulse/store';
-import { unpackMinute } from '../core/positions/packing.ts';
-import type { Position } from '../core/positions/position.ts';
+import type { Position } from '../core/fix.ts';
+import { type StoredFixes, unpackPositions } from '../core/packing.ts';
 
 const PAGE_SECONDS = 10;
 
@@ -14,8 +14,6 @@ export interface PositionFilter {
   vehicle?: string | undefined;
 }
 
-type PackedRow = Pick<Position, 'feed' | 'vehicle' | 'line' | 'tripKey'> & { fixes: Buffer };
-
 const compareText = (a: string, b: string) => (a === b ? 0 : a < b ? -1 : 1);
 
 /**
@@ -26,35 +24,24 @@ export async function* readPositions(db: Database, filter: PositionFilter): Asyn
   const { network, from, to } = filter;
   let minute = await firstMinuteFrom(db, network, floorTo(from, MINUTE));
   while (minute !== null && minute < to) {
-    const rows = await db.query<PackedRow>(
-      `SELECT feed, vehicle, line, trip_key AS "tripKey", string_agg(fixes, '') AS fixes FROM packed_positions
+    const rows = await db.query<StoredFixes>(
+      `SELECT feed, vehicle, line, trip_key AS "tripKey", fixes, fix_bytes AS "fixBytes" FROM settled_positions
        WHERE network = $1 AND minute = to_timestamp($2)
-         AND ($3::text[] IS NULL OR line = ANY ($3)) AND ($4::text IS NULL OR vehicle = $4)
-       GROUP BY feed, vehicle, line, trip_key`,
+         AND ($3::text[] IS NULL OR line = ANY ($3)) AND ($4::text IS NULL OR vehicle = $4)`,
       [network, minute, filter.lines, filter.vehicle],
     );
     rows.sort((a, b) => compareText(a.feed, b.feed) || compareText(a.vehicle, b.vehicle));
     const end = Math.min(to, minute + MINUTE);
     for (let start = Math.max(from, minute); start < end; start += PAGE_SECONDS) {
-      yield unpack(rows, minute, start, Math.min(end, start + PAGE_SECONDS));
+      yield unpackPositions(rows, minute, start, Math.min(end, start + PAGE_SECONDS));
     }
     minute = await firstMinuteFrom(db, network, minute + MINUTE);
   }
 }
 
-function unpack(rows: PackedRow[], minute: number, from: number, to: number): Position[] {
-  const positions: Position[] = [];
-  for (const { feed, vehicle, line, tripKey, fixes } of rows) {
-    for (const { time, lat, lon, speed, bearing, delay } of unpackMinute(fixes, minute, from, to)) {
-      positions.push({ time, feed, vehicle, line, tripKey, lat, lon, speed, bearing, delay });
-    }
-  }
-  return positions.sort((a, b) => a.time - b.time);
-}
-
 async function firstMinuteFrom(db: Database, network: string, time: number): Promise<number | null> {
   const [row] = await db.query<{ minute: number | null }>(
-    `SELECT extract(epoch FROM min(minute))::float8 AS minute FROM packed_positions
+    `SELECT extract(epoch FROM min(minute))::float8 AS minute FROM settled_positions
      WHERE network = $1 AND minute >= to_timestamp($2)`,
     [network, time],
   );
@@ -65,7 +52,7 @@ async function firstMinuteFrom(db: Database, network: string, time: number): Pro
 export async function storedPositionRange(db: Database, network: string): Promise<{ from: number; to: number } | null> {
   const edge = (pick: 'min' | 'max') => `
     SELECT extract(epoch FROM ${pick}(time))::float8 FROM positions
-    WHERE network = $1 AND minute = (SELECT ${pick}(minute) FROM packed_positions WHERE network = $1)`;
+    WHERE network = $1 AND minute = (SELECT ${pick}(minute) FROM settled_positions WHERE network = $1)`;
   const sql = `SELECT (${edge('min')}) AS first, (${edge('max')}) AS last`;
   const [row] = await db.query<{ first: number | null; last: number }>(sql, [network]);
   return row && row.first !== null ? { from: row.first, to: row.last + 1 } : null;

@@ -1,8 +1,8 @@
-import type { Database } from '@linepulse/store';
+import type { Database, Transactions } from '@linepulse/store';
 import type { Stretch, Watch } from '../core/coverage.ts';
 
 /** Adds to the record of what was watched. Neither order nor repetition changes the result. */
-export async function storeWatches(db: Database, network: string, watches: Watch[], nowMs: number): Promise<void> {
+export async function storeWatches(db: Transactions, network: string, watches: Watch[], nowMs: number): Promise<void> {
   const stretches = watches.flatMap(({ feed, date, stretch }) =>
     stretch ? { feed, date, since: stretch[0], until: stretch[1] } : [],
   );

@@ -68,7 +68,6 @@ export async function loadTripsByKey(
 
 /** The networks that have any history. */
 export async function storedNetworks(db: Database): Promise<string[]> {
-  const sql = `SELECT network FROM observed_days UNION SELECT network FROM arriving_visits
-    UNION SELECT network FROM window_spans WHERE tier = 'day' ORDER BY 1`;
+  const sql = `SELECT network FROM observed_days UNION SELECT network FROM window_spans WHERE tier = 'day' ORDER BY 1`;
   return (await db.query<{ network: string }>(sql)).map(({ network }) => network);
 }

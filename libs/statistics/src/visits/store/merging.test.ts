@@ -2,11 +2,11 @@ import { seededRandom } from '@linepulse/base';
 import { tripKey } from '@linepulse/model';
 import { EIGHT_O_CLOCK as T } from '@linepulse/tools/testing/entities';
 import { useRuntimes } from '@linepulse/tools/testing/runtime';
-import { aSighting, aVisit } from '@linepulse/tools/testing/visits';
+import { aTripRecord, aVisit } from '@linepulse/tools/testing/visits';
 import { expect, it } from 'vitest';
-import type { Candidate, Sighting } from '../core/merging/sighting.ts';
+import type { Candidate, TripRecord } from '../core/merging/trip-record.ts';
 import { loadTrips, observedDays } from './read.ts';
-import { storeSightings } from './write.ts';
+import { storeTripRecords } from './write.ts';
 
 const runtimes = useRuntimes();
 const seed = Number(process.env.SEED ?? 1);
@@ -27,37 +27,37 @@ const left = (stop: string, sequence: number | null, source: Candidate['source']
 };
 const skip = (skipped: boolean, seconds: number) => left('B', 2, 'reported', seconds, { ...NO_TIMES, skipped });
 
-function named(name: Partial<Sighting>, ...visits: Candidate[]): Sighting {
-  const trip = aSighting('t1', { ...name, visits });
+function named(name: Partial<TripRecord>, ...visits: Candidate[]): TripRecord {
+  const trip = aTripRecord('t1', { ...name, visits });
   return { ...trip, key: tripKey({ ...trip, serviceDate: trip.isDated ? trip.serviceDate : null }) };
 }
 const ofOneTrip = (...visits: Candidate[]) => visits.map((visit) => named({}, visit));
 const [EIGHT, QUARTER_PAST] = [{ startTime: '08:00:00' }, { startTime: '08:15:00' }];
 
-const CASES: { behaviour: string; sightings: Sighting[]; trips: string[] }[] = [
+const CASES: { behaviour: string; records: TripRecord[]; trips: string[] }[] = [
   {
     behaviour: 'the best source wins, and within it the later word',
-    sightings: ofOneTrip(left('B', 2, 'position', 5), left('B', 2, 'position', 9), left('B', 2, 'reported', 30)),
+    records: ofOneTrip(left('B', 2, 'position', 5), left('B', 2, 'position', 9), left('B', 2, 'reported', 30)),
     trips: ['B position 9'],
   },
   {
     behaviour: 'driving past a skipped stop makes no visit',
-    sightings: ofOneTrip(skip(true, 0), left('B', 2, 'position', 60), left('B', 2, 'event', 61)),
+    records: ofOneTrip(skip(true, 0), left('B', 2, 'position', 60), left('B', 2, 'event', 61)),
     trips: ['B skipped'],
   },
   {
     behaviour: 'a skip that is taken back hides nothing',
-    sightings: ofOneTrip(skip(true, 0), skip(false, 70), left('B', 2, 'position', 60), left('B', 2, 'reported', 65)),
+    records: ofOneTrip(skip(true, 0), skip(false, 70), left('B', 2, 'position', 60), left('B', 2, 'reported', 65)),
     trips: ['B position 60'],
   },
   {
     behaviour: 'an event overrules a skip if the vehicle stopped',
-    sightings: ofOneTrip(skip(true, 0), left('B', 2, 'event', 60, { actualArrival: T + 40 })),
+    records: ofOneTrip(skip(true, 0), left('B', 2, 'event', 60, { actualArrival: T + 40 })),
     trips: ['B event 60'],
   },
   {
     behaviour: 'calls named with and without a sequence meet, lap by lap',
-    sightings: ofOneTrip(
+    records: ofOneTrip(
       ...[left('A', 1, 'position', 0), left('A', 3, 'position', 300)],
       ...[left('A', null, 'reported', 10), left('B', null, 'prediction', 150), left('A', null, 'prediction', 310)],
     ),
@@ -65,17 +65,17 @@ const CASES: { behaviour: string; sightings: Sighting[]; trips: string[] }[] = [
   },
   {
     behaviour: 'a call named by its sequence alone gets its stop from the other feed',
-    sightings: ofOneTrip(left('B', 2, 'position', 0, { stop: null, station: null }), left('B', 2, 'reported', 10)),
+    records: ofOneTrip(left('B', 2, 'position', 0, { stop: null, station: null }), left('B', 2, 'reported', 10)),
     trips: ['B position 0'],
   },
   {
     behaviour: 'a change of platform makes no second visit',
-    sightings: ofOneTrip(left('B', 2, 'reported', 0), left('B2', 2, 'reported', 10)),
+    records: ofOneTrip(left('B', 2, 'reported', 0), left('B2', 2, 'reported', 10)),
     trips: ['B2 reported 10'],
   },
   {
     behaviour: 'names that leave out the start time, the date or the trip id meet',
-    sightings: [
+    records: [
       named(EIGHT, left('A', 1, 'reported', 0)),
       named({}, left('A', 1, 'position', 5)),
       named({ isDated: false, serviceDate: '20260106' }, left('B', 2, 'position', 60)),
@@ -85,17 +85,17 @@ const CASES: { behaviour: string; sightings: Sighting[]; trips: string[] }[] = [
   },
   {
     behaviour: 'a name that fits two trips joins neither',
-    sightings: [named(EIGHT, left('A', 1, 'reported', 0)), named(QUARTER_PAST), named({}, left('A', 1, 'position', 5))],
+    records: [named(EIGHT, left('A', 1, 'reported', 0)), named(QUARTER_PAST), named({}, left('A', 1, 'position', 5))],
     trips: ['A position 5', 'A reported 0', ''],
   },
 ];
 
-it.each(CASES)(`in any order of writes, $behaviour (SEED=${seed})`, async ({ sightings, trips }) => {
+it.each(CASES)(`in any order of writes, $behaviour (SEED=${seed})`, async ({ records, trips }) => {
   const { db } = await runtimes.open();
   const random = seededRandom(seed);
-  const shuffled = () => [...sightings, ...sightings].sort(() => random() - 0.5);
-  const orders = [sightings, sightings.toReversed(), shuffled(), shuffled()];
-  await storeSightings(db, 'at once', sightings, 0);
+  const shuffled = () => [...records, ...records].sort(() => random() - 0.5);
+  const orders = [records, records.toReversed(), shuffled(), shuffled()];
+  await storeTripRecords(db, 'at once', records, 0);
   const atOnce = await loadTrips(db, { network: 'at once' }, { limit: 10 });
   const brief = atOnce.map(({ visits }) =>
     visits
@@ -107,24 +107,25 @@ it.each(CASES)(`in any order of writes, $behaviour (SEED=${seed})`, async ({ sig
   expect(brief).toEqual(trips);
 
   for (const [index, order] of orders.entries()) {
-    for (const sighting of order) await storeSightings(db, `order ${index}`, [sighting], 0);
+    for (const record of order) await storeTripRecords(db, `order ${index}`, [record], 0);
     expect(await loadTrips(db, { network: `order ${index}` }, { limit: 10 })).toEqual(atOnce);
   }
 });
 
 it('leaves a day’s revision alone when a write brings nothing new', async () => {
   const { db } = await runtimes.open();
-  for (const seconds of [0, 9, 9, 0]) await storeSightings(db, 'city', ofOneTrip(left('B', 2, 'position', seconds)), 0);
+  for (const seconds of [0, 9, 9, 0])
+    await storeTripRecords(db, 'city', ofOneTrip(left('B', 2, 'position', seconds)), 0);
   expect(await observedDays(db, 'city')).toMatchObject([{ revision: 2 }]);
 });
 
 it('is not held up by ids that PostgreSQL cannot store', async () => {
   const { db } = await runtimes.open();
   const ids = ['nul\0', 'half\ud83d', '界'.repeat(1_000), 'a "b" {c}, \\ 🚋'];
-  await storeSightings(
+  await storeTripRecords(
     db,
     'city',
-    ids.map((id) => aSighting(id, { visits: [aVisit(id, 1)] })),
+    ids.map((id) => aTripRecord(id, { visits: [aVisit(id, 1)] })),
     0,
   );
   const trips = await loadTrips(db, { network: 'city' }, { limit: 10 });

@@ -1,7 +1,7 @@
 import { at } from '@linepulse/base';
 import { isoDate, VISIT_SOURCES } from '@linepulse/model';
 import type { SettledTrip } from '../core/merging/same-trip.ts';
-import type { Candidate, Sighting } from '../core/merging/sighting.ts';
+import type { Candidate, TripRecord } from '../core/merging/trip-record.ts';
 import type { ObservedTrip, StopVisit } from '../core/visit.ts';
 
 // The view `observed_visits` reads the same bits.
@@ -92,7 +92,7 @@ export const unpackTrip = (row: TripRow): ObservedTrip => ({
 });
 
 /** All that was written to a row and still matters. */
-export function sightingsIn(row: TripRow): Sighting[] {
+export function recordsIn(row: TripRow): TripRecord[] {
   if (row.evidence) return row.evidence;
   const trip = unpackTrip(row);
   // Added in place: a copy of every visit would cost more than all the rest of a merge.

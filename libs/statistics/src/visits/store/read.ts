@@ -1,6 +1,5 @@
 import type { Database } from '@linepulse/store';
 import type { ObservedTrip } from '../core/visit.ts';
-import { mergeVisitNews } from './arriving.ts';
 import { type TripRow, unpackTrip } from './packing.ts';
 
 const PAGE_TRIPS = 500;
@@ -37,7 +36,6 @@ export async function loadTrips(db: Database, filter: TripFilter, { after, limit
 
 /** Every trip that fits, a page at a time, so that no transaction stays open. */
 export async function* readTrips(db: Database, filter: TripFilter): AsyncGenerator<ObservedTrip> {
-  await mergeVisitNews(db, filter.network);
   let page: ObservedTrip[] = [];
   do {
     page = await loadTrips(db, filter, { after: page.at(-1), limit: PAGE_TRIPS });

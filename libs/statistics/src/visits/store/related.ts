@@ -1,10 +1,10 @@
 import { HOUR, joinKey } from '@linepulse/model';
 import type { Query } from '@linepulse/store';
 import { nameOfTrip } from '../core/merging/same-trip.ts';
-import type { Sighting } from '../core/merging/sighting.ts';
-import { sightingsIn, type TripRow } from './packing.ts';
+import type { TripRecord } from '../core/merging/trip-record.ts';
+import { recordsIn, type TripRow } from './packing.ts';
 
-/** Ample for a trip's parts to find each other, and too little to chain one day's run to the next. */
+/** Ample for a trip's parts to find each other, and too little to chain one day's trip to the next. */
 const NEARBY_SECONDS = 6 * HOUR;
 
 // Every key begins with its trip id, so the primary key finds a trip's namesakes. A new day has no statistics, so the
@@ -28,7 +28,7 @@ const RELATED = `
       OR (NOT (wanted.is_dated AND found.is_dated AND evidence IS NULL) AND first_seen <= until AND last_seen >= since)
   ))`;
 
-const wantedOf = (trip: Sighting) => ({
+const wantedOf = (trip: TripRecord) => ({
   date: trip.serviceDate,
   prefix: trip.tripId === null ? trip.key : joinKey(trip.tripId, ''),
   line: trip.line,
@@ -40,19 +40,19 @@ const wantedOf = (trip: Sighting) => ({
 
 export interface StoredTrip {
   row: TripRow;
-  sightings: Sighting[];
+  records: TripRecord[];
 }
 
 /** The stored trips that may be one of these, under the same name or another; and those that they in turn may be. */
-export async function loadRelated(query: Query, network: string, sightings: Sighting[]): Promise<StoredTrip[]> {
+export async function loadRelated(query: Query, network: string, records: TripRecord[]): Promise<StoredTrip[]> {
   const rows = new Map<string, StoredTrip>();
   const asked = new Set<string>();
-  for (let wanted = sightings; wanted.length > 0; ) {
-    for (const sighting of wanted) asked.add(nameOfTrip(sighting));
+  for (let wanted = records; wanted.length > 0; ) {
+    for (const record of wanted) asked.add(nameOfTrip(record));
     const found = await query<{ trip: TripRow }>(RELATED, [network, JSON.stringify(wanted.map(wantedOf))]);
-    const stored = found.map(({ trip }) => ({ row: trip, sightings: sightingsIn(trip) }));
+    const stored = found.map(({ trip }) => ({ row: trip, records: recordsIn(trip) }));
     for (const each of stored) rows.set(`${each.row.service_date} ${each.row.trip_key}`, each);
-    wanted = stored.flatMap((each) => each.sightings).filter((sighting) => !asked.has(nameOfTrip(sighting)));
+    wanted = stored.flatMap((each) => each.records).filter((record) => !asked.has(nameOfTrip(record)));
   }
   return [...rows.values()];
 }

@@ -1,9 +1,9 @@
 import { EIGHT_O_CLOCK as T } from '@linepulse/tools/testing/entities';
 import { useRuntimes } from '@linepulse/tools/testing/runtime';
-import { aSighting, aVisit } from '@linepulse/tools/testing/visits';
+import { aTripRecord, aVisit } from '@linepulse/tools/testing/visits';
 import { expect, it } from 'vitest';
 import { loadTrips, observedDays } from './read.ts';
-import { deleteObservedDay, storeSightings } from './write.ts';
+import { deleteObservedDay, storeTripRecords } from './write.ts';
 
 const runtimes = useRuntimes();
 const [CITY, ALL] = [{ network: 'city' }, { limit: 100 }];
@@ -18,7 +18,7 @@ it('gives back a visit as it was stored, in code and in SQL', async () => {
     vehicleId: 'v9',
   } as const;
   const { saidAt, noticedAt, ...visit } = aVisit('s3', 4_000_000_000, { ...details, source: 'reported' });
-  await storeSightings(db, 'city', [aSighting('t1', { visits: [{ ...visit, saidAt, noticedAt }] })], 0);
+  await storeTripRecords(db, 'city', [aTripRecord('t1', { visits: [{ ...visit, saidAt, noticedAt }] })], 0);
 
   expect(await loadTrips(db, CITY, ALL)).toMatchObject([{ tripId: 't1', serviceDate: '20260105', visits: [visit] }]);
   expect(await db.query('SELECT * FROM observed_visits')).toMatchObject([
@@ -31,8 +31,8 @@ it('gives back a visit as it was stored, in code and in SQL', async () => {
 
 it('reads by date and line, a page at a time', async () => {
   const { db } = await runtimes.open();
-  const others = [aSighting('t0', { line: 'r8' }), aSighting('t4', { serviceDate: '20260106' })];
-  await storeSightings(db, 'city', [...['t3', 't1', 't2'].map((id) => aSighting(id)), ...others], 0);
+  const others = [aTripRecord('t0', { line: 'r8' }), aTripRecord('t4', { serviceDate: '20260106' })];
+  await storeTripRecords(db, 'city', [...['t3', 't1', 't2'].map((id) => aTripRecord(id)), ...others], 0);
   const filter = { ...CITY, fromDate: '20260105', toDate: '20260105', line: 'r7' };
 
   const first = await loadTrips(db, filter, { limit: 2 });
@@ -42,8 +42,8 @@ it('reads by date and line, a page at a time', async () => {
 
 it('deletes days by when they were written, not by their date', async () => {
   const { db } = await runtimes.open();
-  await storeSightings(db, 'city', [aSighting('t1', { serviceDate: '20260106' })], 1_000);
-  await storeSightings(db, 'city', [aSighting('t1', { serviceDate: '20260105' })], 3_000);
+  await storeTripRecords(db, 'city', [aTripRecord('t1', { serviceDate: '20260106' })], 1_000);
+  await storeTripRecords(db, 'city', [aTripRecord('t1', { serviceDate: '20260105' })], 3_000);
 
   expect([await deleteObservedDay(db, 2_000), await deleteObservedDay(db, 2_000)]).toEqual([true, false]);
   expect(await loadTrips(db, CITY, ALL)).toMatchObject([{ serviceDate: '20260105' }]);

@@ -1,7 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Database, Query } from '@linepulse/store';
+import { type Database, isStorable, type Query, storableText, type Transactions } from '@linepulse/store';
+import type { VisitBatch } from '../core/batch.ts';
 import { condense, settleTrips } from '../core/merging/same-trip.ts';
-import type { Sighting } from '../core/merging/sighting.ts';
+import type { TripRecord } from '../core/merging/trip-record.ts';
+import { storeWatches } from './coverage.ts';
 import { packTrip, type TripRow } from './packing.ts';
 import { loadRelated } from './related.ts';
 
@@ -9,31 +11,33 @@ const TRIPS_PER_TRANSACTION = 500;
 /** Below the most that PostgreSQL puts in an index entry. */
 const MAX_NAME_BYTES = 2_000;
 
-// One row that PostgreSQL refuses would hold up every row behind it. Its text has no NUL and no lone surrogate.
-const REFUSED = /[\0\p{Surrogate}]/u;
-const isRefused = (text: string | null): boolean => text !== null && REFUSED.test(text);
-
-function storable(trip: Sighting): Sighting {
-  const isFaulty =
-    [trip.key, trip.tripId, trip.line, trip.startTime].some(isRefused) ||
-    trip.visits.some(({ stop, station, vehicleId }) => isRefused(stop) || isRefused(station) || isRefused(vehicleId));
-  if (!isFaulty) return trip;
-  const mend = (_key: string, value: unknown) =>
-    typeof value === 'string' ? value.replace(new RegExp(REFUSED, 'gu'), '\ufffd') : value;
-  return JSON.parse(JSON.stringify(trip), mend);
+function storable(trip: TripRecord): TripRecord {
+  const isSound =
+    [trip.key, trip.tripId, trip.line, trip.startTime].every(isStorable) &&
+    trip.visits.every(
+      ({ stop, station, vehicleId }) => isStorable(stop) && isStorable(station) && isStorable(vehicleId),
+    );
+  if (isSound) return trip;
+  return JSON.parse(JSON.stringify(trip), (_key, value) => (typeof value === 'string' ? storableText(value) : value));
 }
 
-function fitsIndex({ key, line, startTime }: Sighting): boolean {
+function fitsIndex({ key, line, startTime }: TripRecord): boolean {
   const name = `${key}${line}${startTime}`;
   return 3 * name.length <= MAX_NAME_BYTES || Buffer.byteLength(name) <= MAX_NAME_BYTES;
 }
 
 /** Merges what the shards saw into the stored trips. Neither order nor repetition changes the result. */
-export async function storeSightings(db: Database, network: string, sightings: Sighting[], nowMs: number) {
-  const trips = condense(sightings).map(storable).filter(fitsIndex);
+export async function storeTripRecords(db: Transactions, network: string, records: TripRecord[], nowMs: number) {
+  const trips = condense(records).map(storable).filter(fitsIndex);
   for (let start = 0; start < trips.length; start += TRIPS_PER_TRANSACTION) {
     await db.transaction((query) => merge(query, network, trips.slice(start, start + TRIPS_PER_TRANSACTION), nowMs));
   }
+}
+
+export async function storeVisitBatches(db: Transactions, network: string, batches: VisitBatch[], nowMs: number) {
+  const [records, watches] = [batches.flatMap((batch) => batch.records), batches.flatMap((batch) => batch.watches)];
+  await storeTripRecords(db, network, records, nowMs);
+  await storeWatches(db, network, watches, nowMs);
 }
 
 /** Most rows differ in when they were last seen, which is quick to tell. */
@@ -42,11 +46,11 @@ const isSameRow = (row: TripRow, other: TripRow | undefined): boolean =>
 
 const byKey = (rows: TripRow[]) => new Map(rows.map((row) => [`${row.service_date} ${row.trip_key}`, row]));
 
-async function merge(query: Query, network: string, sightings: Sighting[], nowMs: number): Promise<void> {
+async function merge(query: Query, network: string, records: TripRecord[], nowMs: number): Promise<void> {
   await query("SELECT pg_advisory_xact_lock(hashtext('linepulse visits'), hashtext($1))", [network]);
-  const related = await loadRelated(query, network, sightings);
+  const related = await loadRelated(query, network, records);
   const stored = related.map(({ row }) => row);
-  const settled = settleTrips([...related.flatMap((each) => each.sightings), ...sightings]).map((trip) =>
+  const settled = settleTrips([...related.flatMap((each) => each.records), ...records]).map((trip) =>
     packTrip(network, trip),
   );
   const [before, after] = [byKey(stored), byKey(settled)];

@@ -1,6 +1,5 @@
 import { metresBetween } from '@linepulse/geo';
-import { type Mark, moveMark } from '../positions/position.ts';
-import type { Point } from '../trips/jumps.ts';
+import { type Mark, moveMark, type Point } from '../trips/jumps.ts';
 
 const TOLERANCE_METRES = 15;
 /** So that the speed and the delay can still be followed along a straight road. */

@@ -6,17 +6,16 @@ import { drive, metresOf, placeAt, type Report, snapshotsOf, steadily, strips } 
 import { aSnapshot, aTrip, aVehicle, EIGHT_O_CLOCK as T } from '@linepulse/tools/testing/entities';
 import { describe, expect, it } from 'vitest';
 import { addSums, figuresOf, newAreasState, sumLegs, takeAreaMinutes } from '../area-speeds.ts';
-import { unpackMinute } from '../positions/packing.ts';
-import { joinTracks } from '../trails/join.ts';
-import { unpackPoints } from '../trails/packing.ts';
+import { joinTrails } from '../trails/join.ts';
+import { unpackPoints } from '../trails/updates.ts';
 import { follow } from './follow.ts';
-import { newJourneysState } from './state.ts';
+import { newFollowingState } from './state.ts';
 
 const OPTIONS = { heartbeatSeconds: 60, evictAfterPolls: 30 };
 const AREAS = parseAreas(strips({ all: [-1e5, 1e5], west: [-1e5, 3_000], east: [3_000, 1e5] }));
 
 function run(snapshots: Snapshot[], { ends = true } = {}) {
-  const [differ, state, areas] = [newDifferState(), newJourneysState(), newAreasState()];
+  const [differ, state, areas] = [newDifferState(), newFollowingState(), newAreasState()];
   const diffs = snapshots.map((snapshot) => diffSnapshot(differ, snapshot, OPTIONS));
   if (ends) diffs.push(diffEnd(differ, { time: 0, retire: true }));
   const steps = diffs.map(({ publication }) => follow(state, 'feed', publication, ['feed']));
@@ -27,21 +26,17 @@ function run(snapshots: Snapshot[], { ends = true } = {}) {
   );
   const updates = steps.flatMap(({ trails }) => [...trails]);
   const trailOf = (part: 'points' | 'kept') =>
-    joinTracks(
-      [...new Set(updates.map(({ track }) => track.vehicle))].map((vehicle) =>
+    joinTrails(
+      [...new Set(updates.map(({ trail }) => trail.vehicle))].map((vehicle) =>
         updates
-          .flatMap((update) => (update.track.vehicle === vehicle ? unpackPoints(update[part]) : []))
+          .flatMap((update) => (update.trail.vehicle === vehicle ? unpackPoints(update[part]) : []))
           .map((point) => ({ ...point, vehicle })),
       ),
       7_200,
     );
   return {
     state,
-    positions: steps
-      .flatMap(({ positions }) => positions.packed)
-      .flatMap(([, vehicle, , , minute, fixes]) =>
-        unpackMinute(Buffer.from(fixes, 'base64'), minute, 0, Infinity).map((fix) => ({ ...fix, vehicle })),
-      ),
+    positions: steps.flatMap(({ positions }) => positions),
     trail: trailOf('points'),
     thinned: trailOf('kept'),
     figures: (area = 'all') => figuresOf(sums.get(area)),
@@ -100,7 +95,7 @@ describe('area speeds', () => {
     expect(run(withTrips).figures()).toMatchObject({ speed: 10, delay: 60 });
   });
 
-  it('counts all of a few seconds in mid-journey, the slow and the standing too', () => {
+  it('counts all of a few seconds in mid-trip, the slow and the standing too', () => {
     const glimpses = range(30).map((index) =>
       drive(`v${index}`, steadily({ speed: [0, 3, 15][index % 3], every: 1, seconds: 3 }), {
         trip: aTrip(`t${index}`),
@@ -110,7 +105,7 @@ describe('area speeds', () => {
     expect(runDrives(...glimpses).figures()).toMatchObject({ speed: 6, seconds: 90 });
   });
 
-  it('counts from the first position in mid-journey, but still not the layover after it', () => {
+  it('counts from the first position in mid-trip, but still not the layover after it', () => {
     const reports = [...steadily({ seconds: 120 }), ...standing(125, 30, 1_200)];
     expect(runDrives(drive('v1', reports, { isUnderWay: true })).figures()).toMatchObject({ speed: 10, seconds: 120 });
   });

@@ -1,11 +1,12 @@
 import { type ChangeOf, isLive, joinKey, type Publication, partitionOfChange, shardRecordKey } from '@linepulse/model';
+import { positionOf } from '../packing.ts';
 import { findTrip, noteTrips } from './known-trips.ts';
 import { closeGlimpses, releaseSilent } from './silence.ts';
-import { countLegs, type Followed, type JourneysState, newFollowed, newJourney } from './state.ts';
-import { extendTrack, firstProgress, latestTimeOf, startTrack } from './track.ts';
+import { countLegs, type Followed, type FollowingState, newFollowed, newTrip } from './state.ts';
+import { advance, firstAdvance, latestTimeOf, startFollowing } from './vehicle.ts';
 
-/** Names the journey of a vehicle that is on no trip. No trip has such a key. */
-export const triplessJourney = (vehicle: string): string => joinKey(null, null, vehicle);
+/** Stands in for the trip key of a vehicle that is on no trip. No trip has such a key. */
+export const triplessKey = (vehicle: string): string => joinKey(null, null, vehicle);
 
 /**
  * Follows the vehicles of one publication, by their own time.
@@ -14,7 +15,7 @@ export const triplessJourney = (vehicle: string): string => joinKey(null, null, 
  * @param followed what earlier publications gave, to be added to
  */
 export function follow(
-  state: JourneysState,
+  state: FollowingState,
   feed: string,
   publication: Publication,
   feedOrder: string[],
@@ -32,42 +33,42 @@ export function follow(
 }
 
 function followVehicle(
-  state: JourneysState,
+  state: FollowingState,
   change: ChangeOf<'vehicle'>,
   { feed, feedOrder, time: snapshotTime }: { feed: string; feedOrder: string[]; time: number },
   followed: Followed,
 ): void {
-  const { key: vehicle, lat, lon, speed, bearing, line, trip: named, isUnderWay = false } = change.value;
+  const { key: vehicle, lat, lon, line, trip: named, isUnderWay = false } = change.value;
   if (lat === null || lon === null) return;
   const time = Math.floor(change.value.time ?? snapshotTime);
   const partition = partitionOfChange(change);
-  const key = named?.key ?? triplessJourney(vehicle);
+  const key = named?.key ?? triplessKey(vehicle);
   const recordKey = shardRecordKey(partition, '', key);
-  const journey = state.journeys.get(recordKey) ?? newJourney(key);
-  const known = journey.tracks.find((track) => track.vehicle === vehicle && track.feed === feed);
+  const trip = state.journeys.get(recordKey) ?? newTrip(key);
+  const known = trip.vehicles.find((held) => held.vehicle === vehicle && held.feed === feed);
   if (known && time <= latestTimeOf(known)) return;
 
-  const trip = named ? findTrip(state.journeyTrips, journey, { partition, named, feedOrder }) : undefined;
-  const delay = change.value.delay ?? trip?.delay ?? null;
-  // The journey's own names, so that the change's can be dropped.
-  const tripKey = trip?.key ?? (named && journey.key);
-  const position = { time, feed, vehicle: known?.vehicle ?? vehicle, line, tripKey, lat, lon, speed, bearing, delay };
-  const track = known ?? startTrack(feed, vehicle, position, isUnderWay);
-  const progress = known ? extendTrack(known, position) : firstProgress(track);
-  track.heardAt = snapshotTime;
-  if (trip && trip.key !== journey.key) journey.alias = trip.key;
+  const listed = named ? findTrip(state.journeyTrips, trip, { partition, named, feedOrder }) : undefined;
+  // The trip's own names, so that the change's can be dropped.
+  const tripKey = listed?.key ?? (named && trip.key);
+  const position = positionOf({ time, feed, vehicle: known?.vehicle ?? vehicle, line, tripKey }, change.value);
+  position.delay ??= listed?.delay ?? null;
+  const held = known ?? startFollowing(feed, vehicle, position, isUnderWay);
+  const made = known ? advance(known, position) : firstAdvance(held);
+  held.heardAt = snapshotTime;
+  if (listed && listed.key !== trip.key) trip.alias = listed.key;
   if (known) state.journeys.touch(recordKey);
   else {
-    journey.tracks = journey.tracks.concat(track);
-    state.journeys.set(recordKey, journey);
+    trip.vehicles = trip.vehicles.concat(held);
+    state.journeys.set(recordKey, trip);
   }
 
-  track.lastRun = followed.positions.add(position, track.lastRun);
-  followed.trails.add(journey, track, progress);
-  if (trip?.status === 'upcoming' || trip?.status === 'finished') {
+  followed.positions.push(position);
+  followed.trails.add(trip, held, made);
+  if (listed?.status === 'upcoming' || listed?.status === 'finished') {
     // The time at the terminus must not become a halt when the trip begins.
-    track.anchor.time = track.last.time;
+    held.anchor.time = held.last.time;
     return;
   }
-  countLegs(journey, track, progress.legs, partition, followed);
+  countLegs(trip, held, made.legs, partition, followed);
 }

@@ -1,6 +1,6 @@
 import { metresBetween } from '@linepulse/geo';
 import { MINUTE } from '@linepulse/model';
-import type { Fix } from '../positions/position.ts';
+import type { Position } from '../fix.ts';
 
 // In metres a second.
 const ORDINARY_SPEED = 25;
@@ -12,14 +12,28 @@ const GPS_ERROR_METRES = 20;
 /** Over a longer silence, a straight line says little about the way taken. */
 export const LONGEST_STEP_SECONDS = 3 * MINUTE;
 
+/** What following a vehicle takes of a fix. */
+export type Motion = Pick<Position, 'time' | 'lat' | 'lon' | 'speed' | 'bearing' | 'delay'>;
+
+/** A place, and when a vehicle was there. */
+export type Mark = Pick<Motion, 'lat' | 'lon' | 'time'>;
+
+export const markOf = ({ lat, lon, time }: Mark): Mark => ({ lat, lon, time });
+
+export function moveMark(mark: Mark, { lat, lon, time }: Mark): void {
+  mark.lat = lat;
+  mark.lon = lon;
+  mark.time = time;
+}
+
 /** A fix that is believed. */
-export interface Point extends Fix {
+export interface Point extends Motion {
   /** Nothing is known of the way from the point before: this is the first, or follows a silence or a jump. */
   gap: boolean;
 }
 
 // Spelt out, since spreading a fix took most of the time spent on it.
-export const pointOf = ({ time, lat, lon, bearing, delay }: Fix, speed: number | null, gap: boolean): Point => ({
+export const pointOf = ({ time, lat, lon, bearing, delay }: Motion, speed: number | null, gap: boolean): Point => ({
   time,
   lat,
   lon,
@@ -34,10 +48,10 @@ export interface Course {
   /** On the step that ended at `last`. */
   speed: number;
   /** A surprising fix, waiting for the next one to bear it out or not. */
-  doubted: Fix | null;
+  doubted: Motion | null;
 }
 
-const leastSpeed = (from: Fix, to: Fix): number =>
+const leastSpeed = (from: Motion, to: Motion): number =>
   Math.max(0, metresBetween(from, to) - GPS_ERROR_METRES) / (to.time - from.time);
 
 const limitBeside = (speed: number, least: number): number =>
@@ -47,7 +61,7 @@ const limitBeside = (speed: number, least: number): number =>
  * Takes a fix that is later than all before it, and gives the points that can now be believed. A vehicle that leaps
  * away and comes back never left. One that stays where it leapt to is there, but did not drive there.
  */
-export function believe(course: Course, fix: Fix): Point[] {
+export function believe(course: Course, fix: Motion): Point[] {
   const borneOut = course.doubted && settleDoubt(course, course.doubted, fix);
   const isSurprising = leastSpeed(course.last, fix) > limitBeside(course.speed, ORDINARY_SPEED);
   course.doubted = isSurprising ? fix : null;
@@ -55,7 +69,7 @@ export function believe(course: Course, fix: Fix): Point[] {
   return borneOut ? [borneOut, ...points] : points;
 }
 
-function settleDoubt(course: Course, doubted: Fix, next: Fix): Point | null {
+function settleDoubt(course: Course, doubted: Motion, next: Motion): Point | null {
   const onward = leastSpeed(doubted, next);
   if (metresBetween(doubted, next) >= metresBetween(course.last, next) || onward > FASTEST_SPEED) return null;
   const point = moveTo(course, doubted, leastSpeed(course.last, doubted) > limitBeside(onward, FASTEST_SUDDEN_SPEED));
@@ -63,7 +77,7 @@ function settleDoubt(course: Course, doubted: Fix, next: Fix): Point | null {
   return point;
 }
 
-function moveTo(course: Course, fix: Fix, isJump: boolean): Point {
+function moveTo(course: Course, fix: Motion, isJump: boolean): Point {
   const seconds = fix.time - course.last.time;
   const gap = isJump || seconds > LONGEST_STEP_SECONDS;
   course.speed = gap ? 0 : Math.round((metresBetween(course.last, fix) / seconds) * 100) / 100;

@@ -57,7 +57,7 @@ const spelledOut = ([, key, serviceDate, startTime, delay, status]: KnownTrip) =
   status,
 });
 
-/** What a journey remembers of the trip with its very key, while there is no other to choose. It is not stored. */
+/** What a followed trip remembers of the trip with its very key, while there is no other to choose. It is not stored. */
 export interface TripMemo {
   /** That of the known trips when it was looked for. */
   tripsRevision: number;
@@ -71,18 +71,18 @@ export const NOT_LOOKED_FOR = -1;
 /** The trip that a vehicle names, chosen as the live views choose it. */
 export function findTrip(
   lines: Records<TripsOfLine>,
-  journey: TripMemo & { key: string },
+  trip: TripMemo & { key: string },
   { partition, named, feedOrder }: { partition: string; named: TripInstance; feedOrder: string[] },
 ): Pick<Trip, 'key' | 'delay' | 'status'> | undefined {
-  if (journey.tripsRevision !== lines.revision) {
+  if (trip.tripsRevision !== lines.revision) {
     const sameId = lines.get(recordKeyOf(partition))?.get(tripNameOf(named)) ?? [];
     const [only] = sameId;
-    if (sameId.length > 1 || (only && only[1] !== journey.key)) return chosenAmong(sameId, named, feedOrder);
-    journey.tripsRevision = lines.revision;
-    journey.tripDelay = only?.[4] ?? null;
-    journey.tripStatus = only?.[5] ?? null;
+    if (sameId.length > 1 || (only && only[1] !== trip.key)) return chosenAmong(sameId, named, feedOrder);
+    trip.tripsRevision = lines.revision;
+    trip.tripDelay = only?.[4] ?? null;
+    trip.tripStatus = only?.[5] ?? null;
   }
-  const { key, tripDelay: delay, tripStatus: status } = journey;
+  const { key, tripDelay: delay, tripStatus: status } = trip;
   return status === null ? undefined : { key, delay, status };
 }
 

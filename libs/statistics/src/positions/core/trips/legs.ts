@@ -1,7 +1,6 @@
 import { type LatLon, metresBetween } from '@linepulse/geo';
 import { MINUTE } from '@linepulse/model';
-import { type Mark, markOf, moveMark } from '../positions/position.ts';
-import type { Point } from './jumps.ts';
+import { type Mark, markOf, moveMark, type Point } from './jumps.ts';
 
 /** A standing vehicle's positions wander by less than this. */
 const JITTER_METRES = 25;
@@ -12,7 +11,7 @@ const LONGEST_HALT_SECONDS = 5 * MINUTE;
 /** A vehicle that is heard for no longer than this has been glimpsed, as in a short recording of a whole fleet. */
 const GLIMPSE_SECONDS = 15;
 
-/** A straight stretch of a journey, or a halt on it. */
+/** A straight stretch of a trip, or a halt on it. */
 export interface Leg {
   from: LatLon;
   to: LatLon;
@@ -22,16 +21,16 @@ export interface Leg {
 }
 
 export interface Odometer {
-  /** Where the journey was first seen, until the vehicle has left that place. */
+  /** Where the trip was first seen, until the vehicle has left that place. */
   origin: LatLon | null;
   /** Where the vehicle last arrived, and when. */
   anchor: Mark;
-  /** When it was first heard, if that was in mid-journey and only a moment ago. */
+  /** When it was first heard, if that was in mid-trip and only a moment ago. */
   glimpsedAt: number | null;
 }
 
 /**
- * Adds the legs that a new point completes. A halt counts only once the vehicle drives on in the same journey, which
+ * Adds the legs that a new point completes. A halt counts only once the vehicle drives on in the same trip, which
  * leaves out the layover at its end; the one at its start is left out by place.
  */
 export function measure(odometer: Odometer, before: Point, point: Point, legs: Leg[]): void {

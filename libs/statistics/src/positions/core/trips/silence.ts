@@ -1,31 +1,31 @@
 import { floorTo, MINUTE, type Publication, partitionOfRecord, shardRecordKey } from '@linepulse/model';
 import { closeGlimpse } from './legs.ts';
-import { countLegs, FORGET_AFTER_SECONDS, type Followed, type JourneysState } from './state.ts';
-import type { Track } from './track.ts';
+import { countLegs, FORGET_AFTER_SECONDS, type Followed, type FollowingState } from './state.ts';
+import type { FollowedVehicle } from './vehicle.ts';
 
 const GLIMPSE_OVER_SECONDS = 5;
 
 /** Counts the vehicles that fell silent a moment after they were first heard. */
 export function closeGlimpses(
-  state: JourneysState,
+  state: FollowingState,
   feed: string,
   { type, time }: Publication,
   followed: Followed,
 ): void {
-  for (const [recordKey, journey] of state.journeys.ofFeed(feed)) {
-    for (const track of journey.tracks) {
-      if (track.glimpsedAt === null || track.feed !== feed) continue;
-      if (type !== 'end' && time - track.heardAt < GLIMPSE_OVER_SECONDS) continue;
+  for (const [recordKey, trip] of state.journeys.ofFeed(feed)) {
+    for (const held of trip.vehicles) {
+      if (held.glimpsedAt === null || held.feed !== feed) continue;
+      if (type !== 'end' && time - held.heardAt < GLIMPSE_OVER_SECONDS) continue;
       const partition = partitionOfRecord(recordKey) ?? '';
-      countLegs(journey, track, closeGlimpse(track, track.last), partition, followed);
-      state.journeys.set(recordKey, journey);
+      countLegs(trip, held, closeGlimpse(held, held.last), partition, followed);
+      state.journeys.set(recordKey, trip);
     }
   }
 }
 
 /** Once a minute, ends the trails of the vehicles that have long been silent, and forgets them. */
 export function releaseSilent(
-  state: JourneysState,
+  state: FollowingState,
   feed: string,
   { type, time }: Publication,
   followed: Followed,
@@ -35,21 +35,16 @@ export function releaseSilent(
   else if (state.journeySweeps.get(sweepKey) === floorTo(time, MINUTE)) return;
   else state.journeySweeps.set(sweepKey, floorTo(time, MINUTE));
 
-  const isSilent = (track: Track) =>
-    track.feed === feed && (type === 'end' || time - track.heardAt > FORGET_AFTER_SECONDS);
-  for (const [recordKey, journey] of state.journeys.ofFeed(feed)) {
-    if (!journey.tracks.some(isSilent)) continue;
-    for (const silent of journey.tracks.filter(isSilent)) {
+  const isSilent = (held: FollowedVehicle) =>
+    held.feed === feed && (type === 'end' || time - held.heardAt > FORGET_AFTER_SECONDS);
+  for (const [recordKey, trip] of state.journeys.ofFeed(feed)) {
+    if (!trip.vehicles.some(isSilent)) continue;
+    for (const silent of trip.vehicles.filter(isSilent)) {
       const { last, count, kept } = silent;
-      followed.trails.add(
-        journey,
-        silent,
-        { points: [], countBefore: count, kept: [last], keptBefore: kept.time },
-        true,
-      );
+      followed.trails.add(trip, silent, { points: [], countBefore: count, kept: [last], keptBefore: kept.time }, true);
     }
-    journey.tracks = journey.tracks.filter((track) => !isSilent(track));
-    if (journey.tracks.length > 0) state.journeys.set(recordKey, journey);
+    trip.vehicles = trip.vehicles.filter((held) => !isSilent(held));
+    if (trip.vehicles.length > 0) state.journeys.set(recordKey, trip);
     else state.journeys.delete(recordKey);
   }
 }

@@ -1,61 +1,97 @@
-import { mapOf, Records, SharedRecords } from '@linepulse/base';
-import { along } from '@linepulse/geo';
+import { AS_IS, fields, listOf, mapOf, orNull, Records, SharedRecords, unstored } from '@linepulse/base';
+import { along, type LatLon } from '@linepulse/geo';
 import { MINUTE } from '@linepulse/model';
-import { PositionRuns } from '../positions/runs.ts';
+import type { Position } from '../fix.ts';
 import { TrailUpdates } from '../trails/updates.ts';
+import type { Mark, Motion, Point } from './jumps.ts';
 import { NOT_LOOKED_FOR, type TripMemo, type TripsOfLine } from './known-trips.ts';
 import type { Leg } from './legs.ts';
-import { JOURNEY } from './packings.ts';
-import { latestTimeOf, type Track } from './track.ts';
+import { type FollowedVehicle, latestTimeOf } from './vehicle.ts';
 
 // Positions older than ten minutes never reach a shard, so after this long no repeat can come.
 export const FORGET_AFTER_SECONDS = 11 * MINUTE;
 
-export interface Journey extends TripMemo {
+export interface FollowedTrip extends TripMemo {
   key: string;
   /** Its key in the trip updates, where they name the trip by other fields than the positions do. */
   alias: string | null;
-  tracks: Track[];
-  /** No time before this is measured again, however many vehicles run the journey. */
+  vehicles: FollowedVehicle[];
+  /** No time before this is measured again, however many vehicles run the trip. */
   measuredUntil: number;
 }
 
-export const newJourney = (key: string): Journey => ({
+export const newTrip = (key: string): FollowedTrip => ({
   key,
   alias: null,
-  tracks: [],
+  vehicles: [],
   measuredUntil: 0,
   tripsRevision: NOT_LOOKED_FOR,
   tripStatus: null,
   tripDelay: null,
 });
 
-export const newJourneysState = () => ({
-  journeys: new SharedRecords<Journey>(({ tracks }) => tracks.map(({ feed }) => feed), JOURNEY),
+const PLACE_FIELDS = { lat: AS_IS, lon: AS_IS };
+const FIX_FIELDS = { ...PLACE_FIELDS, time: AS_IS, speed: AS_IS, bearing: AS_IS, delay: AS_IS };
+const MARK = fields<Mark>({ ...PLACE_FIELDS, time: AS_IS });
+
+const FOLLOWED_VEHICLE = fields<FollowedVehicle>({
+  feed: AS_IS,
+  vehicle: AS_IS,
+  count: AS_IS,
+  heardAt: AS_IS,
+  last: fields<Point>({ ...FIX_FIELDS, gap: AS_IS }),
+  speed: AS_IS,
+  doubted: orNull(fields<Motion>(FIX_FIELDS)),
+  origin: orNull(fields<LatLon>(PLACE_FIELDS)),
+  anchor: MARK,
+  glimpsedAt: AS_IS,
+  kept: MARK,
+  metres: AS_IS,
+});
+
+const TRIP = fields<FollowedTrip>({
+  key: AS_IS,
+  alias: AS_IS,
+  vehicles: listOf(FOLLOWED_VEHICLE),
+  measuredUntil: AS_IS,
+  tripsRevision: unstored(NOT_LOOKED_FOR),
+  tripStatus: unstored(null),
+  tripDelay: unstored(null),
+});
+
+/** The tables are stored under these names. */
+export const newFollowingState = () => ({
+  journeys: new SharedRecords<FollowedTrip>(({ vehicles }) => vehicles.map(({ feed }) => feed), TRIP),
   journeyTrips: new Records<TripsOfLine>(mapOf()),
   /** For each feed, the minute in which silent vehicles were last looked for. */
   journeySweeps: new Records<number>(),
 });
-export type JourneysState = ReturnType<typeof newJourneysState>;
+export type FollowingState = ReturnType<typeof newFollowingState>;
 
 export interface Followed {
-  positions: PositionRuns;
+  positions: Position[];
   trails: TrailUpdates;
   /** `time` is when a leg counts: at its end, or when it was heard if the feed lags. */
   legs: { partition: string; leg: Leg; time: number }[];
 }
 
-export const newFollowed = (): Followed => ({ positions: new PositionRuns(), trails: new TrailUpdates(), legs: [] });
+export const newFollowed = (): Followed => ({ positions: [], trails: new TrailUpdates(), legs: [] });
 
-/** Passes on the parts of a track's legs that no other vehicle of the journey has covered. */
-export function countLegs(journey: Journey, track: Track, legs: Leg[], partition: string, followed: Followed): void {
+/** Passes on the parts of a vehicle's legs that no other vehicle of the trip has covered. */
+export function countLegs(
+  trip: FollowedTrip,
+  held: FollowedVehicle,
+  legs: Leg[],
+  partition: string,
+  followed: Followed,
+): void {
   if (legs.length === 0) return;
-  const isLagging = track.heardAt - latestTimeOf(track) > FORGET_AFTER_SECONDS;
+  const isLagging = held.heardAt - latestTimeOf(held) > FORGET_AFTER_SECONDS;
   for (const leg of legs) {
-    if (leg.end <= journey.measuredUntil) continue;
-    const time = isLagging ? track.heardAt : leg.end;
-    followed.legs.push({ partition, leg: legSince(leg, journey.measuredUntil), time });
-    journey.measuredUntil = leg.end;
+    if (leg.end <= trip.measuredUntil) continue;
+    const time = isLagging ? held.heardAt : leg.end;
+    followed.legs.push({ partition, leg: legSince(leg, trip.measuredUntil), time });
+    trip.measuredUntil = leg.end;
   }
 }
 

@@ -1,6 +1,6 @@
 import { getOrCreate } from '@linepulse/base';
 import { MINUTE } from '@linepulse/model';
-import { bestFirst, type Candidate, isInSequence, timeOf } from './sighting.ts';
+import { bestFirst, type Candidate, isInSequence, timeOf } from './trip-record.ts';
 
 /** How far two sources may disagree about one call. */
 const SOURCES_AGREE_SECONDS = 10 * MINUTE;

@@ -1,11 +1,10 @@
-import { DAY, isLive, MINUTE, type Publication, shardRecordKey } from '@linepulse/model';
-import type { Sighting } from '../merging/sighting.ts';
-import { noteListings } from './listing.ts';
+import { DAY, isLive, MINUTE, type Publication, shardRecordKey, type Trip } from '@linepulse/model';
+import type { TripRecord } from '../merging/trip-record.ts';
 import { takePassage } from './passages.ts';
 import type { Surroundings } from './plan.ts';
 import { MAX_GAP_SECONDS } from './positions/crossings.ts';
-import { closeTrack, forgetTrack, loseVehicle, takePosition } from './positions/tracks.ts';
-import type { ObserverState } from './state.ts';
+import { closeProgress, forgetProgress, loseVehicle, takePosition } from './positions/progress.ts';
+import type { FeedTrip, ObserverState } from './state.ts';
 import { Step } from './step.ts';
 
 /** Longer than a layover, so that an arrival is still known when the departure comes. */
@@ -24,18 +23,40 @@ export function timetablesNeeded(
   return new Set([...ids].filter((id) => typeof id === 'string'));
 }
 
+const statusOf = ({ status }: Trip): FeedTrip['status'] =>
+  status === 'cancelled' || status === 'deleted' ? status : 'listed';
+
+/** Notes when trips enter and leave a feed, and when they are cancelled or restored. Other changes touch nothing. */
+function noteListings(step: Step, { changes, departed }: Publication, time: number, previousTime: number): void {
+  const feedTripOf = (trip: Trip) => step.state.runs.get(step.keyOf(trip));
+  const unlist = (trip: Trip) => {
+    if (feedTripOf(trip)?.isListed) step.meet(trip, previousTime).isListed = false;
+  };
+  for (const trip of departed) unlist(trip);
+  for (const { entity, kind, value } of changes) {
+    if (entity !== 'trip') continue;
+    if (!isLive(kind)) {
+      unlist(value);
+      continue;
+    }
+    const [known, status] = [feedTripOf(value), statusOf(value)];
+    if (known?.isListed && known.status === status) continue;
+    Object.assign(step.meet(value, time), { status, statusAt: time, isListed: true });
+  }
+}
+
 /** Writes what silent vehicles left open, and forgets the trips that are over. */
 function sweep(step: Step, time: number, isEnd: boolean): void {
   const { runs, tracks } = step.state;
-  for (const [key, run] of runs.ofFeed(step.feed)) {
-    const track = tracks.get(key);
+  for (const [key, feedTrip] of runs.ofFeed(step.feed)) {
+    const progress = tracks.get(key);
     // Some shuttles run for ever under one name with no date. Each day of that is a trip.
-    const isOver = isEnd || (run.trip.serviceDate === null && time - run.firstSeen >= DAY);
-    if (track && (isOver || time - track.heardAt > MAX_GAP_SECONDS)) closeTrack(step, key, time);
-    const lastSeen = run.isListed ? time : Math.max(run.lastSeen, track?.heardAt ?? 0);
+    const isOver = isEnd || (feedTrip.trip.serviceDate === null && time - feedTrip.firstSeen >= DAY);
+    if (progress && (isOver || time - progress.heardAt > MAX_GAP_SECONDS)) closeProgress(step, key, time);
+    const lastSeen = feedTrip.isListed ? time : Math.max(feedTrip.lastSeen, progress?.heardAt ?? 0);
     if (!isOver && time - lastSeen <= FORGET_AFTER_SECONDS) continue;
-    if (lastSeen > run.lastSeen) step.meet(run.trip, lastSeen);
-    forgetTrack(step, key);
+    if (lastSeen > feedTrip.lastSeen) step.meet(feedTrip.trip, lastSeen);
+    forgetProgress(step, key);
     runs.delete(key);
   }
 }
@@ -46,7 +67,7 @@ export function observe(
   feed: string,
   publication: Publication,
   around: Surroundings,
-): Sighting[] {
+): TripRecord[] {
   const { type, changes, passages } = publication;
   const step = new Step(state, feed, around);
   const clockKey = shardRecordKey(null, feed);
@@ -65,5 +86,5 @@ export function observe(
   if (type !== 'update') sweep(step, time, type === 'end');
   if (type === 'snapshot') state.feedClocks.set(clockKey, time);
   if (type === 'end') state.feedClocks.delete(clockKey);
-  return step.sightings();
+  return step.records();
 }

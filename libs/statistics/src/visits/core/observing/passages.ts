@@ -1,7 +1,7 @@
 import { at } from '@linepulse/base';
 import type { Call, Passage } from '@linepulse/model';
 import { findCall, misfitInTime, type Plan, planOf } from './plan.ts';
-import type { CallName, NotedCall, Run } from './state.ts';
+import type { CallName, FeedTrip, NotedCall } from './state.ts';
 import type { Step } from './step.ts';
 
 /** More than any trip makes. A feed that runs one trip for ever forgets the oldest. */
@@ -11,7 +11,7 @@ const RECENT_CALLS = 3;
 const timeOf = (call: Pick<Call, 'arrival' | 'departure'>): number | null => call.departure ?? call.arrival;
 
 /** What the plan's times count from if the trip stays as late as it last was. */
-function originOf(plan: Plan, { calls }: Run): number | null {
+function originOf(plan: Plan, { calls }: FeedTrip): number | null {
   const { pattern, departures } = plan.planned;
   for (const { sequence, departure } of calls.toReversed()) {
     const call = sequence === null ? -1 : pattern.sequences.indexOf(sequence);
@@ -21,7 +21,7 @@ function originOf(plan: Plan, { calls }: Run): number | null {
 }
 
 /** The earlier word on the same call of a trip with no plan. Only a call elsewhere in between makes a stop a new one. */
-function notedWithoutPlan({ calls }: Run, call: Call, following: Call[]): NotedCall | undefined {
+function notedWithoutPlan({ calls }: FeedTrip, call: Call, following: Call[]): NotedCall | undefined {
   const here = calls.filter(({ stop }) => stop === call.stop);
   const numbered = call.sequence === null ? undefined : here.findLast(({ sequence }) => sequence === call.sequence);
   if (numbered || call.stop === null) return numbered;
@@ -38,18 +38,18 @@ function notedWithoutPlan({ calls }: Run, call: Call, following: Call[]): NotedC
   return calls.some(isBetween) ? undefined : nearest;
 }
 
-function identify(run: Run, plan: Plan | null, call: Call, following: Call[], time: number) {
-  const index = plan && findCall(plan, call, (one) => misfitInTime(plan, originOf(plan, run), time)(one));
+function identify(feedTrip: FeedTrip, plan: Plan | null, call: Call, following: Call[], time: number) {
+  const index = plan && findCall(plan, call, (one) => misfitInTime(plan, originOf(plan, feedTrip), time)(one));
   if (plan && index !== null) {
     const { stopIds, sequences } = plan.planned.pattern;
     const name: CallName = { stop: at(stopIds, index), sequence: at(sequences, index), noticedAt: null };
     return {
       index,
       name,
-      noted: run.calls.find(({ stop, sequence }) => stop === name.stop && sequence === name.sequence),
+      noted: feedTrip.calls.find(({ stop, sequence }) => stop === name.stop && sequence === name.sequence),
     };
   }
-  const noted = notedWithoutPlan(run, call, following);
+  const noted = notedWithoutPlan(feedTrip, call, following);
   const { stop, sequence } = noted ?? call;
   const noticedAt = noted ? noted.noticedAt : sequence === null ? time : null;
   return { index: null, name: { stop, sequence, noticedAt }, noted };
@@ -67,8 +67,8 @@ export function takePassage(step: Step, { trip, source, vehicleId, calls }: Pass
   for (const [position, call] of calls.entries()) {
     // An event has a time of its own, which does not depend on the batch that it came in.
     const heardAt = source === 'event' ? (timeOf(call) ?? snapshotTime) : snapshotTime;
-    const run = step.meet(trip, heardAt);
-    const { index, name, noted } = identify(run, plan, call, calls.slice(position + 1), timeOf(call) ?? heardAt);
+    const feedTrip = step.meet(trip, heardAt);
+    const { index, name, noted } = identify(feedTrip, plan, call, calls.slice(position + 1), timeOf(call) ?? heardAt);
     const word: NotedCall = {
       stop: name.stop,
       sequence: name.sequence,
@@ -80,9 +80,9 @@ export function takePassage(step: Step, { trip, source, vehicleId, calls }: Pass
       source: source === 'prediction' && noted && (noted.skipped || noted.source === 'reported') ? 'reported' : source,
       saidAt: Math.max(heardAt, (noted?.saidAt ?? 0) + 1),
     };
-    const tell = (said: NotedCall) => step.tell(run, plan, said, index, vehicleId);
+    const tell = (said: NotedCall) => step.tell(feedTrip, plan, said, index, vehicleId);
     if (noted?.skipped && !call.skipped) tell({ ...word, arrival: null, departure: null });
     tell(word);
-    run.calls = worthKeeping([...run.calls.filter((other) => other !== noted), word]);
+    feedTrip.calls = worthKeeping([...feedTrip.calls.filter((other) => other !== noted), word]);
   }
 }

@@ -1,7 +1,6 @@
-import { at } from '@linepulse/base';
-import { serviceDayStart, type TripInstance } from '@linepulse/model';
+import { at, getOrCreate } from '@linepulse/base';
+import { gtfsTime, serviceDayStart, type TripInstance } from '@linepulse/model';
 import type { PlannedTrip, Timetable } from '@linepulse/timetable';
-import { frequencyTripOf } from './frequency-trips.ts';
 
 export interface Surroundings {
   /** The network's timetables, the one in force first. */
@@ -18,6 +17,33 @@ export interface Plan {
   planned: PlannedTrip;
   /** The instant that its times count from; null for a frequency trip, whose times are only a template. */
   dayStart: number | null;
+}
+
+const byTimetable = new WeakMap<Timetable, Map<string, PlannedTrip[]>>();
+
+function frequencyTripsOf(timetable: Timetable, line: string): PlannedTrip[] {
+  const byLine = byTimetable.get(timetable) ?? new Map<string, PlannedTrip[]>();
+  byTimetable.set(timetable, byLine);
+  return getOrCreate(byLine, line, () =>
+    timetable
+      .tripsOfLine(line)
+      .filter(({ frequencies, pattern }) => frequencies.length > 0 && pattern.stops.length >= 2),
+  );
+}
+
+/** The frequency trip behind an instance that is named by its line and start alone, if exactly one fits. */
+function frequencyTripOf(timetable: Timetable, named: TripInstance): PlannedTrip | undefined {
+  const { line, direction, serviceDate, startTime } = named;
+  if (line === null || serviceDate === null || startTime === null || !timetable.lines.has(line)) return undefined;
+  const fitting = frequencyTripsOf(timetable, line).filter(
+    (trip) =>
+      (direction === null || trip.direction === null || trip.direction === direction) &&
+      timetable.runsOn(trip, serviceDate) &&
+      trip.frequencies.some(
+        (span) => gtfsTime(span.startSeconds) <= startTime && startTime < gtfsTime(span.endSeconds),
+      ),
+  );
+  return fitting.length === 1 ? fitting[0] : undefined;
 }
 
 function planByFrequency(trip: TripInstance, { inUse }: Surroundings): Plan | null {

@@ -1,7 +1,6 @@
-import { Records, SharedRecords } from '@linepulse/base';
-import type { TripInstance } from '@linepulse/model';
+import { AS_IS, fields, listOf, Records, SharedRecords } from '@linepulse/base';
+import { packingOf, TRIP_INSTANCE, type TripInstance } from '@linepulse/model';
 import type { ObservedTrip, StopVisit } from '../visit.ts';
-import { RUN, TRACK } from './packings.ts';
 
 /** Names a call of a trip. `noticedAt` is set where the stop and sequence may recur. */
 export interface CallName {
@@ -18,7 +17,7 @@ export interface NotedCall extends CallName, Pick<StopVisit, 'source' | 'skipped
 }
 
 /** A trip instance as one feed tells of it. */
-export interface Run extends Pick<ObservedTrip, 'serviceDate' | 'status' | 'firstSeen' | 'lastSeen'> {
+export interface FeedTrip extends Pick<ObservedTrip, 'serviceDate' | 'status' | 'firstSeen' | 'lastSeen'> {
   feed: string;
   trip: TripInstance;
   statusAt: number | null;
@@ -44,7 +43,7 @@ export interface NamedPlace extends CallName {
 }
 
 /** How far a trip's vehicle has come. It changes with every position taken, so it is small and lies apart. */
-export interface Track {
+export interface Progress {
   vehicle: string;
   /** The time of the vehicle's last position that was looked at, and the stop and status that it gave. */
   heardAt: number;
@@ -64,12 +63,51 @@ export interface Track {
   lap: number | null;
 }
 
-/** Every record but the clocks belongs to one feed and one partition, so that shards and feeds never affect each other. */
+const NOTED_CALL = fields<NotedCall>({
+  stop: AS_IS,
+  sequence: AS_IS,
+  noticedAt: AS_IS,
+  source: AS_IS,
+  skipped: AS_IS,
+  saidAt: AS_IS,
+  arrival: AS_IS,
+  departure: AS_IS,
+});
+
+const FEED_TRIP = fields<FeedTrip>({
+  serviceDate: AS_IS,
+  status: AS_IS,
+  statusAt: AS_IS,
+  firstSeen: AS_IS,
+  lastSeen: AS_IS,
+  feed: AS_IS,
+  trip: packingOf(TRIP_INSTANCE),
+  isListed: AS_IS,
+  calls: listOf(NOTED_CALL),
+});
+
+const PROGRESS = fields<Progress>({
+  vehicle: AS_IS,
+  heardAt: AS_IS,
+  said: AS_IS,
+  place: AS_IS,
+  placedAt: AS_IS,
+  enteredAt: AS_IS,
+  arrival: AS_IS,
+  isDoubted: AS_IS,
+  phase: AS_IS,
+  lap: AS_IS,
+});
+
+/**
+ * Every record but the clocks belongs to one feed and one partition, so that shards and feeds never affect each other.
+ * The tables are stored under these names.
+ */
 export const newObserverState = () => ({
-  runs: new SharedRecords<Run>(({ feed }) => [feed], RUN),
-  /** Under the key of their run. */
-  tracks: new Records(TRACK),
-  /** The key of the run that each vehicle last led. */
+  runs: new SharedRecords<FeedTrip>(({ feed }) => [feed], FEED_TRIP),
+  /** How far each trip has come, under its key. */
+  tracks: new Records(PROGRESS),
+  /** The key of the trip that each vehicle last led. */
   lastRuns: new Records<string>(),
   /** The time of each feed's last snapshot. */
   feedClocks: new Records<number>(),

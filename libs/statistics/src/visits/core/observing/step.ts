@@ -2,10 +2,10 @@ import { at, getOrCreate } from '@linepulse/base';
 import { isImplausible } from '@linepulse/formats/gtfs-realtime';
 import { DAY, isSameInstance, localDate, partitionOf, shardRecordKey, type TripInstance } from '@linepulse/model';
 import { secondsAt } from '@linepulse/timetable';
-import type { Candidate, Sighting } from '../merging/sighting.ts';
+import type { Candidate, TripRecord } from '../merging/trip-record.ts';
 import { delayOfVisit } from '../visit.ts';
 import { lastCallOf, type Plan, type Surroundings, stationOf } from './plan.ts';
-import type { NotedCall, ObserverState, Run } from './state.ts';
+import type { FeedTrip, NotedCall, ObserverState } from './state.ts';
 
 function plannedPart(plan: Plan, call: number) {
   const { dayStart, planned } = plan;
@@ -37,7 +37,7 @@ function instanceOf(named: TripInstance, added: boolean | undefined): TripInstan
 
 /** One publication of one feed on its way through a shard. It gathers what there is to write. */
 export class Step {
-  readonly #news = new Map<Run, Candidate[]>();
+  readonly #visits = new Map<FeedTrip, Candidate[]>();
 
   constructor(
     readonly state: ObserverState,
@@ -49,20 +49,20 @@ export class Step {
     return shardRecordKey(partitionOf(trip), this.feed, trip.key);
   }
 
-  /** The trip's run, begun if need be. It is marked to be stored and written. */
-  meet(named: TripInstance, time: number): Run {
+  /** The trip as this feed tells of it, begun if need be. It is marked to be stored and written. */
+  meet(named: TripInstance, time: number): FeedTrip {
     const key = this.keyOf(named);
-    const run = this.state.runs.get(key) ?? this.#begin(key, named, time);
-    if (!isSameInstance(run.trip, named)) run.trip = instanceOf(named, named.added ?? run.trip.added);
-    run.firstSeen = Math.min(run.firstSeen, time);
-    run.lastSeen = Math.max(run.lastSeen, time);
+    const feedTrip = this.state.runs.get(key) ?? this.#begin(key, named, time);
+    if (!isSameInstance(feedTrip.trip, named)) feedTrip.trip = instanceOf(named, named.added ?? feedTrip.trip.added);
+    feedTrip.firstSeen = Math.min(feedTrip.firstSeen, time);
+    feedTrip.lastSeen = Math.max(feedTrip.lastSeen, time);
     this.state.runs.touch(key);
-    getOrCreate(this.#news, run, () => []);
-    return run;
+    getOrCreate(this.#visits, feedTrip, () => []);
+    return feedTrip;
   }
 
-  #begin(key: string, named: TripInstance, time: number): Run {
-    const run: Run = {
+  #begin(key: string, named: TripInstance, time: number): FeedTrip {
+    const feedTrip: FeedTrip = {
       feed: this.feed,
       trip: instanceOf(named, named.added),
       serviceDate: named.serviceDate ?? localDate(time, this.around.timeZone),
@@ -73,12 +73,12 @@ export class Step {
       isListed: false,
       calls: [],
     };
-    this.state.runs.set(key, run);
-    return run;
+    this.state.runs.set(key, feedTrip);
+    return feedTrip;
   }
 
   /** @param call its index in the plan, if it has one */
-  tell(run: Run, plan: Plan | null, word: NotedCall, call: number | null, vehicleId: string | null): void {
+  tell(feedTrip: FeedTrip, plan: Plan | null, word: NotedCall, call: number | null, vehicleId: string | null): void {
     const { stop, sequence, noticedAt, source, skipped, saidAt, arrival, departure } = word;
     const part = plan && call !== null ? plannedPart(plan, call) : unplannedPart(stop, this.around);
     // Waiting before a trip, or after it, is no part of it.
@@ -102,11 +102,11 @@ export class Step {
       saidAt,
       noticedAt,
     };
-    if (isPlausible(visit)) getOrCreate(this.#news, run, () => []).push(visit);
+    if (isPlausible(visit)) getOrCreate(this.#visits, feedTrip, () => []).push(visit);
   }
 
-  sightings(): Sighting[] {
-    return [...this.#news].map(([{ trip, serviceDate, status, statusAt, firstSeen, lastSeen }, visits]) => {
+  records(): TripRecord[] {
+    return [...this.#visits].map(([{ trip, serviceDate, status, statusAt, firstSeen, lastSeen }, visits]) => {
       const { key, tripId, startTime, line, direction, timetableId, added = false } = trip;
       const isDated = trip.serviceDate !== null;
       return {

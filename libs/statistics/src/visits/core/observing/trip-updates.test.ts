@@ -125,14 +125,14 @@ describe.each([
 
   it('write and store nothing while the past stops stay as they are', () => {
     const observer = play({ '08:11': 'A 08:00, B 08:10, C 08:20' }, against);
-    const written = observer.sightings.length;
+    const written = observer.records.length;
     const tables = [observer.differ('feed').calls, observer.state.runs];
     for (const table of tables) table.takeTouched();
     const stops = 'A 08:00, B 08:10, C 08:21'.split(',').map(stopOf);
     observer.poll(
       feedBody({ time: clock('08:12'), trips: [{ tripId: 't1', line: 'r1', startDate: '20260105', stops }] }),
     );
-    expect(observer.sightings).toHaveLength(written);
+    expect(observer.records).toHaveLength(written);
     expect(tables.flatMap((table) => [...table.takeTouched()])).toEqual([]);
   });
 

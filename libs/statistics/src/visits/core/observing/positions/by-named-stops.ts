@@ -1,11 +1,11 @@
 import { metresBetween } from '@linepulse/geo';
 import type { Vehicle } from '@linepulse/model';
 import { type Surroundings, stationOf } from '../plan.ts';
-import type { NamedPlace, Track } from '../state.ts';
+import type { NamedPlace, Progress } from '../state.ts';
 import { CLOSE_SECONDS, MAX_GAP_SECONDS, USUAL_SPEED } from './crossings.ts';
 import { believe, type Follower, type Found, type NextTrip, putDown } from './follower.ts';
 
-const placeOf = ({ place }: Track): NamedPlace | null => (place && 'stop' in place ? place : null);
+const placeOf = ({ place }: Progress): NamedPlace | null => (place && 'stop' in place ? place : null);
 
 function secondsBetween(a: NamedPlace, b: NamedPlace): number | null {
   if (a.lon === null || a.lat === null || b.lon === null || b.lat === null) return null;
@@ -21,34 +21,34 @@ function visitAt({ stop, sequence, noticedAt }: NamedPlace, arrival: number | nu
 export class ByNamedStops implements Follower {
   constructor(private readonly around: Surroundings) {}
 
-  move(track: Track, { stop, stopSequence: sequence, stopStatus, lat, lon }: Vehicle, time: number): Found[] {
-    const from = placeOf(track);
+  move(progress: Progress, { stop, stopSequence: sequence, stopStatus, lat, lon }: Vehicle, time: number): Found[] {
+    const from = placeOf(progress);
     const isNamed = (stop ?? sequence) !== null;
     const noticedAt = sequence === null ? time : null;
     const to: NamedPlace = { stop, sequence, noticedAt, isAt: isNamed && stopStatus === 'stopped', lat, lon };
     if (!isNamed && !from?.isAt) return [];
     if (!from) {
-      putDown(track, to, time);
+      putDown(progress, to, time);
       return [];
     }
     const order = this.#compare(from, to);
-    if (order > 0) return this.#leave(track, from, to, time);
-    if (order === 0) this.#stay(track, from, { ...to, noticedAt: from.noticedAt }, time);
-    else if (track.isDoubted) putDown(track, to, time);
-    else track.isDoubted = true;
+    if (order > 0) return this.#leave(progress, from, to, time);
+    if (order === 0) this.#stay(progress, from, { ...to, noticedAt: from.noticedAt }, time);
+    else if (progress.isDoubted) putDown(progress, to, time);
+    else progress.isDoubted = true;
     return [];
   }
 
-  finish(track: Track, time: number, next: NextTrip | null): Found[] {
-    const from = placeOf(track);
-    if (!from || from.isAt) return from ? visitAt(from, track.arrival, null) : [];
+  finish(progress: Progress, time: number, next: NextTrip | null): Found[] {
+    const from = placeOf(progress);
+    if (!from || from.isAt) return from ? visitAt(from, progress.arrival, null) : [];
     const hasArrived = from.stop !== null && stationOf(from.stop, this.around) === next?.station;
-    const seconds = time - track.placedAt;
+    const seconds = time - progress.placedAt;
     return hasArrived && seconds <= MAX_GAP_SECONDS ? visitAt(from, Math.round(time - seconds / 2), null) : [];
   }
 
-  isAhead(track: Track, { stopSequence }: Vehicle): boolean {
-    return stopSequence !== null && stopSequence > (placeOf(track)?.sequence ?? -1);
+  isAhead(progress: Progress, { stopSequence }: Vehicle): boolean {
+    return stopSequence !== null && stopSequence > (placeOf(progress)?.sequence ?? -1);
   }
 
   /** Above 0 if the second place is a later call, below if an earlier. */
@@ -61,27 +61,27 @@ export class ByNamedStops implements Follower {
     return from.sequence === null || to.sequence === null ? 1 : to.sequence - from.sequence;
   }
 
-  #stay(track: Track, from: NamedPlace, to: NamedPlace, time: number): void {
+  #stay(progress: Progress, from: NamedPlace, to: NamedPlace, time: number): void {
     // "In transit to" the stop where it stands is a flicker, or a name that lags.
     if (from.isAt && !to.isAt) return;
-    const seconds = time - track.placedAt;
+    const seconds = time - progress.placedAt;
     if (to.isAt && !from.isAt && seconds <= MAX_GAP_SECONDS) {
-      track.arrival = Math.round(track.placedAt + Math.min(seconds, secondsBetween(from, to) ?? seconds / 2));
+      progress.arrival = Math.round(progress.placedAt + Math.min(seconds, secondsBetween(from, to) ?? seconds / 2));
     }
-    believe(track, to, time);
+    believe(progress, to, time);
   }
 
-  #leave(track: Track, from: NamedPlace, to: NamedPlace, time: number): Found[] {
-    const { placedAt: start, arrival } = track;
+  #leave(progress: Progress, from: NamedPlace, to: NamedPlace, time: number): Found[] {
+    const { placedAt: start, arrival } = progress;
     const seconds = time - start;
     const measured = secondsBetween(from, to);
     const hasJustLeft = from.isAt && !to.isAt && measured !== null && measured <= CLOSE_SECONDS;
-    putDown(track, to, time);
+    putDown(progress, to, time);
     if (seconds > MAX_GAP_SECONDS && !hasJustLeft) return visitAt(from, arrival, null);
 
     const running = Math.min(seconds, measured ?? seconds / 2);
     const dwell = to.isAt ? (seconds - running) / 2 : 0;
-    if (to.isAt) track.arrival = Math.round(time - dwell);
+    if (to.isAt) progress.arrival = Math.round(time - dwell);
     if (from.isAt) return visitAt(from, arrival, Math.round(time - dwell - running));
     const passedAt = Math.round(start + seconds / (to.isAt ? 3 : 2));
     return visitAt(from, passedAt, passedAt);

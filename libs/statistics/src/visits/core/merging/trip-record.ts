@@ -10,7 +10,7 @@ export interface Candidate extends StopVisit {
 }
 
 /** Part or all of what is known of a trip under one name. */
-export interface Sighting extends ObservedTrip {
+export interface TripRecord extends ObservedTrip {
   /** Whether the service date is part of the name, rather than inferred. */
   isDated: boolean;
   /** When a trip update gave the status; null if none has. */
@@ -66,10 +66,10 @@ export function bestCandidates(candidates: Candidate[]): Candidate[] {
 const either = <Value extends string | number>(a: Value | null, b: Value | null): Value | null =>
   a === null || (b !== null && b > a) ? b : a;
 
-/** Adds up the sightings of one trip, under the name of the first. */
-export function sumOf(sightings: readonly [Sighting, ...Sighting[]]): Sighting {
-  const sum: Sighting = { ...sightings[0], visits: [] };
-  for (const other of sightings) {
+/** Adds up the records of one trip, under the name of the first. */
+export function sumOf(records: readonly [TripRecord, ...TripRecord[]]): TripRecord {
+  const sum: TripRecord = { ...records[0], visits: [] };
+  for (const other of records) {
     sum.startTime = either(sum.startTime, other.startTime);
     sum.line = either(sum.line, other.line);
     sum.direction = either(sum.direction, other.direction);

@@ -1,8 +1,7 @@
 import { type Journey, plannedArrival, plannedDeparture } from '@linepulse/history';
 import { isoDate, isoOrNull } from '@linepulse/model';
+import { type ObservedTrip, timeOf } from '@linepulse/statistics/visits';
 import type { Line, Mode } from '@linepulse/timetable';
-import { timeOf } from './merging/sighting.ts';
-import type { ObservedTrip } from './visit.ts';
 
 // TIDES 1.0. Validators want every column in its place, even those that no realtime feed can fill.
 const columns = (names: string): string[] => names.trim().split(/\s+/);

@@ -1,6 +1,6 @@
 import { MINUTE, partitionOf, shardRecordKey, type TripInstance, type Vehicle } from '@linepulse/model';
 import { planOf, stationOf } from '../plan.ts';
-import type { NotedCall, Track } from '../state.ts';
+import type { NotedCall, Progress } from '../state.ts';
 import type { Step } from '../step.ts';
 import { AlongPlan } from './along-plan.ts';
 import { ByNamedStops } from './by-named-stops.ts';
@@ -19,7 +19,7 @@ function followerOf({ around }: Step, trip: TripInstance): Follower {
 const vehicleKey = ({ feed }: Step, trip: TripInstance, vehicle: string): string =>
   shardRecordKey(partitionOf(trip), feed, vehicle);
 
-const newTrack = (vehicle: string, time: number): Track => ({
+const newProgress = (vehicle: string, time: number): Progress => ({
   vehicle,
   heardAt: time,
   said: '',
@@ -32,9 +32,9 @@ const newTrack = (vehicle: string, time: number): Track => ({
   lap: null,
 });
 
-function tell(step: Step, trip: TripInstance, { heardAt, vehicle }: Track, visits: Found[]): void {
+function tell(step: Step, trip: TripInstance, { heardAt, vehicle }: Progress, visits: Found[]): void {
   if (visits.length === 0) return;
-  const [run, plan] = [step.meet(trip, heardAt), planOf(trip, step.around)];
+  const [feedTrip, plan] = [step.meet(trip, heardAt), planOf(trip, step.around)];
   for (const { stop, sequence, noticedAt, arrival, departure, call } of visits) {
     const word: NotedCall = {
       stop,
@@ -46,13 +46,13 @@ function tell(step: Step, trip: TripInstance, { heardAt, vehicle }: Track, visit
       source: 'position',
       saidAt: heardAt,
     };
-    step.tell(run, plan, word, call, vehicle);
+    step.tell(feedTrip, plan, word, call, vehicle);
   }
 }
 
-function mayTakeOver(step: Step, track: Track, trip: TripInstance, other: Vehicle, time: number): boolean {
-  if (track.phase === 'gone' || time - track.heardAt > HANDOVER_SECONDS.silent) return true;
-  return time - track.enteredAt > HANDOVER_SECONDS.standing && followerOf(step, trip).isAhead(track, other, time);
+function mayTakeOver(step: Step, progress: Progress, trip: TripInstance, other: Vehicle, time: number): boolean {
+  if (progress.phase === 'gone' || time - progress.heardAt > HANDOVER_SECONDS.silent) return true;
+  return time - progress.enteredAt > HANDOVER_SECONDS.standing && followerOf(step, trip).isAhead(progress, other, time);
 }
 
 /** Makes a vehicle the one that speaks for a trip, and winds up the trip that it had before. */
@@ -60,7 +60,7 @@ function lead(step: Step, key: string, trip: TripInstance, vehicle: Vehicle, tim
   const ownKey = vehicleKey(step, trip, vehicle.key);
   const before = step.state.lastRuns.get(ownKey);
   if (before !== undefined && before !== key && step.state.tracks.get(before)?.vehicle === vehicle.key) {
-    closeTrack(step, before, time, { station: vehicle.stop === null ? null : stationOf(vehicle.stop, step.around) });
+    closeProgress(step, before, time, { station: vehicle.stop === null ? null : stationOf(vehicle.stop, step.around) });
   }
   releaseVehicle(step, key);
   step.state.lastRuns.set(ownKey, key);
@@ -81,43 +81,43 @@ export function takePosition(step: Step, vehicle: Vehicle, time: number): void {
   if (!isLead || known.phase === 'silent' || trip.timetableId !== step.state.runs.get(key)?.trip.timetableId) {
     lead(step, key, trip, vehicle, time);
   }
-  const track = known ?? newTrack(vehicle.key, time);
-  if (!isLead) track.vehicle = vehicle.key;
-  if (track.said !== said) track.said = said;
-  track.heardAt = time;
+  const progress = known ?? newProgress(vehicle.key, time);
+  if (!isLead) progress.vehicle = vehicle.key;
+  if (progress.said !== said) progress.said = said;
+  progress.heardAt = time;
   if (known) step.state.tracks.touch(key);
-  else step.state.tracks.set(key, track);
-  if (track.phase === 'done') return;
-  track.phase = 'moving';
-  tell(step, trip, track, followerOf(step, trip).move(track, vehicle, time));
+  else step.state.tracks.set(key, progress);
+  if (progress.phase === 'done') return;
+  progress.phase = 'moving';
+  tell(step, trip, progress, followerOf(step, trip).move(progress, vehicle, time));
 }
 
 export function loseVehicle(step: Step, { trip, key: vehicle }: Vehicle): void {
   const key = trip && step.keyOf(trip);
-  const track = key === null ? undefined : step.state.tracks.get(key);
-  if (key !== null && track?.vehicle === vehicle && track.phase === 'moving') {
-    step.state.tracks.set(key, { ...track, phase: 'gone' });
+  const progress = key === null ? undefined : step.state.tracks.get(key);
+  if (key !== null && progress?.vehicle === vehicle && progress.phase === 'moving') {
+    step.state.tracks.set(key, { ...progress, phase: 'gone' });
   }
 }
 
 /** Writes what a vehicle left open. If it is heard on the trip again, later words replace these. */
-export function closeTrack(step: Step, key: string, time: number, next: NextTrip | null = null): void {
-  const [run, track] = [step.state.runs.get(key), step.state.tracks.get(key)];
-  if (!run || !track || track.phase === 'silent' || track.phase === 'done') return;
-  step.meet(run.trip, track.heardAt);
-  tell(step, run.trip, track, followerOf(step, run.trip).finish(track, time, next));
-  if (track.phase === 'moving' || track.phase === 'gone') track.phase = 'silent';
-  step.state.tracks.set(key, track);
+export function closeProgress(step: Step, key: string, time: number, next: NextTrip | null = null): void {
+  const [feedTrip, progress] = [step.state.runs.get(key), step.state.tracks.get(key)];
+  if (!feedTrip || !progress || progress.phase === 'silent' || progress.phase === 'done') return;
+  step.meet(feedTrip.trip, progress.heardAt);
+  tell(step, feedTrip.trip, progress, followerOf(step, feedTrip.trip).finish(progress, time, next));
+  if (progress.phase === 'moving' || progress.phase === 'gone') progress.phase = 'silent';
+  step.state.tracks.set(key, progress);
 }
 
 function releaseVehicle(step: Step, key: string): void {
   const { runs, tracks, lastRuns } = step.state;
-  const [run, track] = [runs.get(key), tracks.get(key)];
-  const ownKey = run && track && vehicleKey(step, run.trip, track.vehicle);
+  const [feedTrip, progress] = [runs.get(key), tracks.get(key)];
+  const ownKey = feedTrip && progress && vehicleKey(step, feedTrip.trip, progress.vehicle);
   if (ownKey && lastRuns.get(ownKey) === key) lastRuns.delete(ownKey);
 }
 
-export function forgetTrack(step: Step, key: string): void {
+export function forgetProgress(step: Step, key: string): void {
   releaseVehicle(step, key);
   step.state.tracks.delete(key);
 }

@@ -1,0 +1,2 @@
+/** Readers of what earlier releases stored. No other library knows an old format. */
+export { upgradeDatabase9 } from './database-9.ts';
