@@ -49,7 +49,7 @@ it('plays a vehicle back between its positions, but not across a long silence', 
   const none = [null, null, null];
   const track: PlaybackTrack = {
     ...{ feed: 'buses', vehicle: 'v9', line: null, tripKey: null, speed: none, bearing: none, delay: none },
-    ...{ seconds: [0, 20, 600], lat: [0, 0, 0], lon: [1, 2, 3] },
+    ...{ seconds: [0, 20, 600], lat: [0, 0, 0], lon: [1, 2, 3], occupancy: none, occupancyPercent: none },
   };
   const longitudesAt = (time: number) =>
     markersAt([track], 1_000, time).map((marker) => longitudeOf(marker).toFixed(2));
