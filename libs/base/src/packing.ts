@@ -72,6 +72,7 @@ export const RECORD_KEY: Packing<string> = { pack: () => 0, unpack: (_, key) => 
 /** What was packed in one shape, as packed in another. A field that it lacks is null, and an unknown one is dropped. */
 export function reshape(packed: unknown, from: Shape, to: Shape): unknown {
   if (packed === null || packed === undefined || to === 0) return packed ?? null;
+  if (Array.isArray(from) && from[0] === 'orNull') return reshape(packed, from[1], to);
   const [values, inner] = [packed as Record<string, unknown>, (from || {}) as Record<string, Shape>];
   if (Array.isArray(to)) return (packed as unknown[]).map((item) => reshape(item, inner[1] ?? 0, to[1]));
   const names = Object.keys(inner);

@@ -3,4 +3,4 @@
 export { batchCodec, newPackedBatch, type PackedBatch, unpackBatches } from './batches.ts';
 export { type Codec, compressed, compressedJson, plainJson } from './codec.ts';
 export { HFP_BATCH } from './hfp.ts';
-export { inCells, labelOf, newPackedList } from './layouts.ts';
+export { inCells, labelOf, newPackedList, shapeOf } from './layouts.ts';

@@ -9,7 +9,7 @@ import { type Layout, PackedList } from './packed-list.ts';
 const mapValues = <From, To>(record: Record<string, From>, map: (value: From) => To) =>
   Object.fromEntries(Object.entries(record).map(([name, value]) => [name, map(value)]));
 
-function shapeOf({ type, traits }: Field): Shape {
+export function shapeOf({ type, traits }: Field): Shape {
   if ('item' in type) return [type.is, shapeOf(type.item)];
   if (type.is === 'union') return ['union', mapValues(type.cases, (list) => mapValues(list, shapeOf)), type.tag];
   if (type.is !== 'object') return 0;
@@ -93,10 +93,10 @@ export function newPackedList<Item>({ type }: Field<Iterable<Item>>): PackedList
 }
 
 /** The first line of a value's bytes. It says which fields follow, so that code with other fields can read them. */
-export const labelOf = (shape: Shape): string => `${JSON.stringify(shape)}\n`;
+export const labelOf = (of: Field): string => `${JSON.stringify(shapeOf(of))}\n`;
 
 export function inCells<Value>(of: Field<Value, unknown>): Codec<Value> {
-  const [label, write] = [labelOf(shapeOf(of)), writerOf(of)];
+  const [label, write] = [labelOf(of), writerOf(of)];
   const readers = new Map<string, (cells: CellReader) => unknown>();
   return {
     encode(value) {
