@@ -27,7 +27,7 @@ class TimedCommit extends Commit {
   }
 }
 
-/** A few vehicles go through the pure cores into a real Redis. Every key is one journey's, so the size scales. */
+/** A few vehicles go through the pure cores into a real Redis. Every key is one trip's, so the size scales. */
 const trails: Benchmark = async (defer) => {
   const redis = await startRestartableRedis();
   defer(redis.stop);
@@ -36,7 +36,7 @@ const trails: Benchmark = async (defer) => {
   defer(() => broker.close());
   const { pipeline, retention } = configFor([], {});
   const city = cityFor(VEHICLES);
-  const [reader, differ, journeys] = [new HfpReader(city.timeZone), newDifferState(), newFollowingState()];
+  const [reader, differ, following] = [new HfpReader(city.timeZone), newDifferState(), newFollowingState()];
 
   const expiresAt = new Map<string, number>();
   let published = 0;
@@ -46,7 +46,7 @@ const trails: Benchmark = async (defer) => {
     const raw = messages.map(({ time, topic, payload }) => ({ receivedAtMs: time * 1000, topic, body: payload }));
     const followed = newFollowed();
     for (const { publication } of diffHfp(differ, reader.read(raw, []), pipeline)) {
-      follow(journeys, 'hfp', publication, ['hfp'], followed);
+      follow(following, 'hfp', publication, ['hfp'], followed);
     }
     const commit = new TimedCommit((key, seconds) => expiresAt.set(key, from + MINUTE + seconds));
     for (const update of followed.trails) {

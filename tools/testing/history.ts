@@ -1,4 +1,4 @@
-import { journeysSeen, type LineDay, lineDayOf } from '@linepulse/history';
+import { dayTripsSeen, type LineDay, lineDayOf } from '@linepulse/history';
 import { localDate, secondsOfGtfsTime, serviceDayStart } from '@linepulse/model';
 import type { Runtime } from '@linepulse/pipeline';
 import { type Candidate, Coverage, hashOfLine, storeWatches, type TripRecord } from '@linepulse/statistics/visits';
@@ -69,7 +69,7 @@ export function lineDayFrom(timetable: Timetable | null, seen: TripRecord[], wat
   return lineDayOf(
     day,
     'r1',
-    seen.flatMap((trip) => journeysSeen(trip, day)),
+    seen.flatMap((trip) => dayTripsSeen(trip, day)),
     coverage,
   );
 }

@@ -18,7 +18,7 @@ import {
   type Timetable,
   type TimetableSummary,
 } from '@linepulse/timetable';
-import type { ServiceDay } from './measuring/journey.ts';
+import type { ServiceDay } from './measuring/day-trip.ts';
 import { type Period, type PeriodText, periodOf } from './period.ts';
 
 /** What reading history takes. A runtime has it all; a command that only reads needs no Redis. */

@@ -1,11 +1,11 @@
 /** Questions about stored visits: punctuality, headways and running times. */
 
 export { History, type HistorySource } from './history.ts';
+export { type DayTrip, plannedArrival, plannedDeparture } from './measuring/day-trip.ts';
 export { DAY_KINDS, dayKindOf, FACETS, type Facet, type Facets, type Selection } from './measuring/groups.ts';
-export { type Journey, plannedArrival, plannedDeparture } from './measuring/journey.ts';
 export { type LineDay, lineDayOf } from './measuring/line-day.ts';
 export { PUNCTUALITY_STATUSES } from './measuring/punctuality.ts';
-export { journeysSeen } from './measuring/seen-journeys.ts';
+export { dayTripsSeen } from './measuring/seen-trips.ts';
 export { DEFAULT_STANDARD, STOP_CHOICES, type Standard } from './measuring/tally.ts';
 export type { Period } from './period.ts';
 export { type PunctualityRow, punctualityRows } from './punctuality.ts';

@@ -72,12 +72,12 @@ export class Labels {
 
   #stationsAlong(line: string, direction: number | null): string[] {
     const stations = this.sources.flatMap(({ date, timetable }) => {
-      const { journeys } = lineDayOf({ date, timetable, timeZone: timetable.timeZone }, line, [], new Coverage([]));
+      const { dayTrips } = lineDayOf({ date, timetable, timeZone: timetable.timeZone }, line, [], new Coverage([]));
       const directions = direction === null ? [0, 1, null] : [direction];
       return directions.flatMap(
         (each) =>
           lineAxisOf(
-            journeys.filter((journey) => journey.direction === each),
+            dayTrips.filter((dayTrip) => dayTrip.direction === each),
             timetable,
           ).stops,
       );

@@ -1,18 +1,18 @@
 import { Coverage, linesSeenOn, loadTripsOfLine, type ObservedTrip } from '@linepulse/statistics/visits';
 import type { Timetable } from '@linepulse/timetable';
 import type { History, StoredDay } from './history.ts';
+import type { DayTrip, ServiceDay } from './measuring/day-trip.ts';
 import { dayKindOf, type Selection } from './measuring/groups.ts';
-import type { Journey, ServiceDay } from './measuring/journey.ts';
 import { agencyOf, type LineDay, lineDayOf } from './measuring/line-day.ts';
-import { journeysSeen } from './measuring/seen-journeys.ts';
+import { dayTripsSeen } from './measuring/seen-trips.ts';
 import type { Period } from './period.ts';
 
 export async function selectedDays(history: History, period: Period, { only }: Selection): Promise<StoredDay[]> {
   return (await history.days(period)).filter(({ date }) => only.dayKind?.has(dayKindOf(date)) ?? true);
 }
 
-export async function journeysOf(history: History, day: ServiceDay, trip: ObservedTrip): Promise<Journey[]> {
-  return journeysSeen(trip, day, await history.timetable(trip.timetableId));
+export async function dayTripsOf(history: History, day: ServiceDay, trip: ObservedTrip): Promise<DayTrip[]> {
+  return dayTripsSeen(trip, day, await history.timetable(trip.timetableId));
 }
 
 /** Every line that was planned or seen, in an order that holds while the day does not change. */
@@ -42,9 +42,9 @@ async function selectedLines(history: History, day: ServiceDay, { only }: Select
 export async function loadLineDay(history: History, stored: StoredDay, line: string | null): Promise<LineDay> {
   history.signal?.throwIfAborted();
   const day = await history.serviceDay(stored);
-  const seen: Journey[] = [];
+  const seen: DayTrip[] = [];
   for (const trip of await loadTripsOfLine(history.source.db, history.network, day.date, line)) {
-    seen.push(...(await journeysOf(history, day, trip)));
+    seen.push(...(await dayTripsOf(history, day, trip)));
   }
   return lineDayOf(day, line, seen, Coverage.ofLine(stored.feeds, line));
 }

@@ -5,8 +5,8 @@ import { Coverage, loadTripsByKey, loadTripVersions } from '@linepulse/statistic
 import type { Database } from '@linepulse/store';
 import { LRUCache } from 'lru-cache';
 import type { History, StoredDay } from './history.ts';
-import { journeysOf } from './line-days.ts';
-import type { Journey } from './measuring/journey.ts';
+import { dayTripsOf } from './line-days.ts';
+import type { DayTrip } from './measuring/day-trip.ts';
 import { lineDayOf } from './measuring/line-day.ts';
 import type { Scorecard } from './measuring/scorecard.ts';
 import { scorecardOf } from './measuring/verdicts.ts';
@@ -17,7 +17,7 @@ const CACHE = { max: 8, ttl: 10 * MINUTE * 1000, ttlAutopurge: true, updateAgeOn
 
 /** A day that has no summary yet, kept in memory so that a dashboard's refresh reads only the trips that changed. */
 class OpenDay {
-  readonly #trips = new Map<string, { version: string | undefined; journeys: Journey[] }>();
+  readonly #trips = new Map<string, { version: string | undefined; dayTrips: DayTrip[] }>();
   #latest: { basis: string; scorecards: Promise<Scorecard[]> } | null = null;
 
   /** Questions that come together share one answer. */
@@ -47,15 +47,15 @@ class OpenDay {
         day.date,
         changed.slice(first, first + TRIPS_PER_QUERY),
       )) {
-        this.#trips.set(trip.key, { version: versions.get(trip.key), journeys: await journeysOf(history, day, trip) });
+        this.#trips.set(trip.key, { version: versions.get(trip.key), dayTrips: await dayTripsOf(history, day, trip) });
       }
     }
 
-    const byLine = new Map<string | null, Journey[]>(
+    const byLine = new Map<string | null, DayTrip[]>(
       [...(day.timetable?.lines.keys() ?? [])].map((line) => [line, []]),
     );
-    for (const { journeys } of this.#trips.values()) {
-      for (const journey of journeys) getOrCreate(byLine, journey.line, () => []).push(journey);
+    for (const { dayTrips } of this.#trips.values()) {
+      for (const dayTrip of dayTrips) getOrCreate(byLine, dayTrip.line, () => []).push(dayTrip);
     }
     const scorecards: Scorecard[] = [];
     for (const [line, seen] of byLine) {

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { DAY, HOUR, MINUTE, serviceDayStart } from '@linepulse/model';
 import { clipped, History, type HistoryNetwork, type HistorySource, type StoredDay } from './history.ts';
 import { linesOn, loadLineDay } from './line-days.ts';
-import { plannedArrival, type ServiceDay } from './measuring/journey.ts';
+import { plannedArrival, type ServiceDay } from './measuring/day-trip.ts';
 import { coursesOf } from './measuring/line-day.ts';
 import type { Scorecard } from './measuring/scorecard.ts';
 import { scorecardOf } from './measuring/verdicts.ts';

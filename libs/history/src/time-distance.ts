@@ -2,7 +2,7 @@ import { addDays, HOUR, isoOrNull, isoTime, localDate, serviceDayStart } from '@
 import { Coverage } from '@linepulse/statistics/visits';
 import { clipped, type History } from './history.ts';
 import { loadLineDay } from './line-days.ts';
-import { type Journey, plannedArrival, plannedDeparture } from './measuring/journey.ts';
+import { type DayTrip, plannedArrival, plannedDeparture } from './measuring/day-trip.ts';
 import { lineAxisOf } from './measuring/line-axis.ts';
 import type { LineDay } from './measuring/line-day.ts';
 
@@ -27,7 +27,7 @@ async function endOfData(history: History): Promise<number> {
   );
 }
 
-function timesOf({ course, stops, arrivals, departures }: Journey) {
+function timesOf({ course, stops, arrivals, departures }: DayTrip) {
   return stops.map((_, call) => ({
     plannedArrival: course?.isTimed ? plannedArrival(course, call) : null,
     plannedDeparture: course?.isTimed ? plannedDeparture(course, call) : null,
@@ -44,18 +44,18 @@ export async function timeDistance(history: History, asked: DiagramQuestion) {
   const days: LineDay[] = [];
   for (const day of await history.days(dates)) days.push(await loadLineDay(history, day, asked.line));
 
-  const all = days.flatMap(({ date, journeys }) => journeys.map((journey) => ({ date, journey })));
-  const directions = [...new Set(all.map(({ journey }) => journey.direction))].sort();
+  const all = days.flatMap(({ date, dayTrips }) => dayTrips.map((dayTrip) => ({ date, dayTrip })));
+  const directions = [...new Set(all.map(({ dayTrip }) => dayTrip.direction))].sort();
   const direction = asked.direction ?? directions[0] ?? null;
-  const drawn = all.flatMap(({ date, journey }) => {
-    const calls = journey.direction === direction ? timesOf(journey) : [];
+  const drawn = all.flatMap(({ date, dayTrip }) => {
+    const calls = dayTrip.direction === direction ? timesOf(dayTrip) : [];
     const times = calls.flatMap((call) => Object.values(call).filter((time) => time !== null));
     const start = Math.min(...times);
-    return start < to && Math.max(...times) >= from ? { date, journey, calls, start } : [];
+    return start < to && Math.max(...times) >= from ? { date, dayTrip, calls, start } : [];
   });
   const timetable = days.at(-1)?.timetable ?? null;
   const axis = lineAxisOf(
-    drawn.map(({ journey }) => journey),
+    drawn.map(({ dayTrip }) => dayTrip),
     timetable,
   );
   const watched = new Coverage(days.flatMap(({ coverage }) => coverage.stretches)).stretches;
@@ -76,21 +76,21 @@ export async function timeDistance(history: History, asked: DiagramQuestion) {
     })),
     trips: drawn
       .sort((a, b) => a.start - b.start)
-      .map(({ date, journey, calls }) => {
-        const places = axis.placesOf(journey);
+      .map(({ date, dayTrip, calls }) => {
+        const places = axis.placesOf(dayTrip);
         return {
-          tripKey: journey.tripKey,
-          tripId: journey.tripId,
+          tripKey: dayTrip.tripKey,
+          tripId: dayTrip.tripId,
           serviceDate: date,
-          headsign: journey.course?.trip.headsign ?? null,
-          status: journey.status,
+          headsign: dayTrip.course?.trip.headsign ?? null,
+          status: dayTrip.status,
           calls: calls.map((times, call) => ({
             stopIndex: places[call] ?? 0,
             plannedArrival: isoOrNull(times.plannedArrival),
             plannedDeparture: isoOrNull(times.plannedDeparture),
             actualArrival: isoOrNull(times.actualArrival),
             actualDeparture: isoOrNull(times.actualDeparture),
-            skipped: journey.skippedCalls.includes(call),
+            skipped: dayTrip.skippedCalls.includes(call),
           })),
         };
       }),

@@ -17,18 +17,18 @@ const reports = steadily({ start: START, seconds: END - START, every: 1 });
 
 it.each([1, 7, 180, 181, 1_000])('has the last 180 points, and one each 30 s before, at %i a step', async (perStep) => {
   const { broker } = await runtimes.open({ databaseUrl: 'postgres://unused' });
-  const [differ, journeys] = [newDifferState(), newFollowingState()];
+  const [differ, following] = [newDifferState(), newFollowingState()];
   const snapshots = snapshotsOf(drive('v1', reports));
   while (snapshots.length > 0) {
     const [followed, commit] = [newFollowed(), new Commit()];
     for (const snapshot of snapshots.splice(0, perStep)) {
       const { publication } = diffSnapshot(differ, snapshot, { heartbeatSeconds: 60, evictAfterPolls: 30 });
-      follow(journeys, 'buses', publication, ['buses'], followed);
+      follow(following, 'buses', publication, ['buses'], followed);
     }
     for (const update of followed.trails) appendToTrail(commit, broker.keys('city'), update, HOUR);
     await commit.run(broker.redis);
   }
-  const trail = await readTrail(broker, 'city', { journey: aTrip('t1').key, spanSeconds: HOUR });
+  const trail = await readTrail(broker, 'city', { tripKey: aTrip('t1').key, spanSeconds: HOUR });
   const expected = range(END + 1).filter((second) => second > END - 180 || (second >= START && second % 30 === 0));
   expect(trail.map(({ time }) => time - T)).toEqual(expected);
 });

@@ -22,13 +22,13 @@ const POINTS = { row: pointSchema, keyOf: (point: { time: string }) => [point.ti
 
 export function addTrailRoutes(api: Api): void {
   const { broker, config } = api.runtime;
-  const trailOf = async (network: string, journey: string, vehicle: string | undefined) => {
-    const points = await readTrail(broker, network, { journey, vehicle, spanSeconds: config.retention.trailsSeconds });
+  const trailOf = async (network: string, tripKey: string, vehicle: string | undefined) => {
+    const points = await readTrail(broker, network, { tripKey, vehicle, spanSeconds: config.retention.trailsSeconds });
     return points.map(({ time, ...point }) => ({ time: isoTime(time), ...point }));
   };
 
   listRoute(api, 'trips/:key/trail', {
-    summary: 'Where a journey has been',
+    summary: 'Where a trip has been',
     description: 'Every point of its last minutes, and the older ones thinned. Empty if it has had no position.',
     params: { key: id.describe("A trip's `key`, or a vehicle's `tripKey`.") },
     query: { vehicle: id.optional().describe('One of several on the trip. By default, the one that went furthest.') },

@@ -1,5 +1,5 @@
 import { at } from '@linepulse/base';
-import { type History, isInPeriod, journeysSeen, type Period, tripPages } from '@linepulse/history';
+import { dayTripsSeen, type History, isInPeriod, type Period, tripPages } from '@linepulse/history';
 import { floorTo, HOUR, isoTime, localDate, localDay, serviceDayStart } from '@linepulse/model';
 import { storedWindowRows } from '@linepulse/pipeline';
 import { POSITION, readPositions } from '@linepulse/statistics/positions';
@@ -82,8 +82,8 @@ async function* tripRowPages(wanted: Wanted) {
     const rows = [];
     for (const trip of trips) {
       const day = await history.serviceDay({ date: trip.serviceDate, timeZone: history.timeZone });
-      const journey = at(journeysSeen(trip, day, await history.timetable(trip.timetableId)), 0);
-      rows.push(tripPerformedRow(trip, journey, day.timetable?.lines.get(trip.line ?? '')));
+      const dayTrip = at(dayTripsSeen(trip, day, await history.timetable(trip.timetableId)), 0);
+      rows.push(tripPerformedRow(trip, dayTrip, day.timetable?.lines.get(trip.line ?? '')));
     }
     yield rows;
   }

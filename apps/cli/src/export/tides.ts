@@ -1,4 +1,4 @@
-import { type Journey, plannedArrival, plannedDeparture } from '@linepulse/history';
+import { type DayTrip, plannedArrival, plannedDeparture } from '@linepulse/history';
 import { isoDate, isoOrNull } from '@linepulse/model';
 import { type ObservedTrip, timeOf } from '@linepulse/statistics/visits';
 import type { Line, Mode } from '@linepulse/timetable';
@@ -66,15 +66,15 @@ export function stopVisitRows({ serviceDate, key, added, visits }: ObservedTrip)
   });
 }
 
-function relationshipOf({ status, added }: ObservedTrip, { course }: Journey): string {
+function relationshipOf({ status, added }: ObservedTrip, { course }: DayTrip): string {
   if (status !== 'listed') return 'Canceled';
   if (added) return 'Added';
   return course?.isTimed === false ? 'Unscheduled' : 'Scheduled';
 }
 
 /** The ends of a trip are known only from a timetable: the first stop where it was seen need not be its first. */
-export function tripPerformedRow(trip: ObservedTrip, journey: Journey, line: Line | undefined) {
-  const { course, direction } = journey;
+export function tripPerformedRow(trip: ObservedTrip, dayTrip: DayTrip, line: Line | undefined) {
+  const { course, direction } = dayTrip;
   const timed = course?.isTimed ? course : null;
   return {
     service_date: isoDate(trip.serviceDate),
@@ -89,12 +89,12 @@ export function tripPerformedRow(trip: ObservedTrip, journey: Journey, line: Lin
     trip_start_stop_id: course?.trip.pattern.stops[0]?.id,
     trip_end_stop_id: course?.trip.pattern.stops.at(-1)?.id,
     schedule_trip_start: isoOrNull(timed && plannedDeparture(timed, 0)),
-    schedule_trip_end: isoOrNull(timed && plannedArrival(timed, journey.stops.length - 1)),
-    actual_trip_start: isoOrNull(course && journey.departures[0]),
+    schedule_trip_end: isoOrNull(timed && plannedArrival(timed, dayTrip.stops.length - 1)),
+    actual_trip_start: isoOrNull(course && dayTrip.departures[0]),
     actual_trip_end: isoOrNull(
-      course && (trip.visits.findLast(({ isLast }) => isLast)?.actualArrival ?? journey.arrivals.at(-1)),
+      course && (trip.visits.findLast(({ isLast }) => isLast)?.actualArrival ?? dayTrip.arrivals.at(-1)),
     ),
     trip_type: 'In service',
-    schedule_relationship: relationshipOf(trip, journey),
+    schedule_relationship: relationshipOf(trip, dayTrip),
   };
 }

@@ -50,13 +50,13 @@ it.each([
     stops,
     calls: Object.fromEntries(variants.map((variant) => [variant, callsOf(variant)])),
   });
-  const { journeys } = lineDayFrom(timetable, []);
-  const axis = lineAxisOf(journeys, timetable);
+  const { dayTrips } = lineDayFrom(timetable, []);
+  const axis = lineAxisOf(dayTrips, timetable);
 
   expect(axis.stops.map(({ stop, metres }) => `${stop}${metres}`).join(' ')).toBe(expected);
-  for (const journey of journeys) {
-    const places = axis.placesOf(journey);
-    expect(places.map((place) => axis.stops[place]?.stop).join('')).toBe(journey.tripId);
+  for (const dayTrip of dayTrips) {
+    const places = axis.placesOf(dayTrip);
+    expect(places.map((place) => axis.stops[place]?.stop).join('')).toBe(dayTrip.tripId);
     expect(places).toEqual(places.toSorted());
   }
 });

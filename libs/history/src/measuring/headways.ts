@@ -18,8 +18,8 @@ interface Headway {
 /** Trips that keep a headway add up where they share a stop: two every ten minutes are one every five. */
 function keptHeadway(departures: Departure[], date: string, time: number): number | null {
   let perSecond = 0;
-  for (const { journey, call } of departures) {
-    const { course } = journey;
+  for (const { dayTrip, call } of departures) {
+    const { course } = dayTrip;
     if (!course) continue;
     const start = time - (at(course.trip.departures, call) - at(course.trip.departures, 0));
     perSecond += 1 / (headwayOf(course, date, start) ?? Number.POSITIVE_INFINITY);
@@ -38,8 +38,8 @@ function headwaysAt({ departures }: Platform, { coverage, date }: LineDay): Head
   const kept = [
     ...new Map(
       plan
-        .filter(({ journey }) => !journey.course?.isTimed)
-        .map((each) => [`${each.call} ${each.journey.tripId}`, each]),
+        .filter(({ dayTrip }) => !dayTrip.course?.isTimed)
+        .map((each) => [`${each.call} ${each.dayTrip.tripId}`, each]),
     ).values(),
   ];
 

@@ -2,7 +2,7 @@ import { at, range } from '@linepulse/base';
 import { metresBetween } from '@linepulse/geo';
 import { routeOf } from '@linepulse/statistics/visits';
 import type { Timetable } from '@linepulse/timetable';
-import type { Journey } from './journey.ts';
+import type { DayTrip } from './day-trip.ts';
 
 /** A place on the line. A loop comes to one station at two of them. */
 export interface AxisStop {
@@ -16,13 +16,13 @@ interface LineAxis {
   stops: AxisStop[];
   /** False where stops have no position, and are spaced evenly instead. */
   isToScale: boolean;
-  /** The index in `stops` of each of a journey's calls. */
-  placesOf(journey: Journey): number[];
+  /** The index in `stops` of each of a trip's calls. */
+  placesOf(dayTrip: DayTrip): number[];
 }
 
 const EVEN_SPACING_METRES = 500;
 
-function metresAlong({ course, stops }: Journey, timetable: Timetable | null): number[] | null {
+function metresAlong({ course, stops }: DayTrip, timetable: Timetable | null): number[] | null {
   if (course) return routeOf({ timetable: course.timetable, planned: course.trip, dayStart: null })?.stopMetres ?? null;
   const places = stops.flatMap(({ id }) => {
     const { lat = null, lon = null } = timetable?.stops.get(id) ?? {};
@@ -55,7 +55,7 @@ function align(stations: string[], axis: AxisStop[]): (AxisStop | undefined)[] {
 }
 
 /** Puts the stops that a variant adds between those that it shares, in proportion, or beyond them at their distance. */
-function addVariant(axis: AxisStop[], { stops }: Journey, metres: number[]): AxisStop[] {
+function addVariant(axis: AxisStop[], { stops }: DayTrip, metres: number[]): AxisStop[] {
   const shared = align(
     stops.map(({ station }) => station),
     axis,
@@ -74,24 +74,24 @@ function addVariant(axis: AxisStop[], { stops }: Journey, metres: number[]): Axi
   return placed;
 }
 
-const variantOf = ({ stops }: Journey): string => JSON.stringify(stops.map(({ station }) => station));
+const variantOf = ({ stops }: DayTrip): string => JSON.stringify(stops.map(({ station }) => station));
 
-/** @param journeys of one line and direction */
-export function lineAxisOf(journeys: readonly Journey[], timetable: Timetable | null): LineAxis {
+/** @param trips of one line and direction */
+export function lineAxisOf(dayTrips: readonly DayTrip[], timetable: Timetable | null): LineAxis {
   // The plan sets the scale where there is one, and the longest variant before the others.
-  const ranked = journeys.toSorted((a, b) => Number(!a.course) - Number(!b.course) || b.stops.length - a.stops.length);
+  const ranked = dayTrips.toSorted((a, b) => Number(!a.course) - Number(!b.course) || b.stops.length - a.stops.length);
   const stops: AxisStop[] = [];
   const variants = new Map<string, AxisStop[]>();
   let isToScale = true;
-  for (const journey of ranked) {
-    if (variants.has(variantOf(journey))) continue;
-    const metres = metresAlong(journey, timetable);
+  for (const dayTrip of ranked) {
+    if (variants.has(variantOf(dayTrip))) continue;
+    const metres = metresAlong(dayTrip, timetable);
     if (variants.size === 0) isToScale = metres !== null;
-    const spacing = (isToScale && metres) || journey.stops.map((_, call) => call * EVEN_SPACING_METRES);
-    variants.set(variantOf(journey), addVariant(stops, journey, spacing));
+    const spacing = (isToScale && metres) || dayTrip.stops.map((_, call) => call * EVEN_SPACING_METRES);
+    variants.set(variantOf(dayTrip), addVariant(stops, dayTrip, spacing));
   }
   const start = stops[0]?.metres ?? 0;
   for (const stop of stops) stop.metres = Math.round(stop.metres - start);
-  const placesOf = (journey: Journey) => variants.get(variantOf(journey))?.map((stop) => stops.indexOf(stop)) ?? [];
+  const placesOf = (dayTrip: DayTrip) => variants.get(variantOf(dayTrip))?.map((stop) => stops.indexOf(stop)) ?? [];
   return { stops, isToScale, placesOf };
 }

@@ -2,21 +2,21 @@ import { at, getOrCreate, range } from '@linepulse/base';
 import { serviceDayStart } from '@linepulse/model';
 import type { Coverage } from '@linepulse/statistics/visits';
 import type { PlannedTrip, Timetable } from '@linepulse/timetable';
-import { type Course, type Journey, plannedDeparture, type ServiceDay } from './journey.ts';
-import { slotOf } from './seen-journeys.ts';
+import { type Course, type DayTrip, plannedDeparture, type ServiceDay } from './day-trip.ts';
+import { slotOf } from './seen-trips.ts';
 
-/** Two runs that keep a headway, and start this many headways apart, have room for one that was not seen. */
+/** Two trips that keep a headway, and start this many headways apart, have room for one that was not seen. */
 const ROOM_FOR_A_RUN = 1.9;
 
 /** Everything planned and seen on one line on one service day. */
 export interface LineDay extends ServiceDay {
   line: string | null;
   agency: string | null;
-  journeys: Journey[];
+  dayTrips: DayTrip[];
   coverage: Coverage;
 }
 
-/** The runs that a timetable plans. Those of a trip that only keeps a headway are nominal. */
+/** The trips that a timetable plans. The instances of one that only keeps a headway are nominal. */
 export function coursesOf(timetable: Timetable, date: string, line: string): Course[] {
   const dayStart = serviceDayStart(date, timetable.timeZone);
   return timetable.tripsOnDay(line, date).flatMap((trip) => {
@@ -31,14 +31,14 @@ export function coursesOf(timetable: Timetable, date: string, line: string): Cou
   });
 }
 
-/** The headway that a frequency trip keeps for a run that starts at an instant. */
+/** The headway that a frequency trip keeps for an instance that starts at an instant. */
 export function headwayOf({ timetable, trip }: Course, date: string, start: number): number | undefined {
   const seconds = start - serviceDayStart(date, timetable.timeZone);
   return trip.frequencies.find(({ startSeconds, endSeconds }) => seconds >= startSeconds && seconds < endSeconds)
     ?.headwaySeconds;
 }
 
-const neverSeen = (course: Course): Journey => ({
+const neverSeen = (course: Course): DayTrip => ({
   tripKey: null,
   tripId: course.trip.id,
   line: course.trip.line,
@@ -53,7 +53,7 @@ const neverSeen = (course: Course): Journey => ({
   skippedCalls: [],
 });
 
-/** Whether the runs that were seen leave no room for this nominal one. */
+/** Whether the trips that were seen leave no room for this nominal one. */
 function isAccountedFor(course: Course, date: string, seenOrigins: number[]): boolean {
   const headway = headwayOf(course, date, plannedDeparture(course, 0)) ?? 0;
   const before = seenOrigins.findLast((origin) => origin <= course.origin) ?? Number.NEGATIVE_INFINITY;
@@ -62,18 +62,18 @@ function isAccountedFor(course: Course, date: string, seenOrigins: number[]): bo
   return isNextToOne || after - before < ROOM_FOR_A_RUN * headway;
 }
 
-const visitCount = ({ stops, arrivals, departures }: Journey): number =>
+const visitCount = ({ stops, arrivals, departures }: DayTrip): number =>
   stops.filter((_, call) => (departures[call] ?? arrivals[call] ?? null) !== null).length;
 
-/** Adds the planned runs that were not seen to those that were. Of two that stand for one run, the fuller is kept. */
-export function lineDayOf(day: ServiceDay, line: string | null, seen: readonly Journey[], coverage: Coverage): LineDay {
+/** Adds the planned trips that were not seen to those that were. Of two that stand for one trip, the fuller is kept. */
+export function lineDayOf(day: ServiceDay, line: string | null, seen: readonly DayTrip[], coverage: Coverage): LineDay {
   const { date, timeZone, timetable } = day;
-  const bySlot = new Map<string, Journey>();
+  const bySlot = new Map<string, DayTrip>();
   const origins = new Map<PlannedTrip['id'], number[]>();
-  for (const journey of seen) {
-    const { slot, course } = journey;
+  for (const dayTrip of seen) {
+    const { slot, course } = dayTrip;
     const rival = slot === null ? undefined : bySlot.get(slot);
-    if (slot !== null && (!rival || visitCount(journey) > visitCount(rival))) bySlot.set(slot, journey);
+    if (slot !== null && (!rival || visitCount(dayTrip) > visitCount(rival))) bySlot.set(slot, dayTrip);
     if (course && !course.isTimed) getOrCreate(origins, course.trip.id, () => []).push(course.origin);
   }
   for (const some of origins.values()) some.sort((a, b) => a - b);
@@ -83,8 +83,8 @@ export function lineDayOf(day: ServiceDay, line: string | null, seen: readonly J
       ? !bySlot.has(slotOf(course.trip, course.origin))
       : !isAccountedFor(course, date, origins.get(course.trip.id) ?? []),
   );
-  const journeys = [...bySlot.values(), ...seen.filter(({ slot }) => slot === null), ...unseen.map(neverSeen)];
-  return { date, timeZone, timetable, line, agency: agencyOf(timetable, line), journeys, coverage };
+  const dayTrips = [...bySlot.values(), ...seen.filter(({ slot }) => slot === null), ...unseen.map(neverSeen)];
+  return { date, timeZone, timetable, line, agency: agencyOf(timetable, line), dayTrips, coverage };
 }
 
 /** A line need not name its agency where there is only one. */

@@ -7,7 +7,7 @@ import { describe, expect, it } from 'vitest';
 import { dayKindOf, type Facet, Groups } from './groups.ts';
 import { type LineDay, lineDayOf } from './line-day.ts';
 import { punctualityOf } from './punctuality.ts';
-import { journeysSeen } from './seen-journeys.ts';
+import { dayTripsSeen } from './seen-trips.ts';
 import { DEFAULT_STANDARD, type Standard, Tally, tallyScorecard } from './tally.ts';
 import { scorecardOf } from './verdicts.ts';
 
@@ -164,8 +164,8 @@ describe('the plan', () => {
   it('knows a trip that the feed still calls by its id in the release before', async () => {
     const renamed = await timetableFrom({ calls: { new1: 'A 08:00, B 08:10 08:12, C 08:20' } });
     const day = lineDayFrom(renamed, []);
-    const journeys = journeysSeen(seenTrip(oneTrip, 't1', 'A 08:01'), day, oneTrip);
-    expect(figures(lineDayOf(day, 'r1', journeys, day.coverage))).toMatchObject([
+    const dayTrips = dayTripsSeen(seenTrip(oneTrip, 't1', 'A 08:01'), day, oneTrip);
+    expect(figures(lineDayOf(day, 'r1', dayTrips, day.coverage))).toMatchObject([
       { tripsPlanned: 1, tripsNeverSeen: 0, onTime: 1 },
     ]);
   });

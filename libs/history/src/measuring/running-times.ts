@@ -1,7 +1,7 @@
 import { at, getOrCreate } from '@linepulse/base';
 import { joinKey, localHour } from '@linepulse/model';
+import { type DayTrip, delayAt, leavingTime, plannedArrival, plannedDeparture } from './day-trip.ts';
 import { type Groups, ratio } from './groups.ts';
-import { delayAt, type Journey, leavingTime, plannedArrival, plannedDeparture } from './journey.ts';
 import type { LineDay } from './line-day.ts';
 
 /** The runs between two neighbouring stops. */
@@ -18,8 +18,8 @@ export interface Segment {
 
 export type Segments = Map<string, Segment>;
 
-function addRun(segment: Segment, journey: Journey, call: number, seconds: number): void {
-  const { course, arrivals, departures } = journey;
+function addRun(segment: Segment, dayTrip: DayTrip, call: number, seconds: number): void {
+  const { course, arrivals, departures } = dayTrip;
   segment.observed.push(seconds);
   if (!course) return;
   // Where one time stands in for the other, so does its planned time.
@@ -27,19 +27,19 @@ function addRun(segment: Segment, journey: Journey, call: number, seconds: numbe
   const came = (arrivals[call] === null ? plannedDeparture : plannedArrival)(course, call);
   segment.plannedCount++;
   segment.plannedSum += came - left;
-  segment.lostSum += (delayAt(journey, call) ?? 0) - (delayAt(journey, call - 1) ?? 0);
+  segment.lostSum += (delayAt(dayTrip, call) ?? 0) - (delayAt(dayTrip, call - 1) ?? 0);
   segment.isInterpolated ||= course.trip.pattern.timings.slice(call - 1, call + 1).includes('interpolated');
 }
 
 export function tallyRunningTimes(
   groups: Groups<Segments>,
-  { journeys, agency, line, date, timeZone, coverage }: LineDay,
+  { dayTrips, agency, line, date, timeZone, coverage }: LineDay,
 ) {
-  for (const journey of journeys) {
-    const { direction, stops, course } = journey;
+  for (const dayTrip of dayTrips) {
+    const { direction, stops, course } = dayTrip;
     for (let call = 1; call < stops.length; call++) {
-      const left = leavingTime(journey, call - 1);
-      const came = journey.arrivals[call] ?? journey.departures[call] ?? null;
+      const left = leavingTime(dayTrip, call - 1);
+      const came = dayTrip.arrivals[call] ?? dayTrip.departures[call] ?? null;
       // Without a plan, two visits on either side of an outage need not be neighbours.
       if (left === null || came === null || came < left || (!course && !coverage.holds(left, came))) continue;
       const [fromStation, toStation] = [at(stops, call - 1).station, at(stops, call).station];
@@ -63,7 +63,7 @@ export function tallyRunningTimes(
           isInterpolated: false,
         };
       });
-      addRun(segment, journey, call, came - left);
+      addRun(segment, dayTrip, call, came - left);
     }
   }
 }

@@ -1,12 +1,12 @@
 import { floorTo, localHour, MINUTE } from '@linepulse/model';
-import type { Journey } from './journey.ts';
+import type { DayTrip } from './day-trip.ts';
 import type { LineDay } from './line-day.ts';
 
 /** What became of a call. The last is for one with no planned time, which only shows where a trip went. */
 export const OUTCOMES = ['observed', 'cancelled', 'skipped', 'missed', 'unwatched', 'upcoming', 'untimed'] as const;
 export type Outcome = (typeof OUTCOMES)[number];
 
-export type TripVerdict = Journey['status'] | 'by-frequency' | 'extra' | 'extra-cancelled';
+export type TripVerdict = DayTrip['status'] | 'by-frequency' | 'extra' | 'extra-cancelled';
 
 /**
  * The verdict on every call of a line on one day, before any limit is applied. It is what gets stored for a finished
@@ -35,7 +35,7 @@ export class Calls {
   #hour = 0;
 
   constructor(private readonly day: LineDay) {
-    this.words = new Int32Array(WORDS_PER_CALL * day.journeys.reduce((sum, { stops }) => sum + stops.length + 1, 0));
+    this.words = new Int32Array(WORDS_PER_CALL * day.dayTrips.reduce((sum, { stops }) => sum + stops.length + 1, 0));
   }
 
   add(station: string | null, time: number, outcome: Outcome, flags: number, delay = 0): void {

@@ -8,7 +8,7 @@ import { Groups } from './groups.ts';
 import { HeadwayTally, tallyHeadways } from './headways.ts';
 import { lineDayOf } from './line-day.ts';
 import { punctualityOf } from './punctuality.ts';
-import { journeysSeen } from './seen-journeys.ts';
+import { dayTripsSeen } from './seen-trips.ts';
 import { DEFAULT_STANDARD, Tally, tallyScorecard } from './tally.ts';
 import { scorecardOf } from './verdicts.ts';
 
@@ -23,7 +23,7 @@ it(`gives the simulator's own figures for an hour seen in full (SEED=${seed})`, 
   for (let time = from; time <= to; time += MINUTE) observer.poll(city.tripUpdates(time));
 
   const day = { date: '20260105', timeZone: city.timeZone, timetable };
-  const journeys = observer.end().trips.flatMap((trip) => journeysSeen(trip, day));
+  const dayTrips = observer.end().trips.flatMap((trip) => dayTripsSeen(trip, day));
   const selection = { by: [], only: { hour: new Set([9]) } };
   const [tallies, headways] = [
     new Groups(selection, () => new Tally()),
@@ -33,7 +33,7 @@ it(`gives the simulator's own figures for an hour seen in full (SEED=${seed})`, 
     const lineDay = lineDayOf(
       day,
       line,
-      journeys.filter((journey) => journey.line === line),
+      dayTrips.filter((dayTrip) => dayTrip.line === line),
       new Coverage([[from, to]]),
     );
     tallyScorecard(tallies, scorecardOf(lineDay, to), DEFAULT_STANDARD);

@@ -3,14 +3,14 @@ import { HOUR, MINUTE } from '@linepulse/model';
 import type { Coverage } from '@linepulse/statistics/visits';
 import {
   type Course,
+  type DayTrip,
   delayAt,
   expectedTimes,
   isLastCall,
-  type Journey,
   leavingTime,
   plannedArrival,
   plannedDeparture,
-} from './journey.ts';
+} from './day-trip.ts';
 import type { LineDay } from './line-day.ts';
 import {
   Calls,
@@ -31,11 +31,11 @@ const MARGINS = {
   'never-seen': { before: MINUTE, after: 5 * MINUTE },
 } as const;
 
-/** Beyond this, a trip that was seen before the timetable came has been laid on the wrong run. */
+/** Beyond this, a trip that was seen before the timetable came has been laid on the wrong trip. */
 const MAX_DELAY_SECONDS = 6 * HOUR;
 
 function outcomeOfUnseen(
-  { status, skippedCalls }: Journey,
+  { status, skippedCalls }: DayTrip,
   call: number,
   time: number,
   coverage: Coverage,
@@ -47,50 +47,50 @@ function outcomeOfUnseen(
   return status === 'cancelled' ? 'cancelled' : isSkipped ? 'skipped' : 'missed';
 }
 
-function addTimed(calls: Calls, journey: Journey, course: Course, coverage: Coverage, now: number): void {
+function addTimed(calls: Calls, dayTrip: DayTrip, course: Course, coverage: Coverage, now: number): void {
   const { timings } = course.trip.pattern;
   let expected: number[] | undefined;
   for (let call = 0; call < timings.length; call++) {
     if (timings[call] === 'interpolated') continue;
-    const isLast = isLastCall(journey, call);
-    const { station } = at(journey.stops, call);
+    const isLast = isLastCall(dayTrip, call);
+    const { station } = at(dayTrip.stops, call);
     const time = isLast ? plannedArrival(course, call) : plannedDeparture(course, call);
     const flags = (timings[call] === 'exact' ? TIMEPOINT : 0) | (isLast ? LAST_STOP : 0);
-    const delay = delayAt(journey, call);
+    const delay = delayAt(dayTrip, call);
     if (delay !== null && Math.abs(delay) <= MAX_DELAY_SECONDS) calls.add(station, time, 'observed', flags, delay);
     else {
-      expected ??= expectedTimes(journey, course);
-      calls.add(station, time, outcomeOfUnseen(journey, call, at(expected, call), coverage, now), flags);
+      expected ??= expectedTimes(dayTrip, course);
+      calls.add(station, time, outcomeOfUnseen(dayTrip, call, at(expected, call), coverage, now), flags);
     }
   }
 }
 
-function addUntimed(calls: Calls, journey: Journey, coverage: Coverage): void {
+function addUntimed(calls: Calls, dayTrip: DayTrip, coverage: Coverage): void {
   const { before, after } = MARGINS['never-seen'];
-  const isNeverSeen = journey.status === 'never-seen';
-  if (isNeverSeen && !coverage.holds(journey.time - before, journey.time + after)) return;
+  const isNeverSeen = dayTrip.status === 'never-seen';
+  if (isNeverSeen && !coverage.holds(dayTrip.time - before, dayTrip.time + after)) return;
   const countBefore = calls.count;
-  for (const [call, { station }] of journey.stops.entries()) {
-    const time = isNeverSeen ? journey.time : leavingTime(journey, call);
+  for (const [call, { station }] of dayTrip.stops.entries()) {
+    const time = isNeverSeen ? dayTrip.time : leavingTime(dayTrip, call);
     if (time !== null) calls.add(station, time, 'untimed', TIMEPOINT);
   }
-  if (calls.count === countBefore) calls.add(null, journey.time, 'untimed', TIMEPOINT);
+  if (calls.count === countBefore) calls.add(null, dayTrip.time, 'untimed', TIMEPOINT);
 }
 
-function verdictOn({ course, status }: Journey): TripVerdict {
+function verdictOn({ course, status }: DayTrip): TripVerdict {
   if (!course) return status === 'cancelled' ? 'extra-cancelled' : 'extra';
   return !course.isTimed && status === 'observed' ? 'by-frequency' : status;
 }
 
 /** @param now tells the calls that are still to come from those that passed unwatched */
 export function scorecardOf(day: LineDay, now: number): Scorecard {
-  const { date, line, agency, journeys, coverage } = day;
+  const { date, line, agency, dayTrips, coverage } = day;
   const calls = new Calls(day);
-  const trips = journeys.map((journey): Scorecard['trips'][number] => {
+  const trips = dayTrips.map((dayTrip): Scorecard['trips'][number] => {
     const countBefore = calls.count;
-    if (journey.course?.isTimed) addTimed(calls, journey, journey.course, coverage, now);
-    else addUntimed(calls, journey, coverage);
-    return [journey.direction, verdictOn(journey), calls.count - countBefore];
+    if (dayTrip.course?.isTimed) addTimed(calls, dayTrip, dayTrip.course, coverage, now);
+    else addUntimed(calls, dayTrip, coverage);
+    return [dayTrip.direction, verdictOn(dayTrip), calls.count - countBefore];
   });
   return {
     date,

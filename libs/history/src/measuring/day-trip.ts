@@ -9,18 +9,18 @@ export interface ServiceDay {
   timetable: Timetable | null;
 }
 
-/** One run of a planned trip. */
+/** One instance of a planned trip. */
 export interface Course {
   timetable: Timetable;
   trip: PlannedTrip;
   /** The instant that the trip's times count from. */
   origin: number;
-  /** False for a run that keeps a headway and no times: its origin only puts it in order. */
+  /** False for a trip that keeps a headway and no times: its origin only puts it in order. */
   isTimed: boolean;
 }
 
 /** A trip of one service day, planned or seen or both, with what was seen of it call by call. */
-export interface Journey {
+export interface DayTrip {
   /** Null if no feed named it. */
   tripKey: string | null;
   tripId: string | null;
@@ -30,7 +30,7 @@ export interface Journey {
   status: 'observed' | 'listed' | 'cancelled' | 'never-seen';
   /** Null for a trip that the timetable gives no stops. */
   course: Course | null;
-  /** Names the run in the day's timetable that this one stands for. */
+  /** Names the trip in the day's timetable that this one stands for. */
   slot: string | null;
   /** When it was first seen, or else planned to leave. */
   time: number;
@@ -44,27 +44,27 @@ export interface Journey {
 export const plannedArrival = ({ origin, trip }: Course, call: number): number => origin + at(trip.arrivals, call);
 export const plannedDeparture = ({ origin, trip }: Course, call: number): number => origin + at(trip.departures, call);
 
-export const isLastCall = ({ course, stops }: Journey, call: number): boolean =>
+export const isLastCall = ({ course, stops }: DayTrip, call: number): boolean =>
   course !== null && call === stops.length - 1;
 
 /** When it left a stop. The arrival stands in, except at the first stop, where vehicles wait. */
-export const leavingTime = ({ course, arrivals, departures }: Journey, call: number): number | null =>
+export const leavingTime = ({ course, arrivals, departures }: DayTrip, call: number): number | null =>
   departures[call] ?? (course && call === 0 ? null : (arrivals[call] ?? null));
 
-/** As `delayOfVisit`, but against the journey's course. */
-export function delayAt(journey: Journey, call: number): number | null {
-  const { course } = journey;
-  const arrival = journey.arrivals[call] ?? null;
-  const departure = journey.departures[call] ?? null;
+/** As `delayOfVisit`, but against the trip's course. */
+export function delayAt(dayTrip: DayTrip, call: number): number | null {
+  const { course } = dayTrip;
+  const arrival = dayTrip.arrivals[call] ?? null;
+  const departure = dayTrip.departures[call] ?? null;
   if (!course) return null;
-  const isByArrival = arrival !== null && call > 0 && (departure === null || isLastCall(journey, call));
+  const isByArrival = arrival !== null && call > 0 && (departure === null || isLastCall(dayTrip, call));
   if (isByArrival) return arrival - plannedArrival(course, call);
   return departure === null ? null : departure - plannedDeparture(course, call);
 }
 
 /** When each call was made, or would have been at the delay last seen; before any was seen, at the first. */
-export function expectedTimes(journey: Journey, course: Course): number[] {
-  const delays = journey.stops.map((_, call) => delayAt(journey, call));
+export function expectedTimes(dayTrip: DayTrip, course: Course): number[] {
+  const delays = dayTrip.stops.map((_, call) => delayAt(dayTrip, call));
   let carried = delays.find((delay) => delay !== null) ?? 0;
   return delays.map((delay, call) => {
     carried = delay ?? carried;

@@ -2,12 +2,12 @@ import { at } from '@linepulse/base';
 import { joinKey, secondsOfGtfsTime, serviceDayStart } from '@linepulse/model';
 import { findCall, misfitInTime, type ObservedTrip, type StopVisit, timeOf } from '@linepulse/statistics/visits';
 import type { PlannedTrip, Timetable } from '@linepulse/timetable';
-import type { Course, Journey, ServiceDay } from './journey.ts';
+import type { Course, DayTrip, ServiceDay } from './day-trip.ts';
 
 export const slotOf = (trip: PlannedTrip, origin: number): string => joinKey(trip.id, origin);
 
 /** The one trip of the day that leaves at this time on this line. */
-function tripLeaving(timetable: Timetable, date: string, like: Pick<Journey, 'line' | 'direction'>, start: number) {
+function tripLeaving(timetable: Timetable, date: string, like: Pick<DayTrip, 'line' | 'direction'>, start: number) {
   const fits = (trip: PlannedTrip) =>
     (like.direction ?? trip.direction) === trip.direction && timetable.runsOn(trip, date);
   const [only, another] = like.line === null ? [] : timetable.tripsStarting(like.line, start).filter(fits);
@@ -23,7 +23,7 @@ function plannedTripOf(seen: ObservedTrip, timetable: Timetable): PlannedTrip | 
   return trip && (seen.timetableId !== null || timetable.runsOn(trip, seen.serviceDate)) ? trip : undefined;
 }
 
-function journeyOf(seen: ObservedTrip, course: Course | null, calls: Map<number, StopVisit>): Journey {
+function dayTripOf(seen: ObservedTrip, course: Course | null, calls: Map<number, StopVisit>): DayTrip {
   const visits = [...calls.values()];
   const stops =
     course?.trip.pattern.stops ?? visits.map(({ stop, station }) => ({ id: stop ?? '', station: station ?? '' }));
@@ -44,25 +44,25 @@ function journeyOf(seen: ObservedTrip, course: Course | null, calls: Map<number,
   };
 }
 
-function timetabledJourney(seen: ObservedTrip, course: Course): Journey {
+function timetabledTrip(seen: ObservedTrip, course: Course): DayTrip {
   const plan = { timetable: course.timetable, planned: course.trip, dayStart: course.origin };
   const calls = new Map<number, StopVisit>();
   for (const visit of seen.visits) {
     const call = findCall(plan, visit, misfitInTime(plan, course.origin, timeOf(visit) ?? seen.firstSeen));
     if (call !== null) calls.set(call, visit);
   }
-  return journeyOf(seen, course, calls);
+  return dayTripOf(seen, course, calls);
 }
 
-/** A feed may give one name to all the laps of a vehicle, so each return to an earlier stop begins a journey. */
-function frequencyJourneys(seen: ObservedTrip, timetable: Timetable, trip: PlannedTrip, dayStart: number): Journey[] {
+/** A feed may give one name to all the laps of a vehicle, so each return to an earlier stop begins a trip. */
+function frequencyTrips(seen: ObservedTrip, timetable: Timetable, trip: PlannedTrip, dayStart: number): DayTrip[] {
   const start = secondsOfGtfsTime(seen.startTime);
   const named = start === null ? null : dayStart + start - at(trip.departures, 0);
   const isTimed = trip.frequencies.some(({ exactTimes, startSeconds, endSeconds, headwaySeconds }) => {
     const isInBand = start !== null && start >= startSeconds && start < endSeconds;
     return exactTimes && isInBand && (start - startSeconds) % headwaySeconds === 0;
   });
-  if (isTimed && named !== null) return [timetabledJourney(seen, { timetable, trip, origin: named, isTimed })];
+  if (isTimed && named !== null) return [timetabledTrip(seen, { timetable, trip, origin: named, isTimed })];
 
   const laps = [new Map<number, StopVisit>()];
   let last = -1;
@@ -77,7 +77,7 @@ function frequencyJourneys(seen: ObservedTrip, timetable: Timetable, trip: Plann
   return laps.map((calls, lap) => {
     const [call = 0, visit] = [...calls].find(([, each]) => timeOf(each) !== null) ?? [];
     const inferred = ((visit && timeOf(visit)) ?? seen.firstSeen) - at(trip.departures, call);
-    return journeyOf(
+    return dayTripOf(
       seen,
       { timetable, trip, origin: lap === 0 ? (named ?? inferred) : inferred, isTimed: false },
       calls,
@@ -90,17 +90,17 @@ function frequencyJourneys(seen: ObservedTrip, timetable: Timetable, trip: Plann
  *
  * @param matchedTo the timetable that the trip was matched to when it was seen. A feed can lag behind a new release.
  */
-export function journeysSeen(seen: ObservedTrip, day: ServiceDay, matchedTo?: Timetable): Journey[] {
+export function dayTripsSeen(seen: ObservedTrip, day: ServiceDay, matchedTo?: Timetable): DayTrip[] {
   const timetable = matchedTo ?? day.timetable;
   const trip = timetable && plannedTripOf(seen, timetable);
   if (!timetable || !trip || trip.pattern.stops.length < 2) {
-    return [journeyOf(seen, null, new Map(seen.visits.filter(({ stop }) => stop !== null).entries()))];
+    return [dayTripOf(seen, null, new Map(seen.visits.filter(({ stop }) => stop !== null).entries()))];
   }
   const origin = serviceDayStart(day.date, timetable.timeZone);
-  if (trip.frequencies.length > 0) return frequencyJourneys(seen, timetable, trip, origin);
-  const journey = timetabledJourney(seen, { timetable, trip, origin, isTimed: true });
+  if (trip.frequencies.length > 0) return frequencyTrips(seen, timetable, trip, origin);
+  const dayTrip = timetabledTrip(seen, { timetable, trip, origin, isTimed: true });
   const isFromOtherRelease = day.timetable !== null && day.timetable.id !== timetable.id;
   const twin =
     isFromOtherRelease && day.timetable && tripLeaving(day.timetable, day.date, trip, at(trip.departures, 0));
-  return [twin ? { ...journey, slot: slotOf(twin, origin) } : journey];
+  return [twin ? { ...dayTrip, slot: slotOf(twin, origin) } : dayTrip];
 }
