@@ -17,4 +17,3 @@ export interface Api {
 }
 
 export const API_ROOT = '/api/v1';
-export const QUEUES_PATH = '/admin/queues';

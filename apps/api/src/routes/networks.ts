@@ -2,12 +2,13 @@ import type { NetworkConfig } from '@linepulse/config';
 import { isoTime } from '@linepulse/model';
 import { isRedisConnected, readDifferStatus, zoneOf } from '@linepulse/pipeline';
 import { z } from 'zod';
-import { API_ROOT, type Api, QUEUES_PATH } from '../api.ts';
+import { API_ROOT, type Api } from '../api.ts';
 import { instant, text } from '../http/fields.ts';
 import { rootListRoute } from '../http/list.ts';
 import { unavailable } from '../http/problems.ts';
 import { networkRoute, schemaOf } from '../http/route.ts';
 import { Names, namesOf } from '../live/names.ts';
+import { QUEUES_PATH } from '../safety/token.ts';
 import { boundsOf } from '../status/bounds.ts';
 import { timetableStatusOf, timetableStatusSchema } from '../status/timetable.ts';
 

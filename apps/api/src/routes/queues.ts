@@ -2,9 +2,10 @@ import { createBullBoard } from '@bull-board/api';
 import { BullMQAdapter } from '@bull-board/api/bullMQAdapter';
 import { FastifyAdapter } from '@bull-board/fastify';
 import { QUEUE_NAMES } from '@linepulse/pipeline';
-import { type Api, QUEUES_PATH } from '../api.ts';
+import type { Api } from '../api.ts';
 import { answerErrors } from '../http/problems.ts';
 import { BULL_BOARD_POLICY } from '../safety/content-policy.ts';
+import { QUEUES_PATH } from '../safety/token.ts';
 
 export async function addQueuePages({ app, runtime, token }: Api): Promise<void> {
   const serverAdapter = new FastifyAdapter().setBasePath(QUEUES_PATH);

@@ -2,9 +2,10 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import fastifyStatic from '@fastify/static';
 import type { FastifyReply, FastifyRequest } from 'fastify';
-import { API_ROOT, type Api, QUEUES_PATH } from '../api.ts';
+import { API_ROOT, type Api } from '../api.ts';
 import { notFound } from '../http/problems.ts';
 import { webAppPolicy } from '../safety/content-policy.ts';
+import { QUEUES_PATH } from '../safety/token.ts';
 
 const PAGE_WITHOUT_APP = `<!doctype html>
 <html lang="en">

@@ -1,10 +1,10 @@
 import { createHash, randomBytes, timingSafeEqual } from 'node:crypto';
 import type { Runtime } from '@linepulse/pipeline';
 import type { FastifyReply, FastifyRequest } from 'fastify';
-import { QUEUES_PATH } from '../api.ts';
 import { Problem } from '../http/problems.ts';
 import { isLoopback } from './hosts.ts';
 
+export const QUEUES_PATH = '/admin/queues';
 const COOKIE = 'linepulse_token';
 const TOKEN_BYTES = 24;
 

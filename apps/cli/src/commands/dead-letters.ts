@@ -1,13 +1,6 @@
 import type { Command } from 'commander';
 import { dataDirOption, examples } from '../options.ts';
 
-export interface DeadLetterOptions {
-  dataDir: string;
-  network?: string;
-  feed?: string;
-  json?: boolean;
-}
-
 export function addDeadLettersCommand(program: Command): void {
   program
     .command('dead-letters')

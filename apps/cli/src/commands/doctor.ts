@@ -1,11 +1,6 @@
 import type { Command } from 'commander';
 import { configOption, dataDirOption, examples } from '../options.ts';
 
-export interface DoctorOptions {
-  config?: string;
-  dataDir: string;
-}
-
 export function addDoctorCommand(program: Command): void {
   program
     .command('doctor')

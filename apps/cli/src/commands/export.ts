@@ -1,14 +1,9 @@
 import { Argument, type Command, Option } from 'commander';
-import { type HistoryOptions, withHistoryOptions } from '../history/options.ts';
+import type { TableName } from '../export/tables.ts';
+import { withHistoryOptions } from '../history/options.ts';
 import { examples } from '../options.ts';
 
-const TABLES = ['windows', 'positions', 'visits', 'trips'] as const;
-export type TableName = (typeof TABLES)[number];
-
-export interface ExportOptions extends HistoryOptions {
-  step?: 'window' | 'hour' | 'day';
-  withSource?: boolean;
-}
+const TABLES: TableName[] = ['windows', 'positions', 'visits', 'trips'];
 
 export function addExportCommand(program: Command): void {
   const table = new Argument('<table>', 'visits and trips come as TIDES stop_visits and trips_performed').choices(

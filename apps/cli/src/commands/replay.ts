@@ -1,20 +1,8 @@
 import { type Command, Option } from 'commander';
 import { dataDirOption, examples, gtfsOption, instant, numberBetween } from '../options.ts';
+import type { Printable } from '../replay/printers.ts';
 
-const PRINTABLE = ['windows', 'changes', 'visits'] as const;
-export type Printable = (typeof PRINTABLE)[number];
-
-export interface ReplayOptions {
-  gtfs?: string;
-  shards?: number;
-  heartbeat?: number;
-  print?: Printable;
-  dataDir: string;
-  network?: string;
-  from?: number;
-  to?: number;
-  write?: boolean;
-}
+const PRINTABLE: Printable[] = ['windows', 'changes', 'visits'];
 
 export function addReplayCommand(program: Command): void {
   program

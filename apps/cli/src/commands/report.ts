@@ -1,15 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { type HistoryOptions, withHistoryOptions } from '../history/options.ts';
+import { withHistoryOptions } from '../history/options.ts';
 import { collect, examples } from '../options.ts';
-
-export interface ReportOptions extends HistoryOptions {
-  by?: string[];
-  station?: string[];
-  early?: number;
-  late?: number;
-  stops?: 'timepoints' | 'all';
-  json?: boolean;
-}
 
 const MAX_LIMIT_SECONDS = 6 * 3_600;
 

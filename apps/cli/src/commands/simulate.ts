@@ -1,11 +1,6 @@
 import type { Command } from 'commander';
 import { examples, portNumber } from '../options.ts';
 
-export interface SimulateOptions {
-  host?: string;
-  port?: number;
-}
-
 export function addSimulateCommand(program: Command): void {
   program
     .command('simulate')

@@ -1,19 +1,6 @@
 import { type Command, Option } from 'commander';
 import { collect, configOption, dataDirOption, examples, gtfsOption, numberBetween, portOption } from '../options.ts';
 
-export interface UpOptions {
-  config?: string;
-  feed?: string[];
-  header?: string[];
-  gtfs?: string;
-  areas?: string;
-  preset?: string;
-  replay?: string[];
-  speed?: number;
-  port?: number;
-  dataDir: string;
-}
-
 export function addUpCommand(program: Command): void {
   program
     .command('up')

@@ -3,10 +3,16 @@ import { isoTime } from '@linepulse/model';
 import { Broker, type FeedRef, knownNetworks, Offsets, readDeadLetters } from '@linepulse/pipeline';
 import { findRunningServices } from '@linepulse/services';
 import { createLogger } from '@linepulse/telemetry';
-import type { DeadLetterOptions } from '../commands/dead-letters.ts';
 import { latestDataDir, notedRedisPrefix } from '../data-dirs.ts';
 import { print, printable, printJsonLines } from '../output.ts';
 import { redisPrefixOfEnv } from '../start.ts';
+
+interface DeadLetterOptions {
+  dataDir: string;
+  network?: string;
+  feed?: string;
+  json?: boolean;
+}
 
 /** That of the `up` that holds the data directory, unless REDIS_URL names another. */
 async function findRedis(dataDir: string): Promise<{ url: string; prefix: string }> {

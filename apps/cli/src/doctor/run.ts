@@ -1,13 +1,17 @@
 import { InputError } from '@linepulse/base';
 import { configFor, loadConfig, redactorFor } from '@linepulse/config';
 import { createLogger } from '@linepulse/telemetry';
-import type { DoctorOptions } from '../commands/doctor.ts';
 import { configFileOf, DEFAULT_CONFIG_FILE } from '../options.ts';
 import { print, printable } from '../output.ts';
 import { counted } from '../words.ts';
 import { checkNetwork } from './network.ts';
 import { checkServices } from './services.ts';
 import { type Check, faultOf, note, ok } from './verdict.ts';
+
+interface DoctorOptions {
+  config?: string;
+  dataDir: string;
+}
 
 const MARKS = { ok: 'ok    ', note: 'note  ', fault: 'FIX   ' };
 

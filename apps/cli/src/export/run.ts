@@ -1,9 +1,8 @@
 import { csvOf } from '@linepulse/pipeline';
-import type { ExportOptions, TableName } from '../commands/export.ts';
 import { linesCalled, namesPeriod, withHistory } from '../history/open.ts';
 import { usageError } from '../options.ts';
 import { print, printable } from '../output.ts';
-import { TABLES } from './tables.ts';
+import { type ExportOptions, TABLES, type TableName } from './tables.ts';
 
 const ALL_DAYS = { from: '1970-01-02', to: '2999-12-30' };
 

@@ -12,6 +12,14 @@ import {
   TRIPS_PERFORMED_COLUMNS,
   tripPerformedRow,
 } from './tides.ts';
+import type { HistoryOptions } from '../history/options.ts';
+
+export type TableName = 'windows' | 'positions' | 'visits' | 'trips';
+
+export interface ExportOptions extends HistoryOptions {
+  step?: 'window' | 'hour' | 'day';
+  withSource?: boolean;
+}
 
 interface Wanted {
   history: History;

@@ -10,9 +10,10 @@ import {
 } from '@linepulse/model';
 import { type Runtime, readChanges, storedWindowRows } from '@linepulse/pipeline';
 import { presentVisit, readTrips, visitsOf } from '@linepulse/statistics/visits';
-import type { Printable } from '../commands/replay.ts';
 import { printJsonLines } from '../output.ts';
 import type { TimeRange } from '../recordings/archived.ts';
+
+export type Printable = 'windows' | 'changes' | 'visits';
 
 export interface Printer {
   /** Prints what is ready while the replay runs. Gives the last change entry that it no longer needs. */

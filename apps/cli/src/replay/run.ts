@@ -1,14 +1,25 @@
 import { startThrowawayServices } from '@linepulse/services';
 import { createLogger } from '@linepulse/telemetry';
-import type { ReplayOptions } from '../commands/replay.ts';
 import { latestDataDir } from '../data-dirs.ts';
 import { historyDatabase } from '../history/database.ts';
 import { Lifetime } from '../lifetime.ts';
 import { usageError } from '../options.ts';
 import { ALL_TIME } from '../recordings/archived.ts';
 import { perform } from './perform.ts';
-import { PRINTERS } from './printers.ts';
+import { PRINTERS, type Printable } from './printers.ts';
 import { archiveNamedBy, scriptOfArchive, scriptOfFiles } from './script.ts';
+
+interface ReplayOptions {
+  gtfs?: string;
+  shards?: number;
+  heartbeat?: number;
+  print?: Printable;
+  dataDir: string;
+  network?: string;
+  from?: number;
+  to?: number;
+  write?: boolean;
+}
 
 export async function runReplay(paths: string[], options: ReplayOptions): Promise<void> {
   const log = createLogger();

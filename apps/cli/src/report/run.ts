@@ -7,11 +7,20 @@ import {
   type PunctualityRow,
   punctualityRows,
 } from '@linepulse/history';
-import type { ReportOptions } from '../commands/report.ts';
 import { linesCalled, namesPeriod, withHistory } from '../history/open.ts';
+import type { HistoryOptions } from '../history/options.ts';
 import { usageError } from '../options.ts';
 import { print, printJsonLines } from '../output.ts';
 import { screenOf } from './screen.ts';
+
+interface ReportOptions extends HistoryOptions {
+  by?: string[];
+  station?: string[];
+  early?: number;
+  late?: number;
+  stops?: 'timepoints' | 'all';
+  json?: boolean;
+}
 
 function facetsNamed(typed: string[]): Facet[] {
   const words = typed.flatMap((text) => text.split(/[\s,]+/)).filter(Boolean);

@@ -1,9 +1,13 @@
 import { InputError, messageOf } from '@linepulse/base';
 import { createCity } from '@linepulse/simulator';
-import type { SimulateOptions } from '../commands/simulate.ts';
 import { Lifetime } from '../lifetime.ts';
 import { print } from '../output.ts';
 import { serveCity } from './serve-city.ts';
+
+interface SimulateOptions {
+  host?: string;
+  port?: number;
+}
 
 export async function runSimulate(address: SimulateOptions): Promise<void> {
   await Lifetime.run(async (lifetime) => {

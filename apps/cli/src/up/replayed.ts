@@ -4,12 +4,11 @@ import { join, resolve } from 'node:path';
 import { configFor } from '@linepulse/config';
 import { findRunningServices } from '@linepulse/services';
 import { createLogger } from '@linepulse/telemetry';
-import type { UpOptions } from '../commands/up.ts';
 import type { Lifetime } from '../lifetime.ts';
 import { ALL_TIME } from '../recordings/archived.ts';
 import { finish, play } from '../replay/play.ts';
 import { archiveNamedBy, scriptOfArchive, scriptOfFiles } from '../replay/script.ts';
-import type { Source } from './source.ts';
+import type { Source, UpOptions } from './source.ts';
 
 const FOLDER = 'replay';
 

@@ -7,14 +7,14 @@ import { DAY } from '@linepulse/model';
 import { areasOf } from '@linepulse/pipeline';
 import { startServices } from '@linepulse/services';
 import { startTracing } from '@linepulse/telemetry';
-import type { UpOptions } from '../commands/up.ts';
 import { noteLatestFolder, noteRedisPrefix } from '../data-dirs.ts';
 import { Lifetime } from '../lifetime.ts';
 import { print } from '../output.ts';
 import { ROLE_NAMES } from '../roles.ts';
 import { offerGeometryViews, startRoles, startRuntime, surroundingsOf } from '../start.ts';
 import { catchUp } from './catch-up.ts';
-import { chooseSource } from './source.ts';
+import { chooseSource } from './choose-source.ts';
+import type { UpOptions } from './source.ts';
 import { welcome } from './welcome.ts';
 
 const SOURCES = ROLE_NAMES.slice(0, ROLE_NAMES.indexOf('differ'));

@@ -1,10 +1,18 @@
-import { resolve } from 'node:path';
-import { at, hashText } from '@linepulse/base';
-import { type Config, configFor, displayUrl, loadConfig, loadPreset, networkFromOptions } from '@linepulse/config';
+import type { Config } from '@linepulse/config';
 import type { Runtime } from '@linepulse/pipeline';
-import type { UpOptions } from '../commands/up.ts';
-import type { Lifetime } from '../lifetime.ts';
-import { configFileOf, DEFAULT_DATA_DIR, usageError } from '../options.ts';
+
+export interface UpOptions {
+  config?: string;
+  feed?: string[];
+  header?: string[];
+  gtfs?: string;
+  areas?: string;
+  preset?: string;
+  replay?: string[];
+  speed?: number;
+  port?: number;
+  dataDir: string;
+}
 
 /** What `up` runs on. */
 export interface Source {
@@ -17,41 +25,4 @@ export interface Source {
   prepare?(runtime: Runtime): Promise<void>;
   /** Runs beside the workers, to its own end. */
   drive?(runtime: Runtime): Promise<void>;
-}
-
-export async function chooseSource(options: UpOptions, lifetime: Lifetime): Promise<Source> {
-  refuseStrayOptions(options);
-  const { feed, header = [], gtfs, areas, preset, replay } = options;
-  if (replay) return (await import('./replayed.ts')).replayedSource(replay, options, lifetime);
-  // Presets and --feed all name their network `default`, so two cities must not meet in the default directory.
-  const folderFor = (name: string) => (options.dataDir === DEFAULT_DATA_DIR ? name : '.');
-  if (preset !== undefined) {
-    return { config: loadPreset(preset, process.env), folder: folderFor(`preset-${preset.toLowerCase()}`) };
-  }
-  if (feed) {
-    const network = networkFromOptions({ feeds: feed, headers: header, gtfs });
-    const config = configFor([{ ...network, areas: areas ? resolve(areas) : null }], process.env);
-    return { config, folder: folderFor(folderOfFeed(at(feed, 0))) };
-  }
-  const file = configFileOf(options);
-  if (file !== null) return { config: loadConfig(file, process.env), folder: '.' };
-  return (await import('./simulated.ts')).simulatedSource(lifetime);
-}
-
-/** The same for a feed whose key has changed, and different for two agencies behind one host. */
-function folderOfFeed(address: string): string {
-  const { hostname, pathname, search } = new URL(displayUrl(address));
-  return `${hostname.replace(/[^\w.-]/g, '-')}-${hashText(pathname + search).toString(36)}`;
-}
-
-// An option that would be ignored is more likely a mistake than a wish.
-function refuseStrayOptions({ config, feed, header, gtfs, areas, preset, replay, speed }: UpOptions): void {
-  if (config !== undefined && config !== process.env.LINEPULSE_CONFIG && (feed || preset || replay)) {
-    throw usageError('--config cannot be used with --feed, --preset or --replay.', 'Give one source.');
-  }
-  if (header && !feed) throw usageError('--header goes with --feed.', 'In a config file, headers go under the feed.');
-  if ((gtfs || areas) && !feed && !replay) {
-    throw usageError('--gtfs and --areas go with --feed or --replay.', 'In a config file, they go under the network.');
-  }
-  if (speed !== undefined && !replay) throw usageError('--speed goes with --replay.');
 }

@@ -3,15 +3,10 @@ import { readdir, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { InputError, messageOf } from '@linepulse/base';
 import { TIMETABLE_LIMITS, tooLarge } from '../limits.ts';
-import { type SourceFile, tableOf } from './table-files.ts';
+import { type Source, type SourceFile, tableOf } from './table-files.ts';
 import { openZip } from './zip.ts';
 
 const MAX_FOLDER_DEPTH = 3;
-
-export interface Source {
-  files: SourceFile[];
-  close(): void;
-}
 
 export async function openSource(path: string): Promise<Source> {
   try {

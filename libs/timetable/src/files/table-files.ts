@@ -1,6 +1,11 @@
 import { getOrCreate, InputError } from '@linepulse/base';
 import { excerpt } from '../findings.ts';
 
+export interface Source {
+  files: SourceFile[];
+  close(): void;
+}
+
 const TABLES = [
   'agency',
   'routes',

@@ -4,8 +4,7 @@ import { crc32 } from 'node:zlib';
 import { InputError, messageOf } from '@linepulse/base';
 import yauzl, { type Entry, type ZipFile } from 'yauzl';
 import { TIMETABLE_LIMITS, tooLarge } from '../limits.ts';
-import type { Source } from './source.ts';
-import type { SourceFile } from './table-files.ts';
+import type { Source, SourceFile } from './table-files.ts';
 
 export async function openZip(path: string): Promise<Source> {
   let zip: ZipFile | undefined;
