@@ -21,3 +21,10 @@ export const joined = <Item>(lists: readonly Item[][]): Item[] => ([] as Item[])
 
 /** A copy to be kept for long. A list that has grown has room for sixteen more. */
 export const snug = <Item>(items: readonly Item[]): Item[] => items.slice();
+
+/** As `Map.groupBy`, which Node 20 lacks. */
+export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) => Key): Map<Key, Item[]> {
+  const groups = new Map<Key, Item[]>();
+  for (const item of items) getOrCreate(groups, keyOf(item), () => []).push(item);
+  return groups;
+}

@@ -1,6 +1,6 @@
 /** What any program needs. It knows no transit and does no I/O. */
 
-export { at, getOrCreate, joined, range, snug } from './collections.ts';
+export { at, getOrCreate, groupBy, joined, range, snug } from './collections.ts';
 export { ExplainedError, InputError, messageOf, sentenceOf } from './errors.ts';
 export {
   AS_IS,
@@ -17,3 +17,4 @@ export {
 } from './packing.ts';
 export { hashText, type Random, seededRandom } from './random.ts';
 export { Records, SHAPE_KEY, SharedRecords, type Tables } from './records.ts';
+export { folded, luminance, shellWord } from './text.ts';

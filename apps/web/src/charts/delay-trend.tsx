@@ -17,7 +17,7 @@ import { countOf, formatDelay } from '../format/quantities.ts';
 import { formatTime, secondsOf } from '../format/time.ts';
 import { useNetwork } from '../shell/network.ts';
 import { Legend } from '../ui/delay.tsx';
-import { Empty } from '../ui/states.tsx';
+import { Empty } from '../ui/page.tsx';
 import { delayAxis, timeAxis } from './axes.ts';
 import { type TrendPoint, trendPoints } from './trend-points.ts';
 import './charts.css';

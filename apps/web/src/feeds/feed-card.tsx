@@ -1,15 +1,13 @@
-import type { Feed } from '@linepulse/api/answers';
+import type { DeadLetter, Feed, FeedQuality } from '@linepulse/api/answers';
 import { ExternalLink } from 'lucide-react';
-import { useSettings } from '../api/queries.ts';
+import { useList, useSettings } from '../api/queries.ts';
 import { asWords, countOf, formatCount, formatDuration, formatShare, UNKNOWN } from '../format/quantities.ts';
 import { formatRecentTime, formatTime, secondsOf } from '../format/time.ts';
-import { LONGEST_LAG_SECONDS, lagOf } from '../live/lag.ts';
+import { LONGEST_LAG_SECONDS, lagOf } from '../live/data-clock.ts';
 import { useNetwork } from '../shell/network.ts';
-import { Facts } from '../ui/figures.tsx';
-import { Card } from '../ui/page.tsx';
-import { DeadLetters } from './dead-letters.tsx';
+import { Card, Facts, Loaded } from '../ui/page.tsx';
+import { type Column, Table } from '../ui/table.tsx';
 import { Findings } from './findings.tsx';
-import { Quality } from './quality.tsx';
 
 const STATES = {
   ok: { label: 'Healthy', tone: 'good' },
@@ -96,5 +94,54 @@ export function FeedCard({ feed }: { feed: Feed }) {
       <Findings findings={feed.findings} />
       {feed.deadLetters > 0 && <DeadLetters feed={feed.id} />}
     </Card>
+  );
+}
+
+/** The measures that apply to what the feed holds. */
+function Quality({ feed }: { feed: string }) {
+  const quality = useList<FeedQuality>('quality', { feed, step: 'all' }, { refresh: 'seldom' }).data?.[0];
+  if (!quality) return null;
+  const measures = Object.entries({
+    'New snapshot every': formatDuration(quality.meanIntervalSeconds),
+    'Age on receipt': formatDuration(quality.meanAgeSeconds),
+    'Trips in the timetable': formatShare(quality.matchedShare),
+    'Planned trips named': formatShare(quality.plannedShare),
+    'Position every': formatDuration(quality.meanPositionIntervalSeconds),
+    'Stale positions': formatShare(quality.stalePositionShare),
+    'Impossible positions': formatShare(quality.impossiblePositionShare),
+  }).filter(([, value]) => value !== UNKNOWN);
+  if (measures.length === 0) return null;
+  return (
+    <div className="stack divided">
+      <h3 className="muted">Quality over the last 24 hours</h3>
+      <Facts facts={Object.fromEntries(measures)} />
+    </div>
+  );
+}
+
+function DeadLetters({ feed }: { feed: string }) {
+  const { timeZone } = useNetwork();
+  const columns: Column<DeadLetter>[] = [
+    {
+      title: 'Dead letter: left out of its snapshot',
+      className: 'name',
+      cell: ({ entity, id, reason, detail }) => (
+        <>
+          {asWords(entity)} <code>{id}</code>
+          <div className="muted">{detail || asWords(reason)}</div>
+        </>
+      ),
+    },
+    {
+      title: 'First seen',
+      className: 'number',
+      cell: ({ time }) => formatTime(secondsOf(time), timeZone, 'dayAndMinute'),
+    },
+  ];
+  const keyOf = ({ time, entity, reason, id }: DeadLetter) => [time, entity, reason, id].join();
+  return (
+    <Loaded query={useList<DeadLetter>('dead-letters', { feed })}>
+      {(letters) => <Table columns={columns} rows={letters} keyOf={keyOf} pageSize={3} />}
+    </Loaded>
   );
 }

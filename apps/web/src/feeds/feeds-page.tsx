@@ -1,8 +1,7 @@
 import type { Feed } from '@linepulse/api/answers';
 import { ExternalLink } from 'lucide-react';
 import { useFeeds, useSettings } from '../api/queries.ts';
-import { Page } from '../ui/page.tsx';
-import { Loaded } from '../ui/states.tsx';
+import { Loaded, Page } from '../ui/page.tsx';
 import { FeedCard } from './feed-card.tsx';
 import { TimetableCard } from './timetable-card.tsx';
 

@@ -1,8 +1,7 @@
 import { formatCount, UNKNOWN } from '../format/quantities.ts';
 import { formatDate, formatTime, secondsOf } from '../format/time.ts';
 import { useNetwork } from '../shell/network.ts';
-import { Facts } from '../ui/figures.tsx';
-import { Card } from '../ui/page.tsx';
+import { Card, Facts } from '../ui/page.tsx';
 import { Findings } from './findings.tsx';
 
 const STATES = {

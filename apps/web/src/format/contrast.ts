@@ -1,4 +1,5 @@
-const LUMINANCE_WEIGHTS = [0.2126, 0.7152, 0.0722];
+import { luminance } from '@linepulse/base';
+
 /** White text is legible up to the first. Up to the second, it looks better than black, on a darkened colour. */
 const [DARK_LUMINANCE, LIGHT_LUMINANCE] = [0.175, 0.34];
 const GAMMA = 2.05;
@@ -6,11 +7,8 @@ const GAMMA = 2.05;
 /** A legible badge in a line's `#rrggbb`. Agencies' own text colours often are not. */
 export function badgeColors(color: string): { background: string; color: string } {
   const channels = [1, 3, 5].map((start) => Number.parseInt(color.slice(start, start + 2), 16));
-  const luminance = LUMINANCE_WEIGHTS.reduce((sum, weight, index) => {
-    const level = (channels[index] ?? 0) / 255;
-    return sum + weight * (level <= 0.04045 ? level / 12.92 : ((level + 0.055) / 1.055) ** 2.4);
-  }, 0);
-  if (luminance > LIGHT_LUMINANCE) return { background: color, color: '#000000' };
-  const shade = Math.min(1, (DARK_LUMINANCE / luminance) ** (1 / GAMMA));
+
+  if (luminance(color) > LIGHT_LUMINANCE) return { background: color, color: '#000000' };
+  const shade = Math.min(1, (DARK_LUMINANCE / luminance(color)) ** (1 / GAMMA));
   return { background: `rgb(${channels.map((channel) => Math.floor(channel * shade)).join(' ')})`, color: '#ffffff' };
 }

@@ -28,6 +28,8 @@ export const FIELD_DELAY_BANDS = DELAY_BANDS.with(1, { ...at(DELAY_BANDS, 1), co
 /** Hollow, so that it cannot be taken for on time. */
 export const NO_DELAY: Band = { label: 'Unknown', upTo: Number.NaN, color: WHITE, ink: '#565e6b' };
 
+export const VEHICLE_BANDS = [...DELAY_BANDS, NO_DELAY];
+
 /** In metres a second, labelled in km/h. */
 export const SPEED_BANDS: readonly Band[] = [
   { label: '<10', upTo: 10 / 3.6, color: '#b3173c', ink: WHITE },

@@ -1,4 +1,4 @@
-const folded = (words: string) => words.normalize('NFD').replace(/\p{M}/gu, '').toLowerCase();
+import { folded } from '@linepulse/base';
 
 function closeness(name: string, wanted: string): number {
   if (name === wanted) return 4;

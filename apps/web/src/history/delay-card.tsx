@@ -1,7 +1,7 @@
 import type { DelayWindow } from '@linepulse/api/answers';
 import { DelayTrend } from '../charts/delay-trend.tsx';
 import { ListCard } from '../ui/list-card.tsx';
-import { useDateRange } from './date-range.ts';
+import { useDateRange } from './date-range.tsx';
 
 export interface Subject {
   dimension: 'line' | 'station';

@@ -1,8 +1,8 @@
 import type { DelayWindow, Punctuality } from '@linepulse/api/answers';
 import { useList } from '../api/queries.ts';
 import { countOf, formatCount, formatDelay, formatShare } from '../format/quantities.ts';
-import { Figure } from '../ui/figures.tsx';
-import { useDateRange } from './date-range.ts';
+import { Figure } from '../ui/page.tsx';
+import { useDateRange } from './date-range.tsx';
 import type { Subject } from './delay-card.tsx';
 
 /** Why there is no figure. */

@@ -1,7 +1,7 @@
 import type { Punctuality } from '@linepulse/api/answers';
 import { formatShare } from '../format/quantities.ts';
 import { delayBand } from '../format/scales.ts';
-import type { Column } from '../ui/table.tsx';
+import { type Column, figureColumn } from '../ui/table.tsx';
 import '../charts/charts.css';
 
 const OUTCOMES = [
@@ -23,15 +23,9 @@ function Split({ row }: { row: Punctuality | undefined }) {
 }
 
 export function punctualityColumns<Row>(figuresOf: (row: Row) => Punctuality | undefined): Column<Row>[] {
-  const share = (title: string, figure: 'onTimeShare' | 'completeness'): Column<Row> => ({
-    title,
-    className: 'number',
-    cell: (row) => formatShare(figuresOf(row)?.[figure]),
-    sortBy: (row) => figuresOf(row)?.[figure],
-  });
   return [
     { title: 'Early, on time, late', className: 'optional', cell: (row) => <Split row={figuresOf(row)} /> },
-    share('On time', 'onTimeShare'),
-    share('Seen', 'completeness'),
+    figureColumn('On time', (row) => figuresOf(row)?.onTimeShare, formatShare),
+    figureColumn('Seen', (row) => figuresOf(row)?.completeness, formatShare),
   ];
 }

@@ -4,12 +4,10 @@ import { useList } from '../api/queries.ts';
 import { AXIS, delayAxis } from '../charts/axes.ts';
 import { countOf, formatCount, formatDelay, formatDuration, formatShare } from '../format/quantities.ts';
 import { formatHour, hoursSpanning } from '../format/time.ts';
-import { useDateRange } from '../history/date-range.ts';
-import { CsvLink } from '../ui/csv-link.tsx';
+import { useDateRange } from '../history/date-range.tsx';
 import { Legend } from '../ui/delay.tsx';
-import { Facts } from '../ui/figures.tsx';
-import { Card } from '../ui/page.tsx';
-import { Empty, Loaded } from '../ui/states.tsx';
+import { CsvLink } from '../ui/list-card.tsx';
+import { Card, Empty, Facts, Loaded } from '../ui/page.tsx';
 import type { LineDirection } from './heat-map-card.tsx';
 
 const SERIES = [

@@ -1,16 +1,16 @@
 import type { Punctuality } from '@linepulse/api/answers';
-import { getOrCreate } from '@linepulse/base';
+import { groupBy } from '@linepulse/base';
 import { MINUTE } from '@linepulse/model';
 import { Link } from 'wouter';
 import { countOf, describeDelay, formatShare } from '../format/quantities.ts';
 import { bandOf, FIELD_DELAY_BANDS } from '../format/scales.ts';
 import { formatHour, hoursSpanning } from '../format/time.ts';
-import { useDateRange } from '../history/date-range.ts';
+import { useDateRange } from '../history/date-range.tsx';
 import { LACKS } from '../history/figures.tsx';
 import { useViewUrl } from '../shell/urls.ts';
 import { Legend } from '../ui/delay.tsx';
 import { ListCard } from '../ui/list-card.tsx';
-import { Empty } from '../ui/states.tsx';
+import { Empty } from '../ui/page.tsx';
 
 export interface LineDirection {
   line: string;
@@ -43,8 +43,7 @@ function HeatMap({ rows }: { rows: Punctuality[] }) {
       </Empty>
     );
   }
-  const stations = new Map<string, Punctuality[]>();
-  for (const row of rows) getOrCreate(stations, row.station ?? '', () => []).push(row);
+  const stations = groupBy(rows, ({ station }) => station ?? '');
   return (
     <>
       <div className="scroller">

@@ -3,17 +3,15 @@ import { useState } from 'react';
 import { useLines, useList } from '../api/queries.ts';
 import { countOf, formatCount, formatDelay } from '../format/quantities.ts';
 import { search } from '../format/search.ts';
-import { useDateRange } from '../history/date-range.ts';
-import { DateRangePicker } from '../history/date-range-picker.tsx';
+import { DateRangePicker, useDateRange } from '../history/date-range.tsx';
 import { punctualityColumns } from '../history/punctuality-columns.tsx';
-import { knownLines, type NamedLine } from '../live/lines.ts';
+import { knownLines, type NamedLine } from '../live/lists.ts';
 import { useLiveNetwork } from '../live/use-live.ts';
-import { CsvLink } from '../ui/csv-link.tsx';
-import { Delay } from '../ui/delay.tsx';
+import { showDelay } from '../ui/delay.tsx';
 import { LineLink } from '../ui/line-badge.tsx';
-import { Card, Page } from '../ui/page.tsx';
-import { Empty, Loaded } from '../ui/states.tsx';
-import { type Column, Table } from '../ui/table.tsx';
+import { CsvLink } from '../ui/list-card.tsx';
+import { Card, Empty, Loaded, Page } from '../ui/page.tsx';
+import { type Column, figureColumn, Table } from '../ui/table.tsx';
 
 export default function LinesPage() {
   const [text, setText] = useState('');
@@ -39,24 +37,9 @@ export default function LinesPage() {
       sortBy: ({ name }) => name,
     },
     ...punctualityColumns<NamedLine>(({ id }) => punctuality.get(id)),
-    {
-      title: 'Cancelled',
-      className: 'number optional',
-      cell: ({ id }) => formatCount(punctuality.get(id)?.tripsCancelled),
-      sortBy: ({ id }) => punctuality.get(id)?.tripsCancelled,
-    },
-    {
-      title: 'P90',
-      className: 'number optional',
-      cell: ({ id }) => formatDelay(delays.get(id)?.p90),
-      sortBy: ({ id }) => delays.get(id)?.p90,
-    },
-    {
-      title: 'Mean delay',
-      className: 'number',
-      cell: ({ id }) => <Delay seconds={delays.get(id)?.mean} />,
-      sortBy: ({ id }) => delays.get(id)?.mean,
-    },
+    figureColumn('Cancelled', ({ id }) => punctuality.get(id)?.tripsCancelled, formatCount, 'number optional'),
+    figureColumn('P90', ({ id }) => delays.get(id)?.p90, formatDelay, 'number optional'),
+    figureColumn('Mean delay', ({ id }) => delays.get(id)?.mean, showDelay),
   ];
   return (
     <Page title="Lines" note="Choose one for its delays, headways and trips." actions={<DateRangePicker />}>

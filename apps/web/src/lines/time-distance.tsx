@@ -5,7 +5,7 @@ import { AXIS, timeAxis } from '../charts/axes.ts';
 import { formatTime, secondsOf } from '../format/time.ts';
 import { useNetwork } from '../shell/network.ts';
 import { Legend } from '../ui/delay.tsx';
-import { Empty } from '../ui/states.tsx';
+import { Empty } from '../ui/page.tsx';
 import { type Run, runsOf } from './trip-paths.ts';
 
 const LEGEND = [

@@ -1,3 +1,5 @@
+import { MINUTE } from '@linepulse/model';
+
 /**
  * What time it is for the data. A recording may be years old, and a browser's clock may be wrong, so this counts on
  * from the newest snapshot.
@@ -26,3 +28,9 @@ export class DataClock {
     return (this.latest ?? 0) + (this.isRecorded ? 0 : (nowMs - this.#receivedAtMs) / 1000);
   }
 }
+
+/** Older data is not live. It is wide enough for a slow publisher, and for a browser whose clock is a little off. */
+export const LONGEST_LAG_SECONDS = 5 * MINUTE;
+
+/** By the browser's clock. */
+export const lagOf = (time: number | null): number => (time === null ? 0 : Date.now() / 1000 - time);

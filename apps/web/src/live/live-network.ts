@@ -1,4 +1,5 @@
 import type { Alert, Network, StreamMessage, Trip } from '@linepulse/api/answers';
+import { isLive } from '@linepulse/model';
 import { secondsOf } from '../format/time.ts';
 import { DataClock } from './data-clock.ts';
 import { followChanges } from './follow-changes.ts';
@@ -63,7 +64,7 @@ export class LiveNetwork {
     const nowMs = performance.now();
     const snapshotTime = secondsOf(time);
     this.clock.observe(snapshotTime, 0, nowMs);
-    if (kind === 'missing' || kind === 'removed') {
+    if (!isLive(kind)) {
       ({ vehicle: this.vehicles, trip: this.trips, alert: this.alerts })[entity].delete(key);
     } else if (value.entity === 'trip') this.trips.set(key, value);
     else if (value.entity === 'alert') this.alerts.set(key, value);

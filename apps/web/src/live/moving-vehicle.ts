@@ -7,8 +7,6 @@ const SHORTEST_GLIDE_MS = 400;
 const LONGEST_GLIDE_MS = 15_000;
 /** Further than this is a gap in the data, and gliding would invent a path. */
 const LONGEST_GLIDE_METRES = 3_000;
-/** Less than this is the noise of a standing vehicle, which says nothing of its heading. */
-const LEAST_HEADING_METRES = 8;
 
 /** A live vehicle, which glides to each new position in about the time that the next will take to come. */
 export class MovingVehicle implements Marker {
@@ -52,7 +50,7 @@ export class MovingVehicle implements Marker {
   #glideTo(to: Point, nowMs: number): void {
     const last = this.#to ?? to;
     const metres = metresBetween(last, to);
-    if (this.vehicle.bearing === null && metres >= LEAST_HEADING_METRES) this.bearing = bearingOf(last, to);
+    if (this.vehicle.bearing === null) this.bearing = bearingOf(last, to) ?? this.bearing;
     this.#from = this.advance(nowMs) && metres <= LONGEST_GLIDE_METRES ? { x: this.x, y: this.y } : to;
     this.#to = to;
     this.#durationMs = Math.min(LONGEST_GLIDE_MS, Math.max(SHORTEST_GLIDE_MS, nowMs - this.#startMs));

@@ -4,10 +4,10 @@ import { useLiveNetwork } from '../live/use-live.ts';
 import { setParameters, useParameters } from '../shell/urls.ts';
 import { NetworkMap } from './network-map.tsx';
 import { Controls } from './panels/controls.tsx';
+import { StopDetails } from './panels/details.tsx';
 import { LiveSummary } from './panels/fleet-summary.tsx';
 import { Journey } from './panels/journey.tsx';
 import { Search } from './panels/search.tsx';
-import { StopDetails } from './panels/stop-details.tsx';
 import type { Target } from './pointer.ts';
 import type { Fleet } from './vehicles/marker.ts';
 

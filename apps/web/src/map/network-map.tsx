@@ -1,16 +1,18 @@
+import './map.css';
 import type { Area, TrailPoint } from '@linepulse/api/answers';
 import type { MapLibreMap } from 'maplibre-gl';
 import type { ReactNode } from 'react';
-import { useList } from '../api/queries.ts';
+import { useLines, useList } from '../api/queries.ts';
+import { formatDelay, formatSpeed } from '../format/quantities.ts';
 import { useNetwork } from '../shell/network.ts';
+import { Delay } from '../ui/delay.tsx';
+import { Destination, LineBadge } from '../ui/line-badge.tsx';
 import { PageTitle } from '../ui/page.tsx';
 import { useMapOptions } from './options.ts';
-import { type Target, usePointer } from './pointer.ts';
+import { type Hover, type Target, usePointer } from './pointer.ts';
 import { useMapStyle } from './style/use-map-style.ts';
-import { Tooltip } from './tooltip.tsx';
 import { useMap } from './use-map.ts';
 import { useVehicleLayer, type VehicleLayer } from './vehicles/use-vehicle-layer.ts';
-import './map.css';
 
 interface NetworkMapProps extends VehicleLayer {
   title: string;
@@ -35,5 +37,53 @@ export function NetworkMap({ title, trail, onPick, children, ...vehicles }: Netw
       {credit && <p className="map-credit truncated">Data: {credit}</p>}
       {hover && <Tooltip hover={hover} areas={areas} />}
     </div>
+  );
+}
+
+const WIDEST_PIXELS = 280;
+
+function Tooltip({ hover: { x, y, target }, areas }: { hover: Hover; areas: Area[] | undefined }) {
+  const side = x > innerWidth - WIDEST_PIXELS ? 'left' : 'right';
+  return (
+    <div className="tooltip map-tooltip" role="tooltip" data-side={side} style={{ left: x, top: y }}>
+      <Content target={target} areas={areas} />
+    </div>
+  );
+}
+
+function Content({ target, areas }: { target: Target; areas: Area[] | undefined }) {
+  const lines = useLines();
+  if (target.kind === 'vehicle') {
+    const { vehicle } = target.marker;
+    const { id, label, delay, speed } = vehicle;
+    return (
+      <>
+        <strong className="row">
+          <Destination of={vehicle} otherwise={`Vehicle ${label ?? id}`} className="truncated" />
+        </strong>
+        <div className="row">
+          <Delay seconds={delay} inWords />
+          {speed !== null && <span className="muted">{formatSpeed(speed)}</span>}
+        </div>
+      </>
+    );
+  }
+  if (target.kind === 'stop') return <strong>{target.name ?? target.id}</strong>;
+  if (target.kind === 'line') {
+    return (
+      <div className="row">
+        <LineBadge id={target.id} />
+        <span className="truncated">{lines.get(target.id)?.longName}</span>
+      </div>
+    );
+  }
+  const area = areas?.find(({ id }) => id === target.id);
+  return (
+    <>
+      <strong>{target.name ?? 'This area'}</strong>
+      <span className="muted">
+        {formatSpeed(area?.speed)} · mean delay {formatDelay(area?.delay)}
+      </span>
+    </>
   );
 }

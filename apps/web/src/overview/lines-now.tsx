@@ -1,10 +1,10 @@
 import { getOrCreate } from '@linepulse/base';
 import { formatCount } from '../format/quantities.ts';
-import { distinctTrips } from '../live/trips.ts';
+import { distinctTrips } from '../live/lists.ts';
 import { useLive } from '../live/use-live.ts';
 import { LineLink } from '../ui/line-badge.tsx';
 import { Card } from '../ui/page.tsx';
-import { type Column, Table } from '../ui/table.tsx';
+import { type Column, figureColumn, Table } from '../ui/table.tsx';
 
 interface Tally {
   id: string;
@@ -14,18 +14,11 @@ interface Tally {
   cancelled: number;
 }
 
-const count = (title: string, figure: 'vehicles' | 'running' | 'cancelled'): Column<Tally> => ({
-  title,
-  className: 'number',
-  cell: (tally) => formatCount(tally[figure]),
-  sortBy: (tally) => tally[figure],
-});
-
 const COLUMNS: Column<Tally>[] = [
   { title: 'Line', className: 'name', cell: ({ id, name }) => <LineLink id={id} name={name} /> },
-  count('Vehicles', 'vehicles'),
-  count('Running', 'running'),
-  count('Cancelled', 'cancelled'),
+  figureColumn('Vehicles', ({ vehicles }) => vehicles, formatCount),
+  figureColumn('Running', ({ running }) => running, formatCount),
+  figureColumn('Cancelled', ({ cancelled }) => cancelled, formatCount),
 ];
 
 /** What can be said of each line without knowing any delay. */

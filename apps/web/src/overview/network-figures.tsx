@@ -5,11 +5,11 @@ import { useList } from '../api/queries.ts';
 import { formatCount, formatDelay } from '../format/quantities.ts';
 import { formatTime, secondsOf } from '../format/time.ts';
 import { OnTimeFigure } from '../history/figures.tsx';
-import { distinctTrips } from '../live/trips.ts';
+import { distinctTrips } from '../live/lists.ts';
 import { useLive } from '../live/use-live.ts';
 import { useLatestTime, useNetwork } from '../shell/network.ts';
 import { useViewUrl } from '../shell/urls.ts';
-import { Figure } from '../ui/figures.tsx';
+import { Figure } from '../ui/page.tsx';
 
 /** The network's last window, unless the data has since moved on without any delays. */
 function useCurrentWindow(): DelayWindow | undefined {

@@ -7,8 +7,7 @@ import { useLatestTime } from '../shell/network.ts';
 import { useViewUrl } from '../shell/urls.ts';
 import { Delay } from '../ui/delay.tsx';
 import { LineLink } from '../ui/line-badge.tsx';
-import { Card } from '../ui/page.tsx';
-import { Empty, Loaded } from '../ui/states.tsx';
+import { Card, Empty, Loaded } from '../ui/page.tsx';
 import { type Column, Table } from '../ui/table.tsx';
 import { rankByDelay } from './ranking.ts';
 

@@ -1,13 +1,15 @@
+import './timeline.css';
+import { Pause, Play } from 'lucide-react';
 import { useAnswer } from '../api/queries.ts';
-import { secondsOf } from '../format/time.ts';
+import { formatTime, secondsOf } from '../format/time.ts';
 import { NetworkMap } from '../map/network-map.tsx';
 import { Controls } from '../map/panels/controls.tsx';
 import { FleetSummary } from '../map/panels/fleet-summary.tsx';
-import { Page } from '../ui/page.tsx';
-import { Empty, Loaded } from '../ui/states.tsx';
-import { Timeline } from './timeline.tsx';
+import { useNetwork } from '../shell/network.ts';
+import { Empty, Loaded, Page } from '../ui/page.tsx';
+import { Segmented } from '../ui/segmented.tsx';
 import { markersAt } from './tracks.ts';
-import { type Span, usePlayhead } from './use-playhead.ts';
+import { type Playhead, type Span, usePlayhead } from './use-playhead.ts';
 
 export default function PlaybackPage() {
   const stored = useAnswer<{ from: string | null; to: string | null }>('positions/range');
@@ -45,5 +47,43 @@ function Playback(span: Span) {
         </>
       )}
     </NetworkMap>
+  );
+}
+
+const SPEEDS = [1, 10, 30, 120].map((value) => ({ value, label: `${value}×` }));
+const STEP_SECONDS = 5;
+
+function Timeline({ span, playhead }: { span: Span; playhead: Playhead }) {
+  const { timeZone } = useNetwork();
+  const { time, isPlaying, speed, setSpeed, seek, toggle } = playhead;
+  return (
+    <section className="panel timeline" aria-label="Timeline">
+      <div className="row">
+        <button type="button" className="play" aria-label={isPlaying ? 'Pause' : 'Play'} onClick={toggle}>
+          {isPlaying ? <Pause aria-hidden /> : <Play aria-hidden />}
+        </button>
+        <p>
+          <strong>{formatTime(time, timeZone, 'second')}</strong>
+          <span className="muted">{formatTime(time, timeZone, 'date')}</span>
+        </p>
+        <Segmented label="Speed" options={SPEEDS} value={speed} onChange={setSpeed} />
+      </div>
+      <div>
+        <input
+          type="range"
+          aria-label="Time"
+          aria-valuetext={formatTime(time, timeZone, 'full')}
+          min={span.from}
+          max={span.to}
+          step={STEP_SECONDS}
+          value={time}
+          onChange={({ target }) => seek(target.valueAsNumber)}
+        />
+        <div className="row spread muted">
+          <span>{formatTime(span.from, timeZone, 'dayAndMinute')}</span>
+          <span>{formatTime(span.to, timeZone, 'dayAndMinute')}</span>
+        </div>
+      </div>
+    </section>
   );
 }

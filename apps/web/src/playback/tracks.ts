@@ -2,12 +2,11 @@ import type { PlaybackTrack } from '@linepulse/api/answers';
 import { at } from '@linepulse/base';
 import { MINUTE } from '@linepulse/model';
 import { entityKey } from '../live/live-network.ts';
-import { bearingOf, metresBetween, project } from '../map/mercator.ts';
+import { bearingOf, project } from '../map/mercator.ts';
 import type { Marker } from '../map/vehicles/marker.ts';
 
 /** Over a longer silence a vehicle's way is not known: it waits, and then leaves the map. */
 export const LONGEST_SILENCE_SECONDS = 2 * MINUTE;
-const LEAST_HEADING_METRES = 8;
 
 function markerOf(track: PlaybackTrack, from: number, time: number): Marker | null {
   const index = track.seconds.findLastIndex((seconds) => from + seconds <= time);
@@ -24,7 +23,7 @@ function markerOf(track: PlaybackTrack, from: number, time: number): Marker | nu
     key: entityKey(track.feed, track.vehicle),
     x: start.x + (end.x - start.x) * share,
     y: start.y + (end.y - start.y) * share,
-    bearing: track.bearing[index] ?? (metresBetween(start, end) >= LEAST_HEADING_METRES ? bearingOf(start, end) : null),
+    bearing: track.bearing[index] ?? bearingOf(start, end),
     time: reported,
     vehicle: {
       id: track.vehicle,

@@ -1,9 +1,15 @@
-import { Link, Redirect, useRoute } from 'wouter';
-import { useNetworks } from '../api/queries.ts';
-import { Empty, Loading } from '../ui/states.tsx';
-import { NetworkContext } from './network.ts';
-import { NetworkShell } from './network-shell.tsx';
 import './shell.css';
+import { Component, type ReactNode, Suspense, useEffect, useState } from 'react';
+import { Link, Redirect, useRoute } from 'wouter';
+import { useFeeds, useNetworks } from '../api/queries.ts';
+import { secondsOf } from '../format/time.ts';
+import { LiveNetwork } from '../live/live-network.ts';
+import { LiveContext } from '../live/use-live.ts';
+import { Empty, Loading } from '../ui/page.tsx';
+import { Header } from './header.tsx';
+import { NetworkContext, useNetwork } from './network.ts';
+import { StatusBanner } from './status.tsx';
+import { CurrentView } from './views.tsx';
 
 export function App() {
   const { data: networks, error } = useNetworks();
@@ -28,4 +34,49 @@ export function App() {
       {!networks && (error ? <Empty title={error.message}>This page keeps trying.</Empty> : <Loading />)}
     </main>
   );
+}
+
+function NetworkShell({ view }: { view: string | undefined }) {
+  const network = useNetwork();
+  const [live] = useState(() => new LiveNetwork(network));
+  useEffect(() => live.follow(), [live]);
+
+  // The stream does not say how long ago its first state was received.
+  const { data: feeds, dataUpdatedAt } = useFeeds();
+  useEffect(() => {
+    const answeredAtMs = performance.now() - (Date.now() - dataUpdatedAt);
+    for (const { snapshotTime, ageSeconds } of feeds ?? []) {
+      if (snapshotTime) live.clock.observe(secondsOf(snapshotTime), ageSeconds ?? 0, answeredAtMs);
+    }
+  }, [live, feeds, dataUpdatedAt]);
+
+  return (
+    <LiveContext value={live}>
+      <Header view={view} />
+      <main>
+        <StatusBanner view={view} />
+        <ErrorBoundary key={view}>
+          <Suspense fallback={<Loading />}>
+            <CurrentView view={view} />
+          </Suspense>
+        </ErrorBoundary>
+      </main>
+    </LiveContext>
+  );
+}
+
+/** Keeps the other views within reach when one fails, as the map does in a browser without WebGL. */
+class ErrorBoundary extends Component<{ children: ReactNode }, { error: Error | null }> {
+  override state: { error: Error | null } = { error: null };
+
+  static getDerivedStateFromError = (error: Error) => ({ error });
+
+  override render() {
+    if (!this.state.error) return this.props.children;
+    return (
+      <Empty title="This view could not be shown">
+        {this.state.error.message} <a href={location.pathname + location.search}>Load it again</a>
+      </Empty>
+    );
+  }
 }

@@ -4,7 +4,7 @@ import { Link } from 'wouter';
 import { useFeeds } from '../api/queries.ts';
 import { formatDuration } from '../format/quantities.ts';
 import { formatRecentTime, formatTime, inZone } from '../format/time.ts';
-import { LONGEST_LAG_SECONDS, lagOf } from '../live/lag.ts';
+import { LONGEST_LAG_SECONDS, lagOf } from '../live/data-clock.ts';
 import type { LiveNetwork } from '../live/live-network.ts';
 import { useLive } from '../live/use-live.ts';
 import { useNetwork } from './network.ts';

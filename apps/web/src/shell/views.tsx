@@ -2,8 +2,15 @@ import { type ComponentType, lazy } from 'react';
 import { Redirect } from 'wouter';
 import { useFeeds } from '../api/queries.ts';
 import { useLive } from '../live/use-live.ts';
-import { Empty, Loading } from '../ui/states.tsx';
-import { useViewUrl, type View } from './urls.ts';
+import { Empty, Loading } from '../ui/page.tsx';
+import { useParameters, useViewUrl, type View } from './urls.ts';
+
+/** For a page about the line or station that the URL names. */
+const withId = (Page: ComponentType<{ id: string }>) => () => {
+  const id = useParameters().get('id');
+  const urlOf = useViewUrl();
+  return id ? <Page key={id} id={id} /> : <Redirect to={urlOf('lines')} replace />;
+};
 
 // Each view loads its own code, so that the map and the charts do not wait for one another.
 const VIEWS = new Map<string, ComponentType>(
@@ -11,8 +18,8 @@ const VIEWS = new Map<string, ComponentType>(
     map: lazy(() => import('../map/map-page.tsx')),
     overview: lazy(() => import('../overview/overview-page.tsx')),
     lines: lazy(() => import('../lines/lines-page.tsx')),
-    line: lazy(() => import('../lines/line-page.tsx')),
-    station: lazy(() => import('../stations/station-page.tsx')),
+    line: withId(lazy(() => import('../lines/line-page.tsx'))),
+    station: withId(lazy(() => import('../stations/station-page.tsx'))),
     playback: lazy(() => import('../playback/playback-page.tsx')),
     feeds: lazy(() => import('../feeds/feeds-page.tsx')),
   } satisfies Record<View, ComponentType>),

@@ -1,8 +1,8 @@
 import { byName } from '../format/quantities.ts';
-import { distinctTrips } from '../live/trips.ts';
+import { distinctTrips } from '../live/lists.ts';
 import { useLive } from '../live/use-live.ts';
 import { Delay } from '../ui/delay.tsx';
-import { Destination } from '../ui/destination.tsx';
+import { Destination } from '../ui/line-badge.tsx';
 
 /** The running trips whose next stop is at this station. */
 export function Approaching({ station }: { station: string }) {

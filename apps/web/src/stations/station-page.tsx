@@ -1,33 +1,25 @@
-import type { Alert, Punctuality, Stop } from '@linepulse/api/answers';
+import type { Punctuality, Stop } from '@linepulse/api/answers';
 import { MapIcon } from 'lucide-react';
-import { Link, Redirect } from 'wouter';
+import { Link } from 'wouter';
 import { useList } from '../api/queries.ts';
 import { byName, formatCount } from '../format/quantities.ts';
-import { useDateRange } from '../history/date-range.ts';
-import { DateRangePicker } from '../history/date-range-picker.tsx';
+import { DateRangePicker, useDateRange } from '../history/date-range.tsx';
 import { DelayCard } from '../history/delay-card.tsx';
 import { HistoryFigures } from '../history/figures.tsx';
 import { punctualityColumns } from '../history/punctuality-columns.tsx';
-import { useParameters, useViewUrl } from '../shell/urls.ts';
-import { Alerts } from '../ui/alerts.tsx';
-import { Delay } from '../ui/delay.tsx';
+import { useViewUrl } from '../shell/urls.ts';
+import { AlertsCard } from '../ui/alerts.tsx';
+import { showDelay } from '../ui/delay.tsx';
 import { LineLink } from '../ui/line-badge.tsx';
 import { ListCard } from '../ui/list-card.tsx';
-import { Card, Page } from '../ui/page.tsx';
-import { Empty } from '../ui/states.tsx';
-import { type Column, Table } from '../ui/table.tsx';
+import { Card, Empty, Page } from '../ui/page.tsx';
+import { type Column, figureColumn, Table } from '../ui/table.tsx';
 import { Approaching } from './approaching.tsx';
 
-export default function StationPage() {
-  const id = useParameters().get('id');
-  const urlOf = useViewUrl();
-  return id ? <StationHistory key={id} id={id} /> : <Redirect to={urlOf('lines')} replace />;
-}
-
-function StationHistory({ id }: { id: string }) {
+export default function StationPage({ id }: { id: string }) {
   const urlOf = useViewUrl();
   const stop = useList<Stop>('stops', { id }, { refresh: 'never' }).data?.[0];
-  const { data: alerts = [] } = useList<Alert>('alerts', { stop: id });
+
   return (
     <Page
       title={stop?.name ?? id}
@@ -50,11 +42,7 @@ function StationHistory({ id }: { id: string }) {
         <Card title="Next to call here" note="Right now.">
           <Approaching station={id} />
         </Card>
-        {alerts.length > 0 && (
-          <Card title="Alerts" note="Active now.">
-            <Alerts alerts={alerts} />
-          </Card>
-        )}
+        <AlertsCard about={{ stop: id }} />
       </div>
     </Page>
   );
@@ -69,19 +57,9 @@ function StationLines({ station }: { station: string }) {
       className: 'name',
       cell: ({ line, lineName }) => line && <LineLink id={line} name={lineName} parameters={chosen} />,
     },
-    {
-      title: 'Visits',
-      className: 'number optional',
-      cell: ({ observed }) => formatCount(observed),
-      sortBy: ({ observed }) => observed,
-    },
+    figureColumn('Visits', ({ observed }) => observed, formatCount, 'number optional'),
     ...punctualityColumns<Punctuality>((row) => row),
-    {
-      title: 'Mean delay',
-      className: 'number',
-      cell: ({ meanDelay }) => <Delay seconds={meanDelay} />,
-      sortBy: ({ meanDelay }) => meanDelay,
-    },
+    figureColumn('Mean delay', ({ meanDelay }) => meanDelay, showDelay),
   ];
   return (
     <ListCard<Punctuality>

@@ -2,10 +2,12 @@ import type { Alert } from '@linepulse/api/answers';
 import { ChevronDown, TriangleAlert } from 'lucide-react';
 import { useState } from 'react';
 import { Link } from 'wouter';
+import { useList } from '../api/queries.ts';
 import { asWords, formatCount } from '../format/quantities.ts';
 import { entityKey } from '../live/live-network.ts';
 import { useViewUrl } from '../shell/urls.ts';
 import { LineBadge } from './line-badge.tsx';
+import { Card } from './page.tsx';
 
 const FIRST_SHOWN = 5;
 const LINES_IN_SUMMARY = 2;
@@ -82,5 +84,16 @@ function AlertItem({ alert: { header, description, effect, cause, url, selectors
         </div>
       </details>
     </li>
+  );
+}
+
+/** The alerts for a line or a stop, if it has any. */
+export function AlertsCard({ about }: { about: { line: string } | { stop: string } }) {
+  const { data: alerts = [] } = useList<Alert>('alerts', about);
+  if (alerts.length === 0) return null;
+  return (
+    <Card title="Alerts" note="Active now.">
+      <Alerts alerts={alerts} />
+    </Card>
   );
 }

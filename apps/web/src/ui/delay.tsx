@@ -1,7 +1,7 @@
-import { describeDelay, formatDelay, UNKNOWN } from '../format/quantities.ts';
-import { type Band, delayBand } from '../format/scales.ts';
+import { describeDelay, formatCount, formatDelay, UNKNOWN } from '../format/quantities.ts';
+import { delayBand } from '../format/scales.ts';
 
-export const Swatch = ({ color }: { color: string }) => <span className="swatch" style={{ background: color }} />;
+const Swatch = ({ color }: { color: string }) => <span className="swatch" style={{ background: color }} />;
 
 export function Delay({ seconds, inWords = false }: { seconds: number | null | undefined; inWords?: boolean }) {
   const delay = seconds ?? null;
@@ -14,13 +14,16 @@ export function Delay({ seconds, inWords = false }: { seconds: number | null | u
   );
 }
 
-export function Legend({ items }: { items: readonly Pick<Band, 'label' | 'color'>[] }) {
+export const showDelay = (seconds: number | null | undefined) => <Delay seconds={seconds} />;
+
+export function Legend({ items }: { items: readonly { label: string; color: string; count?: number }[] }) {
   return (
     <ul className="legend">
-      {items.map(({ label, color }) => (
+      {items.map(({ label, color, count }) => (
         <li key={label}>
           <Swatch color={color} />
           {label}
+          {count !== undefined && <b>{formatCount(count)}</b>}
         </li>
       ))}
     </ul>

@@ -1,7 +1,9 @@
+import type { Trip } from '@linepulse/api/answers';
 import { Link } from 'wouter';
 import type { Parameters } from '../api/client.ts';
 import { useLines } from '../api/queries.ts';
 import { badgeColors } from '../format/contrast.ts';
+import { withoutLineName } from '../format/headsign.ts';
 import { useViewUrl } from '../shell/urls.ts';
 
 interface LineProps {
@@ -26,5 +28,24 @@ export function LineLink({ id, name, parameters }: LineProps & { parameters?: Pa
       <LineBadge id={id} name={name} />
       {line?.longName !== line?.name && <span className="truncated">{line?.longName}</span>}
     </Link>
+  );
+}
+
+interface DestinationProps {
+  of: Pick<Trip, 'line'> & Partial<Pick<Trip, 'lineName' | 'headsign'>>;
+  /** For one without a headsign. */
+  otherwise?: string;
+  className?: string;
+}
+
+/** The line and headsign of a trip or a vehicle, inside a row. */
+export function Destination({ of: { line, lineName, headsign }, otherwise, className }: DestinationProps) {
+  return (
+    <>
+      {line !== null && <LineBadge id={line} name={lineName} />}
+      <span className={className} dir="auto">
+        {headsign ? withoutLineName(headsign, lineName) : otherwise}
+      </span>
+    </>
   );
 }

@@ -1,9 +1,19 @@
+import { Download } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { Parameters } from '../api/client.ts';
+import { networkUrl, type Parameters } from '../api/client.ts';
 import { type Refresh, useList } from '../api/queries.ts';
-import { CsvLink } from './csv-link.tsx';
-import { Card } from './page.tsx';
-import { Loaded } from './states.tsx';
+import { useNetwork } from '../shell/network.ts';
+import { Card, Loaded } from './page.tsx';
+
+export function CsvLink({ of, path, parameters }: { of: string; path: string; parameters: Parameters }) {
+  const href = networkUrl(useNetwork().id, path, { ...parameters, format: 'csv' });
+  return (
+    <a className="button" href={href} download aria-label={`Download ${of} as CSV`}>
+      <Download aria-hidden />
+      CSV
+    </a>
+  );
+}
 
 interface ListCardProps<Row> {
   title: string;

@@ -80,3 +80,11 @@ export function Table<Row>({ columns, rows, keyOf, pageSize = 50 }: TableProps<R
     </>
   );
 }
+
+/** A column that is sorted by the figure that it shows. */
+export const figureColumn = <Row,>(
+  title: string,
+  figureOf: (row: Row) => number | null | undefined,
+  show: (figure: number | null | undefined) => ReactNode,
+  className: Column<Row>['className'] = 'number',
+): Column<Row> => ({ title, className, cell: (row) => show(figureOf(row)), sortBy: figureOf });

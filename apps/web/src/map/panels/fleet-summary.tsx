@@ -1,25 +1,21 @@
+import { groupBy } from '@linepulse/base';
 import { X } from 'lucide-react';
 import { Link } from 'wouter';
-import { countOf, formatCount } from '../../format/quantities.ts';
-import { type Band, DELAY_BANDS, delayBand, NO_DELAY } from '../../format/scales.ts';
+import { countOf } from '../../format/quantities.ts';
+import { delayBand, NO_DELAY, VEHICLE_BANDS } from '../../format/scales.ts';
 import { useLive } from '../../live/use-live.ts';
 import { setParameters, useViewUrl } from '../../shell/urls.ts';
-import { Swatch } from '../../ui/delay.tsx';
+import { Legend } from '../../ui/delay.tsx';
 import { useMapOptions } from '../options.ts';
 import type { Marker } from '../vehicles/marker.ts';
-
-const BANDS = [...DELAY_BANDS, NO_DELAY];
 
 /** The legend of the vehicles' colours, with how many have each. */
 export function FleetSummary({ markers }: { markers: readonly Marker[] }) {
   const { shownLines } = useMapOptions();
   const urlOf = useViewUrl();
   const shown = markers.filter(({ vehicle: { line } }) => !shownLines || (line !== null && shownLines.has(line)));
-  const counts = new Map<Band, number>();
-  for (const { vehicle } of shown) {
-    const band = delayBand(vehicle.delay);
-    counts.set(band, (counts.get(band) ?? 0) + 1);
-  }
+  const byBand = groupBy(shown, ({ vehicle }) => delayBand(vehicle.delay));
+  const bands = VEHICLE_BANDS.map((band) => ({ ...band, count: byBand.get(band)?.length ?? 0 }));
   return (
     <div className="stack fleet">
       <div className="row spread">
@@ -37,20 +33,12 @@ export function FleetSummary({ markers }: { markers: readonly Marker[] }) {
         )}
       </div>
       <div className="shares" aria-hidden>
-        {BANDS.filter((band) => counts.has(band)).map((band) => (
-          <span key={band.label} style={{ flexGrow: counts.get(band), background: band.color }} />
-        ))}
+        {bands.map(
+          ({ label, color, count }) => count > 0 && <span key={label} style={{ flexGrow: count, background: color }} />,
+        )}
       </div>
-      <ul className="legend">
-        {BANDS.map((band) => (
-          <li key={band.label}>
-            <Swatch color={band.color} />
-            {band.label}
-            <b>{formatCount(counts.get(band) ?? 0)}</b>
-          </li>
-        ))}
-      </ul>
-      {counts.size === 1 && counts.has(NO_DELAY) && (
+      <Legend items={bands} />
+      {byBand.size === 1 && byBand.has(NO_DELAY) && (
         <p className="muted">
           No delay is known for these. <Link href={urlOf('feeds')}>See what the feeds lack</Link>
         </p>

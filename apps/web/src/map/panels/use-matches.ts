@@ -2,7 +2,7 @@ import type { Stop } from '@linepulse/api/answers';
 import { useMemo } from 'react';
 import { useAnswer, useLines } from '../../api/queries.ts';
 import { search } from '../../format/search.ts';
-import { knownLines } from '../../live/lines.ts';
+import { knownLines } from '../../live/lists.ts';
 import { useLiveNetwork } from '../../live/use-live.ts';
 import type { Place } from '../camera.ts';
 

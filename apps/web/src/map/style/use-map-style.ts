@@ -1,13 +1,37 @@
 import type { Area, TrailPoint } from '@linepulse/api/answers';
+import { useQuery } from '@tanstack/react-query';
 import type { LayerSpecification, SourceSpecification, StyleSpecification } from 'maplibre-gl';
 import { useMemo } from 'react';
-import { networkUrl } from '../../api/client.ts';
+import { getJson, networkUrl } from '../../api/client.ts';
+import { useSettings } from '../../api/queries.ts';
 import { useNetwork } from '../../shell/network.ts';
 import { useTheme } from '../../shell/theme.ts';
 import { useMapOptions } from '../options.ts';
-import { useBasemap } from './basemap.ts';
 import { landLayers, ownId, routeLayer, speedLayers, stopLayers, trailLayers, trailSegments } from './layers.ts';
-import { PALETTES } from './palette.ts';
+import { FONT, PALETTES } from './palette.ts';
+
+type Basemap = Pick<StyleSpecification, 'sources' | 'layers' | 'sprite'>;
+
+/** Without its glyph server, its labels are drawn in the page's own font. */
+const withOwnFont = ({ sources, layers, sprite }: StyleSpecification): Basemap => ({
+  sources,
+  ...(sprite && { sprite }),
+  layers: layers.map((layer) =>
+    layer.type === 'symbol' ? { ...layer, layout: { ...layer.layout, 'text-font': [FONT] } } : layer,
+  ),
+});
+
+/** Undefined until it has loaded, which with no internet is never. The map does not wait for it. */
+function useBasemap(): Basemap | undefined {
+  const url = useSettings().data?.basemap;
+  const { origin } = useNetwork();
+  return useQuery({
+    queryKey: ['basemap', url],
+    queryFn: async ({ signal }) => withOwnFont(await getJson(url ?? '', signal)),
+    enabled: Boolean(url) && origin !== 'simulated',
+    staleTime: Infinity,
+  }).data;
+}
 
 /** Tiles of this zoom hold everything, and are stretched beyond it. */
 const COMPLETE_ZOOM = 14;

@@ -1,11 +1,10 @@
 import { range } from '@linepulse/base';
-import { type Band, DELAY_BANDS, NO_DELAY } from '../../format/scales.ts';
+import { type Band, NO_DELAY, VEHICLE_BANDS } from '../../format/scales.ts';
 
 /** In CSS pixels. A `disc` holds a short line name. */
 export const RADII = { dot: 5, disc: 10.5 };
 
 const HEADINGS = 48;
-const BANDS = [...DELAY_BANDS, NO_DELAY];
 
 function drawMarker(context: CanvasRenderingContext2D, radius: number, band: Band, heading: number | null): void {
   context.beginPath();
@@ -40,9 +39,9 @@ export class SpriteSheet {
     const cell = Math.ceil(radius * 1.25 + 5.5) * 2;
     this.#cell = Math.ceil(cell * this.#ratio);
     this.#image.width = this.#cell * (HEADINGS + 1);
-    this.#image.height = this.#cell * BANDS.length;
+    this.#image.height = this.#cell * VEHICLE_BANDS.length;
     const context = contextOf(this.#image);
-    for (const [row, band] of BANDS.entries()) {
+    for (const [row, band] of VEHICLE_BANDS.entries()) {
       for (const column of range(HEADINGS + 1)) {
         context.setTransform(this.#ratio, 0, 0, this.#ratio, (column + 0.5) * this.#cell, (row + 0.5) * this.#cell);
         drawMarker(context, radius, band, column === HEADINGS ? null : (column / HEADINGS) * 2 * Math.PI);
@@ -54,7 +53,7 @@ export class SpriteSheet {
     const column = bearing === null ? HEADINGS : Math.round(((bearing + 360) / 360) * HEADINGS) % HEADINGS;
     const cell = this.#cell;
     const side = cell / this.#ratio;
-    const row = BANDS.indexOf(band);
+    const row = VEHICLE_BANDS.indexOf(band);
     context.drawImage(this.#image, column * cell, row * cell, cell, cell, x - side / 2, y - side / 2, side, side);
   }
 }

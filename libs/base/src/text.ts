@@ -1,0 +1,15 @@
+/** For a search that ignores case and accents. */
+export const folded = (words: string): string => words.normalize('NFD').replace(/\p{M}/gu, '').toLowerCase();
+
+/** For a command that people are told to type. */
+export const shellWord = (word: string): string =>
+  /^[\w./+=-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+
+/** WCAG's relative luminance of `#rrggbb`, from 0 to 1. */
+export function luminance(color: string): number {
+  const linear = (offset: number) => {
+    const channel = Number.parseInt(color.slice(offset, offset + 2), 16) / 255;
+    return channel <= 0.04045 ? channel / 12.92 : ((channel + 0.055) / 1.055) ** 2.4;
+  };
+  return 0.2126 * linear(1) + 0.7152 * linear(3) + 0.0722 * linear(5);
+}
