@@ -2,9 +2,9 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { InputError } from '@linepulse/base';
+import type { Config, Environment } from '@linepulse/config';
+import { loadConfig } from '@linepulse/config';
 import { onTestFinished } from 'vitest';
-import type { Config, Environment } from './config.ts';
-import { loadConfig } from './load.ts';
 
 /** Saves a config in a folder that lasts as long as the test. */
 export function saved(content: string | Buffer): string {

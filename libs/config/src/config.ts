@@ -90,3 +90,8 @@ export interface Config {
 }
 
 export type Environment = Readonly<Record<string, string | undefined>>;
+
+/** A live network, with nothing but what is given. */
+export function networkWith(given: Pick<NetworkConfig, 'id' | 'feeds'> & Partial<NetworkConfig>): NetworkConfig {
+  return { name: null, origin: 'live', credit: null, timeZone: null, gtfs: null, areas: null, ...given };
+}

@@ -1,8 +1,8 @@
 import { utimesSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { load, MINIMAL, saved, URL_LINE, withFeed } from '@linepulse/tools/testing/config';
 import { describe, expect, it } from 'vitest';
 import { configFor, loadConfig } from './load.ts';
-import { load, MINIMAL, saved, URL_LINE, withFeed } from './testing.ts';
 
 const feedOf = (text: string, env = {}) => load(text, env).networks[0]?.feeds[0];
 

@@ -1,6 +1,6 @@
+import { load, MINIMAL, refusal, saved, URL_LINE, withFeed } from '@linepulse/tools/testing/config';
 import { describe, expect, it } from 'vitest';
 import { loadConfig } from './load.ts';
-import { load, MINIMAL, refusal, saved, URL_LINE, withFeed } from './testing.ts';
 
 describe('a mistake in the config', () => {
   it('is listed with all the others, by file, line and key', () => {

@@ -1,10 +1,10 @@
 import { writeFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
+import { load, saved } from '@linepulse/tools/testing/config';
 import { describe, expect, it } from 'vitest';
 import { loadConfig } from './load.ts';
 import { networkFromOptions, parseHeaders } from './options.ts';
 import { starterConfig } from './starter.ts';
-import { load, saved } from './testing.ts';
 
 const ROOT = 'https://example.org';
 const idsOf = (...feeds: string[]) => networkFromOptions({ feeds, headers: [] }).feeds.map(({ id }) => id);

@@ -1,5 +1,5 @@
 import { InputError } from '@linepulse/base';
-import type { NetworkConfig } from './config.ts';
+import { type NetworkConfig, networkWith } from './config.ts';
 import { feedsById } from './feed-ids.ts';
 import { checked } from './mistakes.ts';
 import { resolveFeed, resolveTimetable } from './sources.ts';
@@ -49,14 +49,9 @@ export function writtenNetwork(options: NetworkOptions) {
 /** The one network of `up --feed URL… --header 'Name: value'… --gtfs ZIP`. */
 export function networkFromOptions(options: NetworkOptions): NetworkConfig {
   const { feeds, gtfs } = writtenNetwork(options);
-  return {
+  return networkWith({
     id: DEFAULT_NETWORK_ID,
-    name: null,
-    origin: 'live',
-    credit: null,
-    timeZone: null,
     gtfs: gtfs && resolveTimetable(process.cwd(), gtfs),
-    areas: null,
     feeds: feeds.map(({ id, ...feed }) => resolveFeed(id, feed)),
-  };
+  });
 }

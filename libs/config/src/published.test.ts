@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
+import { load, MINIMAL } from '@linepulse/tools/testing/config';
 import { describe, expect, it } from 'vitest';
 import { parse } from 'yaml';
 import { z } from 'zod';
@@ -7,7 +8,6 @@ import { type Shape, shapeOf } from './keys.ts';
 import { loadPreset, presetNames, presetText } from './presets.ts';
 import { redactorFor } from './redact.ts';
 import { jsonSchema } from './schema.ts';
-import { load, MINIMAL } from './testing.ts';
 
 const inPackage = (path: string) => fileURLToPath(new URL(`../../../${path}`, import.meta.url));
 const SCHEMA_PATH = inPackage('linepulse.schema.json');

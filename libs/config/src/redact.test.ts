@@ -1,8 +1,8 @@
+import { load, withFeed } from '@linepulse/tools/testing/config';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { configFor } from './load.ts';
 import { redactorFor } from './redact.ts';
-import { load, withFeed } from './testing.ts';
 import { displayUrl } from './url-keys.ts';
 
 const ROOT = 'https://example.org';

@@ -7,8 +7,8 @@
  */
 
 export { type Child, startChild } from './child.ts';
-export { pendingCatchUp } from './database/catch-up.ts';
 export { EMPTY_DATABASE, writeEmptyDatabase } from './database/empty.ts';
+export { pendingCatchUp } from './database/restore.ts';
 export { ensureProgram } from './programs/install.ts';
 export { candidates, findProgram, type Program } from './programs/program.ts';
 export { REDIS } from './programs/redis.ts';

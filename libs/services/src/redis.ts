@@ -4,9 +4,9 @@ import { connect } from 'node:net';
 import { join } from 'node:path';
 import { InputError, messageOf } from '@linepulse/base';
 import { startChild } from './child.ts';
+import { isListening, waitForOldChild } from './claims.ts';
 import type { Context } from './context.ts';
 import { makePrivateFolder } from './files.ts';
-import { isListening, waitForOldChild } from './sockets.ts';
 import { type Service, supervise, unsupervised } from './supervise.ts';
 
 const DAMAGED_LOG = /Bad file format reading the append only file/;

@@ -29,6 +29,9 @@ type Options = Context & { dataDir: string };
 
 const external = (url: string): Service => ({ url, failed: new Promise(() => {}), async stop() {} });
 
+/** For `catch`: a start that fails leaves nothing behind. */
+const undoing = (undo: () => Promise<void>) => (error: unknown) => undo().then(() => Promise.reject(error));
+
 function refuseWindows(): void {
   if (process.platform !== 'win32') return;
   const advice = 'Run Linepulse in WSL, or with `docker compose up`.';
@@ -47,19 +50,14 @@ async function startBoth(layout: Layout, durable: boolean, context: Context): Pr
       );
   const database = DATABASE_URL ? external(DATABASE_URL) : startDatabase({ layout, sockets, durable }, context);
   const stop = () => stopAll(lock, [redis, database]);
-  try {
-    const started = await Promise.all([redis, database]);
-    const addresses: ServiceAddresses = {
-      redisUrl: started[0].url,
-      databaseUrl: started[1].url,
-      embedded: { redis: !REDIS_URL, database: !DATABASE_URL },
-    };
-    lock.announce(JSON.stringify(addresses));
-    return { ...addresses, failed: Promise.race(started.map(({ failed }) => failed)), stop };
-  } catch (error) {
-    await stop();
-    throw error;
-  }
+  const started = await Promise.all([redis, database]).catch(undoing(stop));
+  const addresses: ServiceAddresses = {
+    redisUrl: started[0].url,
+    databaseUrl: started[1].url,
+    embedded: { redis: !REDIS_URL, database: !DATABASE_URL },
+  };
+  lock.announce(JSON.stringify(addresses));
+  return { ...addresses, failed: Promise.race(started.map(({ failed }) => failed)), stop };
 }
 
 async function stopAll(lock: Lock, services: (Service | Promise<Service>)[]): Promise<void> {
@@ -85,23 +83,13 @@ export async function startDatabaseOnly(options: Options): Promise<Pick<Services
   const lock = await lockDataDir(layout, 'reader');
   const database = startDatabase({ layout, sockets: lock.sockets, durable: true }, options);
   const stop = () => stopAll(lock, [database]);
-  try {
-    return { databaseUrl: (await database).url, stop };
-  } catch (error) {
-    await stop();
-    throw error;
-  }
+  return { databaseUrl: (await database.catch(undoing(stop))).url, stop };
 }
 
 /** Empty services that keep nothing, in place of those that the environment does not name. */
 export async function startThrowawayServices({ log, env }: Context): Promise<Services> {
   const folder = await mkdtemp(join(tmpdir(), 'linepulse-'));
   const remove = () => rm(folder, { recursive: true, force: true });
-  try {
-    const services = await startBoth(layoutOf(folder), false, { log, env });
-    return { ...services, stop: () => services.stop().then(remove) };
-  } catch (error) {
-    await remove();
-    throw error;
-  }
+  const services = await startBoth(layoutOf(folder), false, { log, env }).catch(undoing(remove));
+  return { ...services, stop: () => services.stop().then(remove) };
 }

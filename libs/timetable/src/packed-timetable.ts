@@ -1,4 +1,4 @@
-import { at, getOrCreate, range } from '@linepulse/base';
+import { at, getOrCreate, groupBy, range } from '@linepulse/base';
 import { serviceRunsOn } from './calendar.ts';
 import { type Content, NONE, type Service, TIMINGS, UNITS_PER_DEGREE } from './content.ts';
 import { listAt } from './packed.ts';
@@ -175,10 +175,4 @@ export class PackedTimetable implements Timetable {
       };
     });
   }
-}
-
-function groupBy<Key>(trips: number[], keyOf: (trip: number) => Key): Map<Key, number[]> {
-  const groups = new Map<Key, number[]>();
-  for (const trip of trips) getOrCreate(groups, keyOf(trip), () => []).push(trip);
-  return groups;
 }

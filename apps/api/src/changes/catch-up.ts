@@ -7,7 +7,7 @@ import { streamHolds } from '../live/load.ts';
 import type { Mirror, Position } from '../live/mirror.ts';
 import { type Entity, type Held, type LiveState, tripFollowedBy } from '../live/state.ts';
 import type { Cursor } from './cursor.ts';
-import { Notice } from './select.ts';
+import { Notice } from './steps.ts';
 
 /**
  * Brings a client from its cursor to where the mirror stands when this is made. The stream's own changes are replayed.

@@ -9,8 +9,7 @@ import { cursorText, NO_CURSOR, parseCursor } from './cursor.ts';
 import type { StreamLimits } from './limits.ts';
 import { changeMessage, Message } from './message.ts';
 import type { Outlet } from './outlet.ts';
-import { latestPerVehicle, messagesFor } from './select.ts';
-import { messagesOfStep } from './steps.ts';
+import { latestPerVehicle, messagesFor, messagesOfStep } from './steps.ts';
 
 // Changes pile up behind the current state through no fault of the client's, but not without end.
 const ALLOWANCE_WHILE_SYNCING = 5;

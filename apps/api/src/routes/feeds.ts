@@ -14,8 +14,14 @@ import { id, instant, number, text } from '../http/fields.ts';
 import { listRoute } from '../http/list.ts';
 import { feedsAsked } from '../http/route.ts';
 import { FEED_STATES, feedStateOf, holdsOnlyAlerts } from '../status/feed-state.ts';
-import { findingSchema, lastErrorSchema, presentError, presentFindings, timeOfMs } from '../status/findings.ts';
-import { timetableStatusOf } from '../status/timetable.ts';
+import {
+  findingSchema,
+  lastErrorSchema,
+  presentError,
+  presentFindings,
+  timeOfMs,
+  timetableStatusOf,
+} from '../status/findings.ts';
 
 const count = z.number();
 

@@ -5,7 +5,7 @@ import { addFeedRoutes } from './feeds.ts';
 import { addHeadwayRoutes } from './headways.ts';
 import { addHealthRoutes } from './health.ts';
 import { addLiveRoutes } from './live.ts';
-import { addMetricsRoute } from './metrics.ts';
+
 import { addNetworkRoutes } from './networks.ts';
 import { addPositionRoutes } from './positions.ts';
 import { addPunctualityRoute } from './punctuality.ts';
@@ -35,7 +35,7 @@ export const ROUTES: ((api: Api) => void | Promise<void>)[] = [
   addAreaRoutes,
   addPositionRoutes,
   addHealthRoutes,
-  addMetricsRoute,
+
   addQueuePages,
   addWebApp,
 ];

@@ -10,7 +10,7 @@ import { networkRoute, schemaOf } from '../http/route.ts';
 import { Names, namesOf } from '../live/names.ts';
 import { QUEUES_PATH } from '../safety/token.ts';
 import { boundsOf } from '../status/bounds.ts';
-import { timetableStatusOf, timetableStatusSchema } from '../status/timetable.ts';
+import { timetableStatusOf, timetableStatusSchema } from '../status/findings.ts';
 
 export const networkSchema = z
   .object({
@@ -79,12 +79,14 @@ export function addNetworkRoutes(api: Api): void {
   });
 
   const schema = schemaOf({ summary: "The web app's settings" }, { 'application/json': settingsSchema });
-  api.app.get(`${API_ROOT}/settings`, { schema }, (): z.output<typeof settingsSchema> => {
-    return {
+  api.app.get(
+    `${API_ROOT}/settings`,
+    { schema },
+    (): z.output<typeof settingsSchema> => ({
       basemap: server.basemap,
       jaegerUrl: server.jaegerUrl,
       queuesUrl: QUEUES_PATH,
       windowSeconds: pipeline.windowSeconds,
-    };
-  });
+    }),
+  );
 }

@@ -1,3 +1,4 @@
+import { folded } from '@linepulse/base';
 import { z } from 'zod';
 import type { Api } from '../api.ts';
 import { bbox, id, isInBox, number, parameter, several, text } from '../http/fields.ts';
@@ -28,8 +29,6 @@ export const stopSchema = z
     locationType: z.int(),
   })
   .meta({ id: 'Stop' });
-
-const folded = (words: string) => words.normalize('NFD').replace(/\p{M}/gu, '').toLowerCase();
 
 const SEARCH = {
   id: several(id).optional().describe('Only these; repeat the parameter for several.'),

@@ -1,6 +1,6 @@
 import { mkdir, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
-import { InputError, messageOf } from '@linepulse/base';
+import { InputError, messageOf, shellWord } from '@linepulse/base';
 import { starterConfig } from '@linepulse/config';
 import { print, printable } from '../output.ts';
 
@@ -9,8 +9,6 @@ interface InitOptions {
   header?: string[];
   output: string;
 }
-
-const shellWord = (text: string) => (/^[\w./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`);
 
 async function writeNew(path: string, text: string): Promise<void> {
   try {

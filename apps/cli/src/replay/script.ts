@@ -1,6 +1,6 @@
 import { basename, resolve } from 'node:path';
 import { Archive } from '@linepulse/archiver';
-import type { NetworkConfig, PipelineConfig } from '@linepulse/config';
+import { type NetworkConfig, networkWith, type PipelineConfig } from '@linepulse/config';
 import { openTimetable } from '@linepulse/fetcher';
 import type { Runtime } from '@linepulse/pipeline';
 import { storeTimetable } from '@linepulse/store';
@@ -23,7 +23,7 @@ export interface Script {
 
 function networkFor(id: string, recordings: Recording[], timeZone: string | null): NetworkConfig {
   const feeds = recordings.map(({ feed }) => ({ kind: 'recording' as const, id: feed }));
-  return { id, name: null, origin: 'replay', credit: null, timeZone, gtfs: null, areas: null, feeds };
+  return networkWith({ id, origin: 'replay', timeZone, feeds });
 }
 
 export async function scriptOfFiles(

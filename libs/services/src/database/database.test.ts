@@ -10,9 +10,9 @@ import pg from 'pg';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import { layoutOf } from '../data-dir.ts';
 import { startDatabaseOnly } from '../services.ts';
-import { pendingCatchUp } from './catch-up.ts';
 import { POSTGRES_MAJOR } from './contract.ts';
 import { maintain } from './maintenance.ts';
+import { pendingCatchUp } from './restore.ts';
 
 const HOUR_MS = 3_600_000;
 const BACKUP_MS = Date.now() - (Date.now() % HOUR_MS);

@@ -3,11 +3,33 @@ import { readFile, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { InputError } from '@linepulse/base';
 import type { Context } from '../context.ts';
-import type { Layout } from '../data-dir.ts';
-import { hasCode, ifMissing, renameDurably } from '../files.ts';
+import { type Layout, layoutOf } from '../data-dir.ts';
+import { flush, hasCode, ifMissing, renameDurably } from '../files.ts';
 import { newestBackup, unpackBackup } from './backup.ts';
-import { noteCatchUp } from './catch-up.ts';
 import { POSTGRES_MAJOR } from './contract.ts';
+
+export interface CatchUp {
+  /** The database may lack what was received from this time on. 0 when it had to start empty. */
+  fromMs: number;
+  /** Call it when the history has been rebuilt. Until then every start finds the note again. */
+  clear(): Promise<void>;
+}
+
+/** The note that a restore leaves for whoever rebuilds history from the archive. */
+export async function pendingCatchUp(dataDir: string): Promise<CatchUp | null> {
+  const { catchUp } = layoutOf(dataDir);
+  const note = await readFile(catchUp, 'utf8').catch(ifMissing(null));
+  if (note === null) return null;
+  return { fromMs: Date.parse(note.trim()) || 0, clear: () => rm(catchUp, { force: true }) };
+}
+
+export async function noteCatchUp({ root, catchUp }: Layout, fromMs: number): Promise<void> {
+  const earliestMs = Math.min(fromMs, (await pendingCatchUp(root))?.fromMs ?? fromMs);
+  const partial = `${catchUp}.partial`;
+  await writeFile(partial, `${new Date(earliestMs).toISOString()}\n`);
+  await flush(partial);
+  await renameDurably(partial, catchUp);
+}
 
 // Rows reach the database some time after their input: an open window's, for one.
 const UNWRITTEN_AT_BACKUP_MS = 3_600_000;

@@ -1,15 +1,13 @@
 import { InputError, messageOf } from '@linepulse/base';
 import { type Child, ChildEnded, startChild } from '../child.ts';
-import { liveClaims } from '../claims.ts';
+import { isListening, liveClaims, waitForOldChild } from '../claims.ts';
 import type { Context } from '../context.ts';
 import type { Layout } from '../data-dir.ts';
 import { DATABASE_SCRIPT } from '../scripts.ts';
-import { isListening, waitForOldChild } from '../sockets.ts';
 import { type Service, supervise, unsupervised } from '../supervise.ts';
 import { newestBackup } from './backup.ts';
-import { noteCatchUp } from './catch-up.ts';
 import { databaseSocket, databaseUrl, EXIT_BROKEN } from './contract.ts';
-import { refuseOtherMajor, restoreIfMissing, setAside } from './restore.ts';
+import { noteCatchUp, refuseOtherMajor, restoreIfMissing, setAside } from './restore.ts';
 
 interface DatabaseOptions {
   layout: Layout;

@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { createInterface } from 'node:readline/promises';
-import { InputError } from '@linepulse/base';
+import { InputError, shellWord } from '@linepulse/base';
 import type { Context } from '../context.ts';
 import { candidates, condaPrefix, findProgram, foldersOnPath, type Program } from './program.ts';
 
@@ -28,8 +28,7 @@ function recipes(program: Program, env: NodeJS.ProcessEnv): Command[][] {
   return found;
 }
 
-const quoted = (word: string) => (/^[\w./+=-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
-const spelled = (recipe: Command[]) => recipe.map((command) => command.map(quoted).join(' ')).join(' && ');
+const spelled = (recipe: Command[]) => recipe.map((command) => command.map(shellWord).join(' ')).join(' && ');
 
 /** Root with no terminal is a container or a CI job, where nobody is there to ask. */
 async function mayInstall(question: string): Promise<boolean> {

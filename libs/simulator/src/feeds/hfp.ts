@@ -1,5 +1,5 @@
 import { at } from '@linepulse/base';
-import { DAY, gtfsTime, isoTime, MINUTE } from '@linepulse/model';
+import { DAY, gtfsTime, isoDate, isoTime, MINUTE } from '@linepulse/model';
 import type { Call } from '../operations/driving.ts';
 import { gpsFix, isReporting, type Motion, motionAt } from '../operations/motion.ts';
 import type { Operations } from '../operations/operations.ts';
@@ -27,9 +27,7 @@ interface Journey {
 const hfpTime = (time: number): string => isoTime(time).replace('Z', '.000Z');
 
 function journeyOf(run: Run, calls: Call[]): Journey {
-  const { date } = run.day;
-  const oday = `${date.slice(0, 4)}-${date.slice(4, 6)}-${date.slice(6)}`;
-  return { run, calls, oday, start: gtfsTime(run.startSeconds % DAY).slice(0, 5) };
+  return { run, calls, oday: isoDate(run.day.date), start: gtfsTime(run.startSeconds % DAY).slice(0, 5) };
 }
 
 /** Whole degrees, then a level for each decimal place, with the latitude's digit before the longitude's. */

@@ -53,26 +53,12 @@ export function runsOf(citySeed: number, block: Block, day: ServiceDay): Run[] {
     const canSwap = pattern.stops.length > 2 && random() < SWAPPED_SHARE;
     const swapIndex = canSwap ? Math.floor(between(random, 1, pattern.stops.length - 1)) : null;
 
-    const calls = drive({ seed, line, pattern, startSeconds, plannedStart, start, rush });
+    const conditions = { seed, line, pattern, startSeconds, plannedStart, start, rush };
+    const calls = drive(conditions);
     const end = cancelled ? plannedStart + pattern.durationSeconds : at(calls, calls.length - 1).arrival;
     const signOff = end + LINGER_SECONDS;
     if (!cancelled) freeAt = signOff;
-    runs.push({
-      seed,
-      line,
-      pattern,
-      startSeconds,
-      plannedStart,
-      start,
-      rush,
-      block,
-      day,
-      cancelled,
-      end,
-      signOn,
-      signOff,
-      swapIndex,
-    });
+    runs.push({ ...conditions, block, day, cancelled, end, signOn, signOff, swapIndex });
   }
   return runs;
 }

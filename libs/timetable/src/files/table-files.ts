@@ -1,4 +1,4 @@
-import { getOrCreate, InputError } from '@linepulse/base';
+import { groupBy, InputError } from '@linepulse/base';
 import { excerpt } from '../findings.ts';
 
 export interface Source {
@@ -35,10 +35,8 @@ export function tableOf(path: string): TableName | undefined {
 
 /** The tables of the one timetable among `files`, wherever it sits. */
 export function findTables(files: SourceFile[]): Map<TableName, SourceFile> {
-  const folders = new Map<string, SourceFile[]>();
-  for (const file of files.filter(({ path }) => tableOf(path) && !path.includes('__MACOSX/'))) {
-    getOrCreate(folders, file.path.slice(0, file.path.lastIndexOf('/') + 1), () => []).push(file);
-  }
+  const tableFiles = files.filter(({ path }) => tableOf(path) && !path.includes('__MACOSX/'));
+  const folders = groupBy(tableFiles, ({ path }) => path.slice(0, path.lastIndexOf('/') + 1));
   const candidates = [...folders].filter(([, held]) => held.some(({ path }) => tableOf(path) === 'routes'));
   const depth = (folder: string) => folder.split('/').length;
   const [first, second] = (candidates.length > 0 ? candidates : [...folders]).sort(([a], [b]) => depth(a) - depth(b));

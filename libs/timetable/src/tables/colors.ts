@@ -1,5 +1,5 @@
 import { crc32 } from 'node:zlib';
-import { at } from '@linepulse/base';
+import { at, luminance } from '@linepulse/base';
 
 const WHITE = '#ffffff';
 const BLACK = '#000000';
@@ -31,12 +31,4 @@ function parseColor(text: string | null): string | null {
 function contrast(one: string, other: string): number {
   const ratio = (luminance(one) + 0.05) / (luminance(other) + 0.05);
   return Math.max(ratio, 1 / ratio);
-}
-
-function luminance(color: string): number {
-  const linear = (offset: number) => {
-    const channel = Number.parseInt(color.slice(offset, offset + 2), 16) / 255;
-    return channel <= 0.04045 ? channel / 12.92 : ((channel + 0.055) / 1.055) ** 2.4;
-  };
-  return 0.2126 * linear(1) + 0.7152 * linear(3) + 0.0722 * linear(5);
 }
