@@ -4,7 +4,7 @@ import { floorTo, HOUR, isoTime, localDate, localDay, serviceDayStart } from '@l
 import { storedWindowRows } from '@linepulse/pipeline';
 import { POSITION, readPositions } from '@linepulse/statistics/positions';
 import type { ObservedTrip } from '@linepulse/statistics/visits';
-import type { ExportOptions, TableName } from '../commands/export.ts';
+import type { HistoryOptions } from '../history/options.ts';
 import {
   belongsInTides,
   STOP_VISITS_COLUMNS,
@@ -12,7 +12,6 @@ import {
   TRIPS_PERFORMED_COLUMNS,
   tripPerformedRow,
 } from './tides.ts';
-import type { HistoryOptions } from '../history/options.ts';
 
 export type TableName = 'windows' | 'positions' | 'visits' | 'trips';
 
