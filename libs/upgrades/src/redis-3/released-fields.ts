@@ -34,7 +34,7 @@ export const DIFFER_TABLES = {
 };
 
 const [FIX, mark] = ['lat lon time speed bearing delay', object('lat lon time')];
-const track = object(
+const followed = object(
   'feed vehicle count heardAt',
   { last: object(FIX, 'gap'), speed: field.number, doubted: object(FIX), origin: object('lat lon'), anchor: mark },
   { glimpsedAt: field.instant, kept: mark },
@@ -46,7 +46,7 @@ export const SHARD_TABLES = {
     calls: list(object('stop sequence noticedAt source skipped saidAt arrival departure')),
   }),
   tracks: object('vehicle heardAt said place placedAt enteredAt arrival isDoubted phase lap'),
-  journeys: object('key alias', { tracks: list(track) }, 'measuredUntil tripsRevision tripStatus tripDelay'),
+  journeys: object('key alias', { vehicles: list(followed) }, 'measuredUntil tripsRevision tripStatus tripDelay'),
   areaMinutes: object('version minute latest sums'),
 };
 
