@@ -1,7 +1,7 @@
 import { configFor } from '@linepulse/config';
-import { diffHfp, newDifferState } from '@linepulse/diff';
 import { Commit } from '@linepulse/engine';
-import { HfpReader } from '@linepulse/formats/hfp';
+import { newFeedState } from '@linepulse/formats';
+import { diffHfp, HfpReader } from '@linepulse/formats/hfp';
 import { HOUR, MINUTE } from '@linepulse/model';
 import { appendToTrail, Broker } from '@linepulse/pipeline';
 import { follow, newFollowed, newFollowingState } from '@linepulse/statistics/positions';
@@ -36,7 +36,7 @@ const trails: Benchmark = async (defer) => {
   defer(() => broker.close());
   const { pipeline, retention } = configFor([], {});
   const city = cityFor(VEHICLES);
-  const [reader, differ, following] = [new HfpReader(city.timeZone), newDifferState(), newFollowingState()];
+  const [reader, differ, following] = [new HfpReader(city.timeZone), newFeedState(), newFollowingState()];
 
   const expiresAt = new Map<string, number>();
   let published = 0;

@@ -1,7 +1,8 @@
 import { getOrCreate } from '@linepulse/base';
-import { type DifferState, diffEnd, diffHfp, diffSnapshot, newDifferState } from '@linepulse/diff';
+import { diffEnd, diffSnapshot } from '@linepulse/diff';
+import { type FeedState, newFeedState } from '@linepulse/formats';
 import { openFeed, readSnapshot } from '@linepulse/formats/gtfs-realtime';
-import { HfpReader, type RawMessage } from '@linepulse/formats/hfp';
+import { diffHfp, HfpReader, type RawMessage } from '@linepulse/formats/hfp';
 import type { Publication, Snapshot } from '@linepulse/model';
 import {
   newObserverState,
@@ -19,7 +20,7 @@ const OPTIONS = { heartbeatSeconds: 60, evictAfterPolls: 30 };
 export class Observer {
   readonly state = newObserverState();
   readonly records: TripRecord[] = [];
-  readonly #differs = new Map<string, DifferState>();
+  readonly #differs = new Map<string, FeedState>();
   readonly #hfp = new HfpReader();
 
   constructor(private readonly timetable?: Timetable) {}
@@ -46,8 +47,8 @@ export class Observer {
     for (const record of observe(this.state, feed, publication, around)) this.records.push(record);
   }
 
-  differ(feed: string): DifferState {
-    return getOrCreate(this.#differs, feed, newDifferState);
+  differ(feed: string): FeedState {
+    return getOrCreate(this.#differs, feed, newFeedState);
   }
 
   /** Ends every feed, as a replay does. */

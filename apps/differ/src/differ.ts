@@ -1,16 +1,7 @@
 import { range } from '@linepulse/base';
-import {
-  closeQuality,
-  cutPendingHfp,
-  type Diff,
-  type DifferState,
-  type DiffOptions,
-  diffEnd,
-  diffHfp,
-  diffSnapshot,
-  measureQuality,
-} from '@linepulse/diff';
+import { closeQuality, type Diff, type DiffOptions, diffEnd, measureQuality } from '@linepulse/diff';
 import { Actor, Commit, type JournalEntry, type JournalSize, MAX_JOURNAL_STEPS, release } from '@linepulse/engine';
+import { type FeedState, finishFormats, formatOf } from '@linepulse/formats';
 import {
   appendChanges,
   appendToOutbox,
@@ -36,20 +27,14 @@ const BUSY_BATCH_CHANGES = 50;
 /** With fewer changes than this, a job for each shard would cost more than the shards' work, so they share one. */
 const SHARED_JOB_CHANGES = 500;
 /** A longer journal saves little more, and whoever loads the tables has to repeat it. */
-const JOURNAL_STEPS = { snapshot: 12, hfp: MAX_JOURNAL_STEPS };
+const JOURNAL_PASSES = 12;
 const MAX_JOURNAL_BYTES = 48 * 2 ** 20;
 /** Small snapshots save next to nothing by a long journal, and hundreds of such journals would fill Redis. */
 const SMALL_SNAPSHOTS = { belowBytes: 64 * 1024, steps: 2 };
 
-function diffMessage(state: DifferState, message: InboxMessage, options: DiffOptions): Diff[] {
-  switch (message.type) {
-    case 'snapshot':
-      return [diffSnapshot(state, message.snapshot, options)];
-    case 'hfp':
-      return diffHfp(state, message.batch, options);
-    case 'end':
-      return [...cutPendingHfp(state, options), diffEnd(state, message, options.shards)];
-  }
+function diffMessage(state: FeedState, message: InboxMessage, options: DiffOptions): Diff[] {
+  if (message.type !== 'end') return formatOf(message).diff(state, message, options);
+  return [...finishFormats(state, options), diffEnd(state, message, options.shards)];
 }
 
 function journalEntryOf(
@@ -59,8 +44,10 @@ function journalEntryOf(
 ): JournalEntry<DiffOptions> | null {
   // A feed that is retired must leave no blobs.
   if (message.type === 'end' || (steps + 1) * encoded.length > MAX_JOURNAL_BYTES) return null;
-  const isSmall = message.type === 'snapshot' && encoded.length < SMALL_SNAPSHOTS.belowBytes;
-  if (steps >= (isSmall ? SMALL_SNAPSHOTS.steps : JOURNAL_STEPS[message.type])) return null;
+  const { isSnapshot, shareOfEntities } = formatOf(message);
+  const isSmall = isSnapshot && encoded.length < SMALL_SNAPSHOTS.belowBytes;
+  if (steps >= (isSmall ? SMALL_SNAPSHOTS.steps : Math.min(JOURNAL_PASSES / shareOfEntities, MAX_JOURNAL_STEPS)))
+    return null;
   return { note: { heartbeatSeconds, evictAfterPolls }, parts: blob ? [] : [encoded], blob };
 }
 
@@ -97,7 +84,7 @@ export function createDiffer({ broker, config, clock }: Runtime, ref: FeedRef): 
       if (!journalEntry) discard(commit, entry.blob);
       return journalEntry;
     });
-    if (!isCommitted || (message.type === 'hfp' && changeCounts.update >= BUSY_BATCH_CHANGES)) return;
+    if (!isCommitted || (message.type !== 'end' && changeCounts.update >= BUSY_BATCH_CHANGES)) return;
     const changeCount = changeCounts.snapshot + changeCounts.update + changeCounts.end;
     const shards = range(shardCount).map((shard) => ({ network, shard }));
     await broker.nudge('aggregate', changeCount < SHARED_JOB_CHANGES ? [shards] : shards);

@@ -1,6 +1,7 @@
 import { type Records, range, seededRandom } from '@linepulse/base';
-import { diffSnapshot, newDifferState } from '@linepulse/diff';
+import { diffSnapshot } from '@linepulse/diff';
 import { readTogether } from '@linepulse/engine';
+import { newFeedState } from '@linepulse/formats';
 import { HfpReader } from '@linepulse/formats/hfp';
 import { readChanges, readDifferStatus, readOpenQuality, storedDiffer } from '@linepulse/pipeline';
 import { serveApi } from '@linepulse/tools/testing/api';
@@ -56,7 +57,7 @@ it(`loads from its journal what it held in memory, after every snapshot (SEED=${
   const [step, stored, inMemory] = [
     createDiffer(runtime, FEED),
     storedDiffer(broker.keys('city'), 'trips'),
-    newDifferState(),
+    newFeedState(),
   ];
   const long = arbitrarySnapshots.filter(({ length }) => length >= 30);
   const journalSteps = new Set<number>();

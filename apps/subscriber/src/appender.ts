@@ -1,5 +1,6 @@
 import { Commit } from '@linepulse/engine';
-import type { FeedReview, HfpBatch } from '@linepulse/model';
+import type { HfpBatch } from '@linepulse/formats/hfp';
+import type { FeedReview } from '@linepulse/model';
 import { appendToInbox, type Broker, type FeedRef } from '@linepulse/pipeline';
 
 const FORGET_AFTER_MS = 86_400_000;

@@ -54,7 +54,7 @@ async function inbox({ broker }: Runtime) {
   );
 }
 const vehiclesInInbox = async (runtime: Runtime) =>
-  (await inbox(runtime)).flatMap(({ reports }) => reports.map(([, vehicle]) => vehicle));
+  (await inbox(runtime)).flatMap(({ reports }) => reports.map(({ vehicle }) => vehicle.key));
 
 describe('the subscriber', () => {
   it.each(['mqtt', 'ws'] as const)('passes messages on in batches over %s', async (scheme) => {

@@ -2,5 +2,4 @@
 
 export { batchCodec, newPackedBatch, type PackedBatch, unpackBatches } from './batches.ts';
 export { type Codec, compressed, compressedJson, plainJson } from './codec.ts';
-export { HFP_BATCH } from './hfp.ts';
 export { inCells, labelOf, newPackedList, shapeOf } from './layouts.ts';

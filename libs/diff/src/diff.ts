@@ -92,7 +92,6 @@ export class Diff {
         publishedAt,
         missingSince: null,
         listedIn: this.#snapshotNumber,
-        journey: null,
       });
     }
     this.#publish(entity, kind, value, from);

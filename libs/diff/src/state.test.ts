@@ -16,13 +16,12 @@ const trip: Trip = {
 };
 
 it.each([
-  { value: trip, publishedAt: 10, missingSince: null, listedIn: 0, journey: null },
+  { value: trip, publishedAt: 10, missingSince: null, listedIn: 0 },
   {
     value: { ...trip, added: true, tripId: null, delay: null },
     publishedAt: 10,
     missingSince: 3,
     listedIn: 0,
-    journey: null,
   },
 ])('restores a tracked trip (%#)', (tracked) => {
   expect(restored(() => newDifferState().trip, tracked)).toEqual(tracked);

@@ -11,7 +11,6 @@ import {
   VEHICLE,
 } from '@linepulse/model';
 import type { DeadLetter } from './dead-letters.ts';
-import { type Journey, newHfpTables } from './hfp/tables.ts';
 import type { QualityHour } from './quality/tally.ts';
 
 /** What a differ remembers of one entity. The fingerprint is a few fields of the value. */
@@ -24,8 +23,6 @@ export interface Tracked<Value> {
   missingSince: number | null;
   /** The number of the last snapshot with it. Only that snapshot's diff reads it, so it need not be stored. */
   listedIn: number;
-  /** For an HFP vehicle, the journey that it named last, which spares looking for it. It is not stored. */
-  journey: Journey | null;
 }
 
 /** What a trip's last update said of the stops around it. Only trips with such stops have one. */
@@ -51,7 +48,6 @@ const tracked = <Value extends { key: string }>(value: FieldPackings<Value>) =>
     publishedAt: AS_IS,
     missingSince: AS_IS,
     listedIn: unstored(0),
-    journey: unstored(null),
   });
 const TRACKED_TRIP = tracked<Entities['trip']>(packingsOf(TRIP));
 const TRACKED_VEHICLE = tracked<Entities['vehicle']>(packingsOf(VEHICLE));
@@ -74,7 +70,6 @@ export const newDifferState = () => ({
   deadLetters: new Records<DeadLetter>(),
   quality: new Records<QualityHour>(),
   counters: new Records<number>(),
-  ...newHfpTables(),
 });
 
 export type DifferState = ReturnType<typeof newDifferState>;

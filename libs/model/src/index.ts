@@ -4,7 +4,7 @@ export * from './date-range.ts';
 export * from './entities.ts';
 export * from './fields.ts';
 export * from './generated.ts';
-export * from './hfp.ts';
+export * from './plausible.ts';
 
 export * from './present.ts';
 export * from './sharding.ts';

@@ -80,3 +80,15 @@ export function secondsOfGtfsTime(text: string | null): number | null {
   const parts = text === null ? null : /^\s*(\d{1,3}):([0-5]\d)(?::([0-5]\d))?\s*$/.exec(text);
   return parts ? Number(parts[1]) * HOUR + Number(parts[2]) * MINUTE + Number(parts[3] ?? 0) : null;
 }
+
+/** Nearly every trip of a feed has the same date as the one before. */
+let lastSoundDate: string | null = null;
+
+/** A start date as `YYYYMMDD`; null if it is no date. */
+export function parseStartDate(text: string | null): string | null {
+  if (text === lastSoundDate) return lastSoundDate;
+  const date = text?.length === 8 ? text : text?.trim().replace(/[-/]/g, '');
+  if (!date || !/^[12]\d{7}$/.test(date) || Number.isNaN(serviceDayStart(date, 'utc'))) return null;
+  lastSoundDate = date;
+  return date;
+}

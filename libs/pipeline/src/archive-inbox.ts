@@ -8,8 +8,8 @@ import type { NetworkKeys } from './keys.ts';
 /** What the archive keeps beside a body, so that a replay can read it exactly as the live run did. */
 export interface BodyRecord {
   feed: string;
-  /** One GTFS-Realtime poll, or a batch of `.hfp` lines. */
-  format: 'gtfs-realtime' | 'hfp';
+  /** The name of its feed format. */
+  format: string;
   /** The snapshot time T, or a batch's time of receipt. */
   time: number;
   receivedAtMs: number;

@@ -1,7 +1,8 @@
 import { at } from '@linepulse/base';
-import { HFP_BATCH, inCells, plainJson } from '@linepulse/codecs';
+import { inCells, plainJson } from '@linepulse/codecs';
 import { Commit, readFirstEntries, sizeOf } from '@linepulse/engine';
-import { type FeedReview, field, type HfpBatch, type PackedSnapshot, SNAPSHOT } from '@linepulse/model';
+import { type FeedMessage, MESSAGE_FIELDS } from '@linepulse/formats';
+import { type FeedReview, type Field, field } from '@linepulse/model';
 import { currentTraceParent, type TraceParent } from '@linepulse/telemetry';
 import { unwrap, wrap } from './blobs.ts';
 import type { Broker } from './broker.ts';
@@ -10,8 +11,7 @@ import { OFFSET } from './offsets.ts';
 
 /** What a source tells its feed's differ. */
 export type InboxMessage =
-  | { type: 'snapshot'; snapshot: PackedSnapshot }
-  | { type: 'hfp'; batch: HfpBatch }
+  | FeedMessage
   /** The feed has stopped: a replay is over, or it was taken out of the config and is to be retired. */
   | { type: 'end'; time: number; retire: boolean };
 
@@ -29,13 +29,8 @@ export interface InboxEntry {
 
 const headerCodec = plainJson<Pick<InboxEntry, 'receivedAtMs' | 'trace' | 'review'>>();
 
-export const messageCodec = inCells<InboxMessage>(
-  field.union('type', {
-    snapshot: { snapshot: field.object(SNAPSHOT) },
-    hfp: { batch: field.object(HFP_BATCH) },
-    end: { time: field.instant, retire: field.boolean },
-  }),
-);
+const END = { time: field.instant, retire: field.boolean };
+export const messageCodec = inCells(field.union('type', { ...MESSAGE_FIELDS, end: END }) as Field<InboxMessage>);
 
 /**
  * Appends a message to a feed's inbox and tells the differ.

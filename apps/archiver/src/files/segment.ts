@@ -1,5 +1,6 @@
 import { crc32, deflateRawSync } from 'node:zlib';
 import { InputError } from '@linepulse/base';
+import { formatNamed } from '@linepulse/formats';
 import type { ArchiveEntry } from '@linepulse/pipeline';
 import { unzipSync, Zip, ZipDeflate, type ZipInputFile } from 'fflate';
 
@@ -35,7 +36,7 @@ export function packSegment({ settings, entries }: Segment): Uint8Array[] {
     parts.push(part);
   });
   const listed = entries.map(({ gzipped, ...record }): Listed => {
-    const filename = `${record.feed}/${record.id}.${record.format === 'hfp' ? 'hfp' : 'pb'}.gz`;
+    const filename = `${record.feed}/${record.id}.${formatNamed(record.format).extension}.gz`;
     // The library's own checksum takes ten times as long.
     const file: ZipInputFile = { filename, size: gzipped.length, crc: crc32(gzipped), compression: DEFLATE };
     zip.add(file);

@@ -1,5 +1,6 @@
-import { cutPendingHfp, type Diff, diffHfp, newDifferState } from '@linepulse/diff';
-import { HfpReader } from '@linepulse/formats/hfp';
+import type { Diff } from '@linepulse/diff';
+import { newFeedState } from '@linepulse/formats';
+import { cutPendingHfp, diffHfp, HfpReader } from '@linepulse/formats/hfp';
 import { HOUR, isoTime, OUTCOMES, type TripUpdate, toSeconds, type Vehicle } from '@linepulse/model';
 import type { Timetable } from '@linepulse/timetable';
 import { hfpBatches } from '../recordings/hfp-file.ts';
@@ -9,7 +10,7 @@ import type { Inspection } from './inspection.ts';
 const DIFF_OPTIONS = { heartbeatSeconds: HOUR, evictAfterPolls: 1 };
 const OUTCOME_WORDS = { event: 'used', unchanged: 'repeated or overtaken', skipped: 'skipped', error: 'broken' };
 
-/** Runs a file through the differ's core, and gives every journey and vehicle as it was last heard. */
+/** Runs a file through the differ's core, and gives every trip and vehicle as it was last heard. */
 export async function inspectHfp(path: string, timetables: Timetable[]): Promise<Inspection> {
   const trips = new Map<string, TripUpdate>();
   const vehicles = new Map<string, Vehicle>();
@@ -23,7 +24,7 @@ export async function inspectHfp(path: string, timetables: Timetable[]): Promise
   };
 
   const reader = new HfpReader();
-  const state = newDifferState();
+  const state = newFeedState();
   let first: number | undefined;
   let time = 0;
   for await (const messages of hfpBatches(path, Number.POSITIVE_INFINITY)) {

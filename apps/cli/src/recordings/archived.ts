@@ -1,16 +1,15 @@
 import type { Archive, RunSettings, SegmentFile } from '@linepulse/archiver';
 import { getOrCreate, InputError } from '@linepulse/base';
-import { openFeed } from '@linepulse/formats/gtfs-realtime';
-import { HfpReader } from '@linepulse/formats/hfp';
+import { formatNamed } from '@linepulse/formats';
 import { MINUTE } from '@linepulse/model';
 import { type ArchiveEntry, compareEntryIds } from '@linepulse/pipeline';
 import { LRUCache } from 'lru-cache';
-import { archivedHfpReceipt } from './hfp-file.ts';
 import type { Receipt, Recording } from './recording.ts';
-import { readAccepted } from './snapshot-files.ts';
 
-// Trips under way, last predictions and vehicles' tracks need what came just before and after a range.
+// Trips under way, last predictions and vehicles' fixes need what came just before and after a range.
 const MARGIN_SECONDS = 15 * MINUTE;
+
+type Reader = ReturnType<ReturnType<typeof formatNamed>['archiveReader']>;
 
 export interface TimeRange {
   from: number;
@@ -52,13 +51,15 @@ export async function archivedRun(archive: Archive, range: TimeRange): Promise<A
   }
 
   async function* receiptsOf(feed: string): AsyncIterable<Receipt> {
-    const hfpReader = new HfpReader(settings?.timeZone);
+    const readers = new Map<string, Reader>();
     let last: ArchiveEntry | undefined;
     for (const file of filesByFeed.get(feed) ?? []) {
       for (const entry of (await segments.forceFetch(file)).entries) {
         if (entry.feed !== feed || !inRange(entry) || (last && repeats(entry, last))) continue;
         last = entry;
-        yield entry.format === 'hfp' ? await archivedHfpReceipt(hfpReader, entry) : receiptOf(entry);
+        const { format, receivedAtMs, timetableIds } = entry;
+        const read = getOrCreate(readers, format, () => formatNamed(format).archiveReader(settings?.timeZone ?? null));
+        yield { timeMs: receivedAtMs, receivedAtMs, timetableIds, read: (timetables) => read(entry, timetables) };
       }
     }
   }
@@ -72,13 +73,4 @@ export async function archivedRun(archive: Archive, range: TimeRange): Promise<A
 
 /** Two archivers may write one body, and a source accepts a snapshot again after Redis was emptied. */
 const repeats = (entry: ArchiveEntry, last: ArchiveEntry): boolean =>
-  compareEntryIds(entry.id, last.id) <= 0 || (entry.format === 'gtfs-realtime' && entry.time <= last.time);
-
-function receiptOf({ time, receivedAtMs, timetableIds, gzipped }: ArchiveEntry): Receipt {
-  return {
-    timeMs: receivedAtMs,
-    receivedAtMs,
-    timetableIds,
-    read: (timetables) => readAccepted(openFeed(gzipped), time, timetables),
-  };
-}
+  compareEntryIds(entry.id, last.id) <= 0 || (formatNamed(entry.format).isSnapshot && entry.time <= last.time);

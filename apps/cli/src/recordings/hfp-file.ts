@@ -2,9 +2,8 @@ import { closeSync, createReadStream, openSync, readSync, statSync } from 'node:
 import { pipeline, type Readable } from 'node:stream';
 import { constants, createGunzip, gunzipSync } from 'node:zlib';
 import { InputError, messageOf } from '@linepulse/base';
-import { HFP_LIMITS, HfpReader, type RawMessage, readHfpLines } from '@linepulse/formats/hfp';
+import { HFP_LIMITS, HfpReader, type RawMessage, readBatch, readHfpLines } from '@linepulse/formats/hfp';
 import { isoTime, MINUTE, toSeconds } from '@linepulse/model';
-import type { ArchiveEntry } from '@linepulse/pipeline';
 import type { Receipt, Recording } from './recording.ts';
 
 const HEAD_BYTES = 4_096;
@@ -69,29 +68,13 @@ export async function* hfpBatches(path: string, spanMs: number): AsyncIterable<R
   yield batch;
 }
 
-/** What the subscriber makes of a batch of messages. */
-function hfpReceipt(reader: HfpReader, messages: readonly RawMessage[]): Receipt {
-  const receivedAtMs = Math.max(...messages.map((message) => message.receivedAtMs));
-  return {
-    timeMs: receivedAtMs,
-    receivedAtMs,
-    read(timetables) {
-      const batch = reader.read(messages, timetables);
-      return { message: { type: 'hfp', batch }, review: reader.dueReview() };
-    },
-  };
-}
-
-export async function archivedHfpReceipt(reader: HfpReader, { gzipped, timetableIds }: ArchiveEntry): Promise<Receipt> {
-  const messages: RawMessage[] = [];
-  for await (const some of readHfpLines([gunzipSync(gzipped).toString()])) messages.push(...some);
-  return { ...hfpReceipt(reader, messages), timetableIds };
-}
-
 export function hfpRecording(feed: string, path: string, spanMs: number): Recording {
   async function* receipts(): AsyncIterable<Receipt> {
     const reader = new HfpReader();
-    for await (const messages of hfpBatches(path, spanMs)) yield hfpReceipt(reader, messages);
+    for await (const messages of hfpBatches(path, spanMs)) {
+      const receivedAtMs = Math.max(...messages.map((message) => message.receivedAtMs));
+      yield { timeMs: receivedAtMs, receivedAtMs, read: (timetables) => readBatch(reader, messages, timetables) };
+    }
   }
   return { feed, receipts };
 }

@@ -1,5 +1,4 @@
-import type { FeedReview } from '@linepulse/model';
-import type { InboxMessage } from '@linepulse/pipeline';
+import type { BodyReading, FeedMessage } from '@linepulse/formats';
 import type { Timetable } from '@linepulse/timetable';
 
 /** One thing that a feed's source once received. */
@@ -10,7 +9,7 @@ export interface Receipt {
   /** The timetables that were in use at the time, where the recording knows them. */
   timetableIds?: string[];
   /** Does what the source did with it. */
-  read(timetables: readonly Timetable[]): { message: InboxMessage; review?: FeedReview };
+  read(timetables: readonly Timetable[]): BodyReading<FeedMessage>;
 }
 
 /** One feed's past, in order of time. */

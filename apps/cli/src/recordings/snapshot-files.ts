@@ -1,24 +1,11 @@
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { InputError } from '@linepulse/base';
-import {
-  FEED_LIMITS,
-  type Feed,
-  judgeSnapshot,
-  NEW_FEED_CLOCK,
-  openFeed,
-  packSnapshot,
-} from '@linepulse/formats/gtfs-realtime';
+import { FEED_LIMITS, judgeSnapshot, NEW_FEED_CLOCK, openFeed, readAccepted } from '@linepulse/formats/gtfs-realtime';
 import type { Logger } from '@linepulse/telemetry';
 import type { Timetable } from '@linepulse/timetable';
 import { receiptTimeMs } from './file-time.ts';
 import type { Receipt, Recording } from './recording.ts';
-
-/** What the fetcher makes of a body that it has accepted with the snapshot time `time`. */
-export function readAccepted(feed: Feed, time: number, timetables: readonly Timetable[]) {
-  const { snapshot, counts: _counts, ...review } = packSnapshot(feed, time, timetables);
-  return { message: { type: 'snapshot', snapshot } as const, review };
-}
 
 /** A folder of saved polls, or just one, in order of snapshot time. A file that is no feed is a bad poll: left out. */
 export function snapshotRecording(feed: string, path: string, log: Logger): Recording {

@@ -55,12 +55,12 @@ async function deliver(playing: Playing, receipt: Receipt & { feed: string }): P
   const { broker, timetables, clock } = playing.runtime;
   const { feed, receivedAtMs, timetableIds } = receipt;
   const inUse = timetableIds ? Promise.all(timetableIds.map((id) => timetables.get(id))) : timetables.inUse(network);
-  const { message, review } = receipt.read(await inUse);
+  const { message, time, review } = receipt.read(await inUse);
   await makeRoom(playing);
   const commit = new Commit();
   writeSourceStatus(commit, broker.keys(network), feed, {
     ...review,
-    snapshotTime: message.type === 'snapshot' ? message.snapshot.time : toSeconds(receivedAtMs),
+    snapshotTime: time,
     polledAtMs: clock(),
     acceptedAtMs: clock(),
   });

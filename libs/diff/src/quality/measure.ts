@@ -1,14 +1,5 @@
 import { metresBetween } from '@linepulse/geo';
-import {
-  type FeedReview,
-  floorTo,
-  type HfpBatch,
-  HOUR,
-  MINUTE,
-  type PackedSnapshot,
-  toSeconds,
-  type Vehicle,
-} from '@linepulse/model';
+import { type FeedReview, floorTo, HOUR, MINUTE, type PackedSnapshot, toSeconds, type Vehicle } from '@linepulse/model';
 import type { DifferState } from '../state.ts';
 import { addTally, type Measure, newQualityHour, note, noteFindings, type QualityHour, type Tally } from './tally.ts';
 
@@ -20,7 +11,7 @@ const IMPOSSIBLE = new Set(['null-island', 'latitude-out-of-range', 'position-ou
 
 export type Received = { receivedAtMs: number; review?: FeedReview } & (
   | { snapshot: PackedSnapshot }
-  | { batch: HfpBatch }
+  | { type: string }
 );
 
 /**

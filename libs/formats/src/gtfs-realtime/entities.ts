@@ -1,5 +1,5 @@
 import { InputError, messageOf } from '@linepulse/base';
-import type { Alert, Reject } from '@linepulse/model';
+import { type Alert, positionFault, type Reject } from '@linepulse/model';
 import type { Timetable } from '@linepulse/timetable';
 import { keyAlerts, readAlert } from './alerts.ts';
 import type { Entity } from './decode/messages.ts';
@@ -8,7 +8,7 @@ import type { Feed } from './feed.ts';
 import { keepNewest, repeatOf } from './repeats.ts';
 import { readTrip } from './trips/read-trip.ts';
 import { TripList } from './trips/trip-list.ts';
-import { keyVehicles, positionFault, readVehicle, type VehicleReading } from './vehicles.ts';
+import { keyVehicles, readVehicle, type VehicleReading } from './vehicles.ts';
 
 /** Every trip, vehicle and alert of a body is in one of these lists. */
 export interface Readings {

@@ -1,4 +1,4 @@
-import { isoTime, joinKey, MINUTE, type Reject, type StopStatus, type Vehicle } from '@linepulse/model';
+import { joinKey, type StopStatus, type Vehicle } from '@linepulse/model';
 import type { Timetable } from '@linepulse/timetable';
 import type { transit_realtime as Rt } from 'gtfs-realtime-bindings';
 import { descriptorOf } from './decode/from-bindings.ts';
@@ -6,8 +6,6 @@ import { checkedId, instant, sent } from './decode/values.ts';
 import { countBy } from './repeats.ts';
 import { identifyTrip } from './trips/identify.ts';
 
-const MAX_AGE_SECONDS = 10 * MINUTE;
-const MAX_AHEAD_SECONDS = MINUTE;
 const STOP_STATUSES: StopStatus[] = ['incoming', 'stopped', 'in-transit'];
 
 export interface VehicleReading {
@@ -63,26 +61,6 @@ export function readVehicle(
     headsign: null,
   };
   return { vehicle, entityId, isUnmatched: identity?.isUnmatched ?? false };
-}
-
-/** Why a position cannot be used, if it cannot. */
-export function positionFault(
-  { lat, lon, time }: Pick<Vehicle, 'lat' | 'lon' | 'time'>,
-  snapshotTime: number,
-): Pick<Reject, 'reason' | 'detail'> | null {
-  if (lat === 0 && lon === 0) return { reason: 'null-island', detail: 'The position is (0, 0).' };
-  if (lat !== null && lon !== null && !(Math.abs(lat) <= 90 && Math.abs(lon) <= 180)) {
-    const reason = Math.abs(lon) <= 90 && Math.abs(lat) <= 180 ? 'latitude-out-of-range' : 'position-out-of-range';
-    return { reason, detail: `Latitude ${lat}, longitude ${lon} is no place on Earth.` };
-  }
-  if (time === null) return null;
-  if (time < snapshotTime - MAX_AGE_SECONDS) {
-    return { reason: 'stale-position', detail: `The position is from ${isoTime(time)}.` };
-  }
-  if (time > snapshotTime + MAX_AHEAD_SECONDS) {
-    return { reason: 'future-position', detail: `The position is dated ${isoTime(time)}.` };
-  }
-  return null;
 }
 
 function preferredKey({ vehicle: { key, label, trip }, entityId }: VehicleReading): string {

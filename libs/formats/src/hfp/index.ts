@@ -4,7 +4,10 @@
  * depend on the batch that it came in.
  */
 
+export { cutPendingHfp, diffHfp } from './diff/batch.ts';
+export { HFP, readBatch } from './format.ts';
 export { HFP_LIMITS } from './limits.ts';
 export { LineLog, MAX_BODY_BYTES } from './line-log.ts';
 export { type RawMessage, readHfpLines } from './lines.ts';
 export { HfpReader } from './reader.ts';
+export type { HfpBatch } from './report.ts';

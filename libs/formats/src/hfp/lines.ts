@@ -22,30 +22,32 @@ function parseLine(line: string): RawMessage | null {
   return { receivedAtMs, topic: rest.slice(0, split).trimEnd(), body: rest.slice(split + 1) };
 }
 
-async function* linesOf(chunks: AsyncIterable<string> | Iterable<string>): AsyncIterable<string[]> {
+/**
+ * Reads the lines of one file. Whatever stands above the first message is a title. A later line with no time of
+ * receipt takes that of the line before, and becomes a message that cannot be read.
+ */
+export function lineParser(): (lines: string[]) => RawMessage[] {
+  let receivedAtMs: number | undefined;
+  return (lines) =>
+    lines
+      .map((line) => line.trim())
+      .filter(Boolean)
+      .flatMap((line) => {
+        const message = parseLine(line);
+        receivedAtMs = message?.receivedAtMs ?? receivedAtMs;
+        return receivedAtMs === undefined ? [] : (message ?? { receivedAtMs, topic: line, body: '' });
+      });
+}
+
+/** The messages of an `.hfp` file, a few at a time. */
+export async function* readHfpLines(chunks: AsyncIterable<string> | Iterable<string>): AsyncIterable<RawMessage[]> {
+  const parse = lineParser();
   let unfinished = '';
   for await (const chunk of chunks) {
     const lines = (unfinished + chunk).split(/[\r\n]/);
     // What is kept of an endless line is still too long to pass for a message.
     unfinished = (lines.pop() ?? '').slice(0, MAX_LINE_LENGTH);
-    yield lines;
+    yield parse(lines);
   }
-  yield [unfinished];
-}
-
-/**
- * The messages of an `.hfp` file, a few at a time. Whatever stands above the first message is a title. A later line
- * with no time of receipt takes that of the line before, and becomes a message that cannot be read.
- */
-export async function* readHfpLines(chunks: AsyncIterable<string> | Iterable<string>): AsyncIterable<RawMessage[]> {
-  let receivedAtMs: number | undefined;
-  for await (const lines of linesOf(chunks)) {
-    const messages: RawMessage[] = [];
-    for (const line of lines.map((each) => each.trim()).filter(Boolean)) {
-      const message = parseLine(line);
-      receivedAtMs = message?.receivedAtMs ?? receivedAtMs;
-      if (receivedAtMs !== undefined) messages.push(message ?? { receivedAtMs, topic: line, body: '' });
-    }
-    yield messages;
-  }
+  yield parse([unfinished]);
 }

@@ -1,32 +1,28 @@
 import { toUSVString } from 'node:util';
-import { HFP_EVENTS, type HfpEvent, type Reject } from '@linepulse/model';
+import { isImplausible, type Reject, toSeconds, type Vehicle } from '@linepulse/model';
 import { HFP_LIMITS } from './limits.ts';
 import type { RawMessage } from './lines.ts';
+import { HFP_EVENTS, type HfpEvent } from './report.ts';
 import { parseTopic, type Topic } from './topic.ts';
-import { usualPosition } from './usual-position.ts';
 
-/** What a message of a journey under way says, in our terms. */
+export const END_OF_LINE = 'EOL';
+
+/** What a message of a trip under way says, in our terms. */
 export interface Message {
   event: HfpEvent;
-  vehicleId: string;
   timeMs: number;
-  line: string;
+  route: string;
   direction: number;
   /** As sent: `YYYY-MM-DD` and `HH:mm`. */
   operatingDay: string;
   start: string;
-  lineName: string | null;
-  headsign: string | null;
   /** The stop that the vehicle is at, and when it should leave. */
   stop: string | null;
   plannedTime: number | null;
   /** A stop, or `EOL` after the last. */
   nextStop: string | null;
   delay: number | null;
-  lat: number | null;
-  lon: number | null;
-  speed: number | null;
-  bearing: number | null;
+  vehicle: Vehicle;
 }
 
 type Fields = Record<string, unknown>;
@@ -74,12 +70,10 @@ export function readMessage(raw: RawMessage): Message | Reject {
   if (!topic) return rejectOf('error', 'not-hfp', raw.topic, 'The topic is not that of HFP version 1 or 2.');
   const { vehicleId } = topic;
   if (topic.journeyType !== 'journey' || topic.temporalType !== 'ongoing') {
-    return rejectOf('skipped', 'out-of-service', vehicleId, 'The vehicle is not on a journey under way.');
+    return rejectOf('skipped', 'out-of-service', vehicleId, 'The vehicle is not on a trip under way.');
   }
   if (topic.event !== null && !knownEvent(topic.event)) return otherEvent(topic);
 
-  const position = usualPosition(raw.body);
-  if (position) return readFields('VP', topic, position);
   const body = parseJson(raw.body);
   if (body === undefined) return rejectOf('error', 'not-json', vehicleId, 'The body is not JSON.');
   const events = isFields(body) && !Array.isArray(body) ? body : {};
@@ -95,38 +89,53 @@ function readFields(event: HfpEvent, topic: Topic, fields: Fields): Message | Re
   const { vehicleId } = topic;
   const timeMs = instantMs(fields.tst) ?? upTo(LAST_INSTANT_MS, (numberOf(fields.tsi) ?? -1) * 1000);
   if (!timeMs) return rejectOf('error', 'no-time', vehicleId, 'Neither tst nor tsi is a time.');
-  const line = textOf(fields.route) ?? topic.route;
+  const route = textOf(fields.route) ?? topic.route;
   const direction = Number(textOf(fields.dir) ?? topic.direction) - 1;
   const operatingDay = textOf(fields.oday);
   const start = textOf(fields.start) ?? topic.start;
-  if (line === null || operatingDay === null || start === null || (direction !== 0 && direction !== 1)) {
-    return noJourney(vehicleId);
+  if (route === null || operatingDay === null || start === null || (direction !== 0 && direction !== 1)) {
+    return noTrip(vehicleId);
   }
   const offset = numberOf(fields.dl);
   const plannedMs = instantMs(fields.ttdep);
+  // HFP counts late as negative. Subtracting, unlike negating, never gives -0.
+  const delay = offset === null ? null : 0 - Math.round(offset);
+  const plannedTime = plannedMs === null ? null : plannedMs / 1000;
+  const { nextStop } = topic;
+  const stop = textOf(fields.stop);
+  const vehicle = vehicleOf(topic, fields, { timeMs, stop, delay });
+  return { event, timeMs, route, direction, operatingDay, start, stop, plannedTime, nextStop, delay, vehicle };
+}
+
+function vehicleOf(topic: Topic, fields: Fields, message: Pick<Message, 'timeMs' | 'stop' | 'delay'>): Vehicle {
   const lat = numberOf(fields.lat);
   const lon = numberOf(fields.long);
+  const isPlausible = !isImplausible(message.delay);
+  const stop = isPlausible && topic.nextStop !== END_OF_LINE ? topic.nextStop : null;
+  // Only ferries count their passengers. Other vehicles send 100 for full, and 0 for anything less.
+  const isFerry = topic.mode === 'ferry';
+  const load = upTo(100, numberOf(fields.occu));
   return {
-    event,
-    vehicleId,
-    timeMs,
-    line,
-    direction,
-    operatingDay,
-    start,
-    lineName: textOf(fields.desi),
-    headsign: topic.headsign,
-    stop: textOf(fields.stop),
-    plannedTime: plannedMs === null ? null : plannedMs / 1000,
-    nextStop: topic.nextStop,
-    // HFP counts late as negative. Subtracting, unlike negating, never gives -0.
-    delay: offset === null ? null : 0 - Math.round(offset),
+    key: topic.vehicleId,
+    label: null,
     lat: lon === null ? null : lat,
     lon: lat === null ? null : lon,
     speed: upTo(Number.MAX_VALUE, numberOf(fields.spd)),
     bearing: upTo(360, numberOf(fields.hdg)),
+    time: toSeconds(message.timeMs),
+    line: null,
+    trip: null,
+    stop,
+    stopSequence: null,
+    stopStatus: stop === null ? null : stop === message.stop ? 'stopped' : 'in-transit',
+    delay: isPlausible ? message.delay : null,
+    lineName: textOf(fields.desi),
+    headsign: topic.headsign,
+    isUnderWay: false,
+    occupancy: !isFerry && load === 100 ? 'FULL' : null,
+    occupancyPercent: isFerry ? load : null,
   };
 }
 
-export const noJourney = (vehicleId: string): Reject =>
+export const noTrip = (vehicleId: string): Reject =>
   rejectOf('error', 'no-journey', vehicleId, 'One of oday, route, dir and start is missing or malformed.');

@@ -1,8 +1,8 @@
-import { type Finding, gtfsTime, type HfpJourney, type Reject } from '@linepulse/model';
-import type { Journey } from './journeys.ts';
+import { type Finding, gtfsTime, type Reject } from '@linepulse/model';
+import type { FoundTrip } from './trip-finder.ts';
 
-/** Fewer journeys than this say little about a timetable. */
-const ENOUGH_JOURNEYS = 20;
+/** Fewer trips than this say little about a timetable. */
+const ENOUGH_TRIPS = 20;
 
 const BROKEN = 'Messages cannot be read. Check that the topics are those of an HFP feed.';
 const NOWHERE = 'Positions are no place on Earth, and are left out. Send null where there is no fix.';
@@ -19,14 +19,14 @@ const MESSAGES = new Map([
   ['null-island', NOWHERE],
   ['latitude-out-of-range', NOWHERE],
   ['position-out-of-range', NOWHERE],
-  ['implausible-delay', 'Delays are below -30 minutes or above 6 hours. The vehicle is likely on the wrong journey.'],
-  ['unmatched-trips', 'Journeys are not in the timetable. Check that it is the current one for this feed.'],
+  ['implausible-delay', 'Delays are below -30 minutes or above 6 hours. The vehicle is likely on the wrong trip.'],
+  ['unmatched-trips', 'Trips are not in the timetable. Check that it is the current one for this feed.'],
 ]);
 
-/** What was wrong with a run of messages. */
+/** What was wrong with the messages of a few seconds. */
 export class Review {
   readonly #findings = new Map<string, Finding>();
-  readonly #journeys: HfpJourney[] = [];
+  readonly tripIds: (string | null)[] = [];
   #matched = 0;
 
   /** @param number differs from that of any earlier review */
@@ -37,11 +37,7 @@ export class Review {
   }
 
   get matchedShare(): number | null {
-    return this.#journeys.length < ENOUGH_JOURNEYS ? null : this.#matched / this.#journeys.length;
-  }
-
-  get tripIds(): (string | null)[] {
-    return this.#journeys.map((journey) => journey[5]);
+    return this.tripIds.length < ENOUGH_TRIPS ? null : this.#matched / this.tripIds.length;
   }
 
   note({ reason: code, outcome, id, detail }: Omit<Reject, 'entity'>): void {
@@ -51,12 +47,12 @@ export class Review {
     else if (message) this.#findings.set(code, { code, message, count: 1, example: `${id}: ${detail}` });
   }
 
-  /** For a journey that a timetable should have. */
-  noteJourney(journey: Journey): void {
-    if (journey.notedIn === this.number) return;
-    journey.notedIn = this.number;
-    this.#journeys.push(journey.named);
-    const [line, direction, serviceDate, startSeconds, , tripId] = journey.named;
+  /** For a trip that a timetable should have. */
+  noteTrip(found: FoundTrip): void {
+    if (found.notedIn === this.number) return;
+    found.notedIn = this.number;
+    const { line, direction, serviceDate, startSeconds, tripId } = found.trip;
+    this.tripIds.push(tripId);
     if (tripId !== null) return void this.#matched++;
     const detail = `direction ${direction}, ${gtfsTime(startSeconds)} on ${serviceDate}`;
     this.note({ outcome: 'skipped', reason: 'unmatched-trips', id: `line ${line}`, detail });

@@ -1,9 +1,11 @@
-/** The levels of a topic. One of a run out of service ends after the vehicle. */
+/** The levels of a topic. One of a vehicle out of service ends after the vehicle. */
 export interface Topic {
   journeyType: string;
   temporalType: string;
   /** Null in version 1, where only the body names it. */
   event: string | null;
+  /** Such as `bus` or `ferry`. */
+  mode: string;
   /** Operator and vehicle as written, such as `0018/00423`: a vehicle's number alone repeats across operators. */
   vehicleId: string;
   route: string | null;
@@ -15,7 +17,7 @@ export interface Topic {
 
 // The headsign runs up to the start time, so that a slash in it shifts nothing.
 const TOPIC =
-  /^\/?hfp\/(?:v1\/([^/]+)\/([^/]+)|v2\/([^/]+)\/([^/]+)\/([^/]+))\/[^/]*\/([^/]+\/[^/]+)(?:\/([^/]*)\/([^/]*)\/(.*?)\/(\d\d?:\d\d)(?:\/([^/]*))?)?/;
+  /^\/?hfp\/(?:v1\/([^/]+)\/([^/]+)|v2\/([^/]+)\/([^/]+)\/([^/]+))\/([^/]*)\/([^/]+\/[^/]+)(?:\/([^/]*)\/([^/]*)\/(.*?)\/(\d\d?:\d\d)(?:\/([^/]*))?)?/;
 
 export function parseTopic(topic: string): Topic | null {
   const levels = TOPIC.exec(topic);
@@ -24,11 +26,12 @@ export function parseTopic(topic: string): Topic | null {
     journeyType: levels[1] ?? levels[3] ?? '',
     temporalType: levels[2] ?? levels[4] ?? '',
     event: levels[5]?.toUpperCase() ?? null,
-    vehicleId: levels[6] ?? '',
-    route: levels[7] || null,
-    direction: levels[8] || null,
-    headsign: levels[9] || null,
-    start: levels[10] || null,
-    nextStop: levels[11] && levels[11] !== 'null' ? levels[11] : null,
+    mode: levels[6] ?? '',
+    vehicleId: levels[7] ?? '',
+    route: levels[8] || null,
+    direction: levels[9] || null,
+    headsign: levels[10] || null,
+    start: levels[11] || null,
+    nextStop: levels[12] && levels[12] !== 'null' ? levels[12] : null,
   };
 }

@@ -1,8 +1,7 @@
-import { type Call, NEAR_TERM_SECONDS } from '@linepulse/model';
+import { type Call, isImplausible, NEAR_TERM_SECONDS } from '@linepulse/model';
 import { secondsAt } from '@linepulse/timetable';
 import { StopRelationship, type StopUpdate } from '../decode/messages.ts';
 import { delayOf } from './feed-alone.ts';
-import { isImplausible } from './progress.ts';
 import { ownDelay, type Run } from './timetabled.ts';
 
 /** Gathers, in travel order, what a trip update says of the stops that are passed or nearly so. */

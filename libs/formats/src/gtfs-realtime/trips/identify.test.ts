@@ -1,9 +1,8 @@
-import type { Timetable } from '@linepulse/timetable';
+import { findTripByStart, type Timetable } from '@linepulse/timetable';
 import type { TripSpec } from '@linepulse/tools/testing/feeds';
 import { march, readFeed } from '@linepulse/tools/testing/snapshots';
 import { timetableFrom } from '@linepulse/tools/testing/timetables';
 import { describe, expect, it } from 'vitest';
-import { findTripByStart } from './find.ts';
 
 const MORNING = 'A 08:00, B 08:10, C 08:20';
 const runs = (service_id: string, ...days: number[]) =>

@@ -1,9 +1,9 @@
-import { type TripInstance, tripKey } from '@linepulse/model';
-import type { PlannedTrip, Timetable } from '@linepulse/timetable';
+import { parseStartDate, type TripInstance, tripKey } from '@linepulse/model';
+import type { PlannedTrip, Timetable, TripMatch } from '@linepulse/timetable';
 import { type TripDescriptor, type TripMessage, TripRelationship } from '../decode/messages.ts';
-import { findTrip, type TripMatch } from './find.ts';
+import { findTrip } from './find.ts';
 import type { Evidence } from './service-date.ts';
-import { canonicalStartTime, parseStartDate } from './start.ts';
+import { canonicalStartTime } from './start.ts';
 
 type Naming = Pick<TripMessage, 'trip' | 'properties' | 'vehicleId'>;
 

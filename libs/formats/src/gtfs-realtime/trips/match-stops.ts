@@ -1,8 +1,7 @@
 import { at, getOrCreate } from '@linepulse/base';
 import { serviceDayStart } from '@linepulse/model';
-import type { Pattern, Timetable } from '@linepulse/timetable';
+import type { Pattern, Timetable, TripMatch } from '@linepulse/timetable';
 import type { StopUpdate } from '../decode/messages.ts';
-import type { TripMatch } from './find.ts';
 
 // A call is a place in the trip's pattern: a loop calls at one stop twice.
 

@@ -1,12 +1,11 @@
-import { type Call, serviceDayStart, type TripUpdate } from '@linepulse/model';
-import type { Timetable } from '@linepulse/timetable';
+import { type Call, isImplausible, serviceDayStart, type TripUpdate } from '@linepulse/model';
+import type { Timetable, TripMatch } from '@linepulse/timetable';
 import { type StopUpdate, type TripMessage, TripRelationship } from '../decode/messages.ts';
 import { feedAloneCalls, timetabledCalls } from './calls.ts';
 import { delayOf, feedAloneProgress, timeOf } from './feed-alone.ts';
-import type { TripMatch } from './find.ts';
 import { addedTwinKey, identifyTrip } from './identify.ts';
 import { matchStops, type StrayStop } from './match-stops.ts';
-import { isImplausible, type Progress, withoutStop } from './progress.ts';
+import { type Progress, withoutStop } from './progress.ts';
 import type { Evidence } from './service-date.ts';
 import { timetabledProgress } from './timetabled.ts';
 

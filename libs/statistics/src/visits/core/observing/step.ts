@@ -1,6 +1,13 @@
 import { at, getOrCreate } from '@linepulse/base';
-import { isImplausible } from '@linepulse/formats/gtfs-realtime';
-import { DAY, isSameInstance, localDate, partitionOf, shardRecordKey, type TripInstance } from '@linepulse/model';
+import {
+  DAY,
+  isImplausible,
+  isSameInstance,
+  localDate,
+  partitionOf,
+  shardRecordKey,
+  type TripInstance,
+} from '@linepulse/model';
 import { secondsAt } from '@linepulse/timetable';
 import type { Candidate, TripRecord } from '../merging/trip-record.ts';
 import { delayOfVisit } from '../visit.ts';

@@ -1,25 +1,26 @@
 import { range } from '@linepulse/base';
-import { HfpReader, type RawMessage } from '@linepulse/formats/hfp';
+import type { Diff } from '@linepulse/diff';
 import { DAY } from '@linepulse/model';
 import type { Timetable } from '@linepulse/timetable';
 import { type HfpOptions, hfpMessage, HFP_START as START } from '@linepulse/tools/testing/hfp';
 import { timetableFrom } from '@linepulse/tools/testing/timetables';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import type { Diff } from '../diff.ts';
-import { newDifferState } from '../state.ts';
+import { newFeedState } from '../../index.ts';
+import type { RawMessage } from '../lines.ts';
+import { HfpReader } from '../reader.ts';
 import { cutPendingHfp, diffHfp } from './batch.ts';
 
 const OPTIONS = { heartbeatSeconds: 60, evictAfterPolls: 30 };
 const OTHER = { vehicle: '0012/00423', fields: { start: '07:50' } };
 
-/** Times here count from the journey's planned start. */
+/** Times here count from the trip's planned start. */
 const at = (seconds: number, options: HfpOptions = {}) =>
   hfpMessage(START + seconds, { ...options, receivedAt: START + (options.receivedAt ?? seconds) });
 
 /** State as another process would find it, with only what was stored. */
-function restarted(state: ReturnType<typeof newDifferState>, stored: Map<string, string | undefined>) {
-  const fresh = newDifferState();
+function restarted(state: ReturnType<typeof newFeedState>, stored: Map<string, string | undefined>) {
+  const fresh = newFeedState();
   for (const [table, records] of Object.entries(state)) {
     for (const key of records.takeTouched()) stored.set(JSON.stringify([table, key]), records.stored(key));
   }
@@ -32,7 +33,7 @@ function restarted(state: ReturnType<typeof newDifferState>, stored: Map<string,
 
 function run(batches: RawMessage[][], timetables: Timetable[] = []) {
   const stored = new Map<string, string | undefined>();
-  let state = newDifferState();
+  let state = newFeedState();
   const diffs: Diff[] = batches.flatMap((messages) => {
     state = restarted(state, stored);
     return diffHfp(state, new HfpReader().read(messages, timetables), OPTIONS);
@@ -92,7 +93,7 @@ describe('vehicles', () => {
     expect(kindsAfter(800)).toEqual(['added', 'missing', 'removed']);
   });
 
-  it('of a recording played years later appear, with their journeys dated by receipt', () => {
+  it('of a recording played years later appear, with their trips dated by receipt', () => {
     const late = (seconds: number, dl: number) => at(seconds, { receivedAt: 1_000 * DAY + 6, fields: { dl } });
     const { vehicles, trips } = run([[late(10, -1), late(DAY, -2), late(100, -3), late(100, -3)]]);
     expect(vehicles.map(({ time }) => time)).toEqual([START + 10, START + DAY, START + 100]);
@@ -101,7 +102,7 @@ describe('vehicles', () => {
 });
 
 describe('snapshots', () => {
-  it('hold a journey as it stood at their time, from what came by five seconds later', () => {
+  it('hold a trip as it stood at their time, from what came by five seconds later', () => {
     const sent = (seconds: number, receivedAt: number) => at(seconds, { receivedAt, fields: { dl: -seconds } });
     const { trips } = run([[sent(10, 10), sent(14, 19), sent(16, 19.5), sent(29, 35)]]);
     expect(trips.map(({ at, delay }) => [at, delay])).toEqual([
@@ -194,7 +195,7 @@ describe('a journey', () => {
   });
 
   it('counts once when a timetable arrives on its way', () => {
-    const [state, reader] = [newDifferState(), new HfpReader()];
+    const [state, reader] = [newFeedState(), new HfpReader()];
     diffHfp(state, reader.read([at(10), at(21)], []), OPTIONS);
     diffHfp(state, reader.read([at(22), at(36)], [timetable]), OPTIONS);
     const live = [...state.trip].filter(([, { missingSince }]) => missingSince === null);

@@ -1,12 +1,11 @@
-import { type HfpBatch, type HfpReport, MINUTE, toSeconds } from '@linepulse/model';
-import { Diff, type DiffOptions } from '../diff.ts';
-import { measurePositionAges } from '../quality/measure.ts';
-import { addReadings, type Tally } from '../quality/tally.ts';
-import type { DifferState } from '../state.ts';
+import { addReadings, Diff, type DiffOptions, measurePositionAges, type Tally } from '@linepulse/diff';
+import { MINUTE, toSeconds } from '@linepulse/model';
+import type { HfpBatch, HfpReport } from '../report.ts';
 import { CUT_AFTER_SECONDS, FeedTime, SNAPSHOT_SECONDS, snapshotOf } from './clock.ts';
-import { forgetJourneys, tripsAt } from './journeys.ts';
-import { diffReport } from './report.ts';
 import { forgetStopEvents } from './stop-events.ts';
+import type { HfpState } from './tables.ts';
+import { takeReport } from './take-report.ts';
+import { forgetTrips, tripsAt } from './trips.ts';
 
 /** A whole number of snapshots, so that who has left by a cut does not depend on where the batches ended. */
 const SILENT_SECONDS = 5 * MINUTE;
@@ -15,7 +14,7 @@ const SILENT_SECONDS = 5 * MINUTE;
  * Publishes a batch's vehicles and stop events as updates, and between them the snapshots that its times of receipt
  * have made due. The snapshots are the same however the messages were batched.
  */
-export function diffHfp(state: DifferState, batch: HfpBatch, options: DiffOptions): Diff[] {
+export function diffHfp(state: HfpState, batch: HfpBatch, options: DiffOptions): Diff[] {
   const time = new FeedTime(state.counters);
   const diffs: Diff[] = [];
   let update: { diff: Diff; before: number; since: number } | undefined;
@@ -35,11 +34,11 @@ export function diffHfp(state: DifferState, batch: HfpBatch, options: DiffOption
 
   const ages: Tally = [0, 0, 0];
   for (const report of batch.reports) {
-    const age = Math.max(0, report[2] - toSeconds(report[3]));
-    if (report[0] === 'VP') addReadings(ages, 1, age, age);
+    const age = Math.max(0, report.receivedAt - toSeconds(report.timeMs));
+    if (report.event === 'VP') addReadings(ages, 1, age, age);
     // A publication is dealt out by line, which keeps a vehicle's changes in order only while it stays on one.
     if (update && changesLineSince(state, report, update.since)) update = undefined;
-    diffReport(state, updateAt(report[2]), time, report);
+    takeReport(state, updateAt(report.receivedAt), time, report);
   }
   measurePositionAges(state, ages);
   if (batch.errors.length + batch.skipped > 0) {
@@ -52,20 +51,20 @@ export function diffHfp(state: DifferState, batch: HfpBatch, options: DiffOption
   return diffs;
 }
 
-function changesLineSince({ vehicle }: DifferState, [event, id, , , [line]]: HfpReport, time: number): boolean {
-  const known = event === 'VP' ? vehicle.get(id) : undefined;
-  return known !== undefined && known.value.line !== line && known.publishedAt >= time;
+function changesLineSince(state: HfpState, { event, vehicle, trip }: HfpReport, time: number): boolean {
+  const known = event === 'VP' ? state.vehicle.get(vehicle.key) : undefined;
+  return known !== undefined && known.value.line !== trip.line && known.publishedAt >= time;
 }
 
 /** At a feed's end, the snapshots that hold its last messages are cut without waiting. */
-export function cutPendingHfp(state: DifferState, options: DiffOptions): Diff[] {
+export function cutPendingHfp(state: HfpState, options: DiffOptions): Diff[] {
   if (state.journeys.size === 0) return [];
   const until = snapshotOf(new FeedTime(state.counters).now * 1000) + CUT_AFTER_SECONDS;
   return diffHfp(state, { reports: [], errors: [], skipped: 0, until }, options);
 }
 
 /** Moves the feed's time on, through every cut on the way for as long as anything is left to cut. */
-function advance(state: DifferState, time: FeedTime, receivedAt: number, options: DiffOptions): Diff[] {
+function advance(state: HfpState, time: FeedTime, receivedAt: number, options: DiffOptions): Diff[] {
   const diffs: Diff[] = [];
   for (let due = time.nextSnapshot; due + CUT_AFTER_SECONDS <= receivedAt; due += SNAPSHOT_SECONDS) {
     if (isIdle(state)) break;
@@ -76,11 +75,11 @@ function advance(state: DifferState, time: FeedTime, receivedAt: number, options
   return diffs;
 }
 
-const isIdle = ({ journeys, stopEvents, vehicle }: DifferState): boolean =>
+const isIdle = ({ journeys, stopEvents, vehicle }: HfpState): boolean =>
   journeys.size + stopEvents.size === 0 && [...vehicle].every(([, { missingSince }]) => missingSince !== null);
 
-/** With no journey heard from there is no snapshot, only news of what has left: an outage stays a gap. */
-function cut(state: DifferState, time: number, options: DiffOptions): Diff {
+/** With no trip heard from there is no snapshot, only an update of what has left: an outage stays a gap. */
+function cut(state: HfpState, time: number, options: DiffOptions): Diff {
   const trips = tripsAt(state, time);
   const diff = new Diff(state, options, { type: trips.length > 0 ? 'snapshot' : 'update', time });
   for (const trip of trips) diff.see('trip', trip);
@@ -89,7 +88,7 @@ function cut(state: DifferState, time: number, options: DiffOptions): Diff {
 
   const silentBefore = time + CUT_AFTER_SECONDS - SILENT_SECONDS;
   diff.sweep('vehicle', ({ publishedAt }) => publishedAt >= silentBefore);
-  forgetJourneys(state, silentBefore);
+  forgetTrips(state, silentBefore);
   forgetStopEvents(state, silentBefore);
   return diff;
 }

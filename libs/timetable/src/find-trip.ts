@@ -1,0 +1,38 @@
+import type { PlannedTrip, Timetable } from './timetable.ts';
+
+/** A timetabled trip on one day. */
+export interface TripMatch {
+  timetable: Timetable;
+  planned: PlannedTrip;
+  serviceDate: string;
+}
+
+export interface TripStart {
+  line: string;
+  direction: number | null;
+  serviceDate: string;
+  /** The first departure, in seconds into the service day. */
+  startSeconds: number;
+}
+
+/** Whether a trip has times of its own to be late against. */
+export const isMeasurable = (trip: PlannedTrip): boolean =>
+  trip.pattern.sequences.length >= 2 && trip.frequencies.length === 0;
+
+export function onlyTripStarting(timetable: Timetable, start: TripStart): PlannedTrip | undefined {
+  const { line, direction, serviceDate, startSeconds } = start;
+  const fitting = timetable
+    .tripsStarting(line, startSeconds)
+    .filter((trip) => direction === null || trip.direction === null || trip.direction === direction)
+    .filter((trip) => timetable.runsOn(trip, serviceDate));
+  return fitting.length === 1 ? fitting[0] : undefined;
+}
+
+/** Finds a trip that is named without an id, in the first timetable where exactly one running that day fits. */
+export function findTripByStart(timetables: readonly Timetable[], start: TripStart): TripMatch | null {
+  for (const timetable of timetables) {
+    const planned = onlyTripStarting(timetable, start);
+    if (planned && isMeasurable(planned)) return { timetable, planned, serviceDate: start.serviceDate };
+  }
+  return null;
+}
