@@ -62,6 +62,26 @@ describe('redactorFor', () => {
     expect(redact('Run linepulse on postgres://linepulse:linepulse@db')).toBe('Run linepulse on postgres://***@db');
   });
 
+  it.each([
+    ['the Redis password', withFeed(`url: ${ROOT}`), { REDIS_URL: 'redis://:admin@cache' }],
+    ['the token', withFeed(`url: ${ROOT}`), { LINEPULSE_TOKEN: 'admin' }],
+    ["a feed's user", withFeed('url: https://admin:swordfish@example.org'), {}],
+    ["a broker's user", withFeed('url: mqtt://example.org', 'username: admin'), {}],
+  ])('hides a common word that is %s only where it stands as a credential', (_, text, env) => {
+    const redact = redactorFor(load(text, env));
+    const sentence = 'Ask the admin of admin.example.org, or open /admin/queues.';
+    expect(redact(sentence)).toBe(sentence);
+    expect(redact('redis://:admin@cache mqtt://admin:x@host ?token=admin Bearer admin {"password":"admin"}')).toBe(
+      'redis://:***@cache mqtt://***:x@host ?token=*** Bearer *** {"password":"***"}',
+    );
+  });
+
+  it("leaves a small number that is a header's value in sentences, unless it is a key", () => {
+    const sentence = '127.0.0.1:1000 sent 1000 trips.';
+    expect(forHeaders({ 'x-page-size': '1000' })(sentence)).toBe(sentence);
+    expect(forHeaders({ 'x-api-key': '1000' })('Who is 1000?')).toBe('Who is ***?');
+  });
+
   it('removes a secret however it is escaped', () => {
     const html = (text: string) => text.replace(/[&<>"']/g, (mark) => `&#${mark.charCodeAt(0)};`);
     const json = (text: string) => JSON.stringify(text).slice(1, -1);

@@ -6,6 +6,11 @@ import { MASK } from './url-keys.ts';
 /** One or two characters guard nothing, and stand in every text. */
 const MIN_SECRET_LENGTH = 3;
 const SHORT_WORD = /^([a-z]{1,7}|\d{1,7})$/;
+/** Hiding one of these in every sentence would garble those, and give the word away. */
+const COMMON_WORD =
+  /^(admin|root|user|guest|test|demo|default|public|password|secret|feed|redis|postgres|linepulse|\d{1,4})$/;
+/** Where a word stands as a credential: in a URL's login, or after `=` or a name such as `password`. */
+const CREDENTIAL = /(?<=(?:=|bearer|key|token|password|secret)["':= ]{0,4})\w+|(?<=\/\/)\w+(?=:\S*@)|\w{1,9}(?=@)/g;
 const QUERY_PARAMETER = /[?&]([^\s?&=]+)=([\w%+-]+(?:[.,/][\w%+-]+)*)/g;
 
 type Span = [start: number, end: number];
@@ -30,6 +35,11 @@ function* spansOfParameters(text: string, names: Set<string>): Generator<Span> {
   }
 }
 
+function* spansOfCredentials(text: string, words: Set<string>): Generator<Span> {
+  if (words.size === 0) return;
+  for (const { 0: word, index } of text.matchAll(CREDENTIAL)) if (words.has(word)) yield [index, index + word.length];
+}
+
 function masked(text: string, spans: Span[]): string {
   let result = '';
   let next = 0;
@@ -42,15 +52,22 @@ function masked(text: string, spans: Span[]): string {
 
 /** Gives a function that removes from any text the secrets of a config, or of a few sources. */
 export function redactorFor(subject: Config | readonly Source[]): (text: string) => string {
-  const { values, parameters } = 'networks' in subject ? secretsOfConfig(subject) : secretsOfSources(subject);
-  const secrets = [...new Set(values.map(lowerCase))].filter((secret) => secret.length >= MIN_SECRET_LENGTH);
+  const { keys, others, parameters } = 'networks' in subject ? secretsOfConfig(subject) : secretsOfSources(subject);
+  const distinct = (all: string[]) =>
+    [...new Set(all.map(lowerCase))].filter(({ length }) => length >= MIN_SECRET_LENGTH);
+  const common = new Set(distinct(others).filter((secret) => COMMON_WORD.test(secret)));
+  const secrets = distinct([...keys, ...others.filter((secret) => !common.has(lowerCase(secret)))]);
   const names = new Set(parameters.map(lowerCase));
-  if (secrets.length + names.size === 0) return (text) => text;
+  if (secrets.length + common.size + names.size === 0) return (text) => text;
 
   return (text) => {
     const spans = readingsOf(text).flatMap((reading) => {
       const lower = lowerCase(reading.text);
-      const found = [...spansOfSecrets(lower, secrets), ...spansOfParameters(lower, names)];
+      const found = [
+        ...spansOfSecrets(lower, secrets),
+        ...spansOfCredentials(lower, common),
+        ...spansOfParameters(lower, names),
+      ];
       return found.map(([start, end]): Span => [reading.origin(start), reading.origin(end)]);
     });
     return masked(text, spans);

@@ -9,30 +9,36 @@ export const isSecretHeader = (name: string, value: string): boolean =>
   !PUBLIC_HEADER.test(name) && (isCredentialName(name) || !PUBLIC_VALUE.test(value));
 
 /** A server may echo the whole value, the token after `Bearer`, one cookie, or what `Basic` encodes. */
-function headerSecrets(name: string, value: string): string[] {
-  if (!isSecretHeader(name, value)) return [];
+function addHeader({ keys, others }: Secrets, name: string, value: string): void {
+  if (!isSecretHeader(name, value)) return;
   const [, scheme = '', credential = ''] = /^([a-z-]+)\s+(\S+)$/i.exec(value) ?? [];
   const assigned = [...value.matchAll(/=\s*"?([^\s=;,"][^\s;,"]*)/g)].map(([, part = '']) => part);
   const login = /^basic$/i.test(scheme) ? Buffer.from(credential, 'base64').toString() : '';
-  return [value, credential, ...assigned, login, ...login.split(/:(.*)/)];
+  const [user = '', password = ''] = login.split(/:(.*)/);
+  // A user name without a password is itself the key.
+  (isCredentialName(name) ? keys : others).push(value, credential, ...assigned, login, password || user);
+  others.push(user);
 }
 
 export interface Secrets {
-  /** Removed wherever they stand. */
-  values: string[];
+  /** What a publisher is given as a key, and may quote anywhere. */
+  keys: string[];
+  /** User names, other headers, and Linepulse's own passwords. */
+  others: string[];
   /** Names of query parameters. A harmless-looking value, as in `format=json`, is removed only inside a URL. */
   parameters: string[];
 }
 
 export function secretsOfSources(sources: readonly Source[]): Secrets {
-  const secrets: Secrets = { values: [], parameters: [] };
+  const secrets: Secrets = { keys: [], others: [], parameters: [] };
   for (const { location, headers } of sources) {
-    secrets.values.push(...Object.entries(headers).flatMap(([name, value]) => headerSecrets(name, value)));
+    for (const [name, value] of Object.entries(headers)) addHeader(secrets, name, value);
     if (!location.includes('://')) continue;
-    if (!URL.canParse(location)) secrets.values.push(location);
+    if (!URL.canParse(location)) secrets.keys.push(location);
     else {
       rewriteUrl(new URL(location), ({ place, name, value, isKey }) => {
-        if (isKey) secrets.values.push(value, percentDecode(value), percentDecode(value.replaceAll('+', ' ')));
+        const kind = place === 'user' ? secrets.others : secrets.keys;
+        if (isKey) kind.push(value, percentDecode(value), percentDecode(value.replaceAll('+', ' ')));
         if (place === 'query' && name) secrets.parameters.push(name);
         return value;
       });
@@ -49,9 +55,10 @@ function sourcesOf(feed: FeedConfig): Source[] {
 export function secretsOfConfig({ networks, server, secrets }: Config): Secrets {
   const feeds = networks.flatMap((network) => network.feeds);
   const found = secretsOfSources([...feeds.flatMap(sourcesOf), ...networks.flatMap(({ gtfs }) => gtfs ?? [])]);
-  const logins = feeds.flatMap((feed) => (feed.kind === 'mqtt' ? [feed.username, feed.password] : []));
-  const stated = [...logins, server.token, ...secrets].filter((secret) => secret !== null);
-  return { ...found, values: [...found.values, ...stated] };
+  const logins = feeds.filter((feed) => feed.kind === 'mqtt');
+  found.keys.push(...logins.flatMap(({ password }) => password ?? []));
+  found.others.push(...logins.flatMap(({ username }) => username ?? []), server.token ?? '', ...secrets);
+  return found;
 }
 
 /** The passwords in the URLs of Redis and PostgreSQL, which need not be URLs that `new URL` accepts. */
