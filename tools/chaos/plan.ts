@@ -13,7 +13,7 @@ export const MOMENTS = {
   'storing a shard': { role: 'aggregator', texts: [COMMIT, 'shard-cursor'] },
   'writing a window': { role: 'aggregator', texts: ['INSERT INTO window_spans'] },
   'merging visits': { role: 'aggregator', texts: ['INSERT INTO observed_trips'] },
-  'letting a window go': { role: 'aggregator', texts: [COMMIT, ':samples:', '\x03DEL'] },
+  'letting a window go': { role: 'aggregator', texts: [COMMIT, ':samples:', '\nDEL'] },
   'ending a transaction': { role: 'aggregator', texts: ['COMMIT'] },
   'trimming the outbox': { role: 'aggregator', texts: [COMMIT, 'outbox-rows', 'XDEL'] },
   'trimming the archive': { role: 'archiver', texts: [COMMIT, 'archive:status'] },

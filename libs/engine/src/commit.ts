@@ -1,9 +1,8 @@
 import { at } from '@linepulse/base';
-import { CommandList } from './command-list.ts';
 import type { RedisClient } from './connection.ts';
 import { type Argument, script } from './script.ts';
 
-// ARGV: the fences as JSON, then a `CommandList`. All keys share one hash tag.
+// ARGV: the fences and the size of each command as JSON, then the commands. All keys share one hash tag.
 // A script has no rollback, so every fence is checked before the first write.
 const runPlan = script<1 | null>(`
 local plan = cjson.decode(ARGV[1])
@@ -17,14 +16,9 @@ for _, fence in ipairs(plan.lengths) do
   if redis.call(fence[1], fence[2]) ~= fence[3] then return nil end
 end
 local call, unpack, place = redis.call, unpack, 2
-while place <= #ARGV do
-  local parts = tonumber(ARGV[place])
-  if parts then
-    call(unpack(ARGV, place + 1, place + parts))
-  else
-    for _, command in ipairs({ cmsgpack.unpack(ARGV[place]) }) do call(unpack(command)) end
-  end
-  place = place + 1 + (parts or 0)
+for _, size in ipairs(plan.sizes) do
+  call(unpack(ARGV, place, place + size - 1))
+  place = place + size
 end
 return 1`);
 
@@ -41,7 +35,9 @@ export class Commit {
   readonly #entries: [key: string, id: string][] = [];
   readonly #lengths: [command: 'LLEN' | 'STRLEN', key: string, length: number][] = [];
   readonly #attached = new Map<string, Buffer>();
-  readonly #commands = new CommandList();
+  /** One after another, and how many parts each has. */
+  readonly #commands: Argument[] = [];
+  readonly #sizes: number[] = [];
 
   /** Commit only if a hash's field still has this value; null means absent. */
   expect(key: string, field: string, value: string | null): this {
@@ -83,7 +79,8 @@ export class Commit {
 
   /** Any command whose first argument is its only key. */
   add(name: string, key: string, ...args: Argument[]): this {
-    this.#commands.add(name, this.#named(key), args);
+    this.#commands.push(name, this.#named(key), ...args);
+    this.#sizes.push(2 + args.length);
     return this;
   }
 
@@ -98,10 +95,10 @@ export class Commit {
   /** False if a fence did not hold, and nothing was written. */
   async run(redis: RedisClient): Promise<boolean> {
     await Promise.all([...this.#attached].map(([key, value]) => redis.set(key, value, 'EX', UNCLAIMED_SECONDS)));
-    const fences = JSON.stringify({ fields: this.#fields, entries: this.#entries, lengths: this.#lengths });
+    const plan = { fields: this.#fields, entries: this.#entries, lengths: this.#lengths, sizes: this.#sizes };
     // A cluster that is moving the slot must refuse the whole script, so it is told of every key. One routes it.
     const keys = redis.isCluster ? [...new Set(this.#keys)] : this.#keys.slice(0, 1);
-    return (await runPlan(redis, keys, [fences, ...this.#commands.toArguments()])) !== null;
+    return (await runPlan(redis, keys, [JSON.stringify(plan), ...this.#commands])) !== null;
   }
 
   #named(key: string): string {
