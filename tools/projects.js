@@ -50,7 +50,7 @@ function resolve(workspace, from, specifier) {
   if (specifier.startsWith('.')) return join(dirname(from), specifier);
   if (!specifier.startsWith('@linepulse/')) return null;
   try {
-    return relative(workspace, require.resolve(specifier, { paths: [workspace] }));
+    return relative(workspace, createRequire(join(workspace, 'package.json')).resolve(specifier));
   } catch {
     return null;
   }

@@ -15,6 +15,8 @@ describe('a live vehicle', () => {
     lineName: null,
     direction: null,
     headsign: null,
+    occupancy: null,
+    occupancyPercent: null,
   };
   const tripless = { tripId: null, tripKey: null, stop: null, stopName: null, delay: null, time: null };
   const report = (lon: number): Vehicle => ({
