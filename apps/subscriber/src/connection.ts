@@ -4,7 +4,7 @@ import type { InputError } from '@linepulse/base';
 import type { MqttFeed } from '@linepulse/config';
 import { connect, ErrorWithSubackPacket, type MqttClient } from 'mqtt';
 import { connectionError, subscriptionRefused } from './errors.ts';
-import type { Settings } from './settings.ts';
+import { DEFAULT_SETTINGS, type Settings } from './settings.ts';
 
 /** A broker that answers no ping is given up after one and a half times this. */
 const KEEPALIVE_SECONDS = 10;
@@ -131,5 +131,24 @@ export class Connection {
     if (!client) return;
     client.removeAllListeners('connect');
     this.#closing = sleep(LINGER_MS).then(() => client.end(true));
+  }
+}
+
+/** Whether a feed's broker sends a message within some seconds of subscribing. Throws if it cannot be subscribed to. */
+export async function hearOnce(feed: MqttFeed, waitSeconds: number): Promise<boolean> {
+  let connection: Connection | undefined;
+  try {
+    return await new Promise((resolve, reject) => {
+      const settings = { ...DEFAULT_SETTINGS, firstSilenceMs: waitSeconds * 1000 };
+      connection = new Connection(feed, settings, {
+        onMessage: () => resolve(true),
+        onSubscribed() {},
+        onFailure: reject,
+        onSilence: () => resolve(false),
+      });
+      connection.listenTo(feed.topics);
+    });
+  } finally {
+    await connection?.close();
   }
 }

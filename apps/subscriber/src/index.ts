@@ -8,7 +8,7 @@ import type { Role } from '@linepulse/pipeline';
 import { DEFAULT_SETTINGS, type Settings } from './settings.ts';
 import { subscribe } from './subscription.ts';
 
-export { hearOnce } from './hear-once.ts';
+export { hearOnce } from './connection.ts';
 
 export const subscriberWith =
   (settings: Partial<Settings>): Role =>

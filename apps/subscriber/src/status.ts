@@ -11,10 +11,7 @@ import {
 } from '@linepulse/pipeline';
 import type { MessageBuffer } from './buffer.ts';
 
-/**
- * What a replica has to say about a feed. It waits here until Redis takes it, and only what has changed is written, so that a
- * standby overwrites nothing.
- */
+/** What a replica has to say about a feed, until Redis takes it. Only changes go, so a standby overwrites nothing. */
 export class Status {
   #changed: Partial<SourceStatus> = {};
   #counts = new Map<string, number>();

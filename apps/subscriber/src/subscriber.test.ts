@@ -1,5 +1,6 @@
-import { range } from '@linepulse/base';
+import { at, range } from '@linepulse/base';
 import type { MqttFeed } from '@linepulse/config';
+import { HfpReader } from '@linepulse/formats/hfp';
 import { toSeconds } from '@linepulse/model';
 import { OFFSET, peekInbox, type Runtime, type RuntimeOptions, readSourceStatus } from '@linepulse/pipeline';
 import { makeCertificate } from '@linepulse/tools/testing/certificates';
@@ -10,10 +11,12 @@ import { testConfig, testNetwork, useRuntimes } from '@linepulse/tools/testing/r
 import { startRedisCluster } from '@linepulse/tools/testing/services/redis';
 import { startTcpGate } from '@linepulse/tools/testing/tcp-gate';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
-import { Appender } from './appender.ts';
+import { MessageBuffer } from './buffer.ts';
 import { Connection } from './connection.ts';
 import { subscriberWith } from './index.ts';
+import { Sender } from './sender.ts';
 import { DEFAULT_SETTINGS } from './settings.ts';
+import { Status } from './status.ts';
 import { TopicShare } from './topic-share.ts';
 
 const runtimes = useRuntimes();
@@ -214,17 +217,19 @@ describe('a batch', () => {
   it('is appended once when the reply to it was lost, and again works after Redis was emptied', async () => {
     const runtime = await runtimes.open();
     const { broker } = runtime;
-    const outgoing = (number: number) => ({
-      number,
-      batch: { reports: [], errors: [], skipped: number, until: 0 },
-      receivedAtMs: 0,
-      alongside: () => {},
-    });
-    await new Appender(broker, REF, 'one').append(outgoing(1));
-    const unaware = new Appender(broker, REF, 'one');
-    await unaware.append(outgoing(1));
-    await broker.redis.del(broker.keys('city').named('feed:hfp:appended:one'));
-    await unaware.append(outgoing(2));
-    expect((await inbox(runtime)).map(({ skipped }) => skipped)).toEqual([1, 2]);
+    const buffer = new MessageBuffer(2 ** 20);
+    const sender = new Sender(runtime, REF, new HfpReader('UTC'), buffer, new Status(runtime, REF));
+    const hear = ({ topic, body }: ReturnType<typeof hfpMessage>) => buffer.add(Date.now(), topic, Buffer.from(body));
+    const messages = fleet(2);
+    hear(at(messages, 0));
+    // The nudge follows the commit, so this fails a batch that is stored already.
+    vi.spyOn(broker, 'nudge').mockRejectedValueOnce(new Error('No reply'));
+    await expect(sender.send()).rejects.toThrow('No reply');
+    await sender.send();
+    await broker.redis.del(await broker.redis.keys(broker.keys('city').named('feed:hfp:appended:*')));
+    hear(at(messages, 1));
+    await sender.send();
+    expect(await vehiclesInInbox(runtime)).toEqual(ids(2));
+    expect((await readSourceStatus(broker, REF)).polls).toEqual({ accepted: 2 });
   });
 });

@@ -1,6 +1,7 @@
 import { messageOf } from '@linepulse/base';
 import type { MqttFeed, NetworkConfig } from '@linepulse/config';
 import { every } from '@linepulse/engine';
+import { HfpReader } from '@linepulse/formats/hfp';
 import type { Running, Runtime } from '@linepulse/pipeline';
 import { MessageBuffer } from './buffer.ts';
 import { Connection } from './connection.ts';
@@ -16,7 +17,7 @@ export function subscribe(runtime: Runtime, network: NetworkConfig, feed: MqttFe
   const name = `${network.id}/${feed.id}`;
   const buffer = new MessageBuffer(settings.maxBufferBytes);
   const status = new Status(runtime, ref);
-  const sender = new Sender(runtime, { network, ref, buffer, status });
+  const sender = new Sender(runtime, ref, new HfpReader(network.timeZone), buffer, status);
   const share = new TopicShare(broker, ref, feed.topics, settings.leaseRoundMs);
   const connection = new Connection(feed, settings, {
     onMessage: (topic, payload) => buffer.add(clock(), topic, payload),

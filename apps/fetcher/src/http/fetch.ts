@@ -143,14 +143,9 @@ async function withDeadline<Result>(request: HttpRequest, work: (signal: AbortSi
   signal?.throwIfAborted();
   const controller = new AbortController();
   const cancel = () => controller.abort(signal?.reason);
-  const expire = () =>
-    controller.abort(
-      new InputError(
-        'timeout',
-        `${host} did not finish its answer within ${timeoutSeconds} s.`,
-        'The server or the connection is too slow. Tell the publisher if this lasts.',
-      ),
-    );
+  const message = `${host} did not finish its answer within ${timeoutSeconds} s.`;
+  const advice = 'The server or the connection is too slow. Tell the publisher if this lasts.';
+  const expire = () => controller.abort(new InputError('timeout', message, advice));
   // undici notices an abort only once it has connected.
   const aborted = new Promise<never>((_, reject) => {
     controller.signal.addEventListener('abort', () => reject(controller.signal.reason));

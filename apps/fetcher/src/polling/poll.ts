@@ -9,6 +9,7 @@ import {
   openFeed,
   packSnapshot,
 } from '@linepulse/formats/gtfs-realtime';
+import type { Reject } from '@linepulse/model';
 import {
   appendToInbox,
   archiveIn,
@@ -141,17 +142,10 @@ async function storeBody(task: Poll, polled: PollState, body: RawBody, receivedA
   const findings = [brokenClockFinding(next.feedClock) ?? [], accepted.findings].flat();
   const review = redactReview({ findings, matchedShare, plannedShare }, redact);
   // Dead letters quote the feed, and a feed may repeat its key.
-  const rejects = accepted.snapshot.rejects.map((each) => ({
-    ...each,
-    id: redact(each.id),
-    detail: redact(each.detail),
-  }));
-  const snapshot = { ...accepted.snapshot, rejects };
-  const commit = pollCommit(task, next, verdict, {
-    acceptedAtMs: receivedAtMs,
-    snapshotTime: snapshot.time,
-    ...review,
-  });
+  const redactReject = (reject: Reject) => ({ ...reject, id: redact(reject.id), detail: redact(reject.detail) });
+  const snapshot = { ...accepted.snapshot, rejects: accepted.snapshot.rejects.map(redactReject) };
+  const status = { acceptedAtMs: receivedAtMs, snapshotTime: snapshot.time, ...review };
+  const commit = pollCommit(task, next, verdict, status);
   const timetableIds = timetables.map(({ id }) => id);
   const record = { feed: ref.feed, format: 'gtfs-realtime', time: snapshot.time, receivedAtMs, timetableIds } as const;
   await archiveIn(commit, runtime, ref.network, record, forArchive);

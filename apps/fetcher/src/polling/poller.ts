@@ -4,9 +4,8 @@ import { getOrCreate } from '@linepulse/base';
 import { every, together, withLease } from '@linepulse/engine';
 import { type FeedRef, isNewestConfig, type Role, type Runtime } from '@linepulse/pipeline';
 import { HostBudget, hostOf } from './host-budget.ts';
-import { tickMs } from './pacing.ts';
 import { type Poll, poll } from './poll.ts';
-import { addressOf, newPollState, notBeforeMs, POLL_STATE_FIELD, type PollState } from './poll-state.ts';
+import { addressOf, newPollState, notBeforeMs, POLL_STATE_FIELD, type PollState, tickMs } from './poll-state.ts';
 import { nameOf, polledFeedsOf, reconcileSchedulers } from './schedulers.ts';
 
 const RECONCILE_EVERY_MS = 5_000;

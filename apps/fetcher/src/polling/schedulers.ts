@@ -2,7 +2,7 @@ import type { Config } from '@linepulse/config';
 import { Commit } from '@linepulse/engine';
 import { type Broker, type FeedRef, OFFSET, type Runtime } from '@linepulse/pipeline';
 import type { JobSchedulerJson, Queue } from 'bullmq';
-import { startDelayMs, tickMs } from './pacing.ts';
+import { startDelayMs, tickMs } from './poll-state.ts';
 
 const OVERDUE_AFTER_MS = 3_000;
 

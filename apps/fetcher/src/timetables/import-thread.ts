@@ -22,11 +22,9 @@ let lastImport: Promise<unknown> = Promise.resolve();
 /** Imports beside the polls, and one timetable at a time, so that several networks do not add up their memory. */
 export function importInThread(path: string, onProgress: (fraction: number) => void, signal: AbortSignal) {
   const imported = lastImport.then(() => runThread(path, onProgress, signal));
-  lastImport = imported.then(ignore, ignore);
+  lastImport = Promise.allSettled([imported]).then(() => {});
   return imported;
 }
-
-const ignore = () => {};
 
 async function runThread(path: string, onProgress: (fraction: number) => void, signal: AbortSignal): Promise<Imported> {
   signal.throwIfAborted();

@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { backoffSeconds, cadenceSeconds, startDelayMs, tickMs, trustsValidators } from './pacing.ts';
+import { backoffSeconds, cadenceSeconds, startDelayMs, tickMs, trustsValidators } from './poll-state.ts';
 
 it.each([
   { behaviour: 'lets a set interval win', interval: 2, maxAge: 60, expected: 2 },
