@@ -56,5 +56,8 @@ export function presenterOf<Entity extends string, Key extends string, List exte
   type Present = (value: ValueOf<List>) => { entity: Entity } & Record<Key, string> & ShownOf<List>;
   const source = `(value) => ({ entity: '${entity}', ${keyName}: value.key, ${shownMembers(list, 'value')} })`;
   let present: Present | undefined;
-  return (value: ValueOf<List>) => (present ??= compile<Present>(source, { isoTime }))(value);
+  return (value: ValueOf<List>) => {
+    present ??= compile<Present>(source, { isoTime });
+    return present(value);
+  };
 }

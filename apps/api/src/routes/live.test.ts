@@ -83,6 +83,14 @@ describe('trips and vehicles', () => {
     expect(rows[0]).toMatchObject({ tripId: `'-a,"b"\nc`, stopName: "'=1+1", delay: '-30', startTime: '' });
     expect(await (await api.fetch('alerts?format=csv')).text()).toMatch(/^entity,id,header.*feed\r\n$/);
   });
+
+  it('give a vehicle its occupancy, in CSV after the columns that it had', async () => {
+    const full = aVehicle('full', { occupancy: 'FULL', occupancyPercent: 104 });
+    const { api } = await cityWith({ vehicles: [full, aVehicle('unknown')] });
+    const [header, ...rows] = (await (await api.fetch('vehicles?format=csv')).text()).trim().split('\r\n');
+    expect(header).toMatch(/^entity,id,label,.*,delay,time,feed,occupancy,occupancyPercent$/);
+    expect(rows.map((row) => row.split(',').slice(-2).join())).toEqual(['FULL,104', ',']);
+  });
 });
 
 describe('alerts', () => {

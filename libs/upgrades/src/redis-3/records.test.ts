@@ -41,7 +41,7 @@ it('keeps entries, their ids and the counts of waiting bytes, wherever it is kil
   const server = await startRedis();
   const redis = new Redis(server.url);
   onTestFinished(() => redis.quit().then(server.stop));
-  const change = { entity: 'vehicle', kind: 'added', value: aVehicle(), from: null };
+  const change = { entity: 'vehicle', kind: 'added', value: aVehicle('v1'), from: null };
   const { encode, decode } = inCells<unknown>(BATCH);
   const unlabelled = compressed({ decode, encode: (batch) => encode(batch).subarray(labelOf(BATCH).length) });
   const batch = unlabelled.encode({ changes: [change], departed: [], passages: [] });
