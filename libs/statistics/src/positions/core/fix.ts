@@ -1,7 +1,7 @@
 import { type Field, field, OCCUPANCIES, type ValueOf, VEHICLE, type Vehicle } from '@linepulse/model';
 
 /** How a value lies in a fix: as a signed, big-endian whole number, of which the lowest stands for null. */
-export interface Slot<Value> {
+interface Slot<Value> {
   bytes: number;
   write(to: Buffer, offset: number, value: Value | null): void;
   read(from: Buffer, offset: number): Value | null;

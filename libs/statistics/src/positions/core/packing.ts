@@ -1,23 +1,32 @@
-import { getOrCreate } from '@linepulse/base';
-import { floorTo, MINUTE, type Vehicle } from '@linepulse/model';
-import { FIX_NAMES, type Position, type PositionHead, SLOTS, type Slot } from './fix.ts';
+import { compile, floorTo, MINUTE, type Vehicle } from '@linepulse/model';
+import { FIX_NAMES, type Position, type PositionHead, SLOTS } from './fix.ts';
 
 const lengthOf = (names: typeof FIX_NAMES): number => names.reduce((sum, name) => sum + SLOTS[name].bytes, 1);
 const FIX_BYTES = lengthOf(FIX_NAMES);
-const LAYOUT = FIX_NAMES.map((name, index) => ({
-  name,
-  slot: SLOTS[name] as Slot<unknown>,
-  offset: lengthOf(FIX_NAMES.slice(0, index)),
-}));
+const offsetOf = (index: number): number => lengthOf(FIX_NAMES.slice(0, index));
 
-/** Completes `head` in place, as a copy of it would cost more than all the rest. */
-function filled(head: PositionHead, read: (part: (typeof LAYOUT)[number]) => unknown): Position {
-  for (const part of LAYOUT) (head as Record<string, unknown>)[part.name] = read(part);
-  return head as Position;
-}
+// Written out from the list, as a loop over it would add a twentieth to the cost of an HFP message.
+const HEAD = 'time: head.time, feed: head.feed, vehicle: head.vehicle, line: head.line, tripKey: head.tripKey';
 
-/** @param vehicle one that has coordinates */
-export const positionOf = (head: PositionHead, vehicle: Vehicle): Position => filled(head, ({ name }) => vehicle[name]);
+/** The vehicle must have coordinates. */
+export const positionOf = compile<(head: PositionHead, vehicle: Vehicle) => Position>(
+  `(head, vehicle) => ({ ${HEAD}, ${FIX_NAMES.map((name) => `${name}: vehicle.${name}`)} })`,
+);
+
+const writes = FIX_NAMES.map((name, index) => `SLOTS.${name}.write(to, start + ${offsetOf(index)}, position.${name})`);
+const writeFix = compile<(to: Buffer, start: number, position: Position) => void>(
+  `(to, start, position) => (${writes})`,
+  { SLOTS },
+);
+
+const reads = FIX_NAMES.map(
+  (name, index) =>
+    `${name}: ${offsetOf(index)} < fixBytes ? SLOTS.${name}.read(from, start + ${offsetOf(index)}) : null`,
+);
+const readFix = compile<(head: PositionHead, from: Buffer, start: number, fixBytes: number) => Position>(
+  `(head, from, start, fixBytes) => ({ ${HEAD}, ${reads} })`,
+  { SLOTS },
+);
 
 /** Some positions of one vehicle on one trip in one minute. The fixes are in base64, in any order. */
 export type PackedPositions = [
@@ -40,18 +49,18 @@ const belongTogether = (a: Position, b: Position): boolean =>
   a.feed === b.feed;
 
 export function packPositions(positions: readonly Position[]): PackedPositions[] {
-  const groupsByVehicle = new Map<string, [Position, ...Position[]][]>();
+  const groups: [Position, ...Position[]][] = [];
+  const latestOf = new Map<string, number>();
   for (const position of positions) {
-    const groups = getOrCreate(groupsByVehicle, position.vehicle, () => []);
-    const group = groups.at(-1);
+    const group = groups[latestOf.get(position.vehicle) ?? groups.length];
     if (group && belongTogether(group[0], position)) group.push(position);
-    else groups.push([position]);
+    else latestOf.set(position.vehicle, groups.push([position]) - 1);
   }
-  return [...groupsByVehicle.values()].flat().map((group) => {
+  return groups.map((group) => {
     const fixes = Buffer.allocUnsafe(group.length * FIX_BYTES);
     group.forEach((position, index) => {
       fixes[index * FIX_BYTES] = position.time - floorTo(position.time, MINUTE);
-      for (const { name, slot, offset } of LAYOUT) slot.write(fixes, index * FIX_BYTES + offset, position[name]);
+      writeFix(fixes, index * FIX_BYTES, position);
     });
     const [{ feed, vehicle, line, tripKey, time }] = group;
     return [feed, vehicle, line, tripKey, floorTo(time, MINUTE), fixes.toString('base64'), FIX_BYTES];
@@ -66,9 +75,8 @@ export function unpackPositions(rows: StoredFixes[], minute: number, from: numbe
   for (const { feed, vehicle, line, tripKey, fixes, fixBytes } of rows) {
     for (let start = 0; start < fixes.length; start += fixBytes) {
       const time = minute + fixes.readUInt8(start);
-      if (time < from || time >= to) continue;
-      const head = { time, feed, vehicle, line, tripKey };
-      positions.push(filled(head, ({ slot, offset }) => (offset < fixBytes ? slot.read(fixes, start + offset) : null)));
+      if (time >= from && time < to)
+        positions.push(readFix({ time, feed, vehicle, line, tripKey }, fixes, start, fixBytes));
     }
   }
   return positions.sort((a, b) => a.time - b.time);
