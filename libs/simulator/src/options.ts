@@ -19,6 +19,7 @@ export interface FeedOptions {
   /** Whether a position carries its stop, stop sequence and stop status. */
   sendStopStatus: boolean;
   sendSpeed: boolean;
+  sendOccupancy: boolean;
 }
 
 export interface CityOptions extends FeedOptions {
@@ -48,6 +49,7 @@ const DEFAULTS: Omit<CityOptions, 'vehicles'> = {
   dropoutShare: 0,
   sendStopStatus: true,
   sendSpeed: true,
+  sendOccupancy: true,
 };
 
 function checkCount(name: string, count: number, least: number, most: number): void {

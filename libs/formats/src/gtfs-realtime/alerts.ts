@@ -1,9 +1,9 @@
 import { createHash } from 'node:crypto';
 import { type Alert, type AlertSelector, parseStartDate } from '@linepulse/model';
 import bindings, { type transit_realtime as Rt } from 'gtfs-realtime-bindings';
-import { checkedId, instant, sent } from './decode/values.ts';
-import { countBy } from './repeats.ts';
-import { canonicalStartTime } from './trips/start.ts';
+import { checkedId, instant, sent } from './decode/messages.ts';
+import { canonicalStartTime } from './trips/identify.ts';
+import { countBy } from './trips/trip-list.ts';
 
 const { Cause, Effect, SeverityLevel } = bindings.transit_realtime.Alert;
 

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { importTimetable } from '@linepulse/timetable';
 import { corpusFeeds, corpusIsAbsent, corpusPath, expectedRows } from '@linepulse/tools/testing/corpus';
+import bindings from 'gtfs-realtime-bindings';
 import { describe, expect, it } from 'vitest';
 import { openFeed } from './feed.ts';
 import { readSnapshot } from './snapshot.ts';
@@ -34,6 +35,24 @@ describe.skipIf(corpusIsAbsent)('real feeds', () => {
       expect(comparable(snapshot.trips)).toEqual(comparable(expectedRows(`${name}.trips`)));
     },
   );
+
+  it("gives Halifax's vehicles the occupancy that the bindings give", () => {
+    const body = readFileSync(corpusPath('snapshots', 'halifax/VehiclePositions.pb'));
+    const { FeedMessage } = bindings.transit_realtime;
+    const { entity } = FeedMessage.toObject(FeedMessage.decode(body), { enums: String });
+    const feed = openFeed(body);
+    const { vehicles } = readSnapshot(feed, feed.headerTime ?? 0, []).snapshot;
+    expect(vehicles.filter(({ occupancy }) => occupancy !== null).length).toBeGreaterThan(50);
+    for (const { key, occupancy, occupancyPercent } of vehicles) {
+      const { vehicle } = entity.find(
+        (each: { vehicle: { vehicle: { id: string } } }) => each.vehicle.vehicle.id === key,
+      );
+      expect([occupancy, occupancyPercent]).toEqual([
+        vehicle.occupancyStatus ?? null,
+        vehicle.occupancyPercentage ?? null,
+      ]);
+    }
+  });
 
   it('reads every snapshot without an error, and accounts for every entity', () => {
     for (const path of corpusFeeds().filter((file) => file.startsWith(corpusPath('snapshots')))) {

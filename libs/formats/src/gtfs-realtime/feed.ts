@@ -1,10 +1,12 @@
 import { crc32, gunzipSync } from 'node:zlib';
-import { InputError } from '@linepulse/base';
-import { cutShort, notAFeed, tooLarge } from './decode/bad-bodies.ts';
+import { at, InputError, messageOf } from '@linepulse/base';
+import bindings from 'gtfs-realtime-bindings';
+import { cutShort, notAFeed, tooLarge, tooManyEntities } from './decode/bad-bodies.ts';
 import { openJson } from './decode/json.ts';
-import type { Envelope } from './decode/messages.ts';
-import { openProtobuf } from './decode/protobuf.ts';
-import { FEED_LIMITS } from './limits.ts';
+import { type Entity, type Envelope, instant, missingField, type TripMessage } from './decode/messages.ts';
+import { tripReaderOf } from './decode/trip-reader.ts';
+import { bytesTag, varintTag, Wire } from './decode/wire.ts';
+import { FEED_LIMITS, megabytes } from './limits.ts';
 
 /** One poll of a GTFS-Realtime feed, with its entities not yet decoded. */
 export interface Feed extends Omit<Envelope, 'isDifferential'> {
@@ -47,4 +49,96 @@ function gunzip(body: Buffer): Buffer {
     if (code === 'Z_BUF_ERROR') throw cutShort();
     throw new InputError('malformed-gzip', 'The body is gzip, but damaged.', 'If this goes on, tell the publisher.');
   }
+}
+
+const { Alert, FeedHeader, VehiclePosition } = bindings.transit_realtime;
+
+type Header = Pick<Envelope, 'headerTime' | 'isDifferential'>;
+
+/** Steps over the entities without decoding them. Returns null if the body is not a protobuf feed at all. */
+function openProtobuf(body: Buffer): Envelope | null {
+  const wire = new Wire(body);
+  const entityOffsets: number[] = [];
+  let header: Header | null = null;
+  try {
+    while (wire.hasField(body.length) && entityOffsets.length <= FEED_LIMITS.entities) {
+      const tag = wire.readVarint();
+      if (tag === bytesTag(2)) entityOffsets.push(wire.pos);
+      if (tag === bytesTag(1)) header = readHeader(wire, wire.fieldEnd(body.length));
+      else wire.skipField(tag, body.length);
+    }
+  } catch {
+    if (!header) return null;
+    if (wire.pos >= body.length) throw cutShort();
+    throw new InputError(
+      'malformed-protobuf',
+      `The body starts as GTFS-Realtime, but is damaged at byte ${wire.pos} of ${body.length}.`,
+      'Check that nothing on the way treats it as text or adds to it.',
+    );
+  }
+  if (!header) return null;
+  if (entityOffsets.length > FEED_LIMITS.entities) throw tooManyEntities();
+  const readTrip = tripReaderOf(wire);
+  return {
+    format: 'protobuf',
+    ...header,
+    entityCount: entityOffsets.length,
+    entity: (index) => readEntity(wire, at(entityOffsets, index), readTrip),
+  };
+}
+
+/** The version is required, but nothing depends on it, so a header with only a time will do. */
+function readHeader(wire: Wire, end: number): Header {
+  const header: Header = { headerTime: null, isDifferential: false };
+  let hasVersion = false;
+  while (wire.hasField(end)) {
+    const tag = wire.readVarint();
+    hasVersion ||= tag === bytesTag(1);
+    if (tag === varintTag(2)) header.isDifferential = wire.readInt32() === FeedHeader.Incrementality.DIFFERENTIAL;
+    else if (tag === varintTag(3)) header.headerTime = instant(wire.readVarint());
+    else wire.skipField(tag, end);
+  }
+  if (!hasVersion && header.headerTime === null) throw missingField('gtfs_realtime_version');
+  return header;
+}
+
+function readEntity(wire: Wire, offset: number, readTrip: (end: number) => TripMessage): Entity {
+  wire.pos = offset;
+  const end = wire.fieldEnd(wire.length);
+  const entity: Entity = { id: null, isDeleted: false, trip: null, vehicle: null, alert: null };
+  while (wire.hasField(end)) {
+    const tag = wire.readVarint();
+    if (tag === bytesTag(1)) entity.id = wire.readId(end) ?? '';
+    else if (tag === varintTag(2)) entity.isDeleted = wire.readBoolean();
+    else if (tag === bytesTag(3)) entity.trip = deferred(wire, end, readTrip);
+    else if (tag === bytesTag(4)) entity.vehicle = deferred(wire, end, withBindings(wire, VehiclePosition));
+    else if (tag === bytesTag(5)) entity.alert = deferred(wire, end, withBindings(wire, Alert));
+    else wire.skipField(tag, end);
+  }
+  return entity;
+}
+
+/** Steps over a part of an entity, and returns the means to read it later. */
+function deferred<Part>(wire: Wire, entityEnd: number, read: (end: number) => Part): () => Part {
+  const end = wire.fieldEnd(entityEnd);
+  const start = wire.pos;
+  wire.pos = end;
+  return () => {
+    if (end - start > FEED_LIMITS.entityBytes) {
+      throw new InputError('entity-too-large', `It is larger than the limit of ${megabytes(FEED_LIMITS.entityBytes)}.`);
+    }
+    wire.pos = start;
+    return read(end);
+  };
+}
+
+function withBindings<Part>(wire: Wire, type: { decode(bytes: Uint8Array): Part }) {
+  return (end: number): Part => {
+    try {
+      return type.decode(wire.buf.subarray(wire.pos, end));
+    } catch (error) {
+      const field = /^missing required '(\w+)'/.exec(messageOf(error))?.[1];
+      throw field ? missingField(field) : error;
+    }
+  };
 }

@@ -1,7 +1,9 @@
-import type { VehicleSpec } from '@linepulse/tools/testing/feeds';
+import { feedBody, type VehicleSpec } from '@linepulse/tools/testing/feeds';
 import { march, readFeed } from '@linepulse/tools/testing/snapshots';
 import { timetableFrom } from '@linepulse/tools/testing/timetables';
 import { describe, expect, it } from 'vitest';
+import { openFeed } from './feed.ts';
+import { readSnapshot } from './snapshot.ts';
 
 const time = march('08:05');
 const timetable = await timetableFrom({ calls: { t1: 'A 08:00, B 08:10', night: 'A 25:10, B 25:20' } });
@@ -42,6 +44,35 @@ describe('a position', () => {
 
   it.each<VehicleSpec>([{ lat: 0 }, { time: time - 600 }, { time: time + 60 }])('is kept with %o', (edge) => {
     expect(keysOf({ ...HERE, ...edge })).toEqual(['v7']);
+  });
+});
+
+describe('occupancy', () => {
+  const vehiclesIn = (body: Buffer) => readSnapshot(openFeed(body), time, []).snapshot.vehicles;
+  const inJson = (vehicle: object) =>
+    vehiclesIn(Buffer.from(JSON.stringify({ header: {}, entity: [{ id: 'v', vehicle }] })));
+
+  it.each([
+    [{}, null, null],
+    [{ occupancyStatus: 0, occupancyPercentage: 0 }, 'EMPTY', 0],
+    [{ occupancyStatus: 2 }, 'FEW_SEATS_AVAILABLE', null],
+    [{ occupancyPercentage: 130 }, null, 130],
+    [{ occupancyStatus: 7 }, null, null],
+    [{ occupancyStatus: 8 }, 'NOT_BOARDABLE', null],
+    [{ occupancyStatus: 42, occupancyPercentage: -1 }, null, null],
+  ])('of %o is %s, and %s per cent, in protobuf and in JSON', (vehicle, occupancy, occupancyPercent) => {
+    const expected = [{ occupancy, occupancyPercent }];
+    expect(vehiclesIn(feedBody({ entities: [{ id: 'v', vehicle }] }))).toMatchObject(expected);
+    expect(inJson(vehicle)).toMatchObject(expected);
+  });
+
+  it.each([
+    [{ occupancy_status: 'FULL', occupancy_percentage: '98' }, 'FULL', 98],
+    [{ occupancy_status: 'NO_DATA_AVAILABLE' }, null, null],
+    [{ occupancy_status: 'PACKED', occupancy_percentage: 'many' }, null, null],
+    [{ occupancy_status: true }, null, null],
+  ])('of %o in JSON is %s, and %s per cent', (vehicle, occupancy, occupancyPercent) => {
+    expect(inJson(vehicle)).toMatchObject([{ occupancy, occupancyPercent }]);
   });
 });
 

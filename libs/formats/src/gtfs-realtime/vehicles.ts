@@ -1,12 +1,38 @@
-import { joinKey, type StopStatus, type Vehicle } from '@linepulse/model';
+import { joinKey, OCCUPANCIES, type StopStatus, type Vehicle } from '@linepulse/model';
 import type { Timetable } from '@linepulse/timetable';
-import type { transit_realtime as Rt } from 'gtfs-realtime-bindings';
-import { descriptorOf } from './decode/from-bindings.ts';
-import { checkedId, instant, sent } from './decode/values.ts';
-import { countBy } from './repeats.ts';
+import bindings, { type transit_realtime as Rt } from 'gtfs-realtime-bindings';
+import type { z } from 'zod';
+import { json } from './decode/json-schema.ts';
+import { checkedId, descriptorOf, instant, sent } from './decode/messages.ts';
 import { identifyTrip } from './trips/identify.ts';
+import { countBy } from './trips/trip-list.ts';
 
+/** A load may be over 100%, but a feed that means -1 for unknown sends four billion. */
+const MAX_OCCUPANCY_PERCENT = 1_000;
 const STOP_STATUSES: StopStatus[] = ['incoming', 'stopped', 'in-transit'];
+
+const { OccupancyStatus, VehicleStopStatus } = bindings.transit_realtime.VehiclePosition;
+
+/** A position in the JSON form. `readVehicle` can read no field that is not here. */
+export const vehicleSchema = json.message({
+  trip: json.trip.optional(),
+  vehicle: json.message({ id: json.text.optional(), label: json.text.optional() }).optional(),
+  position: json
+    .message({
+      latitude: json.number,
+      longitude: json.number,
+      bearing: json.number.optional(),
+      speed: json.number.optional(),
+    })
+    .optional(),
+  timestamp: json.int64,
+  stopId: json.text.optional(),
+  currentStopSequence: json.uint32,
+  currentStatus: json.enumeration(VehicleStopStatus),
+  // A load that makes no sense must not cost the position.
+  occupancyStatus: json.enumeration(OccupancyStatus).catch(undefined),
+  occupancyPercentage: json.number.optional().catch(undefined),
+});
 
 export interface VehicleReading {
   /** Its key is the vehicle id, or empty until `keyVehicles` has seen the whole snapshot. */
@@ -29,7 +55,7 @@ const upTo = (max: number, value: number | null): number | null =>
   value !== null && value >= 0 && value <= max ? shortestDecimal(value) : null;
 
 export function readVehicle(
-  message: Rt.IVehiclePosition,
+  message: Pick<Rt.IVehiclePosition, keyof z.output<typeof vehicleSchema>>,
   entityId: string,
   time: number,
   timetables: readonly Timetable[],
@@ -41,6 +67,8 @@ export function readVehicle(
   const stopSequence = sent(message, 'currentStopSequence');
   const pattern = identity?.match?.planned.pattern;
   const plannedStop = stopSequence === null ? undefined : pattern?.stops[pattern.sequences.indexOf(stopSequence)];
+  const occupancy = OCCUPANCIES[sent(message, 'occupancyStatus') ?? OccupancyStatus.NO_DATA_AVAILABLE] ?? null;
+  const percent = sent(message, 'occupancyPercentage');
   const vehicle: Vehicle = {
     key: vehicleId ?? '',
     label: checkedId(sent(message.vehicle, 'label')),
@@ -54,8 +82,8 @@ export function readVehicle(
     stop: checkedId(sent(message, 'stopId')) ?? plannedStop?.id ?? null,
     stopSequence,
     stopStatus: STOP_STATUSES[sent(message, 'currentStatus') ?? -1] ?? null,
-    occupancy: null,
-    occupancyPercent: null,
+    occupancy: occupancy === 'NO_DATA_AVAILABLE' ? null : occupancy,
+    occupancyPercent: percent !== null && percent >= 0 && percent <= MAX_OCCUPANCY_PERCENT ? Math.round(percent) : null,
     delay: null,
     lineName: null,
     headsign: null,

@@ -149,8 +149,22 @@ describe('vehicle positions', () => {
     expect(positions.length).toBeGreaterThan(1_000);
   });
 
+  it('say how full they are, from empty to full', () => {
+    const loadsOf = (status: number) =>
+      positions.flatMap((each) => (each.occupancyStatus === status ? Number(each.occupancyPercentage) : []));
+    expect(new Set(positions.map(({ occupancyStatus }) => occupancyStatus))).toEqual(new Set(range(6)));
+    expect(Math.max(...loadsOf(VehiclePosition.OccupancyStatus.EMPTY))).toBeLessThan(5);
+    expect(Math.min(...loadsOf(VehiclePosition.OccupancyStatus.FULL))).toBeGreaterThanOrEqual(100);
+  });
+
   it('can be noisy, patchy and terse', () => {
-    const poor = polls({ gpsNoiseMetres: 20, dropoutShare: 0.2, sendStopStatus: false, sendSpeed: false });
+    const poor = polls({
+      gpsNoiseMetres: 20,
+      dropoutShare: 0.2,
+      sendStopStatus: false,
+      sendSpeed: false,
+      sendOccupancy: false,
+    });
     expect(poor.length / positions.length).toBeCloseTo(0.8, 1);
     expect(Object.keys(at(poor, 0)).filter((field) => /stop|status/i.test(field))).toEqual([]);
     expect(Object.keys(at(poor, 0).position ?? {})).toEqual(['latitude', 'longitude', 'bearing']);
@@ -162,8 +176,8 @@ describe('vehicle positions', () => {
 describe('HFP', () => {
   const until = NOW + 10 * MINUTE;
   const messages = [...city.hfpMessages(NOW, until)].map(({ topic, payload }) => {
-    const [, , , , , event = '', , operator, vehicle] = topic.split('/');
-    return { event, vehicleId: `${operator}/${vehicle}`, ...JSON.parse(payload)[event.toUpperCase()] };
+    const [, , , , , event = '', mode, operator, vehicle] = topic.split('/');
+    return { event, mode, vehicleId: `${operator}/${vehicle}`, ...JSON.parse(payload)[event.toUpperCase()] };
   });
 
   it.each([
@@ -183,6 +197,13 @@ describe('HFP', () => {
       });
     expect(expected.length).toBeGreaterThan(100);
     expect(sent.sort()).toEqual(expected.sort());
+  });
+
+  it('sends a percentage for ferries, and for others only whether they are full', () => {
+    const loadsOf = (isFerry: boolean) =>
+      new Set(messages.filter(({ mode }) => (mode === 'ferry') === isFerry).map(({ occu }) => occu));
+    expect(loadsOf(false)).toEqual(new Set([0, 100]));
+    expect([...loadsOf(true)].some((load) => load > 0 && load < 100)).toBe(true);
   });
 
   it('moves each vehicle every second as fast as it says', () => {

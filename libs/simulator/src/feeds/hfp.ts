@@ -1,7 +1,7 @@
 import { at } from '@linepulse/base';
 import { DAY, gtfsTime, isoDate, isoTime, MINUTE } from '@linepulse/model';
 import type { Call } from '../operations/driving.ts';
-import { gpsFix, isReporting, type Motion, motionAt } from '../operations/motion.ts';
+import { gpsFix, isReporting, loadAt, type Motion, motionAt } from '../operations/motion.ts';
 import type { Operations } from '../operations/operations.ts';
 import { type Run, vehicleId, vehicleNumber } from '../operations/runs.ts';
 import type { FeedOptions } from '../options.ts';
@@ -56,6 +56,7 @@ function message(
   const standingAt = call ?? (motion.isStopped ? motion.call : null);
   const dir = `${pattern.direction + 1}`;
   const delay = call && event === 'ARS' ? time - plannedStart - call.stop.arrival : motion.delay;
+  const load = options.sendOccupancy ? Math.min(loadAt(run, motion.reached), 100) : 0;
   const body = {
     desi: line.name,
     dir,
@@ -78,7 +79,8 @@ function message(
     loc: 'GPS',
     stop: standingAt && Number(standingAt.stop.platform.id),
     route: line.id,
-    occu: 0,
+    // Only ferries count their passengers. Others say whether they are full.
+    occu: line.mode.name === 'ferry' || load === 100 ? load : 0,
     ttarr: call ? hfpTime(plannedStart + call.stop.arrival) : undefined,
     ttdep: call ? hfpTime(plannedStart + call.stop.departure) : undefined,
   };

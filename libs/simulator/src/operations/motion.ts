@@ -68,3 +68,9 @@ export function isReporting(run: Run, time: number, { dropoutShare }: FeedOption
   if (run.cancelled || time < run.signOn || time >= run.signOff) return false;
   return seededRandom(subseed(run.seed, Math.floor((time - run.signOn) / 60)))() >= dropoutShare;
 }
+
+/** How full a vehicle is on leaving a stop, in per cent. It fills towards the middle of its trip, and may overflow. */
+export function loadAt({ block, startSeconds, pattern }: Run, reached: number): number {
+  const peak = 20 + (Math.abs(subseed(block.number, startSeconds)) % 100);
+  return Math.round(peak * Math.sin((Math.PI * (reached + 1)) / pattern.stops.length));
+}

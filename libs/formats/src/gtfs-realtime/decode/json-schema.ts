@@ -4,7 +4,7 @@ import { z } from 'zod';
 // The JSON form, checked and brought to the shape that the bindings give. Their own `fromObject` will not do:
 // it reads a delay of "" or "soon" as 0, and an unknown relationship as SCHEDULED.
 
-const { Alert, FeedHeader, TripDescriptor, TripUpdate, VehiclePosition } = bindings.transit_realtime;
+const { Alert, FeedHeader, TripDescriptor, TripUpdate } = bindings.transit_realtime;
 
 const UNKNOWN_ENUM_VALUE = -1;
 
@@ -25,7 +25,7 @@ const list = <Item extends z.ZodType>(item: Item) =>
   z.preprocess((value) => (Array.isArray(value) ? value : [value]), z.array(item)).optional();
 
 const number = z.preprocess((value) => (typeof value === 'string' && value.trim() ? Number(value) : value), z.number());
-const int64 = number.transform(Math.floor).optional();
+const int64 = number.transform((value) => Math.min(Math.max(Math.floor(value), 0), Number.MAX_SAFE_INTEGER)).optional();
 const int32 = number.transform(Math.round).pipe(z.int32()).optional();
 const uint32 = number.pipe(z.uint32()).optional();
 // Passing through UTF-8 mends half a surrogate pair, which JSON can spell and a database refuses.
@@ -34,7 +34,9 @@ const text = z.union([z.string(), z.number()]).transform((value) => Buffer.from(
 function enumeration(values: object) {
   const numbers = new Map<string, number>(Object.entries(values));
   const byName = z.string().transform((name) => numbers.get(name.toUpperCase()) ?? UNKNOWN_ENUM_VALUE);
-  return z.union([number, byName]).optional();
+  return z
+    .union([number.transform((value) => (value === (value | 0) ? value : UNKNOWN_ENUM_VALUE)), byName])
+    .optional();
 }
 
 const tripName = { tripId: text.optional(), startDate: text.optional(), startTime: text.optional() };
@@ -44,7 +46,6 @@ const trip = message({
   directionId: uint32,
   scheduleRelationship: enumeration(TripDescriptor.ScheduleRelationship),
 });
-const vehicle = message({ id: text.optional(), label: text.optional() }).optional();
 const event = message({ time: int64, delay: int32 }).optional();
 const translated = message({
   translation: list(message({ text: text.default(''), language: text.optional() })),
@@ -52,7 +53,7 @@ const translated = message({
 
 export const tripUpdateSchema = message({
   trip,
-  vehicle,
+  vehicle: message({ id: text.optional() }).optional(),
   timestamp: int64,
   delay: int32,
   tripProperties: message(tripName).optional(),
@@ -65,21 +66,6 @@ export const tripUpdateSchema = message({
       scheduleRelationship: enumeration(TripUpdate.StopTimeUpdate.ScheduleRelationship),
     }),
   ),
-});
-
-export const vehicleSchema = message({
-  trip: trip.optional(),
-  vehicle,
-  position: message({
-    latitude: number,
-    longitude: number,
-    bearing: number.optional(),
-    speed: number.optional(),
-  }).optional(),
-  timestamp: int64,
-  stopId: text.optional(),
-  currentStopSequence: uint32,
-  currentStatus: enumeration(VehiclePosition.VehicleStopStatus),
 });
 
 const periods = list(message({ start: int64, end: int64 }));
@@ -105,6 +91,9 @@ export const alertSchema = message({
   headerText: translated,
   descriptionText: translated,
 });
+
+/** For the schema of a position, which lies beside its reader. */
+export const json = { message, number, int64, uint32, text, enumeration, trip };
 
 const part = z.unknown().optional();
 

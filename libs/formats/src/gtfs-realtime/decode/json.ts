@@ -2,13 +2,14 @@ import { InputError } from '@linepulse/base';
 import bindings from 'gtfs-realtime-bindings';
 import type { z } from 'zod';
 import { FEED_LIMITS } from '../limits.ts';
+import { vehicleSchema } from '../vehicles.ts';
 import { otherJson, tooLarge, tooManyEntities } from './bad-bodies.ts';
-import { tripMessageOf } from './from-bindings.ts';
-import { alertSchema, entitySchema, feedSchema, tripUpdateSchema, vehicleSchema } from './json-schema.ts';
-import type { Entity, Envelope } from './messages.ts';
-import { checkedId, instant, missingField } from './values.ts';
+import { alertSchema, entitySchema, feedSchema, tripUpdateSchema } from './json-schema.ts';
+import { checkedId, type Entity, type Envelope, instant, missingField, type TripMessage } from './messages.ts';
+import { tripReaderOf } from './trip-reader.ts';
+import { Wire } from './wire.ts';
 
-const { Incrementality } = bindings.transit_realtime.FeedHeader;
+const { FeedHeader, TripUpdate } = bindings.transit_realtime;
 
 /** Returns null if the body does not begin as JSON does. */
 export function openJson(body: Buffer): Envelope | null {
@@ -22,7 +23,7 @@ export function openJson(body: Buffer): Envelope | null {
   return {
     format: 'json',
     headerTime: instant(header.timestamp ?? null),
-    isDifferential: header.incrementality === Incrementality.DIFFERENTIAL,
+    isDifferential: header.incrementality === FeedHeader.Incrementality.DIFFERENTIAL,
     entityCount: entities.length,
     entity: (index) => readEntity(entities[index]),
   };
@@ -45,10 +46,16 @@ function readEntity(json: unknown): Entity {
   return {
     id: checkedId(id ?? null),
     isDeleted,
-    trip: tripUpdate === undefined ? null : () => tripMessageOf(checked(tripUpdateSchema, tripUpdate)),
+    trip: tripUpdate === undefined ? null : () => readTrip(tripUpdate),
     vehicle: vehicle === undefined ? null : () => checked(vehicleSchema, vehicle),
     alert: alert === undefined ? null : () => checked(alertSchema, alert),
   };
+}
+
+/** By way of protobuf, so that trip updates have one reader. */
+function readTrip(json: unknown): TripMessage {
+  const bytes = Buffer.from(TripUpdate.encode(checked(tripUpdateSchema, json)).finish());
+  return tripReaderOf(new Wire(bytes))(bytes.length);
 }
 
 function checked<Value>(schema: z.ZodType<Value>, json: unknown): Value {

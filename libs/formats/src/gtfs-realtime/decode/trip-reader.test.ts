@@ -4,13 +4,48 @@ import { range } from '@linepulse/base';
 import { corpusFeeds, corpusIsAbsent } from '@linepulse/tools/testing/corpus';
 import { feedBody } from '@linepulse/tools/testing/feeds';
 import fc from 'fast-check';
-import bindings from 'gtfs-realtime-bindings';
+import bindings, { type transit_realtime as Rt } from 'gtfs-realtime-bindings';
 import { describe, expect, it } from 'vitest';
 import { openFeed } from '../feed.ts';
-import { tripMessageOf } from './from-bindings.ts';
-import type { TripMessage } from './messages.ts';
+import {
+  checkedId,
+  descriptorOf,
+  instant,
+  StopRelationship,
+  type StopUpdate,
+  sent,
+  type TripMessage,
+} from './messages.ts';
 
 const seed = Number(process.env.SEED ?? 1);
+
+function stopUpdateOf(stop: Rt.TripUpdate.IStopTimeUpdate): StopUpdate {
+  const stopId = checkedId(sent(stop, 'stopId'));
+  return {
+    stopId,
+    isAt: (id) => id === stopId,
+    sequence: sent(stop, 'stopSequence'),
+    relationship: sent(stop, 'scheduleRelationship') ?? StopRelationship.scheduled,
+    arrivalTime: instant(sent(stop.arrival, 'time')),
+    arrivalDelay: sent(stop.arrival, 'delay'),
+    departureTime: instant(sent(stop.departure, 'time')),
+    departureDelay: sent(stop.departure, 'delay'),
+  };
+}
+
+function tripMessageOf(update: Rt.ITripUpdate): TripMessage {
+  const id = (name: 'tripId' | 'startDate' | 'startTime') => checkedId(sent(update.tripProperties, name));
+  return {
+    trip: descriptorOf(update.trip),
+    properties: update.tripProperties
+      ? { tripId: id('tripId'), startDate: id('startDate'), startTime: id('startTime') }
+      : null,
+    vehicleId: checkedId(sent(update.vehicle, 'id')),
+    timestamp: instant(sent(update, 'timestamp')),
+    delay: sent(update, 'delay'),
+    stops: (update.stopTimeUpdate ?? []).map(stopUpdateOf),
+  };
+}
 
 const spelledOut = (message: TripMessage) => ({
   ...message,
@@ -46,7 +81,7 @@ const relationship = fc.integer({ min: -1, max: 42 });
 const name = { tripId: text, startDate: text, startTime: text };
 const event = fc.oneof(
   some({ delay: fc.integer(), time: int64, uncertainty: fc.integer(), scheduledTime: int64 }),
-  // The usual form has a reader of its own.
+  // The usual form.
   fc.record({ delay: fc.oneof(fc.integer(), fc.nat(300)), time: int64 }),
 );
 const stop = some({

@@ -1,13 +1,93 @@
-import { type TripDescriptor, type TripMessage, type TripProperties, TripRelationship } from './messages.ts';
-import { StopOnWire } from './stop-reader.ts';
-import { instant, missingField } from './values.ts';
+import {
+  instant,
+  missingField,
+  StopRelationship,
+  type StopUpdate,
+  type TripDescriptor,
+  type TripMessage,
+  type TripProperties,
+  TripRelationship,
+} from './messages.ts';
 import { bytesTag, varintTag, type Wire } from './wire.ts';
 
 // Trip updates are nearly all of a large feed, so they get a reader that takes only the fields the rules use.
 // Its tests hold it equal to gtfs-realtime-bindings. The numbers are those of gtfs-realtime.proto.
 
+// A field's number times 8, plus 2 if it has a length. As enums, they are compiled to plain numbers.
+enum StopTag {
+  sequence = 1 * 8,
+  arrival = 2 * 8 + 2,
+  departure = 3 * 8 + 2,
+  stopId = 4 * 8 + 2,
+  relationship = 5 * 8,
+}
+
+enum EventTag {
+  delay = 1 * 8,
+  time = 2 * 8,
+}
+
+/** A stop update that can be read anew, and whose id stays in the body until it is asked for. */
+class StopOnWire implements StopUpdate {
+  sequence: number | null = null;
+  relationship: number = StopRelationship.scheduled;
+  arrivalTime: number | null = null;
+  arrivalDelay: number | null = null;
+  departureTime: number | null = null;
+  departureDelay: number | null = null;
+  #idStart = 0;
+  #idEnd = 0;
+
+  constructor(private readonly wire: Wire) {}
+
+  get stopId(): string | null {
+    return this.wire.idBetween(this.#idStart, this.#idEnd);
+  }
+
+  isAt(stopId: string): boolean {
+    return this.wire.spellsInAscii(this.#idStart, this.#idEnd, stopId) || this.stopId === stopId;
+  }
+
+  read(end: number): void {
+    const { wire } = this;
+    this.sequence = this.arrivalTime = this.arrivalDelay = this.departureTime = this.departureDelay = null;
+    this.relationship = StopRelationship.scheduled;
+    this.#idStart = this.#idEnd = 0;
+    while (wire.hasField(end)) {
+      const tag = wire.readSmall();
+      if (tag === StopTag.sequence) this.sequence = wire.readUint32();
+      else if (tag === StopTag.arrival || tag === StopTag.departure)
+        this.#readEvent(tag === StopTag.arrival, wire.fieldEnd(end));
+      else if (tag === StopTag.stopId) {
+        this.#idEnd = wire.fieldEnd(end);
+        this.#idStart = wire.pos;
+        wire.passId(this.#idEnd);
+      } else if (tag === StopTag.relationship) this.relationship = wire.readInt32();
+      else wire.skipField(tag, end);
+    }
+  }
+
+  #readEvent(isArrival: boolean, end: number): void {
+    const { wire } = this;
+    while (wire.hasField(end)) {
+      const tag = wire.readSmall();
+      if (tag === EventTag.delay && isArrival) this.arrivalDelay = wire.readInt32();
+      else if (tag === EventTag.delay) this.departureDelay = wire.readInt32();
+      else if (tag === EventTag.time && isArrival) this.arrivalTime = wire.readInstant();
+      else if (tag === EventTag.time) this.departureTime = wire.readInstant();
+      else wire.skipField(tag, end);
+    }
+  }
+}
+
+/** Gives a function that reads the trip update from the wire's place up to `end`. */
+export function tripReaderOf(wire: Wire): (end: number) => TripMessage {
+  const stops: StopOnWire[] = [];
+  return (end) => readTripUpdate(wire, end, stops);
+}
+
 /** @param stops those of earlier trips, to be read anew: a national feed would otherwise make 40 MB of them */
-export function readTripUpdate(wire: Wire, end: number, stops: StopOnWire[]): TripMessage {
+function readTripUpdate(wire: Wire, end: number, stops: StopOnWire[]): TripMessage {
   let trip: TripDescriptor | null = null;
   let properties: TripProperties | null = null;
   let vehicleId: string | null = null;

@@ -1,11 +1,11 @@
 import { PbfReader } from 'pbf';
 import { FEED_LIMITS } from '../limits.ts';
-import { checkedId, instant } from './values.ts';
+import { checkedId, instant } from './messages.ts';
 
 const GROUP_START = 3;
 const GROUP_END = 4;
 /** Times in seconds take five bytes and fit 31 bits, until 2038. */
-export const SECONDS_BYTES = 5;
+const SECONDS_BYTES = 5;
 /** Enough for a trip's own ids and its first stops. */
 const TEXT_BYTES = 256;
 
@@ -18,7 +18,10 @@ class Overrun extends Error {
   }
 }
 
-/** A protobuf reader that keeps inside the message it is reading, which `PbfReader` alone does not. */
+/**
+ * A protobuf reader that keeps inside the message it is reading, which `PbfReader` alone does not. It reads integers
+ * and ids itself: with pbf's, a snapshot of the `national` benchmark costs over a fifth more in all.
+ */
 export class Wire extends PbfReader {
   private text = '';
   private textStart = 0;
@@ -31,12 +34,6 @@ export class Wire extends PbfReader {
   hasField(end: number): boolean {
     if (this.pos > end) throw new Overrun();
     return this.pos < end;
-  }
-
-  /** Goes on from where the reading of a message has come to, which must be its end. */
-  leave(pos: number, end: number): void {
-    if (pos > end) throw new Overrun();
-    this.pos = pos;
   }
 
   /** Reads a field's length, and returns where the field ends. */
@@ -87,17 +84,10 @@ export class Wire extends PbfReader {
   }
 
   readInstant(): number | null {
-    const seconds = this.secondsAt(this.pos);
-    if (seconds === 0) return instant(this.readVarint(true));
+    const last = this.body[this.pos + SECONDS_BYTES - 1] ?? 0xff;
+    const first = last > 0 && last < 8 ? this.dataView.getInt32(this.pos, true) : 0;
+    if ((~first & 0x80808080) !== 0) return instant(this.readVarint(true));
     this.pos += SECONDS_BYTES;
-    return seconds;
-  }
-
-  /** 0 for a number of another size. */
-  secondsAt(pos: number): number {
-    const last = this.body[pos + 4] ?? 0xff;
-    const first = last < 8 ? this.dataView.getInt32(pos, true) : 0;
-    if ((~first & 0x80808080) !== 0) return 0;
     return (
       (first & 0x7f) | ((first >> 1) & 0x3f80) | ((first >> 2) & 0x1fc000) | ((first >> 3) & 0xfe00000) | (last << 28)
     );
@@ -135,7 +125,7 @@ export class Wire extends PbfReader {
     return true;
   }
 
-  isPlainId(start: number, end: number): boolean {
+  private isPlainId(start: number, end: number): boolean {
     if (end === start || end - start > FEED_LIMITS.idLength) return false;
     for (let index = start; index < end; index++) {
       const byte = this.body[index] ?? 0;

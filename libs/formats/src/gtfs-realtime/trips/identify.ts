@@ -1,9 +1,97 @@
-import { parseStartDate, type TripInstance, tripKey } from '@linepulse/model';
-import type { PlannedTrip, Timetable, TripMatch } from '@linepulse/timetable';
+import {
+  addDays,
+  gtfsTime,
+  HOUR,
+  localDate,
+  parseStartDate,
+  secondsOfGtfsTime,
+  serviceDayStart,
+  type TripInstance,
+  tripKey,
+} from '@linepulse/model';
+import {
+  isMeasurable,
+  onlyTripStarting,
+  type PlannedTrip,
+  secondsAt,
+  type Timetable,
+  type TripMatch,
+} from '@linepulse/timetable';
 import { type TripDescriptor, type TripMessage, TripRelationship } from '../decode/messages.ts';
-import { findTrip } from './find.ts';
-import type { Evidence } from './service-date.ts';
-import { canonicalStartTime } from './start.ts';
+
+const NEAR_SECONDS = 12 * HOUR;
+/** Delays alone say little about the day, so the day before must fit closely. */
+const NEAR_WITH_ONLY_DELAYS_SECONDS = HOUR;
+
+/** What an entity shows of when its trip runs. */
+export interface Evidence {
+  /** The first stop time in the update, else the snapshot time. */
+  time: number;
+  kind: 'stop-time' | 'stop-delays' | 'none';
+}
+
+/** How far `time` lies outside the trip's planned span on a day. */
+function distance(timetable: Timetable, trip: PlannedTrip, date: string, time: number): number {
+  const seconds = time - serviceDayStart(date, timetable.timeZone);
+  return Math.max(
+    0,
+    secondsAt(trip.departures, 0) - seconds,
+    seconds - secondsAt(trip.arrivals, trip.arrivals.length - 1),
+  );
+}
+
+function nearestDay(timetable: Timetable, trip: PlannedTrip, time: number): string {
+  const today = localDate(time, timetable.timeZone);
+  const distanceOn = (date: string) => distance(timetable, trip, date, time);
+  if (distanceOn(today) === 0 && timetable.runsOn(trip, today)) return today;
+  const near = [today, addDays(today, -1), addDays(today, 1)]
+    .filter((date) => distanceOn(date) <= NEAR_SECONDS)
+    .sort((one, other) => distanceOn(one) - distanceOn(other));
+  return near.find((date) => timetable.runsOn(trip, date)) ?? near[0] ?? today;
+}
+
+/** Some feeds date a trip past midnight by the calendar, a day after its service date. */
+function isCalendarDate(timetable: Timetable, trip: PlannedTrip, startDate: string, { time, kind }: Evidence): boolean {
+  const away = distance(timetable, trip, startDate, time);
+  if (away <= NEAR_SECONDS || kind === 'none') return false;
+  const dayBeforeAway = distance(timetable, trip, addDays(startDate, -1), time);
+  if (kind === 'stop-time') return dayBeforeAway < away;
+  return startDate === localDate(time, timetable.timeZone) && dayBeforeAway <= NEAR_WITH_ONLY_DELAYS_SECONDS;
+}
+
+function serviceDateOf(timetable: Timetable, trip: PlannedTrip, startDate: string | null, evidence: Evidence): string {
+  if (startDate === null) return nearestDay(timetable, trip, evidence.time);
+  return isCalendarDate(timetable, trip, startDate, evidence) ? addDays(startDate, -1) : startDate;
+}
+
+/** One spelling for `8:05:00` and `08:05:00`, so that they name one trip. */
+export function canonicalStartTime(text: string | null): string | null {
+  if (text === null || /^\d\d:\d\d:\d\d$/.test(text)) return text;
+  const seconds = secondsOfGtfsTime(text);
+  return seconds === null ? text : gtfsTime(seconds);
+}
+
+function findIn(timetable: Timetable, trip: TripDescriptor, serviceDate: string | null): PlannedTrip | undefined {
+  const byId = trip.tripId === null ? undefined : timetable.tripInTurn(trip.tripId);
+  if (byId) return byId;
+  const startSeconds = secondsOfGtfsTime(trip.startTime);
+  if (trip.routeId === null || serviceDate === null || startSeconds === null) return undefined;
+  return onlyTripStarting(timetable, { line: trip.routeId, direction: trip.directionId, serviceDate, startSeconds });
+}
+
+/** The first timetable that knows the trip, preferring one in which it runs that day. */
+function findTrip(timetables: readonly Timetable[], trip: TripDescriptor, evidence: Evidence): TripMatch | null {
+  const startDate = parseStartDate(trip.startDate);
+  let first: TripMatch | null = null;
+  for (const timetable of timetables) {
+    const planned = findIn(timetable, trip, startDate);
+    if (!planned || !isMeasurable(planned)) continue;
+    const match = { timetable, planned, serviceDate: serviceDateOf(timetable, planned, startDate, evidence) };
+    if (timetables.length === 1 || timetable.runsOn(planned, match.serviceDate)) return match;
+    first ??= match;
+  }
+  return first;
+}
 
 type Naming = Pick<TripMessage, 'trip' | 'properties' | 'vehicleId'>;
 

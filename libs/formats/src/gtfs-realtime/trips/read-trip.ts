@@ -1,13 +1,72 @@
-import { type Call, isImplausible, serviceDayStart, type TripUpdate } from '@linepulse/model';
+import { type Call, isImplausible, MINUTE, type TripUpdate } from '@linepulse/model';
 import type { Timetable, TripMatch } from '@linepulse/timetable';
-import { type StopUpdate, type TripMessage, TripRelationship } from '../decode/messages.ts';
-import { feedAloneCalls, timetabledCalls } from './calls.ts';
-import { delayOf, feedAloneProgress, timeOf } from './feed-alone.ts';
-import { addedTwinKey, identifyTrip } from './identify.ts';
-import { matchStops, type StrayStop } from './match-stops.ts';
-import { type Progress, withoutStop } from './progress.ts';
-import type { Evidence } from './service-date.ts';
-import { timetabledProgress } from './timetabled.ts';
+import { StopRelationship, type StopUpdate, type TripMessage, TripRelationship } from '../decode/messages.ts';
+import { addedTwinKey, type Evidence, identifyTrip } from './identify.ts';
+import { type Course, NearTermCalls, type Progress, type StrayStop, withoutStop } from './progress.ts';
+import { timetabledCourse } from './timetabled.ts';
+
+/** Feeds that list a single stop report the one just passed. */
+const LONE_STOP_STANDS_SECONDS = 10 * MINUTE;
+const UPCOMING_BEYOND_SECONDS = 15 * MINUTE;
+
+const timeOf = (stop: StopUpdate): number | null => stop.departureTime ?? stop.arrivalTime;
+const delayOf = (stop: StopUpdate): number | null => stop.departureDelay ?? stop.arrivalDelay;
+
+const isPrediction = (stop: StopUpdate): boolean =>
+  stop.relationship !== StopRelationship.skipped &&
+  stop.relationship !== StopRelationship.noData &&
+  (timeOf(stop) !== null || delayOf(stop) !== null);
+
+/** Some feeds give every stop the sequence 0 or 1, so the number counts only if the next is higher. */
+function isOrigin({ sequence }: StopUpdate, following: StopUpdate | undefined): boolean {
+  if (sequence !== 0 && sequence !== 1) return false;
+  return following === undefined || (following.sequence ?? 0) > sequence;
+}
+
+/** For a trip that has passed none of the stops it predicts. */
+function statusAtFirstStop(first: StopUpdate, following: StopUpdate | undefined, delay: number | null, time: number) {
+  const due = timeOf(first);
+  const atOrigin = isOrigin(first, following);
+  if (due === null) return atOrigin && first.sequence === 0 ? 'unknown' : 'running';
+  if (due - time > UPCOMING_BEYOND_SECONDS) return 'upcoming';
+  return atOrigin && due - Math.max(delay ?? 0, 0) > time ? 'upcoming' : 'running';
+}
+
+function stationOf(stopId: string | null, timetables: readonly Timetable[]): string | null {
+  if (stopId === null) return null;
+  return timetables.find(({ stops }) => stops.has(stopId))?.stops.get(stopId)?.station ?? stopId;
+}
+
+/** The timetables serve only to put the next stop in its station. */
+function feedAloneProgress(message: TripMessage, time: number, timetables: readonly Timetable[]): Progress {
+  const { stops } = message;
+  const predictions = stops.filter(isPrediction);
+  if (predictions.length === 0) {
+    return message.delay === null ? withoutStop('unknown') : { ...withoutStop('running'), delay: message.delay };
+  }
+  const passedBefore = stops.length === 1 ? time - LONE_STOP_STANDS_SECONDS : time;
+  const next = predictions.find((stop) => (timeOf(stop) ?? time) >= passedBefore);
+  if (!next) return withoutStop(stops.at(-1)?.relationship === StopRelationship.noData ? 'unknown' : 'finished');
+
+  const delay = delayOf(next) ?? message.delay;
+  const status = next === predictions[0] ? statusAtFirstStop(next, predictions[1], delay, time) : 'running';
+  if (status === 'unknown') return withoutStop(status);
+  const predictedTime = delay === null ? timeOf(next) : null;
+  return { status, stop: next.stopId, station: stationOf(next.stopId, timetables), delay, predictedTime };
+}
+
+function feedAloneCalls(stops: StopUpdate[], time: number): Call[] {
+  const near = new NearTermCalls(time);
+  for (const update of stops) {
+    const { sequence, relationship, arrivalTime: arrival, departureTime: departure } = update;
+    if (relationship === StopRelationship.noData || (sequence === null && update.stopId === null)) continue;
+    if (relationship === StopRelationship.skipped) near.skip(update.stopId, sequence);
+    else if (near.admits(arrival ?? departure) && !isImplausible(delayOf(update))) {
+      near.calls.push({ stop: update.stopId, sequence, arrival, departure, skipped: false });
+    }
+  }
+  return near.calls;
+}
 
 /** A trip, with what was noticed on the way to it. */
 export interface TripReading {
@@ -19,12 +78,6 @@ export interface TripReading {
   unmatchedStops: StrayStop[];
   implausibleDelay: number | null;
   twinKey: string | null;
-}
-
-interface Course {
-  progress: Progress;
-  calls: Call[];
-  unmatchedStops: StrayStop[];
 }
 
 function evidenceOf(stops: StopUpdate[], time: number): Evidence {
@@ -44,16 +97,9 @@ function courseOf(
     const status = relationship === TripRelationship.canceled ? 'cancelled' : 'deleted';
     return { progress: withoutStop(status), calls: [], unmatchedStops: [] };
   }
-  if (!match) {
-    const progress = feedAloneProgress(message, time, timetables);
-    return { progress, calls: feedAloneCalls(message.stops, time), unmatchedStops: [] };
-  }
-  const { updateOfCall, unmatched } = matchStops(match, message.stops);
-  const dayStart = serviceDayStart(match.serviceDate, match.timetable.timeZone);
-  const run = { planned: match.planned, dayStart, updateOfCall };
-  const progress = timetabledProgress(run, message.delay, time);
-  const calls = progress.status === 'cancelled' ? [] : timetabledCalls(run, time);
-  return { progress, calls, unmatchedStops: unmatched };
+  if (match) return timetabledCourse(message, match, time);
+  const progress = feedAloneProgress(message, time, timetables);
+  return { progress, calls: feedAloneCalls(message.stops, time), unmatchedStops: [] };
 }
 
 /** Null for an update that does not say which trip it is about. */

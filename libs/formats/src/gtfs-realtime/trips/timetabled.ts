@@ -1,67 +1,182 @@
-import { at } from '@linepulse/base';
-import { type PlannedTrip, secondsAt } from '@linepulse/timetable';
-import { StopRelationship, type StopUpdate } from '../decode/messages.ts';
-import { type Progress, withoutStop } from './progress.ts';
+import { at, getOrCreate } from '@linepulse/base';
+import { type Call, isImplausible, serviceDayStart } from '@linepulse/model';
+import { type Pattern, type PlannedTrip, secondsAt, type Timetable, type TripMatch } from '@linepulse/timetable';
+import { StopRelationship, type StopUpdate, type TripMessage } from '../decode/messages.ts';
+import { type Course, NearTermCalls, type Progress, type StrayStop, withoutStop } from './progress.ts';
+
+// A call is a place in the trip's pattern: a loop calls at one stop twice.
+
+interface PatternIndex {
+  callOfSequence: Map<number, number>;
+  callsOfStation: Map<string, number[]>;
+}
+
+const indexes = new WeakMap<Pattern, PatternIndex>();
+
+function indexOf(pattern: Pattern): PatternIndex {
+  let index = indexes.get(pattern);
+  if (!index) {
+    const callsOfStation = new Map<string, number[]>();
+    for (const [call, stop] of pattern.stops.entries()) getOrCreate(callsOfStation, stop.station, () => []).push(call);
+    index = { callOfSequence: new Map(pattern.sequences.map((sequence, call) => [sequence, call])), callsOfStation };
+    indexes.set(pattern, index);
+  }
+  return index;
+}
+
+const stationOf = (timetable: Timetable, stopId: string): string => timetable.stops.get(stopId)?.station ?? stopId;
+
+const callsAt = ({ timetable, planned }: TripMatch, stopId: string): number[] =>
+  indexOf(planned.pattern).callsOfStation.get(stationOf(timetable, stopId)) ?? [];
+
+function callBySequence({ timetable, planned }: TripMatch, update: StopUpdate, lastCall: number): number | undefined {
+  const { sequence } = update;
+  if (sequence === null) return undefined;
+  const { pattern } = planned;
+  const call =
+    pattern.sequences[lastCall + 1] === sequence ? lastCall + 1 : indexOf(pattern).callOfSequence.get(sequence);
+  if (call === undefined || update.isAt(pattern.stopIds[call] ?? '')) return call;
+  const { stopId } = update;
+  return stopId === null || pattern.stops[call]?.station === stationOf(timetable, stopId) ? call : undefined;
+}
+
+function preferring(calls: number[], isBetter: (call: number) => boolean): number[] {
+  const better = calls.filter(isBetter);
+  return better.length > 0 ? better : calls;
+}
+
+function callInLoop(match: TripMatch, calls: number[], update: StopUpdate, next: StopUpdate | undefined): number {
+  const { timetable, planned, serviceDate } = match;
+  const lastCallOfNext = (next?.stopId ? callsAt(match, next.stopId).at(-1) : undefined) ?? -1;
+  const atTheVeryStop = preferring(calls, (call) => at(planned.pattern.stops, call).id === update.stopId);
+  const leadingOn = preferring(atTheVeryStop, (call) => call < lastCallOfNext);
+  const time = update.departureTime ?? update.arrivalTime;
+  if (time === null) return at(leadingOn, 0);
+  const seconds = time - serviceDayStart(serviceDate, timetable.timeZone);
+  const gap = (call: number) => Math.abs(at(planned.departures, call) - seconds);
+  return leadingOn.reduce((nearest, call) => (gap(call) < gap(nearest) ? call : nearest));
+}
+
+function callByStation(match: TripMatch, update: StopUpdate, next: StopUpdate | undefined, lastCall: number) {
+  if (update.stopId === null) return undefined;
+  const calls = callsAt(match, update.stopId);
+  const ahead = (calls[0] ?? 0) > lastCall ? calls : calls.filter((call) => call > lastCall);
+  return ahead.length > 1 ? callInLoop(match, ahead, update, next) : ahead[0];
+}
+
+function matchStops(match: TripMatch, updates: StopUpdate[]) {
+  const updateOfCall = new Array<StopUpdate | undefined>(match.planned.pattern.sequences.length);
+  const unmatched: StrayStop[] = [];
+  let lastCall = -1;
+  let position = 0;
+  for (const update of updates) {
+    position++;
+    const call = callBySequence(match, update, lastCall) ?? callByStation(match, update, updates[position], lastCall);
+    if (call === undefined) {
+      unmatched.push({ stopId: update.stopId, sequence: update.sequence });
+    } else {
+      updateOfCall[call] = update;
+      lastCall = call;
+    }
+  }
+  return { updateOfCall, unmatched };
+}
 
 /** A timetabled trip on its day, with what the feed says of each call. */
-export interface Run {
+interface UpdatedTrip {
   planned: PlannedTrip;
   /** The instant that the planned times count from. */
   dayStart: number;
+  /** One place for each call of the trip. */
   updateOfCall: (StopUpdate | undefined)[];
 }
 
-const isLastCall = ({ updateOfCall }: Run, call: number): boolean => call === updateOfCall.length - 1;
+const isLastCall = ({ updateOfCall }: UpdatedTrip, call: number): boolean => call === updateOfCall.length - 1;
 
 /** A time outranks a delay, which many feeds leave at 0 or measure against another timetable. */
 const eventDelay = (time: number | null, delay: number | null, plannedTime: number): number | null =>
   time === null ? delay : time - plannedTime;
 
 /** The delay that an update itself gives a call. */
-export function ownDelay(run: Run, call: number, update: StopUpdate): number | null {
-  const { planned, dayStart } = run;
+function ownDelay(trip: UpdatedTrip, call: number, update: StopUpdate): number | null {
+  const { planned, dayStart } = trip;
   const arrival = eventDelay(update.arrivalTime, update.arrivalDelay, dayStart + secondsAt(planned.arrivals, call));
   const departure = eventDelay(
     update.departureTime,
     update.departureDelay,
     dayStart + secondsAt(planned.departures, call),
   );
-  return isLastCall(run, call) ? (arrival ?? departure) : (departure ?? arrival);
+  return isLastCall(trip, call) ? (arrival ?? departure) : (departure ?? arrival);
 }
 
-function plannedTime(run: Run, call: number): number {
-  return run.dayStart + secondsAt(isLastCall(run, call) ? run.planned.arrivals : run.planned.departures, call);
+function plannedTime(trip: UpdatedTrip, call: number): number {
+  return trip.dayStart + secondsAt(isLastCall(trip, call) ? trip.planned.arrivals : trip.planned.departures, call);
 }
 
-function headingFor({ planned, dayStart }: Run, call: number, delay: number, time: number): Progress {
+function headingFor({ planned, dayStart }: UpdatedTrip, call: number, delay: number, time: number): Progress {
   const { id, station } = at(planned.pattern.stops, call);
   const leavesAt = dayStart + secondsAt(planned.departures, 0) + Math.min(delay, 0);
   return { status: leavesAt > time ? 'upcoming' : 'running', stop: id, station, delay, predictedTime: null };
 }
 
-function hasStopDelay(run: Run): boolean {
-  return run.updateOfCall.some(
+function hasStopDelay(trip: UpdatedTrip): boolean {
+  return trip.updateOfCall.some(
     (update, call) =>
       update !== undefined &&
       update.relationship !== StopRelationship.skipped &&
       update.relationship !== StopRelationship.noData &&
-      ownDelay(run, call, update) !== null,
+      ownDelay(trip, call, update) !== null,
   );
 }
 
 /** Carries delays forward along the trip until it reaches a stop that is still to come at `time`. */
-export function timetabledProgress(run: Run, tripDelay: number | null, time: number): Progress {
-  const fallback = tripDelay === null || hasStopDelay(run) ? null : tripDelay;
+function timetabledProgress(trip: UpdatedTrip, tripDelay: number | null, time: number): Progress {
+  const fallback = tripDelay === null || hasStopDelay(trip) ? null : tripDelay;
   let carried: number | null = fallback;
   let callsAnywhere = false;
-  for (let call = 0; call < run.updateOfCall.length; call++) {
-    const update = run.updateOfCall[call];
+  for (let call = 0; call < trip.updateOfCall.length; call++) {
+    const update = trip.updateOfCall[call];
     if (update?.relationship === StopRelationship.skipped) continue;
     callsAnywhere = true;
     if (update?.relationship === StopRelationship.noData) carried = fallback;
-    else if (update) carried = ownDelay(run, call, update) ?? carried;
-    if (carried !== null && plannedTime(run, call) + carried >= time) return headingFor(run, call, carried, time);
+    else if (update) carried = ownDelay(trip, call, update) ?? carried;
+    if (carried !== null && plannedTime(trip, call) + carried >= time) return headingFor(trip, call, carried, time);
   }
   if (!callsAnywhere) return withoutStop('cancelled');
   return withoutStop(carried === null ? 'unknown' : 'finished');
+}
+
+function timetabledCalls(trip: UpdatedTrip, time: number): Call[] {
+  const { planned, dayStart, updateOfCall } = trip;
+  const { stopIds, sequences } = planned.pattern;
+  const near = new NearTermCalls(time);
+  const delayed = (plannedSeconds: ArrayLike<number>, call: number, delay: number | null) =>
+    delay === null ? null : dayStart + secondsAt(plannedSeconds, call) + delay;
+
+  for (let call = 0; call < updateOfCall.length; call++) {
+    const update = updateOfCall[call];
+    if (!update || update.relationship === StopRelationship.noData) continue;
+    const arrival = update.arrivalTime ?? delayed(planned.arrivals, call, update.arrivalDelay);
+    const departure = update.departureTime ?? delayed(planned.departures, call, update.departureDelay);
+    if (update.relationship === StopRelationship.skipped) near.skip(stopIds[call] ?? null, sequences[call] ?? null);
+    else if (near.admits(arrival ?? departure) && !isImplausible(ownDelay(trip, call, update))) {
+      near.calls.push({
+        stop: stopIds[call] ?? null,
+        sequence: sequences[call] ?? null,
+        arrival,
+        departure,
+        skipped: false,
+      });
+    }
+  }
+  return near.calls;
+}
+
+export function timetabledCourse(message: TripMessage, match: TripMatch, time: number): Course {
+  const { updateOfCall, unmatched } = matchStops(match, message.stops);
+  const dayStart = serviceDayStart(match.serviceDate, match.timetable.timeZone);
+  const trip = { planned: match.planned, dayStart, updateOfCall };
+  const progress = timetabledProgress(trip, message.delay, time);
+  const calls = progress.status === 'cancelled' ? [] : timetabledCalls(trip, time);
+  return { progress, calls, unmatchedStops: unmatched };
 }

@@ -2,8 +2,41 @@ import { at, hashText } from '@linepulse/base';
 import { newPackedList } from '@linepulse/codecs';
 import { type Reject, SNAPSHOT, type TripUpdate } from '@linepulse/model';
 import { TripTally } from '../findings/trips.ts';
-import { keepNewest, repeatOf } from '../repeats.ts';
 import type { TripReading } from './read-trip.ts';
+
+export const repeatOf = (entity: Reject['entity'], id: string): Reject => ({
+  entity,
+  outcome: 'skipped',
+  reason: `repeated-${entity}`,
+  id,
+  detail: 'It is listed again.',
+});
+
+export function countBy<Item>(items: readonly Item[], keyOf: (item: Item) => string): Map<string, number> {
+  const counts = new Map<string, number>();
+  for (const item of items) {
+    const key = keyOf(item);
+    counts.set(key, (counts.get(key) ?? 0) + 1);
+  }
+  return counts;
+}
+
+/** Keeps one item for each key: the newest, and the first on a tie. */
+export function keepNewest<Item>(
+  items: readonly Item[],
+  keyOf: (item: Item) => string,
+  timeOf: (item: Item) => number | null,
+): { kept: Item[]; droppedKeys: string[] } {
+  const newest = new Map<string, Item>();
+  const droppedKeys: string[] = [];
+  for (const item of items) {
+    const key = keyOf(item);
+    const rival = newest.get(key);
+    if (rival === undefined || (timeOf(item) ?? 0) > (timeOf(rival) ?? 0)) newest.set(key, item);
+    if (rival !== undefined) droppedKeys.push(key);
+  }
+  return { kept: [...newest.values()], droppedKeys };
+}
 
 const ADDED_TWIN = { reason: 'added-twin', detail: 'It is also listed as DUPLICATED.' };
 
