@@ -94,12 +94,14 @@ const hfp: Benchmark = async (defer, { rate }) => {
       if (count > last.count) last = { count, atMs: Date.now() };
       return count >= total(seconds, 'messages') || Date.now() - last.atMs > STANDSTILL_MS;
     });
-    await drained(FEED.network);
+    await drained(FEED.network, 'flush');
   };
   const db = new Database(databaseUrl);
   defer(() => db.close());
   await play(0, WARM_UP_SECONDS);
-  await sleep(startMs + (WARM_UP_SECONDS + PAUSE_SECONDS) * 1000 - Date.now());
+  const pause = sleep(startMs + (WARM_UP_SECONDS + PAUSE_SECONDS) * 1000 - Date.now());
+  // So that no row of the warm-up is written while the rest is measured.
+  await Promise.all([pause, sleep((PAUSE_SECONDS - 3) * 1000).then(() => drained(FEED.network, 'flush'))]);
   const bareBefore = await bareUsage();
   const cpu = await cpuOf(async () => {
     await play(WARM_UP_SECONDS, seconds.length);

@@ -28,7 +28,7 @@ async function workOff(defer: Defer, rig: Rig, bodies: Body[], cores?: number) {
       // Asking Redis all the while would add to its time.
       await until('the requests', () => networks.every((network) => polledAtMs(network).length >= bodies.length));
       await until('the polls', async () => Math.min(...(await accepted(installation.broker))) === bodies.length);
-      await Promise.all(networks.map(installation.drained));
+      await Promise.all(networks.map((network) => installation.drained(network)));
     }).finally(() => {
       for (const release of releases) release();
     });

@@ -1,5 +1,5 @@
-import { every } from '@linepulse/engine';
-import { type ChangeEntry, type Running, type Runtime, readChanges } from '@linepulse/pipeline';
+import { every, type Running } from '@linepulse/engine';
+import { type ChangeEntry, type Runtime, readChanges } from '@linepulse/pipeline';
 import { NETWORKS } from './recording.ts';
 
 const READ_EVERY_MS = 2_000;

@@ -1,11 +1,4 @@
-import {
-  appendToInbox,
-  listPendingWindows,
-  OFFSET,
-  Offsets,
-  type Runtime,
-  readArchiveStatus,
-} from '@linepulse/pipeline';
+import { appendToInbox, Offsets, outboxOf, type Runtime, readArchiveStatus } from '@linepulse/pipeline';
 import type { Installation } from './installation.ts';
 import { NETWORKS, START } from './recording.ts';
 import { holdsForAll, until } from './wait.ts';
@@ -24,9 +17,8 @@ export async function endFeeds({ tapes, runtime }: Installation): Promise<void> 
   await untilRead(runtime);
   await until('the database had every row', () =>
     holdsForAll(NETWORKS, async (network) => {
-      await broker.nudge('write', [{ network }]);
-      const rows = (await Offsets.read(broker, network)).count(OFFSET.outboxRows);
-      return rows <= 0 && (await listPendingWindows(broker, network)).length === 0;
+      await broker.nudge('write', [{ network, flush: 'flush' }]);
+      return (await outboxOf(broker, network).list()).length === 0;
     }),
   );
 }

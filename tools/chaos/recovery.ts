@@ -1,5 +1,6 @@
 import { at } from '@linepulse/base';
-import { compareEntryIds, Offsets, readDifferStatus } from '@linepulse/pipeline';
+import { compareEntryIds } from '@linepulse/engine';
+import { Offsets, readDifferStatus } from '@linepulse/pipeline';
 import { MOMENTS, type Moment } from './plan.ts';
 import { NETWORKS, timeOf } from './recording.ts';
 import type { Stage } from './stage.ts';

@@ -19,7 +19,7 @@ export async function untilDrained({ broker }: Runtime, network = 'city'): Promi
     .poll(async () => {
       const offsets = await Offsets.read(broker, network);
       const rows = offsets.count(OFFSET.outboxRows);
-      if (rows > 0) await broker.nudge('write', [{ network }]);
+      if (rows > 0) await broker.nudge('write', [{ network, flush: 'flush' }]);
       return { feeds: offsets.feedsWithWork, shards: offsets.shardsWithWork, rows };
     }, PATIENTLY)
     .toEqual({ feeds: [], shards: [], rows: 0 });

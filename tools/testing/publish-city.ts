@@ -1,6 +1,5 @@
-import { every } from '@linepulse/engine';
+import { every, type Running } from '@linepulse/engine';
 import { type Clock, toSeconds } from '@linepulse/model';
-import type { Running } from '@linepulse/pipeline';
 import type { City } from '@linepulse/simulator';
 import type { Logger } from '@linepulse/telemetry';
 import { connectAsync } from 'mqtt';

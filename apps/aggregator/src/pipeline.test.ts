@@ -3,16 +3,15 @@ import { startDiffer } from '@linepulse/differ';
 import { Commit } from '@linepulse/engine';
 import type { Snapshot } from '@linepulse/model';
 import {
-  listPendingWindows,
+  flushOutbox,
   OFFSET,
   Offsets,
   type Runtime,
   readChanges,
   STAGES,
-  windowRows,
   writeSourceStatus,
 } from '@linepulse/pipeline';
-import { loadWindows, rowsOf } from '@linepulse/statistics/windows';
+import { listPendingWindows, loadWindows, rowsOf, WINDOWS, windowRows } from '@linepulse/statistics/windows';
 import { aSnapshot, aTrip, EIGHT_O_CLOCK as T } from '@linepulse/tools/testing/entities';
 import { arbitrarySnapshots, inAnyOrder, naiveWindowRows } from '@linepulse/tools/testing/naive-windows';
 import { PATIENTLY, publish, send, sendSnapshot, untilDrained } from '@linepulse/tools/testing/pipeline';
@@ -23,7 +22,6 @@ import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { tendRedis } from './chores/index.ts';
 import { startAggregator } from './index.ts';
 import { createShard } from './shard.ts';
-import { writeWindows } from './writer/windows.ts';
 
 const runtimes = useRuntimes();
 const seed = Number(process.env.SEED ?? 1);
@@ -52,6 +50,8 @@ async function step(runtime: TestRuntime, snapshot: Snapshot, feed?: string, sha
   await differ.stop();
   for (const shard of range(shards)) await createShard(runtime, { network: 'city', shard })();
 }
+
+const writeWindows = (runtime: Runtime, network: string) => flushOutbox(runtime, network, WINDOWS);
 
 async function finalRows(runtime: Runtime): Promise<string[]> {
   await send(runtime, { type: 'end', time: 0, retire: false });

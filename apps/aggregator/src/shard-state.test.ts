@@ -8,8 +8,7 @@ import { EIGHT_O_CLOCK as T } from '@linepulse/tools/testing/entities';
 import { type TestRuntime, testConfig, useRuntimes } from '@linepulse/tools/testing/runtime';
 import { timetableFrom, timetableOfZip } from '@linepulse/tools/testing/timetables';
 import { expect, it } from 'vitest';
-import { createShard } from './shard.ts';
-import { storedShard } from './shard-state.ts';
+import { createShard, storedShard } from './shard.ts';
 
 const runtimes = useRuntimes();
 const seed = Number(process.env.SEED ?? 1);

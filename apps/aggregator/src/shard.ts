@@ -1,48 +1,90 @@
-import { Actor, Commit, type JournalSize } from '@linepulse/engine';
+import type { Tables } from '@linepulse/base';
+import { Actor, type ActorStep, Commit, StoredState, type StreamEntry } from '@linepulse/engine';
 import {
   consumeChanges,
+  decodeChanges,
+  feedOrderOf,
   networkOf,
   OFFSET,
   Offsets,
+  outputsOf,
   type Runtime,
   readShardChanges,
   type ShardRef,
+  type ShardStage,
+  type ShardStep,
+  type StepContext,
+  tablesOf,
   zoneOf,
 } from '@linepulse/pipeline';
+import { SHARD_STAGES } from '@linepulse/statistics';
 import { inSpan } from '@linepulse/telemetry';
-import { journalEntryOf, storedShard } from './shard-state.ts';
-import { applyEntries } from './statistics/index.ts';
-import type { Circumstances } from './statistics/statistic.ts';
-import { WRITE_AT_ROWS } from './writer/index.ts';
 
-/** Whoever loads the shard has to repeat its journal, which at these sizes takes about a second. */
-const JOURNAL_LIMITS = { steps: 12, bytes: 4 * 2 ** 20 };
-/** Small steps save next to nothing by a long journal, and hundreds of such journals would fill Redis. */
-const SMALL_STEPS = { belowBytes: 8 * 1024, most: 2 };
-
-function hasRoom({ steps, bytes }: JournalSize): boolean {
-  const most = bytes < steps * SMALL_STEPS.belowBytes ? SMALL_STEPS.most : JOURNAL_LIMITS.steps;
-  return steps < most && bytes < JOURNAL_LIMITS.bytes;
+interface ShardNote extends Omit<StepContext, 'inUse'> {
+  entryIds: string[];
+  timetableIds: string[];
 }
 
-async function circumstancesOf(runtime: Runtime, networkId: string): Promise<Circumstances> {
-  const network = networkOf(runtime, networkId);
-  const inUse = await runtime.timetables.inUse(networkId);
-  return { inUse, timeZone: zoneOf(inUse[0], network), feedOrder: network?.feeds.map(({ id }) => id) ?? [] };
+/** A header and a batch. */
+const PARTS_PER_ENTRY = 2;
+
+/** Entries are decoded one at a time, so that each is soon garbage. */
+async function applyEntries(
+  stages: ShardStage[],
+  state: Tables,
+  entries: StreamEntry[],
+  step: ShardStep,
+  isTraced = true,
+) {
+  const { network, shard } = step;
+  const begun = stages.map((stage) => stage.begin(state, step));
+  for (const encoded of entries) {
+    const entry = decodeChanges(encoded);
+    const apply = async () => {
+      for (const stage of begun) await stage.take(entry);
+    };
+    const span = { network, feed: entry.feed, parent: entry.trace, attributes: { 'linepulse.shard': shard } };
+    await (isTraced ? inSpan('aggregate', span, apply) : apply());
+  }
+  for (const stage of begun) stage.end?.();
+}
+
+/** A step is repeated by taking it again, with an output that goes nowhere. */
+export function storedShard(runtime: Runtime, ref: ShardRef) {
+  const keys = runtime.broker.keys(ref.network);
+  const stages = SHARD_STAGES.filter(({ journaled }) => journaled.length > 0);
+  return new StoredState<Tables, ShardNote>(
+    () => tablesOf(SHARD_STAGES),
+    (table) => keys.shardTable(ref.shard, table),
+    {
+      key: keys.named(`shard:${ref.shard}:journal`),
+      covers: stages.flatMap(({ journaled }) => journaled),
+      async redo(state, { note: { entryIds, timetableIds, ...context }, parts }) {
+        const entries = entryIds.map((id, index) => ({
+          id,
+          values: parts.slice(PARTS_PER_ENTRY * index, PARTS_PER_ENTRY * (index + 1)),
+        }));
+        const inUse = await runtime.timetables.stillStored(timetableIds);
+        const output = { commit: new Commit(), keys, send() {} };
+        await applyEntries(stages, state, entries, { ...ref, ...context, inUse, runtime, output }, false);
+      },
+    },
+  );
 }
 
 /** One shard of a network. Each step commits its next few change entries: state, cursor and finished rows together. */
-export function createShard(runtime: Runtime, ref: ShardRef): () => Promise<boolean> {
+export function createShard(runtime: Runtime, ref: ShardRef): ActorStep {
   const { broker } = runtime;
   const { network, shard } = ref;
   const keys = broker.keys(network);
   const cursorField = OFFSET.shardCursor(shard);
+  const outputFor = outputsOf(runtime, network);
   const newActor = () => new Actor(broker.redis, { key: keys.offsets, field: cursorField }, storedShard(runtime, ref));
   let held = { shardCount: 0, actor: newActor() };
 
   return async () => {
     const offsets = await Offsets.read(broker, network);
-    if (!offsets.shardsWithWork.includes(shard)) return false;
+    if (!offsets.shardsWithWork.includes(shard)) return 'idle';
     // A new shard count deals the state out again without moving the cursors.
     const { shardCount } = offsets;
     if (shardCount !== held.shardCount) held = { shardCount, actor: newActor() };
@@ -50,24 +92,24 @@ export function createShard(runtime: Runtime, ref: ShardRef): () => Promise<bool
     const cursor = offsets.text(cursorField);
     const entries = await readShardChanges(broker, ref, cursor);
     const last = entries.at(-1);
-    if (!last) return false;
+    if (!last) return 'idle';
 
-    let hasRows = false;
     const commit = new Commit().expect(keys.offsets, OFFSET.shardCount, String(shardCount));
-    const wakeWriter = () => {
-      hasRows = true;
+    const output = outputFor(commit);
+    const inUse = await runtime.timetables.inUse(network);
+    const context = {
+      timeZone: zoneOf(inUse[0], networkOf(runtime, network)),
+      feedOrder: feedOrderOf(runtime, network),
     };
-    const step = { ...ref, ...(await circumstancesOf(runtime, network)), runtime, keys, commit, wakeWriter };
-    const isCommitted = await held.actor.advance({ from: cursor, to: last.id }, commit, async (state, journal) => {
-      await applyEntries(state, entries, step, ({ feed, trace }, apply) =>
-        inSpan('aggregate', { network, feed, parent: trace, attributes: { 'linepulse.shard': shard } }, apply),
-      );
+    const isCommitted = await held.actor.advance({ from: cursor, to: last.id }, commit, async (state) => {
+      await applyEntries(SHARD_STAGES, state, entries, { ...ref, ...context, inUse, runtime, output });
       consumeChanges(commit, keys, shard, entries);
-      return journal && hasRoom(journal) ? journalEntryOf(entries, step) : null;
+      const note = { ...context, entryIds: entries.map(({ id }) => id), timetableIds: inUse.map(({ id }) => id) };
+      return { note, parts: entries.flatMap(({ values }) => values) };
     });
-    if (!isCommitted) return true;
-    if (hasRows || offsets.count(OFFSET.outboxRows) >= WRITE_AT_ROWS) await broker.nudge('write', [{ network }]);
-    // What has come since the step began has a job of its own, or is meant to wait for the sweep.
-    return entries.length < offsets.count(OFFSET.unreadEntries(shard));
+    if (!isCommitted) return 'more';
+    await output.committed();
+    // What has come since the step began has a job of its own.
+    return entries.length < offsets.count(OFFSET.unreadEntries(shard)) ? 'more' : 'done';
   };
 }

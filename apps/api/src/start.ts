@@ -1,6 +1,7 @@
 import { type AddressInfo, isIPv6 } from 'node:net';
 import { InputError, messageOf } from '@linepulse/base';
-import type { Running, Runtime } from '@linepulse/pipeline';
+import type { Running } from '@linepulse/engine';
+import type { Runtime } from '@linepulse/pipeline';
 import { QUEUES_PATH } from './safety/token.ts';
 import { createServer } from './server.ts';
 

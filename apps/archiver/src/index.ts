@@ -1,7 +1,8 @@
 /** The archiver role: keeps every accepted body on disk, and keeps all stored history within its limits. */
 
-import { every, together } from '@linepulse/engine';
-import { type Role, readArchiveStatus, runActors } from '@linepulse/pipeline';
+import { every, runActors, together } from '@linepulse/engine';
+import { ARCHIVE_AFTER_MS, type Role, type Runtime, readArchiveStatus, sweepOfNetworks } from '@linepulse/pipeline';
+import { inSpan } from '@linepulse/telemetry';
 import { createUpkeep } from './upkeep/index.ts';
 import { archiveWaiting } from './write.ts';
 
@@ -11,35 +12,42 @@ export { dataDirBytes } from './upkeep/disk-cap.ts';
 
 export { archiveWaiting, createUpkeep };
 
-// Bodies wait in Redis this long, so that a segment holds several.
-const WRITE_EVERY_MS = 15_000;
 const UPKEEP_EVERY_MS = 30_000;
+
+/** Emptying Redis removes a scheduler without a word, and a killed worker can break its chain of jobs. */
+async function scheduleUpkeep({ broker }: Runtime): Promise<void> {
+  const queue = broker.queue('upkeep');
+  // BullMQ keeps its schedules by the system clock.
+  if (((await queue.getJobScheduler('upkeep'))?.next ?? 0) > Date.now() - UPKEEP_EVERY_MS) return;
+  if ((await queue.getJobCountByTypes('waiting', 'active')) > 0) return;
+  await queue.removeJobScheduler('upkeep');
+  await queue.upsertJobScheduler('upkeep', { every: UPKEEP_EVERY_MS }, { opts: { telemetry: { omitContext: true } } });
+}
 
 export const startArchiver: Role = async (runtime) => {
   const { broker, config, log } = runtime;
   const stopping = new AbortController();
-  const keepUp = createUpkeep(runtime, stopping.signal);
   const running = together(
-    runActors(runtime, {
+    runActors(broker, {
       queue: 'archive',
-      sweepEveryMs: WRITE_EVERY_MS,
-      withWork: async (network) => ((await readArchiveStatus(broker, network)).waitingBytes > 0 ? [{ network }] : []),
       create:
         ({ network }) =>
         () =>
-          archiveWaiting(runtime, network),
+          inSpan('archive', { network }, () => archiveWaiting(runtime, network)),
+      ...sweepOfNetworks(runtime, ARCHIVE_AFTER_MS + 5_000, async (network) => {
+        const { waitingBytes, segments } = await readArchiveStatus(broker, network);
+        return waitingBytes > 0 ? [{ actor: { network }, progress: String(segments) }] : [];
+      }),
     }),
-    every(UPKEEP_EVERY_MS, 'Upkeep', log, async () => {
-      // Rounds that overlap do no harm, but one archiver's is enough.
-      if (await broker.redis.set(`${broker.prefix}:upkeep`, 1, 'PX', UPKEEP_EVERY_MS - 1_000, 'NX')) await keepUp();
-    }),
+    broker.work('upkeep', createUpkeep(runtime, stopping.signal)),
+    every(UPKEEP_EVERY_MS, 'Scheduling upkeep', log, () => scheduleUpkeep(runtime)),
   );
   return {
     async stop() {
       stopping.abort();
       await running.stop();
-      // So that a replay after a clean stop has every body.
-      for (const { id } of config.networks) await archiveWaiting(runtime, id);
+      // So that a replay after a clean stop has every body. A failure has been logged, and the bodies wait in Redis.
+      for (const { id } of config.networks) await archiveWaiting(runtime, id).catch(() => {});
     },
   };
 };

@@ -46,7 +46,7 @@ async function archived({ dataDir }: Runtime) {
 it('stops on a full disk while bodies go on being accepted, and takes up again with none lost', async () => {
   const runtime = await open();
   await accept(runtime, 1);
-  expect(await archiveWaiting(runtime, 'city', Number.MAX_SAFE_INTEGER)).toBe(false);
+  await expect(archiveWaiting(runtime, 'city', Number.MAX_SAFE_INTEGER)).rejects.toThrow('the disk is nearly full');
   expect((await readArchiveStatus(runtime.broker, 'city')).stoppedBecause).toContain('the disk is nearly full');
   expect(await accept(runtime, 2)).not.toBeNull();
 
@@ -58,6 +58,7 @@ it('stops on a full disk while bodies go on being accepted, and takes up again w
   expect(await readArchiveStatus(runtime.broker, 'city')).toEqual({
     waitingBytes: 0,
     dropped: 0,
+    segments: 1,
     stoppedBecause: null,
   });
 });
@@ -70,7 +71,7 @@ it('keeps large bodies whole, in segments of bounded size, and leaves none of th
   }
   const rounds = [];
   for (const _ of bodies) rounds.push(await archiveWaiting(runtime, 'city'));
-  expect(rounds).toEqual([true, true, false]);
+  expect(rounds).toEqual(['more', 'done', 'idle']);
   expect((await archived(runtime)).map(([, body], index) => body === bodies[index])).toEqual([true, true, true]);
   expect(await runtime.broker.redis.keys(runtime.broker.keys('city').named('blob:*'))).toEqual([]);
 });

@@ -1,12 +1,14 @@
 import { mkdir, statfs } from 'node:fs/promises';
-import { messageOf } from '@linepulse/base';
-import { release } from '@linepulse/engine';
+import { ExplainedError, messageOf } from '@linepulse/base';
+import { type ActorStep, release, sizeOf } from '@linepulse/engine';
 import {
   type ArchiveEntry,
+  feedOrderOf,
   networkOf,
   peekArchive,
   type Runtime,
   readArchiveStatus,
+  SEGMENT_LIMITS,
   trimArchive,
   writeArchiveStop,
 } from '@linepulse/pipeline';
@@ -16,20 +18,19 @@ import { Archive } from './files/archive.ts';
 // The embedded Redis and database write to the same disk, and must not be the ones to find it full.
 const RESERVE_BYTES = 512 * 2 ** 20;
 
-/**
- * Moves the oldest waiting bodies of a network to disk. If it cannot, it says why and they go on waiting.
- *
- * @returns whether it wrote any
- */
+/** Moves the oldest waiting bodies of a network to disk. If it cannot, it says why and they go on waiting. */
 export async function archiveWaiting(
   runtime: Runtime,
   network: string,
   reserveBytes = RESERVE_BYTES,
-): Promise<boolean> {
+): ReturnType<ActorStep> {
   const { broker, log } = runtime;
   const bodies = await peekArchive(broker, network);
-  if (bodies.length === 0) return false;
+  if (bodies.length === 0) return 'idle';
   const entries = bodies.map(({ entry }) => entry);
+  const isFull =
+    bodies.length >= SEGMENT_LIMITS.maxEntries ||
+    sizeOf(entries.map(({ gzipped }) => gzipped)) >= SEGMENT_LIMITS.maxBytes;
   const { stoppedBecause } = await readArchiveStatus(broker, network);
   try {
     await requireRoom(runtime.dataDir, reserveBytes);
@@ -37,7 +38,7 @@ export async function archiveWaiting(
   } catch (error) {
     if (!stoppedBecause) log.warn({ network }, `The archive has stopped, and the rest goes on: ${messageOf(error)}`);
     await writeArchiveStop(broker, network, runtime.redact(messageOf(error)));
-    return false;
+    throw new ExplainedError('archive-stopped', `The archive has stopped: ${messageOf(error)}`);
   }
   if (stoppedBecause) {
     log.info({ network }, 'The archive is being written again');
@@ -45,7 +46,8 @@ export async function archiveWaiting(
   }
   await trimArchive(broker, network, bodies);
   for (const { gzipped } of entries) release(gzipped);
-  return true;
+  // What has come meanwhile has a job of its own, unless this segment was full.
+  return isFull ? 'more' : 'done';
 }
 
 async function requireRoom(dataDir: string, reserveBytes: number): Promise<void> {
@@ -61,8 +63,8 @@ async function writeSegment(runtime: Runtime, network: string, entries: ArchiveE
   for (const id of new Set(entries.flatMap(({ timetableIds }) => timetableIds))) {
     await archive.keepTimetable(id, clock(), async () => serializeTimetable(await timetables.get(id)));
   }
-  const { feeds = [], timeZone = null } = networkOf(runtime, network) ?? {};
+  const { timeZone = null } = networkOf(runtime, network) ?? {};
   const { windowSeconds, heartbeatSeconds, evictAfterPolls } = config.pipeline;
-  const settings = { feeds: feeds.map(({ id }) => id), timeZone, windowSeconds, heartbeatSeconds, evictAfterPolls };
+  const settings = { feeds: feedOrderOf(runtime, network), timeZone, windowSeconds, heartbeatSeconds, evictAfterPolls };
   await archive.addSegment({ settings, entries }, clock());
 }

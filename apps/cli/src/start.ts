@@ -5,7 +5,7 @@ import { type Config, redactorFor } from '@linepulse/config';
 import { openRuntime, type Runtime, type RuntimeOptions } from '@linepulse/pipeline';
 import { addGeometryViews } from '@linepulse/statistics/positions';
 import { createLogger } from '@linepulse/telemetry';
-import { upgradeDatabase9 } from '@linepulse/upgrades';
+import { upgradeDatabase9, upgradeRedis3 } from '@linepulse/upgrades';
 import type { Lifetime } from './lifetime.ts';
 import { ROLES, type RoleName } from './roles.ts';
 
@@ -26,7 +26,7 @@ export function surroundingsOf(config: Config, dataDir: string, level?: string) 
 }
 
 export async function startRuntime(lifetime: Lifetime, options: RuntimeOptions): Promise<Runtime> {
-  const runtime = await openRuntime({ ...options, upgradeDatabase: upgradeDatabase9 });
+  const runtime = await openRuntime({ ...options, upgradeDatabase: upgradeDatabase9, upgradeRedis: upgradeRedis3 });
   lifetime.onEnd(runtime.close);
   return runtime;
 }

@@ -1,12 +1,17 @@
 /** The differ role: turns each feed's inbox into changes, in order and exactly once. */
-import { type Role, runActors } from '@linepulse/pipeline';
+import { runActors } from '@linepulse/engine';
+import { OFFSET, type Role, sweepOfNetworks } from '@linepulse/pipeline';
 import { createDiffer } from './differ.ts';
 
 export const startDiffer: Role = async (runtime) =>
-  runActors(runtime, {
+  runActors(runtime.broker, {
     queue: 'diff',
-    sweepEveryMs: 2_000,
     hasState: true,
-    withWork: (network, offsets) => offsets.feedsWithWork.map((feed) => ({ network, feed })),
     create: (ref) => createDiffer(runtime, ref),
+    ...sweepOfNetworks(runtime, 2_000, (network, offsets) =>
+      offsets.feedsWithWork.map((feed) => ({
+        actor: { network, feed },
+        progress: offsets.text(OFFSET.differCursor(feed)),
+      })),
+    ),
   });

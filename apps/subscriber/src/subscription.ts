@@ -1,8 +1,8 @@
 import { messageOf } from '@linepulse/base';
 import type { MqttFeed, NetworkConfig } from '@linepulse/config';
-import { every } from '@linepulse/engine';
+import { every, type Running } from '@linepulse/engine';
 import { HfpReader } from '@linepulse/formats/hfp';
-import type { Running, Runtime } from '@linepulse/pipeline';
+import type { Runtime } from '@linepulse/pipeline';
 import { MessageBuffer } from './buffer.ts';
 import { Connection } from './connection.ts';
 import { Sender } from './sender.ts';

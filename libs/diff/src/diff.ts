@@ -39,6 +39,8 @@ export class Diff {
   /** What it publishes, dealt out by line. Every shard gets one, even an empty one, as each must count the snapshot. */
   readonly batches: PackedBatch[];
   changeCount = 0;
+  /** In seconds, of positions that came one by one. A snapshot's can be read from the snapshot. */
+  readonly positionAges = { count: 0, sum: 0, max: 0 };
   readonly outcomes: OutcomeCounts = {
     trip: noOutcomes(),
     vehicle: noOutcomes(),
@@ -69,6 +71,12 @@ export class Diff {
 
   pass(passage: Passage): void {
     this.#batchOf(partitionOf(passage.trip)).passages.add(passage);
+  }
+
+  notePositionAge(seconds: number): void {
+    this.positionAges.count++;
+    this.positionAges.sum += seconds;
+    this.positionAges.max = Math.max(this.positionAges.max, seconds);
   }
 
   /** Takes in an entity that the feed holds now. */

@@ -5,14 +5,5 @@
 
 export type { DeadLetter } from './dead-letters.ts';
 export { Diff, type DiffOptions, type OutcomeCounts } from './diff.ts';
-export { closeQuality, measurePositionAges, measureQuality, SPEEDS_IN_KMH } from './quality/measure.ts';
-export {
-  addReadings,
-  type FeedQualityHour,
-  meanOf,
-  mergeQuality,
-  type QualityHour,
-  type Tally,
-} from './quality/tally.ts';
 export { diffEnd, diffSnapshot } from './snapshot.ts';
 export { type DifferState, newDifferState, type TableName, type Tracked } from './state.ts';

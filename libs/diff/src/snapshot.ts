@@ -1,22 +1,19 @@
 import { ENTITY_TYPES, type Entities, type EntityType, type PackedSnapshot } from '@linepulse/model';
 import { Diff, type DiffOptions } from './diff.ts';
 import { findLastPassages, PassageFinder } from './passages.ts';
-import { measureTrips } from './quality/measure.ts';
 import type { DifferState } from './state.ts';
 
 /** Compares a full snapshot with what was last published. */
 export function diffSnapshot(state: DifferState, snapshot: PackedSnapshot, options: DiffOptions): Diff {
   const passages = new PassageFinder(state, snapshot.time, (passage) => diff.pass(passage));
   const diff = new Diff(state, options, { type: 'snapshot', time: snapshot.time });
-  const counts = { all: 0, implausible: 0 };
+  let tripCount = 0;
   for (const trip of snapshot.trips) {
     passages.read(trip);
     diff.see('trip', trip);
-    counts.all++;
-    if (trip.status === 'implausible') counts.implausible++;
+    tripCount++;
   }
-  passages.finish(counts.all);
-  measureTrips(state, counts);
+  passages.finish(tripCount);
   diff.sweep('trip');
   diffList(diff, 'vehicle', snapshot.vehicles);
   diffList(diff, 'alert', snapshot.alerts);

@@ -11,7 +11,6 @@ import {
   VEHICLE,
 } from '@linepulse/model';
 import type { DeadLetter } from './dead-letters.ts';
-import type { QualityHour } from './quality/tally.ts';
 
 /** What a differ remembers of one entity. The fingerprint is a few fields of the value. */
 export interface Tracked<Value> {
@@ -68,7 +67,6 @@ export const newDifferState = () => ({
   alert: new Records(TRACKED_ALERT),
   calls: new Records<HeldCalls>(HELD_CALLS),
   deadLetters: new Records<DeadLetter>(),
-  quality: new Records<QualityHour>(),
   counters: new Records<number>(),
 });
 

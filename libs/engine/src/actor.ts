@@ -33,17 +33,14 @@ export class Actor<State extends Tables, Note> {
   /**
    * Moves the actor from one entry to a later one, once or not at all.
    *
-   * @param change updates the state, and adds to `commit` what must be stored with it. It gives the step's entry for the
-   *   journal, or null when that is long enough or it is given none.
+   * @param change updates the state, adds to `commit` what must be stored with it, and gives what it takes to repeat
+   *   the step. `isLast` says that the actor has ended, and must leave no journal.
    * @returns false if the actor was no longer at `from`
    */
   async advance(
     { from, to }: { from: string | null; to: string },
     commit: Commit,
-    change: (
-      state: State,
-      journal: JournalSize | null,
-    ) => Promise<JournalEntry<Note> | null> | JournalEntry<Note> | null,
+    change: (state: State) => Promise<JournalEntry<Note> & { isLast?: boolean }>,
   ): Promise<boolean> {
     const { key, field } = this.cursor;
     const held = this.#copy?.cursor === from ? this.#copy : null;
@@ -51,9 +48,9 @@ export class Actor<State extends Tables, Note> {
     // The copy is about to run ahead of Redis, and is only good again if the commit succeeds.
     this.#copy = null;
     if (cursor !== from) return false;
+    const step = await change(state);
     // Processes that take turns load the actor again and again, and would repeat a long journal each time.
-    const entry = await change(state, held ? journal : null);
-    const journalAfter = this.stored.write(commit, state, entry, journal);
+    const journalAfter = this.stored.write(commit, state, step, journal, held !== null && !step.isLast);
     const isCommitted = await commit.expect(key, field, from).add('HSET', key, field, to).run(this.redis);
     if (isCommitted) this.#copy = { cursor: to, state, journal: journalAfter };
     return isCommitted;

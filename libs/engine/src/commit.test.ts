@@ -78,12 +78,11 @@ describe('Actor', () => {
     const newActor = () => {
       const actor = new Actor(redis, { key: key('offsets'), field: 'cursor' }, stored);
       return (from: string | null, to: string, meanwhile?: () => Promise<unknown>) =>
-        actor.advance({ from, to }, new Commit(), async (state, journal) => {
+        actor.advance({ from, to }, new Commit(), async (state) => {
           count(state, '__proto__\n');
           await meanwhile?.();
-          return journal && journal.steps < journalSteps
-            ? { note: null, parts: ['__proto', '', '__\n'].map((text) => Buffer.from(text)) }
-            : null;
+          const parts = ['__proto', '', '__\n'].map((text) => Buffer.from(text));
+          return { note: null, parts, isLast: journalSteps === 0, share: 2 / journalSteps };
         });
     };
     const load = async () => (await stored.restore(await readTogether(redis, (reads) => stored.read(reads)))).state;

@@ -33,7 +33,7 @@ export class Commit {
   readonly #keys: string[] = [];
   readonly #fields: [key: string, field: string, value: string | false][] = [];
   readonly #entries: [key: string, id: string][] = [];
-  readonly #lengths: [command: 'LLEN' | 'STRLEN', key: string, length: number][] = [];
+  readonly #lengths: [command: 'LLEN' | 'XLEN' | 'STRLEN', key: string, length: number][] = [];
   readonly #attached = new Map<string, Buffer>();
   /** One after another, and how many parts each has. */
   readonly #commands: Argument[] = [];
@@ -51,9 +51,9 @@ export class Commit {
     return this;
   }
 
-  /** Commit only if a list still has this many items. */
-  expectLength(key: string, length: number): this {
-    this.#lengths.push(['LLEN', this.#named(key), length]);
+  /** Commit only if a list or a stream still has this many items. */
+  expectLength(key: string, length: number, command: 'LLEN' | 'XLEN' = 'LLEN'): this {
+    this.#lengths.push([command, this.#named(key), length]);
     return this;
   }
 

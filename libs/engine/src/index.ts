@@ -4,19 +4,16 @@
  */
 
 export { Actor } from './actor.ts';
+export { discard, unwrap, wrap } from './blobs.ts';
 export { Commit } from './commit.ts';
-export { type Connector, connectorFor, type RedisClient } from './connection.ts';
+export { connectorFor, type RedisClient } from './connection.ts';
 export { type HeldLease, Leases, withLease } from './leases.ts';
+export { type BatchName, batchesIn, type Load, loadOf, Outbox, type OutboxBatch } from './outbox.ts';
+export { type Nudge, type QueueOptions, Queues } from './queues.ts';
 export { readTogether } from './read-together.ts';
 export { release } from './release.ts';
-export { every, together } from './running.ts';
+export { type ActorStep, runActors, type Waiting } from './run-actors.ts';
+export { every, oneAtATime, type Running, together } from './running.ts';
 export { script } from './script.ts';
-export {
-  type JournalEntry,
-  type JournalSize,
-  MAX_JOURNAL_STEPS,
-  restoreTables,
-  StoredState,
-  type StoredTable,
-} from './stored-state.ts';
-export { readFirstEntries, readStream, type StreamEntry, sizeOf } from './streams.ts';
+export { restoreTables, StoredState, type StoredTable } from './stored-state.ts';
+export { compareEntryIds, entryOf, readStream, type StreamEntry, sizeOf, type XrangeEntry } from './streams.ts';

@@ -1,6 +1,10 @@
 import { messageOf } from '@linepulse/base';
-import type { Running } from '@linepulse/pipeline';
 import type { Logger } from '@linepulse/telemetry';
+
+export interface Running {
+  /** Finishes the work in hand and takes no more. */
+  stop(): Promise<void>;
+}
 
 /** Runs a chore now and then again after each pause. A failure is logged once, until its cause changes. */
 export function every(pauseMs: number, name: string, log: Logger, chore: () => Promise<unknown>): Running {
@@ -36,5 +40,15 @@ export function together(...parts: (Running | { close(): Promise<void> })[]): Ru
     async stop() {
       await Promise.all(parts.map((part) => ('stop' in part ? part.stop() : part.close())));
     },
+  };
+}
+
+/** Gives a function that starts each piece of work when those before it have ended, well or not. */
+export function oneAtATime(): <Result>(work: () => Promise<Result>) => Promise<Result> {
+  let last: Promise<unknown> = Promise.resolve();
+  return (work) => {
+    const next = last.then(work, work);
+    last = next;
+    return next;
   };
 }

@@ -2,13 +2,16 @@ import { setImmediate } from 'node:timers/promises';
 import { at, range, type Tables } from '@linepulse/base';
 import type { ChainableCommander } from 'ioredis';
 import type { Commit } from './commit.ts';
+import { sizeOf } from './streams.ts';
 
 /** What it takes to repeat one step: a note that survives JSON, and bytes that the step had at hand anyway. */
 export interface JournalEntry<Note> {
   note: Note;
   parts: Buffer[];
-  /** The key of a last part that lies in Redis already. The journal takes it over. */
-  blob?: string | undefined;
+  /** A last part that lies in Redis already. The journal takes it over, or deletes it. */
+  blob?: { key: string; bytes: number } | undefined;
+  /** How much of the actor's state such a step goes through, where that is less than all. */
+  share?: number | undefined;
 }
 
 /**
@@ -28,7 +31,11 @@ export interface JournalSize {
   bytes: number;
 }
 
-export const MAX_JOURNAL_STEPS = 120;
+/** A longer journal saves little more, and whoever loads the tables has to repeat it: at these sizes, about a second. */
+const LIMITS = { wholeSteps: 12, bytes: 48 * 2 ** 20 };
+/** Small tables save next to nothing by a long journal, and hundreds of such journals would fill Redis. */
+const SMALL_TABLES = { belowRecords: 500, wholeSteps: 2 };
+const MAX_JOURNAL_STEPS = 120;
 
 const EMPTY_JOURNAL: JournalSize = { steps: 0, bytes: 0 };
 
@@ -69,15 +76,20 @@ export class StoredState<State extends Tables, Note> {
       // A national feed's journal takes half a second, and other work should not wait for all of it.
       await setImmediate();
     }
-    return { state, journal: entries.reduce(grown, EMPTY_JOURNAL) };
+    return {
+      state,
+      journal: { steps: entries.length, bytes: sizeOf([...entries, ...blobs.filter((blob) => !!blob)]) },
+    };
   }
 
   /**
    * Adds to a commit what a step has changed, and gives the size of the journal after it.
    *
-   * @param entry the step; null to store the records instead, and empty the journal
+   * @param mayJournal false to store the records, and empty the journal, even if it has room for the step
    */
-  write(commit: Commit, state: State, entry: JournalEntry<Note> | null, size: JournalSize): JournalSize {
+  write(commit: Commit, state: State, step: JournalEntry<Note>, size: JournalSize, mayJournal: boolean): JournalSize {
+    const grown = { steps: size.steps + 1, bytes: size.bytes + sizeOf(step.parts) + (step.blob?.bytes ?? 0) };
+    const entry = mayJournal && this.#hasRoom(state, grown, step.share ?? 1) ? step : null;
     // After Redis was set back, another process may have come to the same cursor with another journal.
     commit.expectLength(this.journal.key, size.steps);
     for (const [table, records] of Object.entries(state)) {
@@ -92,15 +104,20 @@ export class StoredState<State extends Tables, Note> {
       commit.addChunked('HSET', this.tableKey(table), written).addChunked('HDEL', this.tableKey(table), deleted);
     }
     if (!entry) {
-      for (const step of range(size.steps)) commit.add('DEL', this.#blobKey(step));
+      if (step.blob) commit.add('DEL', step.blob.key);
+      for (const number of range(size.steps)) commit.add('DEL', this.#blobKey(number));
       if (size.steps > 0) commit.add('DEL', this.journal.key);
       return EMPTY_JOURNAL;
     }
-    if (size.steps >= MAX_JOURNAL_STEPS) throw new Error(`A journal holds ${MAX_JOURNAL_STEPS} steps at most`);
-    if (entry.blob) commit.rename(entry.blob, this.#blobKey(size.steps));
-    const encoded = encodeEntry(entry);
-    commit.add('RPUSH', this.journal.key, encoded);
-    return grown(size, encoded);
+    if (entry.blob) commit.rename(entry.blob.key, this.#blobKey(size.steps));
+    commit.add('RPUSH', this.journal.key, encodeEntry(entry));
+    return grown;
+  }
+
+  #hasRoom(state: State, { steps, bytes }: JournalSize, share: number): boolean {
+    const isSmall = this.journal.covers.every((table) => (state[table]?.size ?? 0) < SMALL_TABLES.belowRecords);
+    const { wholeSteps } = isSmall ? SMALL_TABLES : LIMITS;
+    return steps <= Math.min(wholeSteps / share, MAX_JOURNAL_STEPS) && bytes <= LIMITS.bytes;
   }
 
   #blobKey(step: number): string {
@@ -115,11 +132,6 @@ export function restoreTables<State extends Tables>(state: State, hashes: Stored
   });
   return state;
 }
-
-const grown = (size: JournalSize, entry: Buffer): JournalSize => ({
-  steps: size.steps + 1,
-  bytes: size.bytes + entry.length,
-});
 
 /** A line of JSON, then the parts. */
 const encodeEntry = ({ note, parts }: JournalEntry<unknown>): Buffer =>

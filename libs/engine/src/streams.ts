@@ -45,9 +45,17 @@ export async function readStream(
   return entries.map(([id, ...values]) => ({ id: id.toString(), values }));
 }
 
-export async function readFirstEntries(redis: RedisClient, key: string, count: number): Promise<StreamEntry[]> {
-  const entries = await redis.xrangeBuffer(key, '-', '+', 'COUNT', count);
-  return entries.map(([id, fields]) => ({ id: id.toString(), values: fields.filter((_, index) => index % 2 === 1) }));
-}
+export type XrangeEntry = [id: Buffer, fields: Buffer[]];
+
+export const entryOf = ([id, fields]: XrangeEntry): StreamEntry => ({
+  id: id.toString(),
+  values: fields.filter((_, index) => index % 2 === 1),
+});
 
 export const sizeOf = (values: readonly Uint8Array[]): number => values.reduce((sum, { length }) => sum + length, 0);
+
+export function compareEntryIds(a: string, b: string): number {
+  const [aMs = 0, aNumber = 0] = a.split('-').map(Number);
+  const [bMs = 0, bNumber = 0] = b.split('-').map(Number);
+  return aMs - bMs || aNumber - bNumber;
+}

@@ -1,8 +1,8 @@
 import { range } from '@linepulse/base';
+import { type ActorStep, type Nudge, runActors } from '@linepulse/engine';
 import { PATIENTLY } from '@linepulse/tools/testing/pipeline';
 import { type TestRuntime, useRuntimes } from '@linepulse/tools/testing/runtime';
 import { expect, it } from 'vitest';
-import { runActors } from './actors.ts';
 
 const runtimes = useRuntimes();
 const SHARDS = range(4).map((shard) => ({ network: 'city', shard }));
@@ -15,17 +15,19 @@ async function twoProcesses() {
   const failing = new Set<string>();
   const start = (runtime: TestRuntime, name: string) =>
     runtime.start(async () =>
-      runActors(runtime, {
+      runActors(runtime.broker, {
         queue: 'aggregate',
         sweepEveryMs: 500,
         hasState: true,
-        withWork: () => SHARDS.filter(({ shard }) => !takenBy.has(shard)),
+        async *waiting() {
+          yield SHARDS.filter(({ shard }) => !takenBy.has(shard)).map((actor) => ({ actor, progress: null }));
+        },
         create:
           ({ shard }) =>
           async () => {
             if (failing.has(name)) throw new Error('It cannot reach something');
             takenBy.set(shard, name);
-            return false;
+            return 'done';
           },
       }),
     );
@@ -54,4 +56,53 @@ it('takes its actors from a process whose steps fail', async () => {
   const { round, failing } = await twoProcesses();
   failing.add('b');
   expect(await round()).toBe('aaaa');
+});
+
+/** An actor whose steps the test decides, with a sweep that finds nothing. */
+async function oneActor(step: ActorStep) {
+  const runtime = await runtimes.open({
+    databaseUrl: 'postgres://unused',
+    redact: (text) => text.replace('k-123', '…'),
+  });
+  const { broker } = runtime;
+  await runtime.start(async () =>
+    runActors(broker, { queue: 'diff', hasState: true, sweepEveryMs: 60_000, async *waiting() {}, create: () => step }),
+  );
+  await expect.poll(async () => (await broker.group('diff').members())[0]?.id, PATIENTLY).toBeTruthy();
+  const queue = broker.queue('diff');
+  return { queue, nudge: (options?: Nudge) => broker.nudge('diff', [{ network: 'city', feed: 'trips' }], options) };
+}
+
+it('keeps a job active for as long as its step, and gives a busy actor one more job however often it is nudged', async () => {
+  const finishers: (() => void)[] = [];
+  const { queue, nudge } = await oneActor(() => new Promise((resolve) => finishers.push(() => resolve('done'))));
+  await nudge();
+  await expect.poll(() => finishers.length, PATIENTLY).toBe(1);
+  for (const _ of range(5)) await nudge();
+  expect(await queue.getJobCounts('active', 'completed')).toEqual({ active: 1, completed: 0 });
+  finishers[0]?.();
+  await expect.poll(() => finishers.length, PATIENTLY).toBe(2);
+  finishers[1]?.();
+  const counts = () => queue.getJobCounts('active', 'waiting', 'completed');
+  await expect.poll(counts, PATIENTLY).toMatchObject({ active: 0, waiting: 0, completed: 2 });
+  expect(await queue.getCompleted()).toMatchObject(
+    range(2).map(() => ({ name: 'city/trips', returnvalue: { steps: 1 } })),
+  );
+});
+
+it('fails the job of a step that fails, and keeps no secret in it', async () => {
+  const { queue, nudge } = await oneActor(() => Promise.reject(new Error('No answer for k-123')));
+  await nudge();
+  await expect.poll(() => queue.getFailed(), PATIENTLY).toMatchObject([{ failedReason: 'No answer for …' }]);
+  expect(JSON.stringify(await queue.getFailed())).not.toContain('k-123');
+});
+
+it('lets work gather in one delayed job, and keeps no job that found nothing to do', async () => {
+  let steps = 0;
+  const { queue, nudge } = await oneActor(async () => (++steps === 1 ? 'idle' : 'done'));
+  for (const _ of range(3)) await nudge({ afterMs: 3_600_000 });
+  expect(await queue.getDelayedCount()).toBe(1);
+  await nudge({ afterMs: 1, reschedule: true });
+  await expect.poll(() => queue.getJobCountByTypes('delayed', 'waiting', 'active', 'completed'), PATIENTLY).toBe(0);
+  expect(steps).toBe(1);
 });

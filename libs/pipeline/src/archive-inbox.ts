@@ -1,7 +1,6 @@
 import { at } from '@linepulse/base';
 import { plainJson } from '@linepulse/codecs';
-import { Commit, readStream } from '@linepulse/engine';
-import { discard, unwrap, wrap } from './blobs.ts';
+import { Commit, discard, readStream, unwrap, wrap } from '@linepulse/engine';
 import type { Broker } from './broker.ts';
 import type { NetworkKeys } from './keys.ts';
 
@@ -30,6 +29,8 @@ export interface ArchiveStatus {
   waitingBytes: number;
   /** Bodies that were never archived, because too many were waiting. */
   dropped: number;
+  /** Counts up as they are written. */
+  segments: number;
   /** Why the archiver cannot write, while that lasts. */
   stoppedBecause: string | null;
 }
@@ -37,15 +38,22 @@ export interface ArchiveStatus {
 /** Past this, bodies are counted and not kept, so that an archive that has stopped does not stop the pipeline. */
 export const MAX_ARCHIVE_BACKLOG_BYTES = 128 * 2 ** 20;
 
-const SEGMENT_LIMITS = { maxEntries: 1_000, maxBytes: 16 * 2 ** 20 };
+/** Bodies wait in Redis this long, so that a segment holds several. */
+export const ARCHIVE_AFTER_MS = 15_000;
+export const SEGMENT_LIMITS = { maxEntries: 1_000, maxBytes: 16 * 2 ** 20 };
 
 const codec = plainJson<BodyRecord>();
 const streamKey = (keys: NetworkKeys) => keys.named('archive');
 const statusKey = (keys: NetworkKeys) => keys.named('archive:status');
 
 export async function readArchiveStatus(broker: Broker, network: string): Promise<ArchiveStatus> {
-  const { bytes = 0, dropped = 0, stopped } = await broker.redis.hgetall(statusKey(broker.keys(network)));
-  return { waitingBytes: Number(bytes), dropped: Number(dropped), stoppedBecause: stopped || null };
+  const { bytes = 0, dropped = 0, segments = 0, stopped } = await broker.redis.hgetall(statusKey(broker.keys(network)));
+  return {
+    waitingBytes: Number(bytes),
+    dropped: Number(dropped),
+    segments: Number(segments),
+    stoppedBecause: stopped || null,
+  };
 }
 
 export async function writeArchiveStop(broker: Broker, network: string, reason: string | null): Promise<void> {
@@ -53,7 +61,7 @@ export async function writeArchiveStop(broker: Broker, network: string, reason: 
 }
 
 export function appendToArchive(commit: Commit, keys: NetworkKeys, record: BodyRecord, gzipped: Buffer): void {
-  const [inline, blob] = wrap(commit, keys, gzipped);
+  const [inline, blob] = wrap(commit, keys.blobs, gzipped);
   commit.add('XADD', streamKey(keys), '*', 'record', codec.encode(record), 'body', inline, 'blob', blob);
   commit.add('HINCRBY', statusKey(keys), 'bytes', gzipped.length);
 }
@@ -82,5 +90,6 @@ export async function trimArchive(broker: Broker, network: string, bodies: Waiti
   const bytes = entries.reduce((sum, { gzipped }) => sum + gzipped.length, 0);
   const commit = new Commit().takeEntries(streamKey(keys), entries);
   for (const { blob } of bodies) discard(commit, blob);
+  commit.add('HINCRBY', statusKey(keys), 'segments', 1);
   await commit.add('HINCRBY', statusKey(keys), 'bytes', -bytes).run(broker.redis);
 }

@@ -2,6 +2,7 @@ import { promisify } from 'node:util';
 import { constants, gzip } from 'node:zlib';
 import { type Commit, release } from '@linepulse/engine';
 import {
+  ARCHIVE_AFTER_MS,
   appendToArchive,
   type BodyRecord,
   countUnarchived,
@@ -53,4 +54,5 @@ export async function archiveIn(
   const { waitingBytes } = await readArchiveStatus(broker, network);
   if (waitingBytes >= MAX_ARCHIVE_BACKLOG_BYTES) countUnarchived(commit, keys);
   else appendToArchive(commit, keys, record, await body);
+  await broker.nudge('archive', [{ network }], { afterMs: ARCHIVE_AFTER_MS });
 }

@@ -1,4 +1,4 @@
-import type { DeadLetter, DifferState, FeedQualityHour, OutcomeCounts, TableName } from '@linepulse/diff';
+import type { DeadLetter, DifferState, OutcomeCounts, TableName } from '@linepulse/diff';
 import { type Commit, readTogether } from '@linepulse/engine';
 import { ENTITY_TYPES, type EntityType, OUTCOMES, type Outcome } from '@linepulse/model';
 import type { Broker } from './broker.ts';
@@ -55,10 +55,4 @@ export async function readDifferStatus(broker: Broker, { network, feed }: FeedRe
 export async function readDeadLetters(broker: Broker, { network, feed }: FeedRef): Promise<DeadLetter[]> {
   const letters = await broker.redis.hvals(broker.keys(network).differTable(feed, DEAD_LETTERS));
   return letters.map((json): DeadLetter => JSON.parse(json)).sort((a, b) => b.time - a.time);
-}
-
-/** The hour that the feed is in, if it has begun one. */
-export async function readOpenQuality(broker: Broker, { network, feed }: FeedRef): Promise<FeedQualityHour[]> {
-  const hours = await broker.redis.hvals(broker.keys(network).differTable(feed, 'quality' satisfies TableName));
-  return hours.map((json) => ({ ...JSON.parse(json), feed }));
 }

@@ -1,10 +1,9 @@
 import { at } from '@linepulse/base';
 import { inCells, plainJson } from '@linepulse/codecs';
-import { Commit, readFirstEntries, sizeOf } from '@linepulse/engine';
+import { Commit, entryOf, sizeOf, unwrap, wrap } from '@linepulse/engine';
 import { type FeedMessage, MESSAGE_FIELDS } from '@linepulse/formats';
 import { type FeedReview, type Field, field } from '@linepulse/model';
 import { currentTraceParent, type TraceParent } from '@linepulse/telemetry';
-import { unwrap, wrap } from './blobs.ts';
 import type { Broker } from './broker.ts';
 import type { FeedRef, NetworkKeys } from './keys.ts';
 import { OFFSET } from './offsets.ts';
@@ -47,7 +46,7 @@ export async function appendToInbox(
   const keys = broker.keys(network);
   const headerBytes = headerCodec.encode({ ...header, trace: currentTraceParent() });
   const messageBytes = messageCodec.encode(message);
-  const [inline, blob] = wrap(commit, keys, messageBytes);
+  const [inline, blob] = wrap(commit, keys.blobs, messageBytes);
   commit.add('XADD', keys.inbox(feed), '*', 'header', headerBytes, 'message', inline, 'blob', blob);
   countInbox(commit, keys, feed, 1, sizeOf([headerBytes, messageBytes]));
   if (!(await commit.run(broker.redis))) return false;
@@ -58,7 +57,8 @@ export async function appendToInbox(
 /** The oldest messages that the differ has not committed. */
 export async function peekInbox(broker: Broker, { network, feed }: FeedRef, maxEntries = 1): Promise<InboxEntry[]> {
   const entries: InboxEntry[] = [];
-  for (const { id, values } of await readFirstEntries(broker.redis, broker.keys(network).inbox(feed), maxEntries)) {
+  const first = await broker.redis.xrangeBuffer(broker.keys(network).inbox(feed), '-', '+', 'COUNT', maxEntries);
+  for (const { id, values } of first.map(entryOf)) {
     const [header, blob] = [at(values, 0), String(values[2])];
     const encoded = await unwrap(broker.redis, at(values, 1), blob);
     if (!encoded) break;

@@ -1,19 +1,18 @@
 /** What joins the roles: their runtime, and the inboxes, change stream and offsets that lie between them in Redis. */
 
-export { runActors, sweepPauseMs } from './actors.ts';
+export { sweepOfNetworks, sweepPauseMs } from './actors.ts';
 export { archiveIn, prepareForArchive, type RawBody, releaseBody } from './archive.ts';
 export {
+  ARCHIVE_AFTER_MS,
   type ArchiveEntry,
   MAX_ARCHIVE_BACKLOG_BYTES,
   peekArchive,
   readArchiveStatus,
+  SEGMENT_LIMITS,
   trimArchive,
   writeArchiveStop,
 } from './archive-inbox.ts';
-export { AreaMinutes, appendAreaMinute, LONGEST_AREA_SPAN_SECONDS } from './area-minutes.ts';
-export { areasOf } from './areas.ts';
-export { discard } from './blobs.ts';
-export { Broker, QUEUE_NAMES } from './broker.ts';
+export { Broker, type Jobs, QUEUE_NAMES, REDIS_FORMAT_VERSION } from './broker.ts';
 export {
   appendChanges,
   type ChangeEntry,
@@ -29,26 +28,27 @@ export {
   type DifferStatus,
   readDeadLetters,
   readDifferStatus,
-  readOpenQuality,
   writeDifferStatus,
 } from './differ-status.ts';
 export { absentServices, isRedisConnected, succeedsSoon } from './health.ts';
 export { appendToInbox, consumeInbox, type InboxEntry, type InboxMessage, peekInbox } from './inbox.ts';
 export type { FeedRef, NetworkKeys, ShardRef } from './keys.ts';
 export { isNewestConfig, knownNetworks } from './membership.ts';
-export { compareEntryIds, isBacklogged, OFFSET, Offsets, STAGES } from './offsets.ts';
-export { appendToOutbox, loadsOf, type OutboxEntry, type OutboxKind, peekOutbox, trimOutbox } from './outbox.ts';
-export {
-  appendSamples,
-  isSilent,
-  isWhole,
-  listPendingWindows,
-  markStored,
-  readPendingSamples,
-} from './pending-windows.ts';
-export { inFeedOrder } from './read-pending-windows.ts';
-export { networkOf, openRuntime, type Role, type Running, type Runtime, type RuntimeOptions } from './runtime.ts';
+export { isBacklogged, OFFSET, Offsets, STAGES } from './offsets.ts';
+export { type Output, outboxOf, outputsOf } from './output.ts';
+export { feedOrderOf, networkOf, openRuntime, type Role, type Runtime, type RuntimeOptions } from './runtime.ts';
 export { countPoll, readSourceStatus, redactReview, type SourceStatus, writeSourceStatus } from './source-status.ts';
+export {
+  type Backlog,
+  type DifferStage,
+  type ShardStage,
+  type ShardStep,
+  type Statistic,
+  type StepContext,
+  type StoredHistory,
+  tablesOf,
+  type Writer,
+} from './statistic.ts';
 export { timeZoneOf, zoneOf } from './time-zone.ts';
 export {
   readTimetableChecks,
@@ -60,6 +60,4 @@ export {
   writeTimetableProgress,
 } from './timetable-checks.ts';
 export { timetableIn } from './timetables.ts';
-export { appendToTrail, readTrail } from './trails.ts';
-export type { PendingWindow } from './window-marks.ts';
-export { storedWindowRows, windowRows } from './window-rows.ts';
+export { bulkWriter, flushOutbox, readBacklog } from './writing.ts';

@@ -5,11 +5,13 @@ export function networkKeys(prefix: string, network: string) {
     /** For a key that only one module knows of. */
     named: (name: string) => `${base}:${name}`,
     /** Hash: the shard count, the shards' cursors, and how much work waits at each stage. */
-    offsets: `${base}:ledger`,
+    offsets: `${base}:offsets`,
     /** Stream: one entry per publication, with a batch for each shard. */
     changes: `${base}:changes`,
-    /** Stream: finished rows on their way to the database. */
-    outbox: `${base}:outbox`,
+    /** Hash: the batches of rows that wait for the database, each in a stream under this key. */
+    outbox: `${base}:batches`,
+    /** Followed by a random id: the large values of stream entries. */
+    blobs: `${base}:blob:`,
     /** Hash: what only a feed's source writes. */
     source: (feed: string) => `${base}:feed:${feed}:source`,
     /** Stream: parsed messages that the feed's differ has not read. */

@@ -1,3 +1,4 @@
+import { compareEntryIds } from '@linepulse/engine';
 import type { Broker } from './broker.ts';
 
 export const STAGES = ['inbox', 'changes', 'rows'] as const;
@@ -74,10 +75,4 @@ export class Offsets {
 export async function isBacklogged(broker: Broker, network: string): Promise<boolean> {
   const bytes = await broker.redis.hmget(broker.keys(network).offsets, ...STAGES.map(OFFSET.waitingBytes));
   return bytes.reduce((sum, stage) => sum + Number(stage), 0) >= MAX_BACKLOG_BYTES;
-}
-
-export function compareEntryIds(a: string, b: string): number {
-  const [aMs = 0, aNumber = 0] = a.split('-').map(Number);
-  const [bMs = 0, bNumber = 0] = b.split('-').map(Number);
-  return aMs - bMs || aNumber - bNumber;
 }

@@ -1,8 +1,9 @@
 import type { Config, NetworkConfig } from '@linepulse/config';
+import type { Running } from '@linepulse/engine';
 import type { Clock } from '@linepulse/model';
 import { Database, type DatabaseUpgrade } from '@linepulse/store';
 import type { Logger } from '@linepulse/telemetry';
-import { Broker } from './broker.ts';
+import { Broker, type BrokerOptions } from './broker.ts';
 import { Timetables } from './timetables.ts';
 
 /** What a role is given. Roles in one process share it. */
@@ -21,11 +22,6 @@ export interface Runtime {
   close(): Promise<void>;
 }
 
-export interface Running {
-  /** Finishes the work in hand and takes no more. */
-  stop(): Promise<void>;
-}
-
 export type Role = (runtime: Runtime) => Promise<Running>;
 
 export interface RuntimeOptions extends Pick<Runtime, 'config' | 'clock' | 'log' | 'redact' | 'dataDir' | 'embedded'> {
@@ -33,17 +29,13 @@ export interface RuntimeOptions extends Pick<Runtime, 'config' | 'clock' | 'log'
   redisPrefix: string;
   databaseUrl: string;
   upgradeDatabase?: DatabaseUpgrade;
+  upgradeRedis?: BrokerOptions['upgradeRedis'];
 }
 
 /** Connects to Redis at once, and to the database when it is first needed. */
-export async function openRuntime({
-  redisUrl,
-  redisPrefix,
-  databaseUrl,
-  upgradeDatabase,
-  ...given
-}: RuntimeOptions): Promise<Runtime> {
-  const broker = await Broker.open({ url: redisUrl, prefix: redisPrefix, log: given.log });
+export async function openRuntime(options: RuntimeOptions): Promise<Runtime> {
+  const { redisUrl, redisPrefix, databaseUrl, upgradeRedis, upgradeDatabase, ...given } = options;
+  const broker = await Broker.open({ url: redisUrl, prefix: redisPrefix, upgradeRedis, ...given });
   const db = new Database(databaseUrl, upgradeDatabase);
   const close = async () => {
     await Promise.all([broker.close(), db.close()]);
@@ -54,3 +46,7 @@ export async function openRuntime({
 /** Undefined for a network that only another process's config knows. */
 export const networkOf = ({ config }: Runtime, id: string): NetworkConfig | undefined =>
   config.networks.find((network) => network.id === id);
+
+/** The network's feeds, as the config lists them. */
+export const feedOrderOf = (runtime: Runtime, network: string): string[] =>
+  networkOf(runtime, network)?.feeds.map(({ id }) => id) ?? [];

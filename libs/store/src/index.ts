@@ -1,4 +1,5 @@
 /** The connection to PostgreSQL, its migrations, and the timetables that it holds. */
+
 export { Database, type DatabaseUpgrade, type Query, type Transactions } from './database.ts';
 export { tableBytes } from './sizes.ts';
 export { isStorable, storableText } from './text.ts';

@@ -1,2 +1,3 @@
 /** Readers of what earlier releases stored. No other library knows an old format. */
 export { upgradeDatabase9 } from './database-9.ts';
+export { upgradeRedis3 } from './redis-3/index.ts';

@@ -35,7 +35,7 @@ export interface Installation {
   cpuOf(work: () => Promise<unknown>): Promise<Cpu>;
   redisInfo(field: string): Promise<number>;
   /** Waits until all that a network's sources have handed over is in its windows, the database and the archive. */
-  drained(network: string): Promise<void>;
+  drained(network: string, flush?: 'flush'): Promise<void>;
   stop(): Promise<void>;
 }
 
@@ -100,7 +100,7 @@ export async function startRig(defer: Defer, layout: RoleName[][] = [ROLE_NAMES]
         const spent = (part: keyof Cpu) => after[part] - before[part];
         return { workers: spent('workers'), redis: spent('redis'), postgres: spent('postgres') };
       },
-      drained: (network) => drained(broker, network),
+      drained: (network, flush) => drained(broker, network, flush),
       async stop() {
         await Promise.all(hosts.map((host) => host('stop')));
         await broker.dropKeys();
@@ -116,16 +116,17 @@ export async function startRig(defer: Defer, layout: RoleName[][] = [ROLE_NAMES]
   return { hosts, install, setClock };
 }
 
-async function drained(broker: Broker, network: string): Promise<void> {
+async function drained(broker: Broker, network: string, flush?: 'flush'): Promise<void> {
   const offsets = () => Offsets.read(broker, network);
   await until('the differs and shards', async () => {
     const { feedsWithWork, shardsWithWork } = await offsets();
     return feedsWithWork.length + shardsWithWork.length === 0;
   });
-  // Their own sweeps would come to it within seconds.
-  await Promise.all([broker.nudge('write', [{ network }]), broker.nudge('archive', [{ network }])]);
-  await until('the writer', async () => (await offsets()).count(OFFSET.outboxRows) === 0);
-  // It merges visits after it has emptied the outbox.
-  await until('its job', async () => (await broker.queue('write').getJobCountByTypes('active', 'waiting')) === 0);
+  // Their own jobs would come to it within seconds.
+  await Promise.all([
+    broker.nudge('write', [{ network, ...(flush && { flush }) }]),
+    broker.nudge('archive', [{ network }]),
+  ]);
+  await until('the writer', async () => (await broker.queue('write').getJobCountByTypes('active', 'waiting')) === 0);
   await until('the archiver', async () => (await readArchiveStatus(broker, network)).waitingBytes === 0);
 }

@@ -1,4 +1,5 @@
-import { type Broker, type FeedRef, OFFSET, Offsets, readDifferStatus } from '@linepulse/pipeline';
+import { MINUTE } from '@linepulse/model';
+import { type Broker, type FeedRef, Offsets, outboxOf, readDifferStatus } from '@linepulse/pipeline';
 import type { Figure } from '../harness/report.ts';
 
 /** How many messages the differ has given an outcome. */
@@ -7,13 +8,15 @@ export async function diffedMessages(broker: Broker, ref: FeedRef): Promise<numb
   return outcomes.reduce((sum, { entity, count }) => sum + (entity === 'vehicle' ? count : 0), 0);
 }
 
-/** What has been published and is not yet in the database, in seconds of traffic. */
+/** What has been published and is not yet in the database, in seconds of traffic, beyond the minute for which positions gather. */
 export async function backlogSeconds(broker: Broker, ref: FeedRef, published: number, rate: number): Promise<number> {
   const [diffed, offsets] = await Promise.all([diffedMessages(broker, ref), Offsets.read(broker, ref.network)]);
   // A stream's entries are named by the time at which they were added.
   const slowest = offsets.shardsWithWork.length > 0 ? offsets.readByAllShards : null;
   const shardsMs = slowest === null ? 0 : Date.now() - Number.parseInt(slowest, 10);
-  return Math.max(0, published - diffed) / rate + shardsMs / 1000 + offsets.count(OFFSET.outboxRows) / rate;
+  const positions = (await outboxOf(broker, ref.network).list()).filter(({ kind }) => kind === 'positions');
+  const overdueMs = Math.max(0, ...positions.map(({ openedAtMs }) => Date.now() - openedAtMs - MINUTE * 1000));
+  return Math.max(0, published - diffed) / rate + (shardsMs + overdueMs) / 1000;
 }
 
 const mean = (values: number[]) => values.reduce((sum, value) => sum + value, 0) / values.length;

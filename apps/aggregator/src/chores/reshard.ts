@@ -2,7 +2,7 @@ import { getOrCreate, range, type Tables } from '@linepulse/base';
 import { Commit, readTogether } from '@linepulse/engine';
 import { partitionOfRecord, shardOf } from '@linepulse/model';
 import { OFFSET, Offsets, type Runtime } from '@linepulse/pipeline';
-import { storedShard } from '../shard-state.ts';
+import { storedShard } from '../shard.ts';
 
 /** Holds the differs back, so that the shards run out of work and their state can be dealt out again. */
 export async function beginResharding({ broker }: Runtime, network: string, shardCount: number): Promise<void> {
@@ -42,7 +42,12 @@ export async function finishResharding(runtime: Runtime, network: string): Promi
   const newCursors = range(nextCount).flatMap((shard) => [OFFSET.shardCursor(shard), cursor]);
   commit.add('HDEL', keys.offsets, OFFSET.nextShardCount, ...oldFields);
   commit.add('HSET', keys.offsets, OFFSET.shardCount, nextCount, ...newCursors);
-  if (await commit.run(broker.redis)) log.info({ network }, `Went from ${offsets.shardCount} shards to ${nextCount}`);
+  if (!(await commit.run(broker.redis))) return;
+  log.info({ network }, `Went from ${offsets.shardCount} shards to ${nextCount}`);
+  await broker.nudge(
+    'diff',
+    offsets.feedsWithWork.map((feed) => ({ network, feed })),
+  );
 }
 
 /** By table, the records of all shards as they are stored. */

@@ -9,6 +9,7 @@ import {
   readSourceStatus,
   storedDiffer,
 } from '@linepulse/pipeline';
+import { DIFFER_STAGES } from '@linepulse/statistics';
 
 // During a rolling change, a source may have a feed that this process's config does not have yet.
 const UNTENDED_AFTER_MS = 30_000;
@@ -33,7 +34,7 @@ export async function retireFeeds(runtime: Runtime, network: string, offsets: Of
       await appendToInbox(broker, { network, feed }, { message, receivedAtMs: clock() }, commit);
       continue;
     }
-    const tables = storedDiffer(keys, feed).keys;
+    const tables = storedDiffer(keys, feed, DIFFER_STAGES).keys;
     for (const key of [keys.source(feed), keys.inbox(feed), keys.differ(feed), ...tables]) commit.add('DEL', key);
     await commit.add('HDEL', keys.offsets, ...fields).run(broker.redis);
   }

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
+import { compareEntryIds } from '@linepulse/engine';
 import { type Change, ENTITY_TYPES, isActive, isLive, isoTime, type Place, tripNameOf } from '@linepulse/model';
-import { type ChangeEntry, compareEntryIds, type Runtime, readChanges } from '@linepulse/pipeline';
+import { type ChangeEntry, type Runtime, readChanges } from '@linepulse/pipeline';
 import { turnsBetween } from '../live/alerts.ts';
 import { type Item, identityOf, listOfLine, type Scope } from '../live/items.ts';
 import { streamHolds } from '../live/load.ts';

@@ -1,8 +1,8 @@
 import { getOrCreate, range } from '@linepulse/base';
 import type { NetworkConfig } from '@linepulse/config';
 import { floorTo, MINUTE } from '@linepulse/model';
-import { AreaMinutes, areasOf, type Runtime } from '@linepulse/pipeline';
-import { type AreaSums, addSums } from '@linepulse/statistics/positions';
+import type { Runtime } from '@linepulse/pipeline';
+import { AreaMinutes, type AreaSums, addSums, areasOf } from '@linepulse/statistics/positions';
 import { LRUCache } from 'lru-cache';
 
 const BLOCK_SECONDS = 10 * MINUTE;

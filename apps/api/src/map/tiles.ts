@@ -10,7 +10,8 @@ import {
   stopsLayer,
   type TileAddress,
 } from '@linepulse/geo';
-import { areasOf, LONGEST_AREA_SPAN_SECONDS, type Runtime } from '@linepulse/pipeline';
+import type { Runtime } from '@linepulse/pipeline';
+import { areasOf, LONGEST_AREA_SPAN_SECONDS } from '@linepulse/statistics/positions';
 import { LRUCache } from 'lru-cache';
 import type { AreaTotals } from './area-totals.ts';
 

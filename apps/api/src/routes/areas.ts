@@ -1,7 +1,6 @@
 import { type Area, MAX_ZOOM } from '@linepulse/geo';
 import { HOUR, isoTime, MINUTE } from '@linepulse/model';
-import { areasOf } from '@linepulse/pipeline';
-import { figuresOf } from '@linepulse/statistics/positions';
+import { areasOf, figuresOf } from '@linepulse/statistics/positions';
 import { z } from 'zod';
 import type { Api } from '../api.ts';
 import { instant, number, text, wholeNumber } from '../http/fields.ts';

@@ -1,13 +1,7 @@
 import type { FeedConfig, NetworkConfig } from '@linepulse/config';
-import { SPEEDS_IN_KMH } from '@linepulse/diff';
 import { type Finding, isoTime, type Outcome } from '@linepulse/model';
-import {
-  type Runtime,
-  readDeadLetters,
-  readDifferStatus,
-  readOpenQuality,
-  readSourceStatus,
-} from '@linepulse/pipeline';
+import { type Runtime, readDeadLetters, readDifferStatus, readSourceStatus } from '@linepulse/pipeline';
+import { readOpenQuality, SPEEDS_IN_KMH } from '@linepulse/statistics/quality';
 import { z } from 'zod';
 import type { Api } from '../api.ts';
 import { id, instant, number, text } from '../http/fields.ts';

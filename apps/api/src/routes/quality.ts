@@ -1,8 +1,15 @@
 import { getOrCreate } from '@linepulse/base';
-import { type FeedQualityHour, meanOf, mergeQuality, type QualityHour } from '@linepulse/diff';
 import { DAY, HOUR, isoTime } from '@linepulse/model';
-import { type Runtime, readOpenQuality, timeZoneOf } from '@linepulse/pipeline';
-import { latestQualityStart, loadQuality } from '@linepulse/statistics/quality';
+import { type Runtime, timeZoneOf } from '@linepulse/pipeline';
+import {
+  type FeedQualityHour,
+  latestQualityStart,
+  loadQuality,
+  meanOf,
+  mergeQuality,
+  type QualityHour,
+  readOpenQuality,
+} from '@linepulse/statistics/quality';
 import { z } from 'zod';
 import type { Api } from '../api.ts';
 import { id, instant, number } from '../http/fields.ts';

@@ -9,8 +9,7 @@ import { QUEUES_PATH } from '../safety/token.ts';
 
 export async function addQueuePages({ app, runtime, token }: Api): Promise<void> {
   const serverAdapter = new FastifyAdapter().setBasePath(QUEUES_PATH);
-  const queues = QUEUE_NAMES.map((name) => new BullMQAdapter(runtime.broker.queue(name)));
-  createBullBoard({ queues, serverAdapter, options: { uiConfig: { boardTitle: 'Linepulse' } } });
+  const board = createBullBoard({ queues: [], serverAdapter, options: { uiConfig: { boardTitle: 'Linepulse' } } });
 
   // The hooks belong to the routes, not to a path, so no other spelling of a URL gets round them.
   await app.register(async (admin) => {
@@ -23,9 +22,10 @@ export async function addQueuePages({ app, runtime, token }: Api): Promise<void>
       if (token?.redeemLink(reply)) return reply;
       token?.demand(reply);
       reply.header('content-security-policy', BULL_BOARD_POLICY);
+      // The queues come and go with the processes that share the work.
+      const queues = await Promise.all(QUEUE_NAMES.map((name) => runtime.broker.queuesOf(name)));
+      board.replaceQueues(queues.flat().map((queue) => new BullMQAdapter(queue)));
     });
-    // A failed job keeps its error, which may quote anything.
-    admin.addHook('onSend', async (_request, _reply, body) => (typeof body === 'string' ? runtime.redact(body) : body));
     await admin.register(serverAdapter.registerPlugin(), { prefix: QUEUES_PATH });
   });
 }

@@ -1,6 +1,5 @@
 import { isoTime } from '@linepulse/model';
-import { readTrail } from '@linepulse/pipeline';
-import { triplessKey } from '@linepulse/statistics/positions';
+import { readTrail, triplessKey } from '@linepulse/statistics/positions';
 import { z } from 'zod';
 import type { Api } from '../api.ts';
 import { id, instant, number } from '../http/fields.ts';

@@ -1,6 +1,12 @@
 import { HOUR } from '@linepulse/model';
-import { listPendingWindows, type Runtime, timeZoneOf, windowRows } from '@linepulse/pipeline';
-import { DIMENSIONS, latestWindowStart, type WindowRow } from '@linepulse/statistics/windows';
+import { type Runtime, timeZoneOf } from '@linepulse/pipeline';
+import {
+  DIMENSIONS,
+  latestWindowStart,
+  listPendingWindows,
+  type WindowRow,
+  windowRows,
+} from '@linepulse/statistics/windows';
 import { z } from 'zod';
 import type { Api } from '../api.ts';
 import { id, instant, text } from '../http/fields.ts';

@@ -61,8 +61,10 @@ export async function collectMetrics(runtime: Runtime, registry: Registry): Prom
     await Promise.all(feeds.map(({ id: feed }) => collectFeed(runtime, metrics, { network, feed })));
   });
   const ofQueues = QUEUE_NAMES.map(async (queue) => {
-    const counts = await broker.queue(queue).getJobCounts(...JOB_STATES);
-    for (const state of JOB_STATES) metrics.jobs.set({ queue, state }, counts[state] ?? 0);
+    for (const part of await broker.queuesOf(queue)) {
+      const counts = await part.getJobCounts(...JOB_STATES);
+      for (const state of JOB_STATES) metrics.jobs.inc({ queue, state }, counts[state] ?? 0);
+    }
   });
   await Promise.all([...ofNetworks, ...ofQueues]);
 }

@@ -3,9 +3,8 @@ import { existsSync } from 'node:fs';
 import { mkdir, readdir, readFile, rename, rm, utimes, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { at } from '@linepulse/base';
-import { release } from '@linepulse/engine';
+import { compareEntryIds, release } from '@linepulse/engine';
 import { isoTime, toSeconds } from '@linepulse/model';
-import { compareEntryIds } from '@linepulse/pipeline';
 import { packSegment, type Segment, unpackSegment } from './segment.ts';
 
 export interface SegmentFile {

@@ -1,12 +1,16 @@
 import { lstatSync } from 'node:fs';
 import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { Runtime } from '@linepulse/pipeline';
+import { DAY } from '@linepulse/model';
+import type { Runtime, StoredHistory } from '@linepulse/pipeline';
+import { tableBytes } from '@linepulse/store';
 import { archiveRoot, namesIn } from '../files/archive.ts';
 import { shrinkArchive } from './prune-archive.ts';
 
 // Room is made before it is needed, as the directory goes on growing between two looks.
 const TARGET_SHARE = 0.9;
+/** The cap never takes rows as new as this. */
+const SPARED_SECONDS = 2 * DAY;
 
 /** Detail that the cap may drop. `dropOldest` gives what it dropped, in words, or null if there was nothing. */
 export interface Detail {
@@ -38,6 +42,24 @@ async function archiveDetail(dataDir: string): Promise<Detail> {
       return freed > 0 ? `the oldest ${megabytes(freed)} of the archive` : null;
     },
   };
+}
+
+/** Gives the detail in an embedded database that the cap may drop. */
+export function detailInDatabase({ db, clock, embedded }: Runtime, history: StoredHistory[]): () => Promise<Detail[]> {
+  // Only a partitioned table shrinks when rows go. From another, more go only when it has had to grow again.
+  const bytesAtLastDrop = new Map<string, number>();
+  async function detailOf({ underCap, deleteSome }: StoredHistory): Promise<Detail[]> {
+    if (!underCap || !embedded?.database) return [];
+    const { table, oldest, isPartitioned } = underCap;
+    const bytes = await tableBytes(db, table);
+    async function dropOldest() {
+      if (!isPartitioned && bytes <= (bytesAtLastDrop.get(table) ?? 0)) return null;
+      bytesAtLastDrop.set(table, bytes);
+      return (await deleteSome(db, clock() - (isPartitioned ? 0 : SPARED_SECONDS * 1000))) ? oldest : null;
+    }
+    return [{ bytes, dropOldest }];
+  }
+  return async () => (await Promise.all(history.map(detailOf))).flat();
 }
 
 /**

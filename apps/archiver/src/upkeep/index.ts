@@ -1,33 +1,43 @@
 import { summariseSome } from '@linepulse/history';
 import type { Runtime } from '@linepulse/pipeline';
-import { rollUpNext } from '@linepulse/statistics/windows';
-import { enforceDiskCap } from './disk-cap.ts';
-import { detailInDatabase, expireSome } from './history.ts';
+import { STATISTICS } from '@linepulse/statistics';
+import { detailInDatabase, enforceDiskCap } from './disk-cap.ts';
 import { expireArchive } from './prune-archive.ts';
 
 const MAX_STEPS_PER_ROUND = 200;
 
-/** Makes the function that does one round of retention, roll-ups and the disk cap, each in bounded steps. */
-export function createUpkeep(runtime: Runtime, signal?: AbortSignal): () => Promise<void> {
+/** Makes the function that does one round of retention, roll-ups and the disk cap. It gives how many steps it took, if any. */
+export function createUpkeep(runtime: Runtime, signal?: AbortSignal): () => Promise<{ steps: number } | null> {
   const { db, dataDir, config, clock } = runtime;
-  const inDatabase = detailInDatabase(runtime);
-  const steps = [
+  const history = STATISTICS.flatMap((statistic) => statistic.history);
+  const inDatabase = detailInDatabase(runtime, history);
+  const chores = [
     () => expireArchive(dataDir, clock() - config.retention.archiveSeconds * 1000),
-    () => rollUpNext(db, clock()),
-    () => expireSome(runtime),
+    ...STATISTICS.map(
+      ({ upkeep }) =>
+        () =>
+          upkeep?.(runtime),
+    ),
+    ...history.map(
+      ({ retention, deleteSome }) =>
+        () =>
+          deleteSome(db, clock() - config.retention[retention] * 1000),
+    ),
     () => enforceDiskCap(runtime, inDatabase),
     ...config.networks.map((network) => () => summariseSome(runtime, network)),
   ];
   return async () => {
     // A database that is down must not keep the archive from being pruned, nor the other way round.
     const failures: unknown[] = [];
-    for (const step of steps) {
+    let steps = 0;
+    for (const chore of chores) {
       try {
-        for (let count = 0; count < MAX_STEPS_PER_ROUND && !signal?.aborted; count++) if (!(await step())) break;
+        for (let count = 0; count < MAX_STEPS_PER_ROUND && !signal?.aborted && (await chore()); count++) steps++;
       } catch (error) {
         failures.push(error);
       }
     }
     if (failures.length > 0) throw failures[0];
+    return steps > 0 ? { steps } : null;
   };
 }

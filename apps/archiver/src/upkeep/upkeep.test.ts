@@ -3,7 +3,6 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { range, seededRandom } from '@linepulse/base';
 import { DAY, HOUR, localDay } from '@linepulse/model';
-import { storedWindowRows } from '@linepulse/pipeline';
 import { packPositions, readPositions, storePositions } from '@linepulse/statistics/positions';
 import {
   type FeedWindow,
@@ -11,6 +10,7 @@ import {
   listSpans,
   type Run,
   rowsOf,
+  storedWindowRows,
   storeWindow,
 } from '@linepulse/statistics/windows';
 import { EIGHT_O_CLOCK as T } from '@linepulse/tools/testing/entities';

@@ -1,6 +1,6 @@
 import type { HttpFeed, MqttFeed, NetworkConfig } from '@linepulse/config';
 import { openTimetable } from '@linepulse/fetcher';
-import { areasOf } from '@linepulse/pipeline';
+import { areasOf } from '@linepulse/statistics/positions';
 import { hearOnce } from '@linepulse/subscriber';
 import type { Logger } from '@linepulse/telemetry';
 import type { Timetable } from '@linepulse/timetable';

@@ -1,8 +1,11 @@
 import type { Archive, RunSettings, SegmentFile } from '@linepulse/archiver';
 import { getOrCreate, InputError } from '@linepulse/base';
+import { compareEntryIds } from '@linepulse/engine';
 import { formatNamed } from '@linepulse/formats';
+import { openFeed } from '@linepulse/formats/gtfs-realtime';
+import { HfpReader } from '@linepulse/formats/hfp';
 import { MINUTE } from '@linepulse/model';
-import { type ArchiveEntry, compareEntryIds } from '@linepulse/pipeline';
+import type { ArchiveEntry } from '@linepulse/pipeline';
 import { LRUCache } from 'lru-cache';
 import type { Receipt, Recording } from './recording.ts';
 

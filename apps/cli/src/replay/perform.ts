@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { type Config, configFor } from '@linepulse/config';
-import { compareEntryIds, Offsets, type Runtime, type RuntimeOptions } from '@linepulse/pipeline';
+import { compareEntryIds } from '@linepulse/engine';
+import { Offsets, type Runtime, type RuntimeOptions } from '@linepulse/pipeline';
 import type { Lifetime } from '../lifetime.ts';
 import { startRoles, startRuntime, surroundingsOf } from '../start.ts';
 import { finish, play } from './play.ts';

@@ -4,9 +4,9 @@ import { toSeconds } from '@linepulse/model';
 import {
   appendToInbox,
   countPoll,
-  listPendingWindows,
   OFFSET,
   Offsets,
+  outboxOf,
   type Runtime,
   writeSourceStatus,
 } from '@linepulse/pipeline';
@@ -75,7 +75,7 @@ async function makeRoom(playing: Playing): Promise<void> {
   await until(playing, async (offsets) => {
     if (offsets.feedsWithWork.length > 0) return false;
     const behind = offsets.shards.filter((shard) => offsets.count(OFFSET.unreadEntries(shard)) > MAX_UNREAD_ENTRIES);
-    // The shards of a busy HFP feed would wait for their sweep.
+    // The shards of a busy HFP feed would let its changes gather.
     if (!isNudged)
       await runtime.broker.nudge(
         'aggregate',
@@ -96,9 +96,9 @@ export async function finish(playing: Playing, recordings: readonly Recording[],
     await appendToInbox(broker, { network, feed }, { message, receivedAtMs: clock() });
   }
   await until(playing, (offsets) => offsets.feedsWithWork.length + offsets.shardsWithWork.length === 0);
-  await until(playing, async (offsets) => {
-    if (offsets.count(OFFSET.outboxRows) === 0 && (await listPendingWindows(broker, network)).length === 0) return true;
-    await broker.nudge('write', [{ network }]);
+  await until(playing, async () => {
+    if ((await outboxOf(broker, network).list()).length === 0) return true;
+    await broker.nudge('write', [{ network, flush: 'flush' }]);
     return sleep(100, false);
   });
 }

@@ -8,8 +8,9 @@ import {
   presentVehicle,
   TripIndex,
 } from '@linepulse/model';
-import { type Runtime, readChanges, storedWindowRows } from '@linepulse/pipeline';
+import { type Runtime, readChanges } from '@linepulse/pipeline';
 import { presentVisit, readTrips, visitsOf } from '@linepulse/statistics/visits';
+import { storedWindowRows } from '@linepulse/statistics/windows';
 import { printJsonLines } from '../output.ts';
 import type { TimeRange } from '../recordings/archived.ts';
 

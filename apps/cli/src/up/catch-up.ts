@@ -15,7 +15,7 @@ export async function catchUp(lifetime: Lifetime, runtime: Runtime, services: Se
   if (!pending) return;
   log.warn(`Rebuilding history since ${isoTime(toSeconds(pending.fromMs))} from the archive`);
   for (const network of await Archive.networksIn(dataDir)) {
-    while (await archiveWaiting(runtime, network));
+    while ((await archiveWaiting(runtime, network).catch(() => 'done')) === 'more');
     const archive = Archive.of(dataDir, network);
     // Rows reach the database some time after their bodies came, and a feed's clock may be far from ours.
     const since = (await archive.segmentFiles()).filter(

@@ -2,7 +2,8 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { InputError, messageOf } from '@linepulse/base';
-import { absentServices, type Running, type Runtime } from '@linepulse/pipeline';
+import type { Running } from '@linepulse/engine';
+import { absentServices, type Runtime } from '@linepulse/pipeline';
 
 async function answerTo(path: string | undefined, runtime: Runtime): Promise<[status: number, text: string]> {
   if (path === '/healthz') return [200, 'ok'];

@@ -1,6 +1,6 @@
 import { InputError, messageOf } from '@linepulse/base';
 import { loadConfig } from '@linepulse/config';
-import { areasOf } from '@linepulse/pipeline';
+import { areasOf } from '@linepulse/statistics/positions';
 import { startTracing } from '@linepulse/telemetry';
 import { Lifetime } from '../lifetime.ts';
 import { DEFAULT_CONFIG_FILE } from '../options.ts';

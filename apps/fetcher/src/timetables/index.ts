@@ -1,6 +1,6 @@
 import type { NetworkConfig } from '@linepulse/config';
-import { every, together, withLease } from '@linepulse/engine';
-import { isNewestConfig, networkOf, type Running, type Runtime, requestTimetableCheck } from '@linepulse/pipeline';
+import { every, type Running, together, withLease } from '@linepulse/engine';
+import { isNewestConfig, networkOf, type Runtime, requestTimetableCheck } from '@linepulse/pipeline';
 import { fingerprintOfPath } from '@linepulse/timetable';
 import { checkTimetable, readSignals } from './check.ts';
 import { isCheckDue } from './schedule.ts';

@@ -1,5 +1,5 @@
-import type { FeedQualityHour } from '@linepulse/diff';
 import type { Database } from '@linepulse/store';
+import type { FeedQualityHour } from './core/tally.ts';
 
 /** Of two copies of an hour, the one made from more messages stays. */
 export async function storeQuality(

@@ -3,23 +3,16 @@
  * never on the order in which feeds are read or rows are written.
  */
 
-export { VISIT_BATCH, type VisitBatch } from './core/batch.ts';
-export {
-  Coverage,
-  type FeedCoverage,
-  hashOfLine,
-  newWatchState,
-  type Stretch,
-  type WatchState,
-  watch,
-} from './core/coverage.ts';
+export type { VisitBatch } from './core/batch.ts';
+export { Coverage, type FeedCoverage, hashOfLine, newWatchState, type Stretch, watch } from './core/coverage.ts';
 export { settleTrips } from './core/merging/same-trip.ts';
 export { type Candidate, type TripRecord, timeOf } from './core/merging/trip-record.ts';
-export { observe, timetablesNeeded } from './core/observing/observe.ts';
+export { observe } from './core/observing/observe.ts';
 export { findCall, misfitInTime } from './core/observing/plan.ts';
 export { routeOf } from './core/observing/positions/route.ts';
-export { newObserverState, type ObserverState } from './core/observing/state.ts';
+export { newObserverState } from './core/observing/state.ts';
 export { type ObservedTrip, presentVisit, type StopVisit, type Visit, visitsOf } from './core/visit.ts';
+export { VISITS, visitWriter } from './statistic.ts';
 export { type FeedRecord, loadFeedRecords, storeWatches } from './store/coverage.ts';
 export {
   latestDayOfData,

@@ -3,18 +3,12 @@
  * poll interval, the heartbeat or the number of shards.
  */
 
-export { DIMENSIONS, type FeedWindow, feedWindowsOf, mergeInto, noHistograms } from './core/feed-window.ts';
+export { DIMENSIONS, type FeedWindow, feedWindowsOf, noHistograms } from './core/feed-window.ts';
 export { addSamples, type Histogram, statisticsOf } from './core/histogram.ts';
 export { rowsOf, type WindowRow } from './core/rows.ts';
-export { heldSamples, newSamplerState, type Run, type SamplerState, type Samples, sample } from './core/sampler.ts';
-export { chooseSpans } from './core/spans.ts';
-export {
-  latestWindowStart,
-  listSpans,
-  loadSpans,
-  loadWindows,
-  type StoredSpan,
-  type WindowFilter,
-} from './store/read.ts';
-export { rollUpNext } from './store/roll-up.ts';
-export { deleteSpans, storeWindow } from './store/write.ts';
+export { newSamplerState, type Run } from './core/sampler.ts';
+export { listPendingWindows } from './pending.ts';
+export { storedWindowRows, windowRows } from './rows.ts';
+export { WINDOWS } from './statistic.ts';
+export { latestWindowStart, listSpans, loadWindows } from './store/read.ts';
+export { storeWindow } from './store/write.ts';

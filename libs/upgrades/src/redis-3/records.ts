@@ -1,8 +1,7 @@
 import { at, range, SHAPE_KEY } from '@linepulse/base';
 import { compressed, labelOf, shapeOf } from '@linepulse/codecs';
-import { Commit, type RedisClient, readStream } from '@linepulse/engine';
+import { Commit, compareEntryIds, type RedisClient, readStream } from '@linepulse/engine';
 import type { FieldList } from '@linepulse/model';
-import { compareEntryIds } from '@linepulse/pipeline';
 import { BATCH, DIFFER_TABLES, SHARD_TABLES, upgradeMessage } from './released-fields.ts';
 
 // Format 3 stored fields by position alone. Its bytes stay, and gain the label that names them. What has one is left.

@@ -1,4 +1,4 @@
-import { addReadings, Diff, type DiffOptions, measurePositionAges, type Tally } from '@linepulse/diff';
+import { Diff, type DiffOptions } from '@linepulse/diff';
 import { MINUTE, toSeconds } from '@linepulse/model';
 import type { HfpBatch, HfpReport } from '../report.ts';
 import { CUT_AFTER_SECONDS, FeedTime, SNAPSHOT_SECONDS, snapshotOf } from './clock.ts';
@@ -32,15 +32,13 @@ export function diffHfp(state: HfpState, batch: HfpBatch, options: DiffOptions):
     return update.diff;
   };
 
-  const ages: Tally = [0, 0, 0];
   for (const report of batch.reports) {
-    const age = Math.max(0, report.receivedAt - toSeconds(report.timeMs));
-    if (report.event === 'VP') addReadings(ages, 1, age, age);
     // A publication is dealt out by line, which keeps a vehicle's changes in order only while it stays on one.
     if (update && changesLineSince(state, report, update.since)) update = undefined;
-    takeReport(state, updateAt(report.receivedAt), time, report);
+    const diff = updateAt(report.receivedAt);
+    if (report.event === 'VP') diff.notePositionAge(Math.max(0, report.receivedAt - toSeconds(report.timeMs)));
+    takeReport(state, diff, time, report);
   }
-  measurePositionAges(state, ages);
   if (batch.errors.length + batch.skipped > 0) {
     const diff = updateAt(batch.until);
     diff.reject(batch.errors);

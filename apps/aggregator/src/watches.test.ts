@@ -4,7 +4,7 @@ import { aSnapshot, aTrip, EIGHT_O_CLOCK as T } from '@linepulse/tools/testing/e
 import { sendSnapshot, untilDrained } from '@linepulse/tools/testing/pipeline';
 import { useRuntimes } from '@linepulse/tools/testing/runtime';
 import { expect, it } from 'vitest';
-import { startAggregator } from '../index.ts';
+import { startAggregator } from './index.ts';
 
 const runtimes = useRuntimes();
 

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import type { Commit, RedisClient } from '@linepulse/engine';
-import type { NetworkKeys } from './keys.ts';
+import type { Commit } from './commit.ts';
+import type { RedisClient } from './connection.ts';
 
 // A script copies and hashes every byte that passes through it, and a stream entry passes through several.
 // So a large value lies under a key of its own, and its entry has the key in its place.
@@ -10,9 +10,9 @@ const LARGE_BYTES = 128 * 1024;
 /** Two values of a stream entry: the bytes and nothing, or else nothing and their key. */
 export type Wrapped = [bytes: Buffer | '', blob: string];
 
-export function wrap(commit: Commit, keys: NetworkKeys, bytes: Buffer): Wrapped {
+export function wrap(commit: Commit, keyStem: string, bytes: Buffer): Wrapped {
   if (bytes.length < LARGE_BYTES) return [bytes, ''];
-  const key = keys.named(`blob:${randomUUID()}`);
+  const key = keyStem + randomUUID();
   commit.attach(key, bytes);
   return ['', key];
 }

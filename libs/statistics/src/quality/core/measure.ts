@@ -1,7 +1,8 @@
+import { Records } from '@linepulse/base';
+import { Diff, type DifferState } from '@linepulse/diff';
 import { metresBetween } from '@linepulse/geo';
 import { type FeedReview, floorTo, HOUR, MINUTE, type PackedSnapshot, toSeconds, type Vehicle } from '@linepulse/model';
-import type { DifferState } from '../state.ts';
-import { addTally, type Measure, newQualityHour, note, noteFindings, type QualityHour, type Tally } from './tally.ts';
+import { addTally, type Measure, newQualityHour, note, noteFindings, type QualityHour } from './tally.ts';
 
 export const SPEEDS_IN_KMH = 'speeds-in-kmh';
 const OPEN_HOUR = 'open';
@@ -9,21 +10,27 @@ const OPEN_HOUR = 'open';
 const MAX_POSITION_INTERVAL_SECONDS = 10 * MINUTE;
 const IMPOSSIBLE = new Set(['null-island', 'latitude-out-of-range', 'position-out-of-range', 'future-position']);
 
+export const newQualityState = () => ({ quality: new Records<QualityHour>() });
+export type QualityState = ReturnType<typeof newQualityState>;
+
 export type Received = { receivedAtMs: number; review?: FeedReview } & (
   | { snapshot: PackedSnapshot }
   | { type: string }
 );
 
 /**
- * Adds a message to its feed's open hour. Call it before the diff, as it compares with what was last published, and
- * the diff adds the trips and HFP's positions.
+ * Adds a message to its feed's open hour. Call it before the diff, as it compares with what was last published.
  *
  * @returns the hour that the message closed, if it did
  */
-export function measureQuality(state: DifferState, received: Received): QualityHour | null {
+export function measureQuality(
+  { quality }: QualityState,
+  published: DifferState,
+  received: Received,
+): QualityHour | null {
   const { receivedAtMs, review } = received;
   const time = 'snapshot' in received ? received.snapshot.time : toSeconds(receivedAtMs);
-  const before = state.quality.get(OPEN_HOUR);
+  const before = quality.get(OPEN_HOUR);
   const hour = before && time < before.start + HOUR ? before : newQualityHour(floorTo(time, HOUR));
   hour.messages++;
   if (review) {
@@ -32,17 +39,17 @@ export function measureQuality(state: DifferState, received: Received): QualityH
     if (review.plannedShare !== null) note(hour, 'plannedShare', review.plannedShare);
   }
   if ('snapshot' in received) {
-    const lastTime = state.counters.get('time');
+    const lastTime = published.counters.get('time');
     if (lastTime !== undefined && time > lastTime) note(hour, 'interval', time - lastTime);
     note(hour, 'age', Math.max(0, toSeconds(receivedAtMs) - time));
-    measureSnapshot(hour, state, received.snapshot);
+    measureSnapshot(hour, published, received.snapshot);
   }
-  state.quality.set(OPEN_HOUR, hour);
+  quality.set(OPEN_HOUR, hour);
   return before && before !== hour ? before : null;
 }
 
 /** Takes the open hour away, when the feed ends. */
-export function closeQuality({ quality }: DifferState): QualityHour | null {
+export function closeQuality({ quality }: QualityState): QualityHour | null {
   const hour = quality.get(OPEN_HOUR) ?? null;
   quality.delete(OPEN_HOUR);
   return hour;
@@ -53,19 +60,24 @@ function noteShare(hour: QualityHour, measure: Measure, faulty: number, all: num
   note(hour, measure, 0, all - faulty);
 }
 
-/** Adds to the open hour what the diff has counted, which saves going through a snapshot's trips twice. */
-export function measureTrips({ quality }: DifferState, { implausible, all }: { implausible: number; all: number }) {
+/**
+ * Adds to the open hour what the diff has found, which saves unpacking a message twice.
+ *
+ * @param published the differ's tables, if the message was a snapshot
+ */
+export function measureDiffs({ quality }: QualityState, published: DifferState | null, diffs: Diff[]): void {
   const hour = quality.get(OPEN_HOUR);
   if (!hour) return;
-  noteShare(hour, 'implausibleTrip', implausible, all);
-  quality.touch(OPEN_HOUR);
-}
-
-/** The same for a batch of HFP. */
-export function measurePositionAges({ quality }: DifferState, ages: Tally): void {
-  const hour = quality.get(OPEN_HOUR);
-  if (!hour || ages[0] === 0) return;
-  addTally(hour, 'positionAge', ...ages);
+  const trips = { all: 0, implausible: 0 };
+  for (const [, { value, missingSince }] of published?.trip ?? []) {
+    if (missingSince !== null) continue;
+    trips.all++;
+    if (value.status === 'implausible') trips.implausible++;
+  }
+  noteShare(hour, 'implausibleTrip', trips.implausible, trips.all);
+  for (const { positionAges } of diffs) {
+    if (positionAges.count > 0) addTally(hour, 'positionAge', positionAges.count, positionAges.sum, positionAges.max);
+  }
   quality.touch(OPEN_HOUR);
 }
 

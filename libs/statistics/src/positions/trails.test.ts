@@ -2,11 +2,12 @@ import { range } from '@linepulse/base';
 import { diffSnapshot, newDifferState } from '@linepulse/diff';
 import { Commit } from '@linepulse/engine';
 import { HOUR } from '@linepulse/model';
-import { follow, newFollowed, newFollowingState } from '@linepulse/statistics/positions';
 import { drive, snapshotsOf, steadily } from '@linepulse/tools/testing/drives';
 import { aTrip, EIGHT_O_CLOCK as T } from '@linepulse/tools/testing/entities';
 import { useRuntimes } from '@linepulse/tools/testing/runtime';
 import { expect, it } from 'vitest';
+import { follow } from './core/trips/follow.ts';
+import { newFollowed, newFollowingState } from './core/trips/state.ts';
 import { appendToTrail, readTrail } from './trails.ts';
 
 const runtimes = useRuntimes();

@@ -1,18 +1,17 @@
 import { range } from '@linepulse/base';
+import { diffSnapshot, newDifferState } from '@linepulse/diff';
 import { HOUR, type Snapshot } from '@linepulse/model';
 import { aSnapshot, aTrip, aVehicle, EIGHT_O_CLOCK as T } from '@linepulse/tools/testing/entities';
 import { expect, it } from 'vitest';
-import { diffSnapshot } from '../snapshot.ts';
-import { newDifferState } from '../state.ts';
-import { closeQuality, measureQuality } from './measure.ts';
+import { closeQuality, measureDiffs, measureQuality, newQualityState } from './measure.ts';
 import { meanOf, mergeQuality } from './tally.ts';
 
 /** The hours of snapshots that each take `lateSeconds` to arrive. */
 function hoursOf(snapshots: Snapshot[], lateSeconds = 0) {
-  const state = newDifferState();
+  const [state, published] = [newQualityState(), newDifferState()];
   const closed = snapshots.map((snapshot) => {
-    const hour = measureQuality(state, { snapshot, receivedAtMs: (snapshot.time + lateSeconds) * 1000 });
-    diffSnapshot(state, snapshot, { heartbeatSeconds: 60, evictAfterPolls: 30 });
+    const hour = measureQuality(state, published, { snapshot, receivedAtMs: (snapshot.time + lateSeconds) * 1000 });
+    measureDiffs(state, published, [diffSnapshot(published, snapshot, { heartbeatSeconds: 60, evictAfterPolls: 30 })]);
     return hour;
   });
   return [...closed, closeQuality(state)].filter((hour) => hour !== null);

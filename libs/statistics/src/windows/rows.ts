@@ -1,19 +1,11 @@
 import { getOrCreate } from '@linepulse/base';
-import {
-  chooseSpans,
-  type FeedWindow,
-  listSpans,
-  loadSpans,
-  mergeInto,
-  noHistograms,
-  rowsOf,
-  type StoredSpan,
-  type WindowFilter,
-  type WindowRow,
-} from '@linepulse/statistics/windows';
+import type { Runtime } from '@linepulse/pipeline';
 import type { Database } from '@linepulse/store';
-import { readPendingWindows } from './read-pending-windows.ts';
-import type { Runtime } from './runtime.ts';
+import { DIMENSIONS, type FeedWindow, feedWindowsOf, mergeInto, noHistograms } from './core/feed-window.ts';
+import { rowsOf, type WindowRow } from './core/rows.ts';
+import { chooseSpans } from './core/spans.ts';
+import { listPendingWindows, readSamples } from './pending.ts';
+import { listSpans, loadSpans, type StoredSpan, type WindowFilter } from './store/read.ts';
 
 /** Gives the start of the row that an instant falls in. Left out, each window is a row. */
 type RowOf = (time: number) => number;
@@ -21,7 +13,23 @@ type RowOf = (time: number) => number;
 /** The rows of a range, in order of start: from the database, and from what is still in Redis. */
 export async function* windowRows(runtime: Runtime, filter: WindowFilter, rowOf?: RowOf): AsyncGenerator<WindowRow[]> {
   // Redis comes first: a window leaves it only after the database has it, so none slips between the two reads.
-  yield* storedWindowRows(runtime.db, filter, rowOf, await readPendingWindows(runtime, filter));
+  yield* storedWindowRows(runtime.db, filter, rowOf, await unstoredWindows(runtime, filter));
+}
+
+/** The windows in a range that the database does not have as they stand, the open ones included. */
+async function unstoredWindows(runtime: Runtime, { network, from, to, dimension, id }: WindowFilter) {
+  const listed = (await listPendingWindows(runtime.broker, network)).filter(({ start }) => start >= from && start < to);
+  const starts = new Set(listed.filter(({ isStored }) => !isStored).map(({ start }) => start));
+  const wanted = listed.filter(({ start }) => starts.has(start));
+  const pending = await readSamples(runtime, network, wanted);
+  const windows = [...starts].flatMap((start) => feedWindowsOf(pending.filter((window) => window.start === start)));
+  for (const { histograms } of windows) {
+    for (const name of DIMENSIONS) {
+      const isWanted = (cellId: string) => (dimension ?? name) === name && (id ?? cellId) === cellId;
+      histograms[name] = new Map([...histograms[name]].filter(([cellId]) => isWanted(cellId)));
+    }
+  }
+  return windows;
 }
 
 /** Memory holds one batch of spans and the row being merged, whatever the range. */

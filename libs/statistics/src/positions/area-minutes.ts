@@ -1,9 +1,8 @@
 import { compressedJson } from '@linepulse/codecs';
 import { type Commit, readTogether } from '@linepulse/engine';
 import { HOUR, MINUTE } from '@linepulse/model';
-import { type AreaMinute, type AreaSums, addSums } from '@linepulse/statistics/positions';
-import type { Broker } from './broker.ts';
-import type { NetworkKeys } from './keys.ts';
+import type { Broker, NetworkKeys } from '@linepulse/pipeline';
+import { type AreaMinute, type AreaSums, addSums } from './core/area-speeds.ts';
 
 export const LONGEST_AREA_SPAN_SECONDS = 6 * HOUR;
 const KEEP_SECONDS = LONGEST_AREA_SPAN_SECONDS + 10 * MINUTE;

@@ -9,7 +9,7 @@ import { PATIENTLY, send, sendSnapshot, untilDrained } from '@linepulse/tools/te
 import { type TestRuntime, testConfig, testNetwork, useRuntimes } from '@linepulse/tools/testing/runtime';
 import { timetableOfZip } from '@linepulse/tools/testing/timetables';
 import { expect, it } from 'vitest';
-import { startAggregator } from '../index.ts';
+import { startAggregator } from './index.ts';
 
 const runtimes = useRuntimes();
 const seed = Number(process.env.SEED ?? 1);

@@ -1,16 +1,9 @@
 import { at, range } from '@linepulse/base';
 import type { Commit } from '@linepulse/engine';
 import { floorTo, joinKey, MINUTE } from '@linepulse/model';
-import {
-  joinTrails,
-  POINT_BYTES,
-  type TrailPoint,
-  type TrailUpdate,
-  timeOfPoint,
-  unpackPoints,
-} from '@linepulse/statistics/positions';
-import type { Broker } from './broker.ts';
-import type { NetworkKeys } from './keys.ts';
+import type { Broker, NetworkKeys } from '@linepulse/pipeline';
+import { joinTrails, type TrailPoint } from './core/trails/join.ts';
+import { POINT_BYTES, type TrailUpdate, timeOfPoint, unpackPoints } from './core/trails/updates.ts';
 
 /** A vehicle's newest points lie in a ring of this many: three minutes of a vehicle that reports every second. */
 const RING_POINTS = 180;

@@ -39,11 +39,8 @@ export function note(hour: QualityHour, measure: Measure, value: number, count =
 }
 
 export function addTally({ tallies }: QualityHour, measure: Measure, count: number, sum: number, max: number): void {
-  tallies[measure] ??= [0, 0, max];
-  addReadings(tallies[measure], count, sum, max);
-}
-
-export function addReadings(tally: Tally, count: number, sum: number, max: number): void {
+  const tally = tallies[measure] ?? [0, 0, max];
+  tallies[measure] = tally;
   tally[0] += count;
   tally[1] += sum;
   tally[2] = Math.max(tally[2], max);

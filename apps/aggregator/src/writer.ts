@@ -1,0 +1,71 @@
+import { type Running, runActors } from '@linepulse/engine';
+import {
+  isRedisConnected,
+  type Jobs,
+  knownNetworks,
+  type Runtime,
+  readBacklog,
+  sweepOfNetworks,
+} from '@linepulse/pipeline';
+import { STATISTICS } from '@linepulse/statistics';
+import { inSpan } from '@linepulse/telemetry';
+
+/** Orchestrators commonly kill a process 10 s after they have asked it to stop. */
+const FLUSH_AT_STOP_MS = 4_000;
+
+async function backlogsOf(runtime: Runtime, network: string) {
+  const backlogOf = await readBacklog(runtime, network);
+  return STATISTICS.map(({ name, writer }) => {
+    const backlog = backlogOf(name);
+    return { name, writer, backlog, waitMs: writer.dueAtMs(backlog) - runtime.clock() };
+  });
+}
+
+/** Stores what each statistic has due, and says whether any had something. One that fails holds up no other. */
+async function write(runtime: Runtime, { network, flush }: Jobs['write']): Promise<boolean> {
+  const backlogs = await backlogsOf(runtime, network);
+  const due = backlogs.filter(({ backlog, waitMs }) => (flush ? backlog.batches.length > 0 : waitMs <= 0));
+  const failures: unknown[] = [];
+  for (const { name, writer, backlog } of due) {
+    const span = { network, attributes: { 'linepulse.statistic': name } };
+    await inSpan('write', span, () => writer.write(backlog, !!flush)).catch((error) => failures.push(error));
+  }
+  if (failures.length > 0) throw failures[0];
+  return due.length > 0;
+}
+
+/** One writer for each network copies finished rows from the outbox to PostgreSQL. While the database is down, they wait. */
+export function startWriter(runtime: Runtime): Running {
+  const { broker, config, log } = runtime;
+  const waitMsOf = async (network: string) =>
+    Math.min(...(await backlogsOf(runtime, network)).map(({ waitMs }) => waitMs));
+  const running = runActors(broker, {
+    queue: 'write',
+    ...sweepOfNetworks(runtime, 5_000, async (network) =>
+      (await waitMsOf(network)) <= 0 ? [{ actor: { network } }] : [],
+    ),
+    create: (job) => async () => {
+      const { network } = job;
+      const hasWritten = await write(runtime, job);
+      const waitMs = await waitMsOf(network);
+      if (Number.isFinite(waitMs))
+        await broker.nudge('write', [{ network }], { afterMs: Math.max(waitMs, 1_000), reschedule: true });
+      return hasWritten ? 'done' : 'idle';
+    },
+  });
+
+  /** So that the database alone has everything after a clean stop. What there is no time for stays in Redis. */
+  async function flushAll(): Promise<void> {
+    const untilMs = performance.now() + FLUSH_AT_STOP_MS;
+    for (const network of await knownNetworks(broker, config.networks)) {
+      if (performance.now() < untilMs) await write(runtime, { network, flush: 'flush' });
+    }
+  }
+
+  return {
+    async stop() {
+      await running.stop();
+      if (isRedisConnected(runtime)) await flushAll().catch((err) => log.debug({ err }, 'Rows stay in the outbox'));
+    },
+  };
+}

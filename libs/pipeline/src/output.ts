@@ -1,0 +1,44 @@
+import { type BatchName, type Commit, type Load, Outbox } from '@linepulse/engine';
+import type { Broker } from './broker.ts';
+import type { NetworkKeys } from './keys.ts';
+import { OFFSET } from './offsets.ts';
+
+/** More than a network has open at once. */
+const MAX_KNOWN_BATCHES = 5_000;
+
+export function outboxOf(broker: Broker, network: string): Outbox {
+  const keys = broker.keys(network);
+  const totals = { key: keys.offsets, rows: OFFSET.outboxRows, bytes: OFFSET.waitingBytes('rows') };
+  return new Outbox(broker.redis, keys.outbox, totals);
+}
+
+/** Where a step's results go. They are stored with its state and cursor, once or not at all. */
+export interface Output {
+  commit: Commit;
+  keys: NetworkKeys;
+  /** Adds to a batch in the outbox. A mark tells its writer something, and has it look at once. */
+  send(batch: BatchName, load: Load | null, mark?: [name: string, value: string]): void;
+}
+
+/** Makes the outputs of one actor's steps. Call `committed` once a step's commit is in. */
+export function outputsOf({ broker, clock }: { broker: Broker; clock(): number }, network: string) {
+  const outbox = outboxOf(broker, network);
+  const keys = broker.keys(network);
+  const known = new Set<string>();
+  return (commit: Commit): Output & { committed(): Promise<void> } => {
+    let wakesWriter = false;
+    return {
+      commit,
+      keys,
+      send(batch, load, mark) {
+        outbox.append(commit, batch, load, clock());
+        if (mark) outbox.mark(commit, batch, ...mark);
+        // A writer that has seen a batch plans its own next job, so only a new one needs telling of.
+        wakesWriter ||= mark !== undefined || !known.has(outbox.keyOf(batch));
+        if (known.size >= MAX_KNOWN_BATCHES) known.clear();
+        known.add(outbox.keyOf(batch));
+      },
+      committed: () => broker.nudge('write', wakesWriter ? [{ network }] : []),
+    };
+  };
+}

@@ -1,0 +1,91 @@
+import type { Tables } from '@linepulse/base';
+import type { RetentionConfig } from '@linepulse/config';
+import type { Diff, DifferState } from '@linepulse/diff';
+import type { OutboxBatch } from '@linepulse/engine';
+import type { Database } from '@linepulse/store';
+import type { Timetable } from '@linepulse/timetable';
+import type { ChangeEntry } from './change-stream.ts';
+import type { InboxEntry } from './inbox.ts';
+import type { Offsets } from './offsets.ts';
+import type { Output } from './output.ts';
+import type { Runtime } from './runtime.ts';
+
+/** All that the roles know of a statistic. */
+export interface Statistic {
+  /** The kind of its batches in the outbox. */
+  name: string;
+  inShard?: ShardStage;
+  inDiffer?: DifferStage;
+  writer: Writer;
+  history: StoredHistory[];
+  /** Takes a bounded step of some chore in the database, and says whether there was any to take. */
+  upkeep?(runtime: Runtime): Promise<boolean>;
+}
+
+/** What a shard's step depends on besides its entries. The journal keeps it, as it may change before a repeat. */
+export interface StepContext {
+  /** The network's timetables, the one in force first. */
+  inUse: readonly Timetable[];
+  timeZone: string;
+  /** The network's feeds, as the config lists them. */
+  feedOrder: string[];
+}
+
+export interface ShardStep extends StepContext {
+  runtime: Runtime;
+  network: string;
+  shard: number;
+  output: Output;
+}
+
+/** For a statistic of the changes on some lines. It feeds them to a pure core, and writes nothing itself. */
+export interface ShardStage<State extends Tables = Tables> {
+  /** Their records are named by `shardRecordKey`, so that they can move between shards. */
+  tables(): State;
+  /** The large tables that only the shard reads. They must not depend on the others. */
+  journaled: readonly string[];
+  /** A step takes a few entries, one by one. */
+  begin(state: State, step: ShardStep): { take(entry: ChangeEntry): void | Promise<void>; end?(): void };
+}
+
+export interface DifferStep {
+  feed: string;
+  entry: InboxEntry;
+  /** What the feed last published. It must not be changed. */
+  published: DifferState;
+  output: Output;
+}
+
+/** For a statistic that needs a feed's whole messages, with what did not change in them. */
+export interface DifferStage<State extends Tables = Tables> {
+  tables(): State;
+  /** Called before a message is diffed. What it gives is called after. */
+  begin(state: State, step: DifferStep): (diffs: Diff[]) => void;
+}
+
+/** One statistic's batches in a network's outbox, as they stood with these offsets. */
+export interface Backlog {
+  runtime: Runtime;
+  network: string;
+  batches: OutboxBatch[];
+  offsets: Offsets;
+}
+
+export interface Writer {
+  /** When it next has something to write, unless more comes first. */
+  dueAtMs(backlog: Backlog): number;
+  /** Stores what is due, or with `isFlush` all that can be. It may run twice, and beside another writer. */
+  write(backlog: Backlog, isFlush: boolean): Promise<void>;
+}
+
+/** Rows in the database that are kept for a while. */
+export interface StoredHistory {
+  retention: keyof RetentionConfig;
+  /** Deletes a bounded amount of the oldest that was written before a time, and says whether there was any. */
+  deleteSome(db: Database, writtenBeforeMs: number): Promise<boolean>;
+  /** Set if the disk cap may drop some early. `oldest` says in words what goes. */
+  underCap?: { table: string; oldest: string; isPartitioned?: boolean };
+}
+
+export const tablesOf = (stages: readonly { tables(): Tables }[]): Tables =>
+  Object.assign({}, ...stages.map((stage) => stage.tables()));

@@ -1,0 +1,67 @@
+import type { Codec } from '@linepulse/codecs';
+import { type OutboxBatch, oneAtATime } from '@linepulse/engine';
+import { floorTo } from '@linepulse/model';
+import { Offsets } from './offsets.ts';
+import { type Output, outboxOf } from './output.ts';
+import type { Runtime } from './runtime.ts';
+import type { Backlog, Statistic, Writer } from './statistic.ts';
+
+/** Reads a network's outbox, and gives the function that picks a statistic's part of it. */
+export async function readBacklog(runtime: Runtime, network: string): Promise<(kind: string) => Backlog> {
+  const batches = await outboxOf(runtime.broker, network).list();
+  const offsets = await Offsets.read(runtime.broker, network);
+  return (kind) => ({ runtime, network, offsets, batches: batches.filter((batch) => batch.kind === kind) });
+}
+
+/** For a reader of the database: stores the rows of a statistic that are still gathering in Redis. */
+export async function flushOutbox(runtime: Runtime, network: string, { name, writer }: Statistic): Promise<void> {
+  await writer.write((await readBacklog(runtime, network))(name), true);
+}
+
+interface BulkRows<Rows> {
+  kind: string;
+  /** Rows gather by spans of event time this long. A span is written when a later one begins, or as long after its own start. */
+  spanSeconds: number;
+  /** Of encoded rows. It bounds the memory that one call of `store` takes. */
+  maxBytes: number;
+  codec: Codec<Rows>;
+  count(rows: Rows): number;
+  /** Rows may come twice, and after later ones, so neither may change what is stored. */
+  store(runtime: Runtime, network: string, rows: Rows[]): Promise<void>;
+}
+
+/** The usual writer: rows gather for a while, and are stored together. */
+export function bulkWriter<Rows>({ kind, spanSeconds, maxBytes, codec, count, store }: BulkRows<Rows>) {
+  // Every network's span ends at the same moment, and writes side by side would leave the polls no turn.
+  const turns = new WeakMap<object, ReturnType<typeof oneAtATime>>();
+
+  function timesDue(batches: OutboxBatch[]): [OutboxBatch, number][] {
+    return batches
+      .toSorted((a, b) => Number(a.name) - Number(b.name))
+      .map((batch, index) => [batch, index < batches.length - 1 ? 0 : batch.openedAtMs + spanSeconds * 1000]);
+  }
+
+  const writer: Writer = {
+    dueAtMs: ({ batches }) => timesDue(batches)[0]?.[1] ?? Number.POSITIVE_INFINITY,
+    async write({ runtime, network, batches }, isFlush) {
+      const inTurn = turns.get(runtime.db) ?? oneAtATime();
+      turns.set(runtime.db, inTurn);
+      for (const [batch, dueAtMs] of timesDue(batches)) {
+        if (!isFlush && dueAtMs > runtime.clock()) return;
+        await inTurn(() =>
+          outboxOf(runtime.broker, network).empty(batch, { maxEntries: 10_000, maxBytes }, (loads) => {
+            const rows = loads.map(({ bytes }) => codec.decode(bytes));
+            return store(runtime, network, rows);
+          }),
+        );
+      }
+    },
+  };
+
+  function send(output: Output, time: number, rows: Rows): void {
+    if (count(rows) === 0) return;
+    const name = String(floorTo(time, spanSeconds));
+    output.send({ kind, name }, { rows: count(rows), bytes: codec.encode(rows) });
+  }
+  return { ...writer, send };
+}

@@ -1,0 +1,57 @@
+import { localDate, MINUTE } from '@linepulse/model';
+import { bulkWriter, type ShardStage, type Statistic } from '@linepulse/pipeline';
+import { VISIT_BATCH, type VisitBatch } from './core/batch.ts';
+import { hashOfLine, newWatchState, watch } from './core/coverage.ts';
+import { observe, timetablesNeeded } from './core/observing/observe.ts';
+import { newObserverState } from './core/observing/state.ts';
+import { deleteObservedDay, storeVisitBatches } from './store/write.ts';
+
+export const visitWriter = bulkWriter<VisitBatch>({
+  kind: 'visits',
+  // Storing a visit rewrites its trip's whole row, and a trip makes one every minute.
+  spanSeconds: 5 * MINUTE,
+  maxBytes: 2 ** 20,
+  codec: VISIT_BATCH,
+  count: ({ records, watches }) => records.length + watches.length,
+  async store({ db, config, clock }, network, loads) {
+    if (config.retention.visitsSeconds === 0) return;
+    await storeVisitBatches(db, network, loads, clock());
+  },
+});
+
+const tables = () => ({ ...newObserverState(), ...newWatchState() });
+
+const inShard: ShardStage<ReturnType<typeof tables>> = {
+  tables,
+  journaled: Object.keys(newObserverState()),
+  begin: (state, { runtime, shard, inUse, timeZone, output }) => ({
+    async take(entry) {
+      const { feed, time } = entry;
+      const named = await runtime.timetables.stillStored([...timetablesNeeded(state, feed, entry)]);
+      const byId = new Map([...inUse, ...named].map((timetable) => [timetable.id, timetable]));
+      const records = observe(state, feed, entry, { inUse, byId, timeZone });
+      // Every shard hears of every snapshot, so one speaks for all.
+      const watched = watch(state, feed, entry);
+      const stretch = shard === 0 ? watched : null;
+      const lineHashes = [...new Set(records.map(({ line }) => hashOfLine(line)))];
+      if (!stretch && lineHashes.length === 0) return;
+      visitWriter.send(output, time, {
+        records,
+        watches: [{ feed, date: localDate(time, timeZone), stretch, lineHashes }],
+      });
+    },
+  }),
+};
+
+export const VISITS: Statistic = {
+  name: 'visits',
+  inShard,
+  writer: visitWriter,
+  history: [
+    {
+      retention: 'visitsSeconds',
+      deleteSome: deleteObservedDay,
+      underCap: { table: 'observed_trips', oldest: 'the oldest day of stop visits' },
+    },
+  ],
+};
