@@ -38,9 +38,8 @@ export const offerGeometryViews = ({ db, log }: Runtime): Promise<void> =>
 /** Starts roles from the last stage to the first, so that they stop from the first to the last. */
 export async function startRoles(lifetime: Lifetime, runtime: Runtime, names: readonly RoleName[]): Promise<void> {
   // On a large machine V8 would let garbage grow to three times what is in use before it collects it.
+  // The `national` benchmark would then peak at 590 MB, and not at 500.
   setFlagsFromString('--heap-growing-percent=100');
-  // Having seen a shard's changes outlive one collection, it would put all later ones among the long-lived objects.
-  setFlagsFromString('--no-allocation-site-pretenuring');
   // `npm start` gives this heap the young generation that Node 24 has. Left set, it would override a thread's own limit.
   setFlagsFromString('--max-semi-space-size=0');
   for (const name of names.toReversed()) await lifetime.keep((await ROLES[name]())(runtime));

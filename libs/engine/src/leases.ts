@@ -68,7 +68,7 @@ export class Leases {
   }
 }
 
-const WORK = { name: 'work', lapseMs: 10_000, renewEveryMs: 2_500 };
+const WORK = { name: 'work', lapseMs: 8_000, renewEveryMs: 2_000 };
 
 export interface HeldLease {
   /** For a process that may have been frozen. It asks Redis only once the work has lasted a while. */

@@ -313,14 +313,14 @@ describe('the lease', () => {
   it.each<[string, Reply]>([
     ['a good', good(T0 + 30, { etag: 'late' })],
     ['a bad', { status: 500 }],
-  ])('lapses after 10 s, and %s poll that ends after that writes nothing', async (_, reply) => {
+  ])('lapses after 8 s, and %s poll that ends after that writes nothing', async (_, reply) => {
     const late = heldBack(reply);
     const feed = await feedThatAnswers([late.responder, good(T0, { etag: 'kept' })]);
     const frozen = feed.tickAt(0, new Poller({ ...feed.runtime, clock: () => T0 * 1000 }));
     await feed.untilAsked(1);
-    await feed.ageLease(5);
+    await feed.ageLease(4);
     expect(await feed.tickAt(5)).toBeNull();
-    await feed.ageLease(10);
+    await feed.ageLease(8);
     expect(await feed.tickAt(10)).toBe('accepted');
     const before = await feed.status();
     late.release();

@@ -6,7 +6,6 @@ import {
   readSourceStatus,
   readTimetableChecks,
   type TimetableCheck,
-  type TimetableProgress,
   writeTimetableCheck,
   writeTimetableProgress,
 } from '@linepulse/pipeline';
@@ -45,10 +44,14 @@ export async function checkTimetable(runtime: Runtime, config: NetworkConfig, si
     await queue.add(network, { network }, { jobId: `${network}@${nextAtMs}`, delay: delayMs });
   }
 
-  const progress = shareProgress(runtime, network);
+  // Progress is shown here, and to the API through Redis.
+  const display = new ProgressDisplay(`Timetable of ${network}`, log);
+  const sharing = every(SHARE_PROGRESS_EVERY_MS, 'Sharing the progress of an import', log, () =>
+    writeTimetableProgress(broker, network, display.latest),
+  );
   try {
-    const task = { runtime, network, source, matchedShare, signal, onProgress: progress.report };
-    const { imported, added } = await refresh(task, known).finally(progress.hide);
+    const task = { runtime, network, source, matchedShare, signal, onProgress: display.show.bind(display) };
+    const { imported, added } = await refresh(task, known).finally(() => display.close());
     if (added) announce(runtime, network, added);
     await finish(CHECK_EVERY_MS, { matchedShare: added ? null : matchedShare, failures: 0, error: null, imported });
     return added ? 'imported' : 'unchanged';
@@ -62,25 +65,9 @@ export async function checkTimetable(runtime: Runtime, config: NetworkConfig, si
     await finish(delayMs, { matchedShare, failures, error, imported: known });
     throw new ExplainedError(code, sentenceOf(error));
   } finally {
-    await progress.end();
+    await sharing.stop();
+    await writeTimetableProgress(broker, network, null);
   }
-}
-
-/** Shows progress here, and to the API through Redis. */
-function shareProgress({ broker, log }: Runtime, network: string) {
-  const display = new ProgressDisplay(`Timetable of ${network}`, log);
-  let latest: TimetableProgress | null = null;
-  const writing = every(SHARE_PROGRESS_EVERY_MS, 'Sharing the progress of an import', log, () =>
-    writeTimetableProgress(broker, network, latest),
-  );
-  return {
-    report(progress: TimetableProgress) {
-      latest = progress;
-      display.show(progress);
-    },
-    hide: () => display.close(),
-    end: () => writing.stop().then(() => writeTimetableProgress(broker, network, null)),
-  };
 }
 
 function explain(cause: unknown, { redact }: Runtime) {

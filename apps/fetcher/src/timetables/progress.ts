@@ -12,6 +12,7 @@ const terminalsWithBar = new Set<Terminal>();
 
 /** Shows an import as a bar on a terminal, and otherwise as a log line every few seconds. */
 export class ProgressDisplay {
+  latest: TimetableProgress | null = null;
   #bar: SingleBar | undefined;
   #loggedAtMs = performance.now();
 
@@ -22,6 +23,7 @@ export class ProgressDisplay {
   ) {}
 
   show({ step, fraction }: TimetableProgress): void {
+    this.latest = { step, fraction };
     const done = Math.floor((fraction ?? 0) * BAR_STEPS);
     const label = fraction === null ? `${this.title}: ${step}` : `${this.title}: ${step}, ${done} %`;
     if (this.#bar) {
