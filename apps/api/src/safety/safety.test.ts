@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import type { ServerConfig } from '@linepulse/config';
 import { Commit } from '@linepulse/engine';
 import { writeSourceStatus } from '@linepulse/pipeline';
@@ -144,11 +145,13 @@ it('gives no feed key in any answer, even where a publisher has echoed it', asyn
     findings: [{ code: 'odd', message: echo, count: 1, example: echo }],
   });
   await commit.run(broker.redis);
-  await broker.queue('poll').add('poll', { echo });
+  const worker = broker.work('poll', () => Promise.reject(new Error(echo)));
+  onTestFinished(() => worker.close());
+  await Promise.all([once(worker, 'failed'), broker.queue('poll').add('city/trips', {})]);
   const api = await serveApi(runtime);
 
   const paths = ['feeds', 'feeds?format=csv', '/api/v1/networks', '/api/v1/settings', '/metrics', `trips?${keys[0]}=1`];
-  const jobs = '/admin/queues/api/queues?activeQueue=poll&status=waiting';
+  const jobs = '/admin/queues/api/queues?activeQueue=poll&status=failed';
   const answers = await Promise.all([jobs, ...paths].map(async (path) => (await api.fetch(path)).text()));
   for (const answer of answers.slice(0, 3)) expect(answer).toContain('Refused');
   for (const key of keys) expect(answers.join()).not.toContain(key);
