@@ -6,7 +6,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { LINEPULSE, type RunningCommand, startLinepulse } from '../testing/cli.ts';
 import { startFeedServer } from '../testing/feed-server.ts';
 import { startMqttBroker } from '../testing/mqtt-broker.ts';
-import { freePort, startPostgres, startRedis } from '../testing/services.ts';
+import { freePort } from '../testing/services/ports.ts';
+import { startPostgres } from '../testing/services/postgres.ts';
+import { startRedis } from '../testing/services/redis.ts';
 import { type Consumer, FEEDS, type Network, type Row } from './fixture.ts';
 
 const PATIENCE_MS = 60_000;

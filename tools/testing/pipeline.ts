@@ -1,5 +1,5 @@
 import type { Snapshot } from '@linepulse/model';
-import { appendToInbox, type InboxMessage, OFFSET, Offsets, type Runtime } from '@linepulse/pipeline';
+import { appendToInbox, type InboxMessage, Offsets, outboxOf, type Runtime } from '@linepulse/pipeline';
 import { expect } from 'vitest';
 
 /** For `expect.poll` and `vi.waitFor`: long enough for a machine under load. */
@@ -18,7 +18,7 @@ export async function untilDrained({ broker }: Runtime, network = 'city'): Promi
   await expect
     .poll(async () => {
       const offsets = await Offsets.read(broker, network);
-      const rows = offsets.count(OFFSET.outboxRows);
+      const rows = (await outboxOf(broker, network).list()).reduce((sum, batch) => sum + batch.rows, 0);
       if (rows > 0) await broker.nudge('write', [{ network, flush: 'flush' }]);
       return { feeds: offsets.feedsWithWork, shards: offsets.shardsWithWork, rows };
     }, PATIENTLY)

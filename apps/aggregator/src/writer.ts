@@ -4,7 +4,7 @@ import {
   type Jobs,
   knownNetworks,
   type Runtime,
-  readBacklog,
+  readBacklogs,
   sweepOfNetworks,
 } from '@linepulse/pipeline';
 import { STATISTICS } from '@linepulse/statistics';
@@ -13,17 +13,9 @@ import { inSpan } from '@linepulse/telemetry';
 /** Orchestrators commonly kill a process 10 s after they have asked it to stop. */
 const FLUSH_AT_STOP_MS = 4_000;
 
-async function backlogsOf(runtime: Runtime, network: string) {
-  const backlogOf = await readBacklog(runtime, network);
-  return STATISTICS.map(({ name, writer }) => {
-    const backlog = backlogOf(name);
-    return { name, writer, backlog, waitMs: writer.dueAtMs(backlog) - runtime.clock() };
-  });
-}
-
 /** Stores what each statistic has due, and says whether any had something. One that fails holds up no other. */
 async function write(runtime: Runtime, { network, flush }: Jobs['write']): Promise<boolean> {
-  const backlogs = await backlogsOf(runtime, network);
+  const backlogs = await readBacklogs(runtime, network, STATISTICS);
   const due = backlogs.filter(({ backlog, waitMs }) => (flush ? backlog.batches.length > 0 : waitMs <= 0));
   const failures: unknown[] = [];
   for (const { name, writer, backlog } of due) {
@@ -38,7 +30,7 @@ async function write(runtime: Runtime, { network, flush }: Jobs['write']): Promi
 export function startWriter(runtime: Runtime): Running {
   const { broker, config, log } = runtime;
   const waitMsOf = async (network: string) =>
-    Math.min(...(await backlogsOf(runtime, network)).map(({ waitMs }) => waitMs));
+    Math.min(...(await readBacklogs(runtime, network, STATISTICS)).map(({ waitMs }) => waitMs));
   const running = runActors(broker, {
     queue: 'write',
     ...sweepOfNetworks(runtime, 5_000, async (network) =>

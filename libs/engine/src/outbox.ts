@@ -11,6 +11,7 @@ export interface BatchName {
 }
 
 export interface OutboxBatch extends BatchName {
+  rows: number;
   openedAtMs: number;
   touchedAtMs: number;
   /** Differs whenever the batch has been added to. */
@@ -25,13 +26,6 @@ export interface Load {
   bytes: Buffer;
 }
 export type StoredLoad = Load & { id: string };
-
-/** The hash and fields that count what waits in an outbox. */
-export interface OutboxTotals {
-  key: string;
-  rows: string;
-  bytes: string;
-}
 
 // Each mark is a field of its own, since senders and writers set them without knowing of one another.
 const fieldOf = ({ kind, name }: BatchName, mark: string): string => `${mark} ${kind} ${name}`;
@@ -51,9 +45,9 @@ export function batchesIn(fields: Record<string, string>): OutboxBatch[] {
   }
   return [...batches].map(([names, marks]) => {
     const [kind = '', ...name] = names.split(' ');
-    const { opened, version = '0' } = marks;
+    const { rows = 0, opened, version = '0' } = marks;
     const touchedAtMs = Number.parseInt(version, 10);
-    return { kind, name: name.join(' '), openedAtMs: Number(opened), touchedAtMs, version, marks };
+    return { kind, name: name.join(' '), rows: Number(rows), openedAtMs: Number(opened), touchedAtMs, version, marks };
   });
 }
 
@@ -66,7 +60,8 @@ export class Outbox {
     private readonly redis: RedisClient,
     /** A hash of the batches' marks. */
     readonly key: string,
-    private readonly totals: OutboxTotals,
+    /** The hash and field that count the bytes which wait. */
+    private readonly total: [key: string, field: string],
   ) {}
 
   /** A stream of the batch's loads. */
@@ -80,7 +75,7 @@ export class Outbox {
     this.mark(commit, batch, 'version', `${nowMs} ${randomUUID()}`);
     if (!load) return;
     commit.add('XADD', this.keyOf(batch), '*', 'rows', load.rows, 'load', load.bytes);
-    this.#count(commit, [load], 1);
+    this.#count(commit, batch, [load], 1);
   }
 
   mark(commit: Commit, batch: BatchName, mark: string, value: string): void {
@@ -103,21 +98,21 @@ export class Outbox {
       const loads = (await readStream(this.redis, key, null, limits)).map(loadOf);
       if (loads.length === 0) break;
       await write(loads);
-      await this.#count(new Commit().takeEntries(key, loads), loads, -1).run(this.redis);
+      await this.#count(new Commit().takeEntries(key, loads), batch, loads, -1).run(this.redis);
     }
     await this.drop(new Commit().expectLength(key, 0, 'XLEN'), batch, []).run(this.redis);
   }
 
   /** @param loads all that the batch holds, which the commit's fences must make sure of */
   drop(commit: Commit, batch: OutboxBatch, loads: Load[]): Commit {
-    const fields = Object.keys(batch.marks).map((mark) => fieldOf(batch, mark));
-    return this.#count(commit.add('DEL', this.keyOf(batch)).add('HDEL', this.key, ...fields), loads, -1);
+    const fields = [...Object.keys(batch.marks), 'rows'].map((mark) => fieldOf(batch, mark));
+    return this.#count(commit, batch, loads, -1)
+      .add('DEL', this.keyOf(batch))
+      .add('HDEL', this.key, ...fields);
   }
 
-  #count(commit: Commit, loads: Load[], sign: 1 | -1): Commit {
-    const { key, ...fields } = this.totals;
-    const rows = loads.reduce((sum, load) => sum + load.rows, 0);
-    const bytes = sizeOf(loads.map((load) => load.bytes));
-    return commit.add('HINCRBY', key, fields.rows, sign * rows).add('HINCRBY', key, fields.bytes, sign * bytes);
+  #count(commit: Commit, batch: BatchName, loads: Load[], sign: 1 | -1): Commit {
+    commit.add('HINCRBY', this.key, fieldOf(batch, 'rows'), sign * loads.reduce((sum, { rows }) => sum + rows, 0));
+    return commit.add('HINCRBY', ...this.total, sign * sizeOf(loads.map(({ bytes }) => bytes)));
   }
 }

@@ -60,4 +60,4 @@ export {
   writeTimetableProgress,
 } from './timetable-checks.ts';
 export { timetableIn } from './timetables.ts';
-export { bulkWriter, flushOutbox, readBacklog } from './writing.ts';
+export { bulkWriter, flushOutbox, readBacklogs } from './writing.ts';

@@ -15,7 +15,6 @@ export const OFFSET = {
   retiredAt: (feed: string) => `retired:${feed}`,
   unreadEntries: (shard: number) => `unread:${shard}`,
   shardCursor: (shard: number) => `shard-cursor:${shard}`,
-  outboxRows: 'outbox-rows',
   waitingBytes: (stage: Stage) => `bytes:${stage}`,
 };
 

@@ -8,8 +8,7 @@ const MAX_KNOWN_BATCHES = 5_000;
 
 export function outboxOf(broker: Broker, network: string): Outbox {
   const keys = broker.keys(network);
-  const totals = { key: keys.offsets, rows: OFFSET.outboxRows, bytes: OFFSET.waitingBytes('rows') };
-  return new Outbox(broker.redis, keys.outbox, totals);
+  return new Outbox(broker.redis, keys.outbox, [keys.offsets, OFFSET.waitingBytes('rows')]);
 }
 
 /** Where a step's results go. They are stored with its state and cursor, once or not at all. */

@@ -6,16 +6,20 @@ import { type Output, outboxOf } from './output.ts';
 import type { Runtime } from './runtime.ts';
 import type { Backlog, Statistic, Writer } from './statistic.ts';
 
-/** Reads a network's outbox, and gives the function that picks a statistic's part of it. */
-export async function readBacklog(runtime: Runtime, network: string): Promise<(kind: string) => Backlog> {
+/** Each statistic's part of a network's outbox, and how long until its writer has something to do. */
+export async function readBacklogs(runtime: Runtime, network: string, statistics: Statistic[]) {
   const batches = await outboxOf(runtime.broker, network).list();
   const offsets = await Offsets.read(runtime.broker, network);
-  return (kind) => ({ runtime, network, offsets, batches: batches.filter((batch) => batch.kind === kind) });
+  return statistics.map(({ name, writer }) => {
+    const backlog: Backlog = { runtime, network, offsets, batches: batches.filter(({ kind }) => kind === name) };
+    return { name, writer, backlog, waitMs: writer.dueAtMs(backlog) - runtime.clock() };
+  });
 }
 
 /** For a reader of the database: stores the rows of a statistic that are still gathering in Redis. */
-export async function flushOutbox(runtime: Runtime, network: string, { name, writer }: Statistic): Promise<void> {
-  await writer.write((await readBacklog(runtime, network))(name), true);
+export async function flushOutbox(runtime: Runtime, network: string, statistic: Statistic): Promise<void> {
+  for (const { writer, backlog } of await readBacklogs(runtime, network, [statistic]))
+    await writer.write(backlog, true);
 }
 
 interface BulkRows<Rows> {

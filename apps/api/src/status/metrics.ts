@@ -5,10 +5,12 @@ import {
   QUEUE_NAMES,
   type Runtime,
   readArchiveStatus,
+  readBacklogs,
   readDifferStatus,
   readSourceStatus,
   STAGES,
 } from '@linepulse/pipeline';
+import { STATISTICS } from '@linepulse/statistics';
 import { Counter, Gauge, type Registry } from 'prom-client';
 import { FEED_STATES, feedStateOf, holdsOnlyAlerts } from './feed-state.ts';
 
@@ -33,7 +35,7 @@ function defineMetrics(registry: Registry) {
     lag: gauge('differ_lag_seconds', 'From the receipt of the last message to its commit.', FEED),
     inbox: gauge('inbox_entries', 'Messages that a differ has yet to read.', FEED),
     unread: gauge('shard_lag_entries', 'Change entries that a shard has yet to read.', ['network', 'shard']),
-    outbox: gauge('outbox_rows', 'Rows that wait for the database.', ['network']),
+    outbox: gauge('outbox_rows', 'Rows that are due in the database, and wait for it.', ['network']),
     backlog: gauge('backlog_bytes', 'What waits in Redis at each stage.', ['network', 'stage']),
     archiveStopped: gauge('archive_stopped', '1 while the archiver cannot write.', ['network']),
     archiveWaiting: gauge('archive_waiting_bytes', 'Bodies that wait for the archiver.', ['network']),
@@ -53,7 +55,11 @@ export async function collectMetrics(runtime: Runtime, registry: Registry): Prom
     metrics.archiveStopped.set({ network }, archive.stoppedBecause ? 1 : 0);
     metrics.archiveWaiting.set({ network }, archive.waitingBytes);
     metrics.archiveDropped.inc({ network }, archive.dropped);
-    metrics.outbox.set({ network }, offsets.count(OFFSET.outboxRows));
+    const due = (await readBacklogs(runtime, network, STATISTICS)).filter(({ waitMs }) => waitMs <= 0);
+    metrics.outbox.set(
+      { network },
+      due.flatMap(({ backlog }) => backlog.batches).reduce((sum, { rows }) => sum + rows, 0),
+    );
     for (const stage of STAGES) metrics.backlog.set({ network, stage }, offsets.count(OFFSET.waitingBytes(stage)));
     for (const shard of offsets.shards)
       metrics.unread.set({ network, shard }, offsets.count(OFFSET.unreadEntries(shard)));

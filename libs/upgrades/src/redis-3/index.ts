@@ -57,12 +57,11 @@ async function moveRows(broker: Broker, network: string): Promise<void> {
       if (kind === 'visits') visitWriter.send(output, 0, readVisitsLoad(bytes));
       else if (kind === 'positions') positionWriter.send(output, 0, readPositionsLoad(bytes));
       else output.send({ kind, name: '0' }, { rows, bytes });
-      commit.add('HINCRBY', keys.offsets, OFFSET.outboxRows, -rows);
       commit.add('HINCRBY', keys.offsets, OFFSET.waitingBytes('rows'), -bytes.length);
     }
     await commit.run(broker.redis);
   }
-  await broker.redis.del(stream);
+  await new Commit().add('DEL', stream).add('HDEL', keys.offsets, 'outbox-rows').run(broker.redis);
 }
 
 /** Each window had a list of samples, and its marks in one hash as `<mark> <start> <feed>`. */
