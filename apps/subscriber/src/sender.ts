@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { Commit } from '@linepulse/engine';
-import { HFP_LIMITS, type HfpBatch, type HfpReader, type LineLog } from '@linepulse/formats/hfp';
+import { HFP, HFP_LIMITS, type HfpBatch, type HfpReader, type LineLog } from '@linepulse/formats/hfp';
 import { type FeedReview, toSeconds } from '@linepulse/model';
 import {
   appendToInbox,
@@ -86,7 +86,7 @@ export class Sender {
         status.accepted(lastReceivedAtMs, batch.until, currentTraceId());
         const due = this.reader.dueReview();
         const timetableIds = timetables.map(({ id }) => id);
-        const record = { feed: ref.feed, format: 'hfp', time: batch.until, receivedAtMs, timetableIds } as const;
+        const record = { feed: ref.feed, format: HFP.name, time: batch.until, receivedAtMs, timetableIds };
         const archive = (commit: Commit) => archiveIn(commit, runtime, ref.network, record, lines);
         const onStored = () => {
           buffer.removeBatch();

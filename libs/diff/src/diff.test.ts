@@ -4,8 +4,7 @@ import type { Snapshot } from '@linepulse/model';
 import { anAlert, aSnapshot, aTrip, aVehicle } from '@linepulse/tools/testing/entities';
 import { describe, expect, it } from 'vitest';
 import { MAX_DEAD_LETTERS } from './dead-letters.ts';
-import type { DiffOptions } from './diff.ts';
-import { diffEnd, diffSnapshot } from './snapshot.ts';
+import { type DiffOptions, diffEnd, diffSnapshot } from './diff.ts';
 import { newDifferState } from './state.ts';
 
 function newDiffer(options: DiffOptions = { heartbeatSeconds: 60, evictAfterPolls: 30 }) {

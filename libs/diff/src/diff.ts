@@ -3,9 +3,11 @@ import { newPackedBatch, type PackedBatch, unpackBatches } from '@linepulse/code
 import {
   type Change,
   type ChangeKind,
+  ENTITY_TYPES,
   type Entities,
   type EntityType,
   type Outcome,
+  type PackedSnapshot,
   type Passage,
   type Place,
   type Publication,
@@ -16,6 +18,7 @@ import {
 } from '@linepulse/model';
 import { fileDeadLetters } from './dead-letters.ts';
 import { RULES } from './fingerprints.ts';
+import { findLastPassages, PassageFinder } from './passages.ts';
 import { type DifferState, lastSnapshotNumber, type Tracked, type TrackedTables } from './state.ts';
 
 // A poll every 60 s lands at 59.98 s, and would otherwise beat only every other time.
@@ -167,4 +170,35 @@ export class Diff {
   #batchOf(partition: string): PackedBatch {
     return at(this.batches, shardOf(partition, this.batches.length));
   }
+}
+
+/** Compares a full snapshot with what was last published. */
+export function diffSnapshot(state: DifferState, snapshot: PackedSnapshot, options: DiffOptions): Diff {
+  const passages = new PassageFinder(state, snapshot.time, (passage) => diff.pass(passage));
+  const diff = new Diff(state, options, { type: 'snapshot', time: snapshot.time });
+  let tripCount = 0;
+  for (const trip of snapshot.trips) {
+    passages.read(trip);
+    diff.see('trip', trip);
+    tripCount++;
+  }
+  passages.finish(tripCount);
+  diff.sweep('trip');
+  diffList(diff, 'vehicle', snapshot.vehicles);
+  diffList(diff, 'alert', snapshot.alerts);
+  diff.reject(snapshot.rejects);
+  return diff;
+}
+
+/** Says that a feed has stopped. One taken out of the config also loses its entities; a finished replay keeps them. */
+export function diffEnd(state: DifferState, { time, retire }: { time: number; retire: boolean }, shards = 1): Diff {
+  const diff = new Diff(state, { heartbeatSeconds: 0, evictAfterPolls: 0, shards }, { type: 'end', time });
+  findLastPassages(state, (passage) => diff.pass(passage));
+  if (retire) for (const entity of ENTITY_TYPES) diff.sweep(entity, () => false);
+  return diff;
+}
+
+function diffList<Type extends EntityType>(diff: Diff, entity: Type, values: readonly Entities[Type][]): void {
+  for (const value of values) diff.see(entity, value);
+  diff.sweep(entity);
 }

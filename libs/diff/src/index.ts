@@ -4,6 +4,6 @@
  */
 
 export type { DeadLetter } from './dead-letters.ts';
-export { Diff, type DiffOptions, type OutcomeCounts } from './diff.ts';
-export { diffEnd, diffSnapshot } from './snapshot.ts';
+export { Diff, type DiffOptions, diffEnd, diffSnapshot, type OutcomeCounts } from './diff.ts';
+export type { BodyReading, FeedFormat } from './format.ts';
 export { type DifferState, newDifferState, type TableName, type Tracked } from './state.ts';

@@ -1,11 +1,8 @@
 /** The feed formats. Each is a folder with one descriptor, and none knows another. */
 
-import { type Diff, type DifferState, type DiffOptions, newDifferState } from '@linepulse/diff';
+import { type Diff, type DifferState, type DiffOptions, type FeedFormat, newDifferState } from '@linepulse/diff';
 import { GTFS_REALTIME } from '@linepulse/formats/gtfs-realtime';
 import { HFP } from '@linepulse/formats/hfp';
-import type { FeedFormat } from './format.ts';
-
-export type { BodyReading, FeedFormat } from './format.ts';
 
 const LIST = [GTFS_REALTIME, HFP];
 

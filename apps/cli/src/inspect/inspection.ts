@@ -1,29 +1,15 @@
 import type { Source } from '@linepulse/config';
-import {
-  type Feed,
-  judgeSnapshot,
-  NEW_FEED_CLOCK,
-  openFeed,
-  readSnapshot,
-  type SnapshotReading,
-} from '@linepulse/formats/gtfs-realtime';
+import { type Feed, judgeSnapshot, NEW_FEED_CLOCK, openFeed, readSnapshot } from '@linepulse/formats/gtfs-realtime';
 import { type Finding, isoTime, MINUTE, toSeconds } from '@linepulse/model';
 import type { Timetable } from '@linepulse/timetable';
 import { receiptTimeMs, timeInName } from '../recordings/file-time.ts';
 import { isHfpFile } from '../recordings/hfp-file.ts';
 import { counted, duration } from '../words.ts';
 import { inspectHfp } from './hfp.ts';
+import type { Inspection } from './screen.ts';
 import { readSource } from './sources.ts';
 
 const STALE_SECONDS = 5 * MINUTE;
-
-/** What any kind of source gives to be printed. */
-export interface Inspection extends SnapshotReading {
-  /** Such as "GTFS-Realtime in protobuf, 511 entities". */
-  content: string;
-  /** Where the snapshot time comes from, such as "from the header". */
-  timeOrigin: string;
-}
 
 /** Reads and checks a source. The rest of the work waits for the timetable. */
 export async function openSnapshot(

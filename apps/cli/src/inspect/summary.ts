@@ -11,7 +11,7 @@ import {
 import { addSamples, type Histogram, statisticsOf } from '@linepulse/statistics/windows';
 import type { Timetable } from '@linepulse/timetable';
 import { counted, lateness, number } from '../words.ts';
-import type { Inspection } from './inspection.ts';
+import type { Inspection } from './screen.ts';
 
 export type Row = [label: string, text: string];
 

@@ -1,9 +1,8 @@
 import type { Archive, RunSettings, SegmentFile } from '@linepulse/archiver';
 import { getOrCreate, InputError } from '@linepulse/base';
+import type { FeedFormat } from '@linepulse/diff';
 import { compareEntryIds } from '@linepulse/engine';
-import { formatNamed } from '@linepulse/formats';
-import { openFeed } from '@linepulse/formats/gtfs-realtime';
-import { HfpReader } from '@linepulse/formats/hfp';
+import { type FeedMessage, formatNamed } from '@linepulse/formats';
 import { MINUTE } from '@linepulse/model';
 import type { ArchiveEntry } from '@linepulse/pipeline';
 import { LRUCache } from 'lru-cache';
@@ -12,7 +11,7 @@ import type { Receipt, Recording } from './recording.ts';
 // Trips under way, last predictions and vehicles' fixes need what came just before and after a range.
 const MARGIN_SECONDS = 15 * MINUTE;
 
-type Reader = ReturnType<ReturnType<typeof formatNamed>['archiveReader']>;
+type Reader = ReturnType<FeedFormat<FeedMessage>['archiveReader']>;
 
 export interface TimeRange {
   from: number;

@@ -1,4 +1,5 @@
-import type { BodyReading, FeedMessage } from '@linepulse/formats';
+import type { BodyReading } from '@linepulse/diff';
+import type { FeedMessage } from '@linepulse/formats';
 import type { Timetable } from '@linepulse/timetable';
 
 /** One thing that a feed's source once received. */

@@ -5,6 +5,7 @@ import type { Commit, HeldLease } from '@linepulse/engine';
 import {
   brokenClockFinding,
   FEED_LIMITS,
+  GTFS_REALTIME,
   judgeSnapshot,
   openFeed,
   packSnapshot,
@@ -147,7 +148,7 @@ async function storeBody(task: Poll, polled: PollState, body: RawBody, receivedA
   const status = { acceptedAtMs: receivedAtMs, snapshotTime: snapshot.time, ...review };
   const commit = pollCommit(task, next, verdict, status);
   const timetableIds = timetables.map(({ id }) => id);
-  const record = { feed: ref.feed, format: 'gtfs-realtime', time: snapshot.time, receivedAtMs, timetableIds } as const;
+  const record = { feed: ref.feed, format: GTFS_REALTIME.name, time: snapshot.time, receivedAtMs, timetableIds };
   await archiveIn(commit, runtime, ref.network, record, forArchive);
   const entry = { message: { type: 'snapshot', snapshot } as const, receivedAtMs, review };
   const isStored = await appendToInbox(broker, ref, entry, commit);

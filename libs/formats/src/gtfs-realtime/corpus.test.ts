@@ -36,19 +36,25 @@ describe.skipIf(corpusIsAbsent)('real feeds', () => {
     },
   );
 
-  it("gives Halifax's vehicles the occupancy that the bindings give", () => {
-    const body = readFileSync(corpusPath('snapshots', 'halifax/VehiclePositions.pb'));
+  // Halifax sends NO_DATA_AVAILABLE for every vehicle, and Logroño's positions are dated an hour after their header.
+  it.each([
+    ['halifax/VehiclePositions.pb', false, 0],
+    ['mbta-2022/VehiclePositions.pb', true, 0],
+    ['logrono/vehiclePositions.pb', true, 3_600],
+  ])('gives the vehicles of %s the occupancy that the bindings give', (file, hasSome, aheadSeconds) => {
+    const body = readFileSync(corpusPath('snapshots', file));
     const { FeedMessage } = bindings.transit_realtime;
     const { entity } = FeedMessage.toObject(FeedMessage.decode(body), { enums: String });
     const feed = openFeed(body);
-    const { vehicles } = readSnapshot(feed, feed.headerTime ?? 0, []).snapshot;
-    expect(vehicles.filter(({ occupancy }) => occupancy !== null).length).toBeGreaterThan(50);
+    const { vehicles } = readSnapshot(feed, (feed.headerTime ?? 0) + aheadSeconds, []).snapshot;
+    expect(vehicles.length).toBeGreaterThan(0);
+    expect(vehicles.some(({ occupancy }) => occupancy !== null)).toBe(hasSome);
     for (const { key, occupancy, occupancyPercent } of vehicles) {
       const { vehicle } = entity.find(
         (each: { vehicle: { vehicle: { id: string } } }) => each.vehicle.vehicle.id === key,
       );
       expect([occupancy, occupancyPercent]).toEqual([
-        vehicle.occupancyStatus ?? null,
+        vehicle.occupancyStatus === 'NO_DATA_AVAILABLE' ? null : (vehicle.occupancyStatus ?? null),
         vehicle.occupancyPercentage ?? null,
       ]);
     }

@@ -1,5 +1,4 @@
-import { diffSnapshot } from '@linepulse/diff';
-import type { FeedFormat } from '@linepulse/formats';
+import { diffSnapshot, type FeedFormat } from '@linepulse/diff';
 import { field, type PackedSnapshot, SNAPSHOT } from '@linepulse/model';
 import { openFeed } from './feed.ts';
 import { readAccepted } from './snapshot.ts';

@@ -1,5 +1,5 @@
 import { gunzipSync } from 'node:zlib';
-import type { FeedFormat } from '@linepulse/formats';
+import type { FeedFormat } from '@linepulse/diff';
 import { field } from '@linepulse/model';
 import type { Timetable } from '@linepulse/timetable';
 import { cutPendingHfp, diffHfp } from './diff/batch.ts';

@@ -1,6 +1,7 @@
-import type { Diff, DifferState, DiffOptions } from '@linepulse/diff';
 import type { FeedReview, Field } from '@linepulse/model';
 import type { Timetable } from '@linepulse/timetable';
+import type { Diff, DiffOptions } from './diff.ts';
+import type { DifferState } from './state.ts';
 
 /** What a source makes of one body. */
 export interface BodyReading<Message> {
