@@ -1,4 +1,5 @@
-import { MINUTE } from '@linepulse/model';
+import type { Config } from '@linepulse/config';
+import { type Clock, MINUTE } from '@linepulse/model';
 import { addRelease, type Database, loadReleases, loadTimetable, storeTimetable } from '@linepulse/store';
 import {
   deserializeTimetable,
@@ -10,7 +11,7 @@ import {
   type Timetable,
 } from '@linepulse/timetable';
 import { LRUCache } from 'lru-cache';
-import type { Runtime } from './runtime.ts';
+import type { Broker } from './broker.ts';
 import { readTimetableChecks, type TimetableCheck, type TimetableProgress } from './timetable-checks.ts';
 
 const DROP_UNUSED_AFTER_MS = 10 * MINUTE * 1000;
@@ -41,7 +42,7 @@ export class Timetables {
   readonly #lastInUse = new Map<string, Timetable[]>();
   readonly #lastReleases = new Map<string, Release[]>();
 
-  constructor(private readonly runtime: Pick<Runtime, 'broker' | 'db' | 'clock' | 'config'>) {
+  constructor(private readonly runtime: { broker: Broker; db: Database; clock: Clock; config: Config }) {
     this.#loaded = new LRUCache({
       max: MAX_LOADED_PER_NETWORK * (runtime.config.networks.length + 1),
       ttl: DROP_UNUSED_AFTER_MS,

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Config, configFor, type NetworkConfig } from '@linepulse/config';
-import { Broker, OFFSET, Offsets, readArchiveStatus } from '@linepulse/pipeline';
+import { Broker, Offsets, readArchiveStatus } from '@linepulse/pipeline';
 import { createLogger } from '@linepulse/telemetry';
 import { ROLE_NAMES, type RoleName } from '../../../apps/cli/src/roles.ts';
 import { startPostgres } from '../../testing/services/postgres.ts';
