@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -75,15 +76,25 @@ export async function findRunningServices(dataDir: string): Promise<ServiceAddre
   return answer ? JSON.parse(answer) : null;
 }
 
+interface ReaderServices extends Pick<Services, 'databaseUrl' | 'stop'> {
+  /** Set if the data directory has a Redis of its own. Stop that one first. */
+  startRedis?: () => Promise<Service>;
+}
+
 /** For reading history when no `up` runs. Other readers, and an `up`, wait until this one stops. */
-export async function startDatabaseOnly(options: Options): Promise<Pick<Services, 'databaseUrl' | 'stop'>> {
+export async function startDatabaseOnly(options: Options): Promise<ReaderServices> {
   if (options.env.DATABASE_URL) return { databaseUrl: options.env.DATABASE_URL, async stop() {} };
   refuseWindows();
   const layout = layoutOf(options.dataDir);
   const lock = await lockDataDir(layout, 'reader');
   const database = startDatabase({ layout, sockets: lock.sockets, durable: true }, options);
   const stop = () => stopAll(lock, [database]);
-  return { databaseUrl: (await database.catch(undoing(stop))).url, stop };
+  const redis = async () => {
+    const command = await ensureProgram(REDIS, options);
+    return startRedis({ command, folder: layout.redis, sockets: lock.sockets, durable: true }, options);
+  };
+  const { url } = await database.catch(undoing(stop));
+  return { databaseUrl: url, stop, ...(existsSync(layout.redis) && { startRedis: redis }) };
 }
 
 /** Empty services that keep nothing, in place of those that the environment does not name. */

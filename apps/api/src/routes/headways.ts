@@ -1,6 +1,7 @@
-import { History, headwayRows, runningTimeRows } from '@linepulse/history';
+import { headwayRows, runningTimeRows } from '@linepulse/history';
 import { z } from 'zod';
 import type { Api } from '../api.ts';
+import { openHistory } from '../history/open.ts';
 import { by, FACET_COLUMNS, FILTERS, keyOfFacets, RANGE_COLUMNS, selectionOf } from '../history/question.ts';
 import { number, someOf, text } from '../http/fields.ts';
 import { listRoute } from '../http/list.ts';
@@ -45,7 +46,7 @@ export function addHeadwayRoutes(api: Api): void {
     row: headwaySchema,
     keyOf: keyOfFacets,
     async rows({ network, query, signal }) {
-      const history = await History.open(api.runtime, network, signal);
+      const history = await openHistory(api, network, signal);
       return headwayRows(history, await history.period(query), selectionOf(query));
     },
   });
@@ -56,7 +57,7 @@ export function addHeadwayRoutes(api: Api): void {
     row: runningTimeSchema,
     keyOf: (row) => [...keyOfFacets(row), row.nextStation],
     async rows({ network, query, signal }) {
-      const history = await History.open(api.runtime, network, signal);
+      const history = await openHistory(api, network, signal);
       return runningTimeRows(history, await history.period(query), selectionOf(query));
     },
   });

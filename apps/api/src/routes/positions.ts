@@ -1,7 +1,9 @@
 import { HOUR, isoTime, MINUTE } from '@linepulse/model';
 import { timeZoneOf } from '@linepulse/pipeline';
 import {
+  firstMinuteFrom,
   POSITION,
+  POSITIONS,
   type Position,
   type PositionFilter,
   readPositions,
@@ -9,6 +11,7 @@ import {
 } from '@linepulse/statistics/positions';
 import { z } from 'zod';
 import type { Api } from '../api.ts';
+import { flushForReading } from '../history/open.ts';
 import { bbox, id, instant, isInBox, lines, wholeNumber } from '../http/fields.ts';
 import { listRoute } from '../http/list.ts';
 import { invalidRequest } from '../http/problems.ts';
@@ -19,10 +22,19 @@ import { playbackTrackSchema, thinToTracks } from '../map/playback.ts';
 
 const MAX_PLAYBACK_SECONDS = 15 * MINUTE;
 const MAX_PLAYBACK_STEPS = 120;
+/** A position is at most ten minutes old when it comes, and then waits for one. */
+const SETTLED_AFTER_SECONDS = 11 * MINUTE;
 
 const positionSchema = z.object(shapeOf(POSITION)).meta({ id: 'Position' });
 
 const FILTERS = { line: lines.optional(), bbox: bbox.optional(), vehicle: id.optional() };
+
+/** A flush writes every vehicle's open minute anew, so a question about the settled past goes without. */
+async function flushPositions(api: Api, network: string, to?: number): Promise<void> {
+  const isSettled =
+    to !== undefined && (await firstMinuteFrom(api.runtime.db, network, to + SETTLED_AFTER_SECONDS)) !== null;
+  if (!isSettled) await flushForReading(api, network, POSITIONS);
+}
 
 async function* pagesOf(
   { runtime }: Api,
@@ -49,6 +61,7 @@ export function addPositionRoutes(api: Api): void {
     keyOf: (position) => [Date.parse(position.time) / 1000, position.feed, position.vehicle],
     async rows({ network, after, ...asked }) {
       const range = timeRangeOf(asked.query, await timeZoneOf(runtime, network.id), runtime.clock());
+      await flushPositions(api, network.id, range.to);
       const stored = await storedPositionRange(runtime.db, network.id);
       if (!stored) return [];
       const to = range.to ?? stored.to;
@@ -61,6 +74,7 @@ export function addPositionRoutes(api: Api): void {
     summary: 'The time that stored positions cover',
     response: z.object({ from: instant.nullable(), to: instant.nullable() }),
     async answer({ network }) {
+      await flushPositions(api, network.id);
       const stored = await storedPositionRange(runtime.db, network.id);
       return { from: stored && isoTime(stored.from), to: stored && isoTime(stored.to) };
     },
@@ -82,6 +96,7 @@ export function addPositionRoutes(api: Api): void {
       const [from, to] = [Math.ceil(range.from ?? 0), Math.ceil(range.to ?? 0)];
       const longest = Math.min(MAX_PLAYBACK_SECONDS, step * MAX_PLAYBACK_STEPS);
       if (to - from > longest) throw invalidRequest(`With this step, ask for at most ${longest} seconds at a time.`);
+      await flushPositions(api, network.id, to);
       const tracks = await thinToTracks(pagesOf(api, { network: network.id, from, to }, asked), from, step);
       return { from: isoTime(from), to: isoTime(to), step, tracks };
     },

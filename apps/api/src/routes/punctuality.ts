@@ -1,7 +1,8 @@
-import { DEFAULT_STANDARD, History, PUNCTUALITY_STATUSES, punctualityRows, STOP_CHOICES } from '@linepulse/history';
+import { DEFAULT_STANDARD, PUNCTUALITY_STATUSES, punctualityRows, STOP_CHOICES } from '@linepulse/history';
 import { HOUR } from '@linepulse/model';
 import { z } from 'zod';
 import type { Api } from '../api.ts';
+import { openHistory } from '../history/open.ts';
 import { by, FACET_COLUMNS, FILTERS, keyOfFacets, RANGE_COLUMNS, selectionOf } from '../history/question.ts';
 import { number, wholeNumber } from '../http/fields.ts';
 import { listRoute } from '../http/list.ts';
@@ -53,7 +54,7 @@ export function addPunctualityRoute(api: Api): void {
     row: punctualitySchema,
     keyOf: keyOfFacets,
     async rows({ network, query, signal }) {
-      const history = await History.open(api.runtime, network, signal);
+      const history = await openHistory(api, network, signal);
       const standard = { earlySeconds: query.early, lateSeconds: query.late, stops: query.stops };
       return punctualityRows(history, await history.period(query), selectionOf(query), standard);
     },

@@ -1,7 +1,8 @@
-import { History, timeDistance } from '@linepulse/history';
+import { timeDistance } from '@linepulse/history';
 import { HOUR } from '@linepulse/model';
 import { z } from 'zod';
 import type { Api } from '../api.ts';
+import { openHistory } from '../history/open.ts';
 import { direction } from '../history/question.ts';
 import { id, instant, number, text } from '../http/fields.ts';
 import { invalidRequest } from '../http/problems.ts';
@@ -51,7 +52,7 @@ export function addTimeDistanceRoute(api: Api): void {
     query: { line: id, direction: direction.optional(), ...TIME_RANGE },
     response: diagramSchema,
     async answer({ network, query, signal }) {
-      const history = await History.open(api.runtime, network, signal);
+      const history = await openHistory(api, network, signal);
       const { from, to } = timeRangeOf(query, history.timeZone, api.runtime.clock());
       if (from !== undefined && to !== undefined && to - from > MAX_HOURS * HOUR) {
         throw invalidRequest(`A diagram spans at most ${MAX_HOURS} hours.`);

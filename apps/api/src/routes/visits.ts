@@ -1,8 +1,9 @@
-import { History, isInPeriod, tripPages } from '@linepulse/history';
+import { isInPeriod, tripPages } from '@linepulse/history';
 import { isoDate, VISIT_SOURCES } from '@linepulse/model';
 import { presentVisit, visitsOf } from '@linepulse/statistics/visits';
 import { z } from 'zod';
 import type { Api } from '../api.ts';
+import { openHistory } from '../history/open.ts';
 import { direction, PERIOD } from '../history/question.ts';
 import { id, instant, number, text } from '../http/fields.ts';
 import { listRoute } from '../http/list.ts';
@@ -65,7 +66,7 @@ export function addVisitRoute(api: Api): void {
     row: visitSchema,
     keyOf: (visit) => [visit.serviceDate, asBytes(visit.tripKey), visit.position],
     async rows({ network, query, after, signal }) {
-      const history = await History.open(api.runtime, network, signal);
+      const history = await openHistory(api, network, signal);
       const resumed = resumeAt(after);
       // A later page stays on its cursor's day, even though the latest day has moved on.
       const isDefault = [query.date, query.from, query.to].every((end) => end === undefined);

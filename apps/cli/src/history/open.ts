@@ -12,8 +12,8 @@ import { usageError } from '../options.ts';
 import { ALL_TIME } from '../recordings/archived.ts';
 import { perform } from '../replay/perform.ts';
 import { archiveNamedBy, scriptOfArchive, scriptOfFiles } from '../replay/script.ts';
-import { historyDatabase } from './database.ts';
 import type { HistoryOptions } from './options.ts';
+import { historyServices } from './services.ts';
 
 type Reading = (history: History) => Promise<void>;
 
@@ -30,7 +30,9 @@ async function readStored(lifetime: Lifetime, options: HistoryOptions, read: Rea
   const dataDir = latestDataDir(options.dataDir);
   const place = process.env.DATABASE_URL ? 'the database at DATABASE_URL' : dataDir;
   if (!process.env.DATABASE_URL && !existsSync(dataDir)) throw noHistory(place);
-  const db = new Database(await historyDatabase(lifetime, dataDir, createLogger({ level: 'warn' })), upgradeDatabase9);
+  const { databaseUrl, flush } = await historyServices(lifetime, dataDir, createLogger({ level: 'warn' }));
+  await flush(options.network);
+  const db = new Database(databaseUrl, upgradeDatabase9);
   lifetime.onEnd(() => db.close());
 
   const networks = await storedNetworks(db);

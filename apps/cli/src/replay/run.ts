@@ -1,7 +1,7 @@
 import { startThrowawayServices } from '@linepulse/services';
 import { createLogger } from '@linepulse/telemetry';
 import { latestDataDir } from '../data-dirs.ts';
-import { historyDatabase } from '../history/database.ts';
+import { historyServices } from '../history/services.ts';
 import { Lifetime } from '../lifetime.ts';
 import { usageError } from '../options.ts';
 import { ALL_TIME } from '../recordings/archived.ts';
@@ -37,7 +37,7 @@ export async function runReplay(paths: string[], options: ReplayOptions): Promis
 
   await Lifetime.run(async (lifetime) => {
     // Only --write lets a replay near the real database.
-    const DATABASE_URL = options.write ? await historyDatabase(lifetime, dataDir, log) : '';
+    const DATABASE_URL = options.write ? (await historyServices(lifetime, dataDir, log)).databaseUrl : '';
     const services = await lifetime.keep(startThrowawayServices({ log, env: { ...process.env, DATABASE_URL } }));
     await perform(lifetime, {
       script,

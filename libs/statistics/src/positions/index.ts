@@ -12,6 +12,6 @@ export { follow, triplessKey } from './core/trips/follow.ts';
 export { newFollowed, newFollowingState } from './core/trips/state.ts';
 export { POSITIONS, positionWriter } from './statistic.ts';
 export { addGeometryViews } from './store/geometry-views.ts';
-export { type PositionFilter, readPositions, storedPositionRange } from './store/read.ts';
+export { firstMinuteFrom, type PositionFilter, readPositions, storedPositionRange } from './store/read.ts';
 export { storePositions } from './store/write.ts';
 export { appendToTrail, readTrail } from './trails.ts';

@@ -13,10 +13,7 @@ export const visitWriter = bulkWriter<VisitBatch>({
   maxBytes: 2 ** 20,
   codec: VISIT_BATCH,
   count: ({ records, watches }) => records.length + watches.length,
-  async store({ db, config, clock }, network, loads) {
-    if (config.retention.visitsSeconds === 0) return;
-    await storeVisitBatches(db, network, loads, clock());
-  },
+  store: ({ db, clock }, network, loads) => storeVisitBatches(db, network, loads, clock()),
 });
 
 const tables = () => ({ ...newObserverState(), ...newWatchState() });
@@ -34,7 +31,7 @@ const inShard: ShardStage<ReturnType<typeof tables>> = {
       const watched = watch(state, feed, entry);
       const stretch = shard === 0 ? watched : null;
       const lineHashes = [...new Set(records.map(({ line }) => hashOfLine(line)))];
-      if (!stretch && lineHashes.length === 0) return;
+      if (runtime.config.retention.visitsSeconds === 0 || (!stretch && lineHashes.length === 0)) return;
       visitWriter.send(output, time, {
         records,
         watches: [{ feed, date: localDate(time, timeZone), stretch, lineHashes }],

@@ -38,10 +38,3 @@ export function dropOldestPositions(db: Database, writtenBeforeMs: number): Prom
     return true;
   });
 }
-
-/** Drops the positions written before a time, in whole hours, and gives the number of hours. */
-export async function dropExpiredPositions(db: Database, writtenBeforeMs: number): Promise<number> {
-  let hours = 0;
-  while (await dropOldestPositions(db, writtenBeforeMs)) hours++;
-  return hours;
-}

@@ -7,7 +7,7 @@ import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vites
 import { POSITION, type Position } from '../core/fix.ts';
 import { packPositions } from '../core/packing.ts';
 import { addGeometryViews } from './geometry-views.ts';
-import { dropExpiredPositions, dropOldestPositions } from './partitions.ts';
+import { dropOldestPositions } from './partitions.ts';
 import { readPositions, storedPositionRange } from './read.ts';
 import { storePositions } from './write.ts';
 
@@ -121,9 +121,9 @@ describe('stored positions', () => {
     ];
     for (const [hour, batch] of writes.entries()) await store(db, batch, NOON_MS + hour * HOUR_MS);
     expect(await dropOldestPositions(db, NOON_MS + HOUR_MS - 1)).toBe(false);
-    expect(await dropExpiredPositions(db, NOON_MS + HOUR_MS)).toBe(1);
+    expect(await dropOldestPositions(db, NOON_MS + HOUR_MS)).toBe(true);
     expect((await stored(db)).map(({ time }) => time - T)).toEqual([0, 200]);
-    expect(await dropExpiredPositions(db, NOON_MS + 2 * HOUR_MS)).toBe(1);
+    expect(await dropOldestPositions(db, NOON_MS + 2 * HOUR_MS)).toBe(true);
     expect(await stored(db)).toEqual([]);
   });
 });

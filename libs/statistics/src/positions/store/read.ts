@@ -39,7 +39,7 @@ export async function* readPositions(db: Database, filter: PositionFilter): Asyn
   }
 }
 
-async function firstMinuteFrom(db: Database, network: string, time: number): Promise<number | null> {
+export async function firstMinuteFrom(db: Database, network: string, time: number): Promise<number | null> {
   const [row] = await db.query<{ minute: number | null }>(
     `SELECT extract(epoch FROM min(minute))::float8 AS minute FROM settled_positions
      WHERE network = $1 AND minute >= to_timestamp($2)`,
