@@ -5,7 +5,7 @@ import { HOUR, isoTime, OUTCOMES, type TripUpdate, toSeconds, type Vehicle } fro
 import type { Timetable } from '@linepulse/timetable';
 import { hfpBatches } from '../recordings/hfp-file.ts';
 import { counted, number } from '../words.ts';
-import type { Inspection } from './screen.ts';
+import type { Inspection } from './summary.ts';
 
 const DIFF_OPTIONS = { heartbeatSeconds: HOUR, evictAfterPolls: 1 };
 const OUTCOME_WORDS = { event: 'used', unchanged: 'repeated or overtaken', skipped: 'skipped', error: 'broken' };

@@ -6,8 +6,8 @@ import { receiptTimeMs, timeInName } from '../recordings/file-time.ts';
 import { isHfpFile } from '../recordings/hfp-file.ts';
 import { counted, duration } from '../words.ts';
 import { inspectHfp } from './hfp.ts';
-import type { Inspection } from './screen.ts';
 import { readSource } from './sources.ts';
+import type { Inspection } from './summary.ts';
 
 const STALE_SECONDS = 5 * MINUTE;
 

@@ -1,19 +1,11 @@
-import type { SnapshotReading } from '@linepulse/formats/gtfs-realtime';
 import type { Finding } from '@linepulse/model';
 import type { Timetable } from '@linepulse/timetable';
 import { printable } from '../output.ts';
 import { number, wrap } from '../words.ts';
-import { type Row, summaryOf } from './summary.ts';
+import { type Inspection, type Row, summaryOf } from './summary.ts';
 
 const LABEL_WIDTH = 11;
 const DEFAULT_WIDTH = 100;
-/** What any kind of source gives to be printed. */
-export interface Inspection extends SnapshotReading {
-  /** Such as "GTFS-Realtime in protobuf, 511 entities". */
-  content: string;
-  /** Where the snapshot time comes from, such as "from the header". */
-  timeOrigin: string;
-}
 
 /** An alert or an id can run to pages. */
 const MAX_LINES_A_ROW = 3;

@@ -1,4 +1,4 @@
-import type { TripCounts } from '@linepulse/formats/gtfs-realtime';
+import type { SnapshotReading, TripCounts } from '@linepulse/formats/gtfs-realtime';
 import {
   isActive,
   isoTime,
@@ -11,7 +11,14 @@ import {
 import { addSamples, type Histogram, statisticsOf } from '@linepulse/statistics/windows';
 import type { Timetable } from '@linepulse/timetable';
 import { counted, lateness, number } from '../words.ts';
-import type { Inspection } from './screen.ts';
+
+/** What any kind of source gives to be printed. */
+export interface Inspection extends SnapshotReading {
+  /** Such as "GTFS-Realtime in protobuf, 511 entities". */
+  content: string;
+  /** Where the snapshot time comes from, such as "from the header". */
+  timeOrigin: string;
+}
 
 export type Row = [label: string, text: string];
 

@@ -13,7 +13,7 @@ import {
   type XrangeEntry,
 } from '@linepulse/engine';
 import { byFeedOrder } from '@linepulse/model';
-import { Broker, feedOrderOf, Offsets, type Output, outboxOf, type Runtime } from '@linepulse/pipeline';
+import { type Broker, feedOrderOf, Offsets, type Output, outboxOf, type Runtime } from '@linepulse/pipeline';
 import { heldSamples, newSamplerState, type Samples } from './core/sampler.ts';
 
 export const KIND = 'windows';

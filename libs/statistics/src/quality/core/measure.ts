@@ -1,5 +1,5 @@
 import { Records } from '@linepulse/base';
-import { Diff, type DifferState } from '@linepulse/diff';
+import type { Diff, DifferState } from '@linepulse/diff';
 import { metresBetween } from '@linepulse/geo';
 import { type FeedReview, floorTo, HOUR, MINUTE, type PackedSnapshot, toSeconds, type Vehicle } from '@linepulse/model';
 import { addTally, type Measure, newQualityHour, note, noteFindings, type QualityHour } from './tally.ts';
