@@ -13,11 +13,11 @@ import {
   type XrangeEntry,
 } from '@linepulse/engine';
 import { byFeedOrder } from '@linepulse/model';
-import { type Broker, feedOrderOf, Offsets, type Output, outboxOf, type Runtime } from '@linepulse/pipeline';
+import { type Broker, feedOrderOf, Offsets, outboxOf, type Runtime } from '@linepulse/pipeline';
 import { heldSamples, newSamplerState, type Samples } from './core/sampler.ts';
 
 export const KIND = 'windows';
-const codec = compressedJson<Samples>();
+export const SAMPLES = compressedJson<Samples>();
 
 /** A window of one feed whose samples are still in the outbox, where it is one batch. */
 export interface PendingWindow extends OutboxBatch {
@@ -29,12 +29,6 @@ export interface PendingWindow extends OutboxBatch {
   isStored: boolean;
   /** How many snapshots it had when it was last stored. */
   storedSnapshots: number;
-}
-
-/** @param closedAt the change entry that closes the window, if these are the shard's last samples for it */
-export function sendSamples(output: Output, feed: string, samples: Samples, closedAt: string | null): void {
-  const load = closedAt || samples.runs.length > 0 ? { rows: 0, bytes: codec.encode(samples) } : null;
-  output.send({ kind: KIND, name: `${samples.start} ${feed}` }, load, closedAt ? ['closed', closedAt] : undefined);
 }
 
 /** Oldest first. */
@@ -105,7 +99,7 @@ export async function readSamples(
       const window = current.get(name);
       const loads = at(streams, index).map(entryOf).map(loadOf);
       const held = states.flatMap((state) => heldSamples(state, feed) ?? []).filter((one) => one.start === start);
-      const parts = [...loads.map(({ bytes }) => codec.decode(bytes)), ...held];
+      const parts = [...loads.map(({ bytes }) => SAMPLES.decode(bytes)), ...held];
       if (!window || parts.length === 0) return [];
       return {
         ...window,

@@ -1,9 +1,15 @@
-import type { ShardStage, Statistic } from '@linepulse/pipeline';
-import { newSamplerState, type SamplerState, sample } from './core/sampler.ts';
-import { KIND, sendSamples } from './pending.ts';
+import type { Output, ShardStage, Statistic } from '@linepulse/pipeline';
+import { newSamplerState, type SamplerState, type Samples, sample } from './core/sampler.ts';
+import { KIND, SAMPLES } from './pending.ts';
 import { rollUpNext } from './store/roll-up.ts';
 import { deleteSpans } from './store/write.ts';
 import { windowWriter } from './writer.ts';
+
+/** @param closedAt the change entry that closes the window, if these are the shard's last samples for it */
+function sendSamples(output: Output, feed: string, samples: Samples, closedAt: string | null): void {
+  const load = closedAt || samples.runs.length > 0 ? { rows: 0, bytes: SAMPLES.encode(samples) } : null;
+  output.send({ kind: KIND, name: `${samples.start} ${feed}` }, load, closedAt ? ['closed', closedAt] : undefined);
+}
 
 const inShard: ShardStage<SamplerState> = {
   tables: newSamplerState,

@@ -2,7 +2,7 @@ import { hashText } from '@linepulse/base';
 import type { Database } from '@linepulse/store';
 import { type Dimension, type FeedWindow, noHistograms } from '../core/feed-window.ts';
 import type { Span } from '../core/spans.ts';
-import { type Cell, unpackInto } from './cells.ts';
+import { type Cell, unpackInto } from './write.ts';
 
 export interface WindowFilter {
   network: string;

@@ -4,8 +4,8 @@ import type { Database, Query } from '@linepulse/store';
 import type { Dimension } from '../core/feed-window.ts';
 import type { Histogram } from '../core/histogram.ts';
 import { chooseSpans } from '../core/spans.ts';
-import { type Bucket, type Cell, insertBuckets, packCell, unpackInto } from './cells.ts';
 import { listSpans, SPAN_COLUMNS, type StoredSpan } from './read.ts';
+import { type Bucket, type Cell, insertBuckets, packCell, unpackInto } from './write.ts';
 
 // A span with no new window for this long is taken to be over. If one does come, it is rolled up again.
 const QUIET_SECONDS = 15 * MINUTE;
