@@ -112,25 +112,11 @@ describe('positions', () => {
     const opened = await open();
     const { db, clock } = opened.runtime;
     const unknown = { line: null, tripKey: null, speed: null, bearing: null, delay: null };
+    const fix = { feed: 'trips', vehicle: 'v9', lat: 60, lon: 24, occupancy: null, occupancyPercent: null, ...unknown };
+    const store = (time: number) => storePositions(db, 'city', packPositions([{ time, ...fix }]), clock());
     for (const hour of range(3)) {
       for (const time of [T + hour * HOUR, T + hour * HOUR + 600]) {
-        await storePositions(
-          db,
-          'city',
-          packPositions([
-            {
-              occupancy: null,
-              occupancyPercent: null,
-              time,
-              feed: 'trips',
-              vehicle: 'v9',
-              lat: 60,
-              lon: 24,
-              ...unknown,
-            },
-          ]),
-          clock(),
-        );
+        await store(time);
         await opened.keepUpAfter(HOUR / 2);
       }
     }
@@ -138,7 +124,7 @@ describe('positions', () => {
       for await (const [first] of readPositions(db, EVERYTHING)) if (first) return first.time - T;
       return null;
     }
-    return { ...opened, firstKept };
+    return { ...opened, store, firstKept };
   }
 
   it('go a day after they were written', async () => {
@@ -149,12 +135,13 @@ describe('positions', () => {
     expect(await firstKept()).toBeNull();
   });
 
-  it('go sooner when an embedded database fills the data directory', async () => {
-    const { runtime, keepUpAfter, firstKept } = await threeHours();
+  it('go sooner when an embedded database fills the data directory, but for the hour under way', async () => {
+    const { runtime, keepUpAfter, store, firstKept } = await threeHours();
+    await store(T + 3 * HOUR);
     writeFileSync(join(runtime.dataDir, 'database'), randomBytes(950));
     runtime.config.retention.diskBytes = 1_000;
     await keepUpAfter(0);
-    expect(await firstKept()).toBeGreaterThanOrEqual(HOUR);
+    expect(await firstKept()).toBe(3 * HOUR);
   });
 });
 
