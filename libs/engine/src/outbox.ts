@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { at, getOrCreate } from '@linepulse/base';
 import { Commit } from './commit.ts';
 import type { RedisClient } from './connection.ts';
-import { type ReadLimits, readStream, type StreamEntry, sizeOf } from './streams.ts';
+import { readStream, type StreamEntry, sizeOf } from './streams.ts';
 
 export interface BatchName {
   /** Whose rows it holds. It has no spaces. */
@@ -92,11 +92,18 @@ export class Outbox {
   }
 
   /** Hands a batch's loads to `write`, some at a time, and lets each go once that has succeeded. */
-  async empty(batch: OutboxBatch, limits: ReadLimits, write: (loads: Load[]) => Promise<void>): Promise<void> {
+  async empty(
+    batch: OutboxBatch,
+    limits: { maxEntries: number; maxBytes: number },
+    write: (loads: Load[]) => Promise<void>,
+  ): Promise<void> {
     const key = this.keyOf(batch);
-    for (;;) {
-      const loads = (await readStream(this.redis, key, null, limits)).map(loadOf);
+    // What is added meanwhile is left for the next time, or this could chase a busy feed for ever.
+    for (let isFull = true; isFull; ) {
+      const entries = await readStream(this.redis, key, null, limits);
+      const loads = entries.map(loadOf);
       if (loads.length === 0) break;
+      isFull = loads.length === limits.maxEntries || sizeOf(entries.flatMap(({ values }) => values)) >= limits.maxBytes;
       await write(loads);
       await this.#count(new Commit().takeEntries(key, loads), batch, loads, -1).run(this.redis);
     }
