@@ -1,5 +1,6 @@
 import { at, getOrCreate } from '@linepulse/base';
 import { DAY, serviceDayStart } from '@linepulse/model';
+import { coversDay } from '@linepulse/timetable';
 import type { History, StoredDay } from './history.ts';
 import { Labels } from './labels.ts';
 import { lineDays, selectedDays } from './line-days.ts';
@@ -14,8 +15,9 @@ import { soundSummary } from './summaries.ts';
 
 function lackOf(days: StoredDay[]): Lack {
   if (days.length === 0) return 'no-data';
-  if (days.every(({ timetable }) => !timetable)) return 'no-timetable';
-  return days.some(({ timetable }) => timetable?.stopTimeCount) ? null : 'no-stop-times';
+  const timetables = days.flatMap(({ timetable }) => timetable ?? []);
+  if (timetables.length > 0 && timetables.every(({ stopTimeCount }) => stopTimeCount === 0)) return 'no-stop-times';
+  return days.some(({ timetable, date }) => timetable && coversDay(timetable, date)) ? null : 'no-timetable';
 }
 
 interface Count {

@@ -9,7 +9,7 @@ import { scorecardOf } from './measuring/verdicts.ts';
 import { beginSummary, type DaySummary, extendSummary, loadSummaries } from './stored-summaries.ts';
 
 /** Raise it when the verdicts or their packing change, and every summary is made again. */
-const FORMAT = 1;
+const FORMAT = 2;
 const LINES_PER_STEP = 10;
 /** A day that is still being written would only have to be summarised again. */
 const QUIET_SECONDS = 15 * MINUTE;

@@ -48,10 +48,12 @@ export async function timeDistance(history: History, asked: DiagramQuestion) {
   const directions = [...new Set(all.map(({ dayTrip }) => dayTrip.direction))].sort();
   const direction = asked.direction ?? directions[0] ?? null;
   const drawn = all.flatMap(({ date, dayTrip }) => {
+    const { status } = dayTrip;
+    if (status === 'deleted') return [];
     const calls = dayTrip.direction === direction ? timesOf(dayTrip) : [];
     const times = calls.flatMap((call) => Object.values(call).filter((time) => time !== null));
     const start = Math.min(...times);
-    return start < to && Math.max(...times) >= from ? { date, dayTrip, calls, start } : [];
+    return start < to && Math.max(...times) >= from ? { date, dayTrip, status, calls, start } : [];
   });
   const timetable = days.at(-1)?.timetable ?? null;
   const axis = lineAxisOf(
@@ -76,14 +78,14 @@ export async function timeDistance(history: History, asked: DiagramQuestion) {
     })),
     trips: drawn
       .sort((a, b) => a.start - b.start)
-      .map(({ date, dayTrip, calls }) => {
+      .map(({ date, dayTrip, status, calls }) => {
         const places = axis.placesOf(dayTrip);
         return {
           tripKey: dayTrip.tripKey,
           tripId: dayTrip.tripId,
           serviceDate: date,
           headsign: dayTrip.course?.trip.headsign ?? null,
-          status: dayTrip.status,
+          status,
           calls: calls.map((times, call) => ({
             stopIndex: places[call] ?? 0,
             plannedArrival: isoOrNull(times.plannedArrival),

@@ -34,6 +34,10 @@ export const TRIP_INSTANCE = {
   timetableId: text.internal(),
   /** Set where the feed says that the trip is extra to the timetable. */
   added: field.boolean.optional().internal(),
+  /** Of a `DUPLICATED` trip, the id of the one that it copies. */
+  copyOf: field.text.optional().internal(),
+  /** Set on a `REPLACEMENT`, which stands in for the timetable's trip of its id, with stops and times of its own. */
+  isReplacement: field.boolean.optional().internal(),
 };
 export type TripInstance = ValueOf<typeof TRIP_INSTANCE>;
 

@@ -106,6 +106,9 @@ export function releasesInUse(all: readonly Release[], nowMs: number): Release[]
   return distinct([...recent, ...waiting.reverse()]);
 }
 
+export const coversDay = ({ dates, stopTimeCount }: TimetableSummary, serviceDate: string): boolean =>
+  stopTimeCount > 0 && dates !== null && dates.first <= serviceDate && serviceDate <= dates.last;
+
 /**
  * The releases in force at some time on a service day. The first stands for the day: the one in force at noon,
  * unless only another has that date. Later releases never change the answer for a day that is over.
@@ -117,11 +120,9 @@ export function releasesOnDay(releases: readonly Release[], serviceDate: string)
     const fromMs = release === releases[0] ? dayStartMs(release) : Math.max(release.startsAtMs, dayStartMs(release));
     return fromMs < dayStartMs(release) + DAY * 1000 && isInForce(release, fromMs);
   });
-  const rank = (release: Release) => {
-    const { dates, stopTimeCount } = release.timetable;
-    const covers = stopTimeCount > 0 && dates !== null && dates.first <= serviceDate && serviceDate <= dates.last;
-    return 2 * Number(covers) + Number(isInForce(release, dayStartMs(release) + 12 * HOUR * 1000));
-  };
+  const rank = (release: Release) =>
+    2 * Number(coversDay(release.timetable, serviceDate)) +
+    Number(isInForce(release, dayStartMs(release) + 12 * HOUR * 1000));
   return distinct(onDay.sort((a, b) => rank(b) - rank(a) || b.number - a.number));
 }
 

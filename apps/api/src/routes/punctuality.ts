@@ -31,11 +31,12 @@ export const punctualitySchema = z
     tripsWithoutVisits: number.describe('Named by a feed, but never seen at a stop.'),
     tripsNeverSeen: number,
     tripsCancelled: z.number(),
-    tripsExtra: z.number().describe('Seen, but not in the timetable.'),
+    tripsExtra: z.number().describe('Seen, but not in the timetable for that day.'),
     earlyLimit: z.number(),
     lateLimit: z.number(),
     stops: z.enum(STOP_CHOICES),
     ...RANGE_COLUMNS,
+    tripsDeleted: z.number().describe('Withdrawn by the feed as `DELETED`. Neither planned nor cancelled.'),
   })
   .meta({ id: 'Punctuality' });
 

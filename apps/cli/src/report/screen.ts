@@ -44,7 +44,7 @@ const REMARKS: Partial<Record<Row['status'], string>> = {
 const REASONS: Partial<Record<Row['status'], string>> = {
   'no-data': 'There is no data for that.',
   'no-timetable':
-    'Punctuality cannot be measured without a timetable. Give one with --gtfs, or as `gtfs` in the config.',
+    'Punctuality cannot be measured without a timetable that covers these days. Give one with --gtfs, or as `gtfs` in the config.',
   'no-stop-times': 'Punctuality cannot be measured: the timetable has no stop times.',
   'not-in-timetable':
     'Punctuality cannot be measured: the timetable has none of these trips. `linepulse inspect` says why.',
@@ -75,13 +75,14 @@ function tableOf(by: Facet[], rows: Row[], total: Row): string[] {
   return lines.map((cells) => cells.map(pad).join('  ').trimEnd());
 }
 
-function notesOn({ unwatched, upcoming, tripsExtra, tripsWithoutVisits }: Row): string[] {
+function notesOn({ unwatched, upcoming, tripsExtra, tripsDeleted, tripsWithoutVisits }: Row): string[] {
   const note = (amount: number | null, noun: string, text: string) =>
     amount ? `${text}: ${counted(amount, noun)}.` : [];
   return [
     note(tripsWithoutVisits, 'trip', 'Named by a feed, but seen at no stop'),
     note(unwatched, 'visit', 'Not counted, as planned while no feed was being recorded'),
     note(upcoming, 'visit', 'Not counted, as still to come'),
+    note(tripsDeleted, 'trip', 'Not counted, as deleted by the feed'),
     note(tripsExtra, 'trip', 'Not judged, as seen but not in the timetable'),
   ].flat();
 }

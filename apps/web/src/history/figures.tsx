@@ -40,6 +40,7 @@ export function HistoryFigures({ dimension, id }: Subject) {
     useList<Punctuality>('punctuality', { by: 'network', [dimension]: id, stops, ...dates }, { refresh: 'seldom' })
       .data ?? [];
   const isPlanned = row && row.tripsPlanned !== null;
+  const deleted = row?.tripsDeleted ? `; ${formatCount(row.tripsDeleted)} deleted` : '';
   return (
     <dl className="figures">
       <OnTimeFigure row={row} />
@@ -54,7 +55,7 @@ export function HistoryFigures({ dimension, id }: Subject) {
       <Figure
         label="Cancelled trips"
         value={formatCount(row?.tripsCancelled)}
-        note={isPlanned && `Of ${formatCount(row.tripsPlanned)} planned; ${formatCount(row.tripsNeverSeen)} never seen`}
+        note={isPlanned && `Of ${formatCount(row.tripsPlanned)} planned; ${formatCount(row.tripsNeverSeen)} never seen${deleted}`}
       />
     </dl>
   );

@@ -17,6 +17,8 @@ export interface Course {
   origin: number;
   /** False for a trip that keeps a headway and no times: its origin only puts it in order. */
   isTimed: boolean;
+  /** Set where the trip's stops are known only as far as it was seen. */
+  mayGoOn?: boolean;
 }
 
 /** A trip of one service day, planned or seen or both, with what was seen of it call by call. */
@@ -27,7 +29,7 @@ export interface DayTrip {
   line: string | null;
   direction: number | null;
   /** `listed` was named by a feed, but made no visit. */
-  status: 'observed' | 'listed' | 'cancelled' | 'never-seen';
+  status: 'observed' | 'listed' | 'cancelled' | 'deleted' | 'never-seen';
   /** Null for a trip that the timetable gives no stops. */
   course: Course | null;
   /** Names the trip in the day's timetable that this one stands for. */
@@ -45,7 +47,7 @@ export const plannedArrival = ({ origin, trip }: Course, call: number): number =
 export const plannedDeparture = ({ origin, trip }: Course, call: number): number => origin + at(trip.departures, call);
 
 export const isLastCall = ({ course, stops }: DayTrip, call: number): boolean =>
-  course !== null && call === stops.length - 1;
+  course !== null && !course.mayGoOn && call === stops.length - 1;
 
 /** When it left a stop. The arrival stands in, except at the first stop, where vehicles wait. */
 export const leavingTime = ({ course, arrivals, departures }: DayTrip, call: number): number | null =>

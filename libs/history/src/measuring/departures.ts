@@ -1,5 +1,6 @@
 import { at, getOrCreate } from '@linepulse/base';
 import { joinKey } from '@linepulse/model';
+import { servesRiders } from '@linepulse/timetable';
 import { type DayTrip, expectedTimes, isLastCall, leavingTime, plannedDeparture } from './day-trip.ts';
 import type { LineDay } from './line-day.ts';
 
@@ -44,11 +45,14 @@ export function platformsOf({ dayTrips }: LineDay): Platform[] {
 
   for (const dayTrip of dayTrips) {
     const { course, status, skippedCalls } = dayTrip;
+    if (status === 'deleted') continue;
+    // Service by frequency plans no single run, so one that nobody named is a gap, and not a run unseen.
+    const isNominal = status === 'never-seen' && course?.isTimed === false;
     const expected = course && expectedTimes(dayTrip, course);
     for (const [call, stop] of dayTrip.stops.entries()) {
-      if (isLastCall(dayTrip, call)) continue;
+      if (isLastCall(dayTrip, call) || (course && !servesRiders(course.trip.pattern, call))) continue;
       const [actual, time] = [leavingTime(dayTrip, call), expected?.[call]];
-      const isKnown = actual !== null || status === 'cancelled' || skippedCalls.includes(call);
+      const isKnown = actual !== null || isNominal || status === 'cancelled' || skippedCalls.includes(call);
       const unseen: Departure['unseen'] = isKnown || time === undefined ? null : [time, time];
       add(stop, { dayTrip, call, planned: course && plannedDeparture(course, call), actual, unseen });
     }

@@ -46,12 +46,15 @@ describe.each(SERVICES)('buses planned every ten minutes $name', ({ timetable, n
       expected: { count: 2, bunched: 0, gapped: 0 },
     },
     {
-      behaviour: 'one that is never seen leaves no headway',
+      behaviour: 'one that is never seen leaves no headway, unless no single run is planned',
       runs: ['A 08:00', null, 'A 08:20'],
-      expected: { count: 0, meanWait: null },
+      expected:
+        timetable === timetabled
+          ? { count: 0, meanWait: null }
+          : { count: 1, meanHeadway: 1_200, plannedHeadway: 600, gapped: 1 },
     },
     {
-      behaviour: 'nor does one that passed this stop unseen',
+      behaviour: 'one that passed this stop unseen leaves none',
       runs: ['A 08:00', 'B 08:40', 'A 08:20'],
       expected: { count: 0 },
     },
@@ -84,6 +87,22 @@ describe.each(SERVICES)('buses planned every ten minutes $name', ({ timetable, n
     });
     expect(headwaysAt('A', lineDayFrom(timetable, seen, watched))).toMatchObject(expected);
   });
+});
+
+it('plans no departure for a deleted trip', () => {
+  const seen = [
+    seenTrip(timetabled, 't0', 'A 08:00'),
+    seenTrip(timetabled, 't1', '', { status: 'deleted' }),
+    seenTrip(timetabled, 't2', 'A 08:20'),
+  ];
+  expect(headwaysAt('A', lineDayFrom(timetabled, seen))).toMatchObject({ count: 1, plannedHeadway: 1_200, gapped: 0 });
+});
+
+it('takes a pause in service by frequency as planned', async () => {
+  const span = (hour: string) => ({ trip_id: 'f', start_time: `${hour}:00:00`, end_time: `${hour}:10:00`, headway_secs: 600 });
+  const peaks = await timetableFrom({ calls: { f: 'A 00:00, B 00:30' }, frequencies: [span('08'), span('16')] });
+  const seen = ['08', '16'].map((hour) => seenTrip(peaks, 'f', `A ${hour}:00`, { startTime: `${hour}:00:00` }));
+  expect(headwaysAt('A', lineDayFrom(peaks, seen))).toMatchObject({ gapped: 0, excessWait: 0 });
 });
 
 it('counts an added trip, and no arrival at the last stop', () => {

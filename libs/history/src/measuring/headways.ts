@@ -58,8 +58,11 @@ function headwaysAt({ departures }: Platform, { coverage, date }: LineDay): Head
       spanned.slice(1, -1).some((departure) => departure.unseen) ||
       unseen.some(([since, until]) => since < later.actual && until > earlier.actual);
     if (isBroken) return [];
-    const byFrequency = keptHeadway(kept, date, spanned.at(-2)?.planned ?? earlier.actual);
     const byTimes = spanned.slice(1).map(({ planned }, place) => planned - at(spanned, place).planned);
+    const [since = earlier.actual, until = since] = spanned.slice(-2).map(({ planned }) => planned);
+    // A pause between two spans of service by frequency is as planned.
+    const isPause = keptHeadway(kept, date, (since + until) / 2) === null;
+    const byFrequency = isPause ? null : keptHeadway(kept, date, since);
     return {
       time: later.actual,
       seconds: later.actual - earlier.actual,

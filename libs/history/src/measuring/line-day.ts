@@ -65,7 +65,10 @@ function isAccountedFor(course: Course, date: string, seenOrigins: number[]): bo
 const visitCount = ({ stops, arrivals, departures }: DayTrip): number =>
   stops.filter((_, call) => (departures[call] ?? arrivals[call] ?? null) !== null).length;
 
-/** Adds the planned trips that were not seen to those that were. Of two that stand for one trip, the fuller is kept. */
+/** Of two that stand for one trip, the fuller is kept, and a deleted one gives way to any. */
+const claimOf = (dayTrip: DayTrip): number => (dayTrip.status === 'deleted' ? -1 : visitCount(dayTrip));
+
+/** Adds the planned trips that were not seen to those that were. */
 export function lineDayOf(day: ServiceDay, line: string | null, seen: readonly DayTrip[], coverage: Coverage): LineDay {
   const { date, timeZone, timetable } = day;
   const bySlot = new Map<string, DayTrip>();
@@ -73,7 +76,7 @@ export function lineDayOf(day: ServiceDay, line: string | null, seen: readonly D
   for (const dayTrip of seen) {
     const { slot, course } = dayTrip;
     const rival = slot === null ? undefined : bySlot.get(slot);
-    if (slot !== null && (!rival || visitCount(dayTrip) > visitCount(rival))) bySlot.set(slot, dayTrip);
+    if (slot !== null && (!rival || claimOf(dayTrip) > claimOf(rival))) bySlot.set(slot, dayTrip);
     if (course && !course.isTimed) getOrCreate(origins, course.trip.id, () => []).push(course.origin);
   }
   for (const some of origins.values()) some.sort((a, b) => a - b);

@@ -1,6 +1,6 @@
 import { range } from '@linepulse/base';
 import { gtfsTime } from '@linepulse/model';
-import { Coverage, type FeedCoverage, hashOfLine, newWatchState, watch } from '@linepulse/statistics/visits';
+import { Coverage, type FeedCoverage, hashOfLine, newWatchState, type TripRecord, watch } from '@linepulse/statistics/visits';
 import { lineDayFrom, seenTrip, timeOn } from '@linepulse/tools/testing/history';
 import { timetableFrom } from '@linepulse/tools/testing/timetables';
 import { describe, expect, it } from 'vitest';
@@ -190,6 +190,85 @@ describe('the plan', () => {
     expect(figures(day)).toMatchObject([
       { onTime: null, planned: null, tripsPlanned: null, tripsExtra: 1, tripsCancelled: 1 },
     ]);
+  });
+});
+
+describe('which calls count', () => {
+  const rowsOf = (trip_id: string, more: object[]) =>
+    more.map((columns, index) => {
+      const time = `08:0${index}:00`;
+      return { trip_id, stop_id: 'ABC'[index], stop_sequence: index + 1, arrival_time: time, departure_time: time, ...columns };
+    });
+
+  it('is every stop on a trip without timepoints, beside a trip that has some', async () => {
+    const marks = (...timepoints: number[]) => timepoints.map((timepoint) => ({ timepoint }));
+    const timetable = await timetableFrom({ stop_times: [...rowsOf('t1', marks(1, 0, 1)), ...rowsOf('t2', marks(0, 0, 0))] });
+    const seen = [seenTrip(timetable, 't1', 'A 08:00, B 08:01, C 08:02'), seenTrip(timetable, 't2', 'A 08:08, B 08:09, C 08:10')];
+    expect(figures(lineDayFrom(timetable, seen))).toMatchObject([{ planned: 5, onTime: 2, late: 3 }]);
+  });
+
+  it('is none where nobody may board or alight', async () => {
+    const access = [[0, 1], [1, 1], [1, 0]].map(([pickup_type, drop_off_type]) => ({ pickup_type, drop_off_type }));
+    const timetable = await timetableFrom({ stop_times: rowsOf('t1', access) });
+    const day = lineDayFrom(timetable, [seenTrip(timetable, 't1', 'A 08:00, B 07:55, C 08:02')]);
+    expect(figures(day, { stops: 'all' })).toMatchObject([{ planned: 2, onTime: 2, early: 0 }]);
+  });
+});
+
+describe('kinds of trip', () => {
+  const figuresOf = (...seen: TripRecord[]) => figures(lineDayFrom(oneTrip, seen))[0];
+
+  it('counts a deleted trip apart, and does not plan it', () => {
+    expect(figuresOf(seenTrip(oneTrip, 't1', '', { status: 'deleted' }))).toMatchObject({
+      ...{ tripsDeleted: 1, tripsCancelled: 0, tripsPlanned: 0, tripsNeverSeen: 0 },
+      ...{ planned: 0, cancelled: 0, missed: 0 },
+    });
+  });
+
+  it.each([
+    { when: 'before it left', at: '07:30', expected: { missed: 1, skipped: 0 } },
+    { when: 'under way', at: '08:14', expected: { missed: 0, skipped: 1 } },
+  ])('does not take a trip that ran for cancelled, though that was said $when', ({ at, expected }) => {
+    const seen = seenTrip(oneTrip, 't1', 'A 08:00, B 08:12', { status: 'cancelled', statusAt: timeOn(at) });
+    expect(figuresOf(seen)).toMatchObject({ tripsCancelled: 0, tripsObserved: 1, cancelled: 0, onTime: 2, ...expected });
+  });
+
+  function replacement(calls: string, ...scheduled: string[]): TripRecord {
+    const seen = seenTrip(null, 't1', calls, { isReplacement: true });
+    for (const [call, visit] of seen.visits.entries()) {
+      const time = scheduled[call];
+      if (time) visit.plannedArrival = visit.plannedDeparture = timeOn(time);
+    }
+    return seen;
+  }
+
+  it.each([
+    {
+      behaviour: 'by its own times',
+      seen: replacement('A 08:30, X 08:46, C 08:45', '08:30', '08:40', '08:50'),
+      expected: { planned: 3, onTime: 2, late: 1 },
+    },
+    {
+      behaviour: 'without taking the last stop seen for its last',
+      seen: replacement('A 08:30, B 08:35', '08:30', '08:40'),
+      expected: { planned: 2, early: 1 },
+    },
+    { behaviour: 'only where it has a time', seen: replacement('A 08:30, B 08:40', '08:30'), expected: { planned: 1 } },
+    { behaviour: 'not at all without them', seen: replacement('A 08:30, B 08:40'), expected: { onTimeShare: null } },
+  ])('lets a replacement fill its slot, and judges it $behaviour', ({ seen, expected }) => {
+    expect(figuresOf(seen)).toMatchObject({ tripsPlanned: 1, tripsObserved: 1, tripsExtra: 0, ...expected });
+  });
+
+  it('takes a trip for extra on a day that the timetable does not run it', () => {
+    const seen = seenTrip(oneTrip, 't1', 'A 08:00', { serviceDate: '20400102' });
+    expect(figuresOf(seen)).toMatchObject({ tripsExtra: 1, tripsPlanned: null, planned: null, onTimeShare: null });
+  });
+
+  it('judges a trip of the release before by the times of the one in force', async () => {
+    const slower = await timetableFrom({ calls: { t1: 'A 08:00, B 08:20, C 08:30' } });
+    const day = lineDayFrom(slower, []);
+    const dayTrips = dayTripsSeen(seenTrip(oneTrip, 't1', 'A 08:00, B 08:20, C 08:30'), day, oneTrip);
+    expect(figures(lineDayOf(day, 'r1', dayTrips, day.coverage))).toMatchObject([{ onTime: 3, meanDelay: 0 }]);
   });
 });
 

@@ -24,6 +24,7 @@ function statusOf({ callsThatWere: calls, tripsThatWere: trips }: Tally, lack: L
   if (trips('observed') + trips('listed') + trips('cancelled') > 0) return 'no-visits';
   if (trips('never-seen') > 0) return 'never-seen';
   if (calls('unwatched') + calls('upcoming') > 0) return 'not-watched';
+  if (calls('deleted') > 0) return 'no-visits';
   return lack ?? (calls('untimed') > 0 ? 'not-in-timetable' : 'no-data');
 }
 
@@ -34,7 +35,7 @@ export function punctualityOf(tally: Tally, standard: Standard, lack: Lack) {
   const planned = observed + calls('cancelled') + calls('skipped') + calls('missed');
   const tripsSeen = trips('observed') + trips('by-frequency');
   const tripsPlanned = tripsSeen + trips('listed') + trips('cancelled') + trips('never-seen');
-  const hasTimes = planned + calls('unwatched') + calls('upcoming') > 0;
+  const hasTimes = planned + calls('unwatched') + calls('upcoming') + calls('deleted') > 0;
   const ifTimed = (count: number) => (hasTimes ? count : null);
   const ifPlanned = (count: number) => (hasTimes || tripsPlanned > 0 ? count : null);
   return {
@@ -59,6 +60,7 @@ export function punctualityOf(tally: Tally, standard: Standard, lack: Lack) {
     tripsWithoutVisits: ifPlanned(trips('listed')),
     tripsNeverSeen: ifPlanned(trips('never-seen')),
     tripsCancelled: trips('cancelled') + trips('extra-cancelled'),
+    tripsDeleted: trips('deleted'),
     tripsExtra: trips('extra'),
     earlyLimit: standard.earlySeconds,
     lateLimit: standard.lateSeconds,

@@ -2,8 +2,8 @@ import { floorTo, localHour, MINUTE } from '@linepulse/model';
 import type { DayTrip } from './day-trip.ts';
 import type { LineDay } from './line-day.ts';
 
-/** What became of a call. The last is for one with no planned time, which only shows where a trip went. */
-export const OUTCOMES = ['observed', 'cancelled', 'skipped', 'missed', 'unwatched', 'upcoming', 'untimed'] as const;
+/** What became of a call. `untimed` is for one with no planned time, which only shows where a trip went. */
+export const OUTCOMES = ['observed', 'cancelled', 'skipped', 'missed', 'unwatched', 'upcoming', 'untimed', 'deleted'] as const;
 export type Outcome = (typeof OUTCOMES)[number];
 
 export type TripVerdict = DayTrip['status'] | 'by-frequency' | 'extra' | 'extra-cancelled';

@@ -1,8 +1,9 @@
-import { at } from '@linepulse/base';
+import { at, range } from '@linepulse/base';
 import { joinKey, secondsOfGtfsTime, serviceDayStart } from '@linepulse/model';
 import { findCall, misfitInTime, type ObservedTrip, type StopVisit, timeOf } from '@linepulse/statistics/visits';
 import type { PlannedTrip, Timetable } from '@linepulse/timetable';
 import type { Course, DayTrip, ServiceDay } from './day-trip.ts';
+import { replacementCourse } from './replacements.ts';
 
 export const slotOf = (trip: PlannedTrip, origin: number): string => joinKey(trip.id, origin);
 
@@ -14,13 +15,25 @@ function tripLeaving(timetable: Timetable, date: string, like: Pick<DayTrip, 'li
   return another ? undefined : only;
 }
 
-function plannedTripOf(seen: ObservedTrip, timetable: Timetable): PlannedTrip | undefined {
+/** The trip of the day's timetable that a seen one stands for. A feed can lag behind a new release, and keep its ids. */
+function plannedTripOf(seen: ObservedTrip, timetable: Timetable, former: PlannedTrip | undefined) {
+  const { tripId, serviceDate } = seen;
   if (seen.added) return undefined;
   const start = secondsOfGtfsTime(seen.startTime);
-  if (seen.tripId === null) return start === null ? undefined : tripLeaving(timetable, seen.serviceDate, seen, start);
-  const trip = timetable.trip(seen.tripId);
-  // The calendar is overruled only by a match made when the trip was seen.
-  return trip && (seen.timetableId !== null || timetable.runsOn(trip, seen.serviceDate)) ? trip : undefined;
+  if (tripId === null) return start === null ? undefined : tripLeaving(timetable, serviceDate, seen, start);
+  const namesake = timetable.trip(tripId);
+  const byId = namesake && timetable.runsOn(namesake, serviceDate) ? namesake : undefined;
+  const formerStart = former?.frequencies.length === 0 ? former.departures[0] : undefined;
+  if (!former || formerStart === undefined) return byId;
+  return tripLeaving(timetable, serviceDate, former, formerStart) ?? (byId?.line === former.line ? byId : undefined);
+}
+
+/** A trip that was seen running is not cancelled. If it was cancelled under way, it skipped the rest of its stops. */
+function callsCancelled({ status, statusAt }: ObservedTrip, calls: Map<number, StopVisit>, count: number): number[] {
+  if (status === 'listed' || statusAt === null) return [];
+  const made = [...calls].filter(([, visit]) => timeOf(visit) !== null);
+  if (!made.some(([, visit]) => (timeOf(visit) ?? statusAt) <= statusAt)) return [];
+  return range(count).slice(Math.max(...made.map(([call]) => call)) + 1);
 }
 
 function dayTripOf(seen: ObservedTrip, course: Course | null, calls: Map<number, StopVisit>): DayTrip {
@@ -28,19 +41,20 @@ function dayTripOf(seen: ObservedTrip, course: Course | null, calls: Map<number,
   const stops =
     course?.trip.pattern.stops ?? visits.map(({ stop, station }) => ({ id: stop ?? '', station: station ?? '' }));
   const hasVisit = visits.some((visit) => timeOf(visit) !== null);
+  const skipped = [...calls].flatMap(([call, visit]) => (visit.skipped ? call : []));
   return {
     tripKey: seen.key,
     tripId: seen.tripId,
     line: seen.line,
     direction: course?.trip.direction ?? seen.direction,
-    status: seen.status === 'listed' ? (hasVisit ? 'observed' : 'listed') : 'cancelled',
+    status: hasVisit ? 'observed' : seen.status,
     course,
     slot: course?.isTimed ? slotOf(course.trip, course.origin) : null,
     time: seen.firstSeen,
     stops,
     arrivals: stops.map((_, call) => calls.get(call)?.actualArrival ?? null),
     departures: stops.map((_, call) => calls.get(call)?.actualDeparture ?? null),
-    skippedCalls: [...calls].flatMap(([call, { skipped }]) => (skipped ? call : [])),
+    skippedCalls: [...skipped, ...callsCancelled(seen, calls, stops.length)],
   };
 }
 
@@ -54,16 +68,23 @@ function timetabledTrip(seen: ObservedTrip, course: Course): DayTrip {
   return dayTripOf(seen, course, calls);
 }
 
+const namedVisits = ({ visits }: ObservedTrip): StopVisit[] => visits.filter(({ stop }) => stop !== null);
+
+/** What the times of a run with `exact_times` count from; null if it is not one that the timetable plans. */
+function exactOriginOf({ startTime }: ObservedTrip, trip: PlannedTrip, dayStart: number): number | null {
+  const start = secondsOfGtfsTime(startTime);
+  if (start === null) return null;
+  const isPlanned = trip.frequencies.some(
+    ({ exactTimes, startSeconds, endSeconds, headwaySeconds }) =>
+      exactTimes && start >= startSeconds && start < endSeconds && (start - startSeconds) % headwaySeconds === 0,
+  );
+  return isPlanned ? dayStart + start - at(trip.departures, 0) : null;
+}
+
 /** A feed may give one name to all the laps of a vehicle, so each return to an earlier stop begins a trip. */
 function frequencyTrips(seen: ObservedTrip, timetable: Timetable, trip: PlannedTrip, dayStart: number): DayTrip[] {
   const start = secondsOfGtfsTime(seen.startTime);
   const named = start === null ? null : dayStart + start - at(trip.departures, 0);
-  const isTimed = trip.frequencies.some(({ exactTimes, startSeconds, endSeconds, headwaySeconds }) => {
-    const isInBand = start !== null && start >= startSeconds && start < endSeconds;
-    return exactTimes && isInBand && (start - startSeconds) % headwaySeconds === 0;
-  });
-  if (isTimed && named !== null) return [timetabledTrip(seen, { timetable, trip, origin: named, isTimed })];
-
   const laps = [new Map<number, StopVisit>()];
   let last = -1;
   for (const visit of seen.visits) {
@@ -91,16 +112,19 @@ function frequencyTrips(seen: ObservedTrip, timetable: Timetable, trip: PlannedT
  * @param matchedTo the timetable that the trip was matched to when it was seen. A feed can lag behind a new release.
  */
 export function dayTripsSeen(seen: ObservedTrip, day: ServiceDay, matchedTo?: Timetable): DayTrip[] {
-  const timetable = matchedTo ?? day.timetable;
-  const trip = timetable && plannedTripOf(seen, timetable);
-  if (!timetable || !trip || trip.pattern.stops.length < 2) {
-    return [dayTripOf(seen, null, new Map(seen.visits.filter(({ stop }) => stop !== null).entries()))];
-  }
-  const origin = serviceDayStart(day.date, timetable.timeZone);
-  if (trip.frequencies.length > 0) return frequencyTrips(seen, timetable, trip, origin);
-  const dayTrip = timetabledTrip(seen, { timetable, trip, origin, isTimed: true });
-  const isFromOtherRelease = day.timetable !== null && day.timetable.id !== timetable.id;
-  const twin =
-    isFromOtherRelease && day.timetable && tripLeaving(day.timetable, day.date, trip, at(trip.departures, 0));
-  return [twin ? { ...dayTrip, slot: slotOf(twin, origin) } : dayTrip];
+  const { timetable } = day;
+  const former = seen.tripId === null || matchedTo?.id === timetable?.id ? undefined : matchedTo?.trip(seen.tripId);
+  const trip = timetable && plannedTripOf(seen, timetable, former);
+  const asSeen = (course: Course | null) => dayTripOf(seen, course, new Map(namedVisits(seen).entries()));
+  if (!timetable || !trip || trip.pattern.stops.length < 2) return [asSeen(null)];
+
+  const dayStart = serviceDayStart(day.date, timetable.timeZone);
+  const origin = trip.frequencies.length > 0 ? exactOriginOf(seen, trip, dayStart) : dayStart;
+  if (origin === null) return frequencyTrips(seen, timetable, trip, dayStart);
+  const course = { timetable, trip, origin, isTimed: true };
+  const slot = slotOf(trip, origin);
+  if (seen.isReplacement) return [{ ...asSeen(replacementCourse(course, namedVisits(seen))), slot }];
+  // Where the new release has renamed the stops too, only the former one can place the visits.
+  const hasOtherStops = former && trip.pattern.stopIds.every((id) => !former.pattern.stopIds.includes(id));
+  return [{ ...timetabledTrip(seen, hasOtherStops && matchedTo ? { ...course, timetable: matchedTo, trip: former } : course), slot }];
 }

@@ -32,6 +32,7 @@ const VERDICTS: TripVerdict[] = [
   'by-frequency',
   'extra',
   'extra-cancelled',
+  'deleted',
 ];
 
 /** Sums that add up across lines and days. */

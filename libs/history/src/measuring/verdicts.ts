@@ -1,6 +1,7 @@
 import { at } from '@linepulse/base';
 import { HOUR, MINUTE } from '@linepulse/model';
 import type { Coverage } from '@linepulse/statistics/visits';
+import { servesRiders } from '@linepulse/timetable';
 import {
   type Course,
   type DayTrip,
@@ -41,6 +42,7 @@ function outcomeOfUnseen(
   coverage: Coverage,
   now: number,
 ): Outcome {
+  if (status === 'deleted') return 'deleted';
   const isSkipped = skippedCalls.includes(call);
   const { before, after } = MARGINS[isSkipped ? 'cancelled' : status];
   if (!coverage.holds(time - before, time + after)) return time + after + MINUTE > now ? 'upcoming' : 'unwatched';
@@ -48,14 +50,16 @@ function outcomeOfUnseen(
 }
 
 function addTimed(calls: Calls, dayTrip: DayTrip, course: Course, coverage: Coverage, now: number): void {
-  const { timings } = course.trip.pattern;
+  const { pattern } = course.trip;
+  const { timings } = pattern;
+  const hasTimepoints = timings.includes('exact');
   let expected: number[] | undefined;
   for (let call = 0; call < timings.length; call++) {
-    if (timings[call] === 'interpolated') continue;
+    if (timings[call] === 'interpolated' || !servesRiders(pattern, call)) continue;
     const isLast = isLastCall(dayTrip, call);
     const { station } = at(dayTrip.stops, call);
     const time = isLast ? plannedArrival(course, call) : plannedDeparture(course, call);
-    const flags = (timings[call] === 'exact' ? TIMEPOINT : 0) | (isLast ? LAST_STOP : 0);
+    const flags = (timings[call] === 'exact' || !hasTimepoints ? TIMEPOINT : 0) | (isLast ? LAST_STOP : 0);
     const delay = delayAt(dayTrip, call);
     if (delay !== null && Math.abs(delay) <= MAX_DELAY_SECONDS) calls.add(station, time, 'observed', flags, delay);
     else {
@@ -77,9 +81,10 @@ function addUntimed(calls: Calls, dayTrip: DayTrip, coverage: Coverage): void {
   if (calls.count === countBefore) calls.add(null, dayTrip.time, 'untimed', TIMEPOINT);
 }
 
-function verdictOn({ course, status }: DayTrip): TripVerdict {
-  if (!course) return status === 'cancelled' ? 'extra-cancelled' : 'extra';
-  return !course.isTimed && status === 'observed' ? 'by-frequency' : status;
+function verdictOn({ course, slot, status }: DayTrip): TripVerdict {
+  if (status === 'deleted') return status;
+  if (!course && slot === null) return status === 'cancelled' ? 'extra-cancelled' : 'extra';
+  return course?.isTimed === false && status === 'observed' ? 'by-frequency' : status;
 }
 
 /** @param now tells the calls that are still to come from those that passed unwatched */

@@ -7,7 +7,7 @@ export interface StopVisit {
   stop: string | null;
   station: string | null;
   sequence: number | null;
-  /** Null without a timetable, and for a trip that runs by frequency. */
+  /** Null without a plan: the timetable's, or the feed's own `scheduled_time`. */
   plannedArrival: number | null;
   plannedDeparture: number | null;
   timing: Timing | null;
@@ -29,6 +29,8 @@ export interface ObservedTrip extends TripInstance {
   serviceDate: string;
   /** The last word of the trip updates. `listed` is neither cancelled nor deleted; only its visits show that it ran. */
   status: 'listed' | 'cancelled' | 'deleted';
+  /** When a trip update gave the status; null if none has. */
+  statusAt: number | null;
   /** A feed said that it is extra to the timetable. */
   added: boolean;
   firstSeen: number;
@@ -38,7 +40,7 @@ export interface ObservedTrip extends TripInstance {
 }
 
 /** One trip instance at one stop. */
-export interface Visit extends StopVisit, Omit<TripInstance, 'key' | 'added'> {
+export interface Visit extends StopVisit, Omit<TripInstance, 'key' | 'added' | 'copyOf' | 'isReplacement'> {
   tripKey: string;
   serviceDate: string;
 }

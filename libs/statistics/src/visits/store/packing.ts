@@ -33,6 +33,8 @@ export function packTrip(network: string, { trip, evidence }: SettledTrip) {
     timetable_id: trip.timetableId,
     status: trip.status,
     added: trip.added,
+    copy_of: trip.copyOf ?? null,
+    is_replacement: trip.isReplacement ?? false,
     first_seen: firstSeen,
     last_seen: trip.lastSeen,
     stops: visits.map(({ stop }) => stop),
@@ -85,7 +87,10 @@ export const unpackTrip = (row: TripRow): ObservedTrip => ({
   direction: row.direction,
   timetableId: row.timetable_id,
   status: row.status,
+  statusAt: row.status_at,
   added: row.added,
+  copyOf: row.copy_of ?? undefined,
+  isReplacement: row.is_replacement || undefined,
   firstSeen: row.first_seen,
   lastSeen: row.last_seen,
   visits: row.flags.map((_, index) => unpackVisit(row, index)),
@@ -100,5 +105,5 @@ export function recordsIn(row: TripRow): TripRecord[] {
     const saidAt = timeAt(row, row.said_at[index]) ?? row.first_seen;
     return Object.assign(visit, { saidAt, noticedAt: timeAt(row, row.noticed_at[index]) });
   });
-  return [Object.assign(trip, { isDated: row.is_dated, statusAt: row.status_at, visits })];
+  return [Object.assign(trip, { isDated: row.is_dated, visits })];
 }

@@ -13,7 +13,7 @@ const MAX_NAME_BYTES = 2_000;
 
 function storable(trip: TripRecord): TripRecord {
   const isSound =
-    [trip.key, trip.tripId, trip.line, trip.startTime].every(isStorable) &&
+    [trip.key, trip.tripId, trip.line, trip.startTime, trip.copyOf ?? null].every(isStorable) &&
     trip.visits.every(
       ({ stop, station, vehicleId }) => isStorable(stop) && isStorable(station) && isStorable(vehicleId),
     );

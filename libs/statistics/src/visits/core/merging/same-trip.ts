@@ -26,6 +26,8 @@ function canBeOneTrip(a: TripRecord, b: TripRecord): boolean {
   if (differ(a.tripId, b.tripId) || differ(a.startTime, b.startTime)) return false;
   if ((a.tripId === null || b.tripId === null) && differ(a.direction, b.direction)) return false;
   if (a.isDated && b.isDated && a.serviceDate !== b.serviceDate) return false;
+  // An extra trip may borrow a planned one's id. Only a position, which seldom says what is extra, can mean either.
+  if (a.added !== b.added && a.statusAt !== null && b.statusAt !== null) return false;
   if (Math.abs(a.firstSeen - b.firstSeen) >= DAY / 2) return false;
   // Instances of a frequency trip without start times differ only in the vehicle that their keys name.
   const hasSameFields = a.tripId !== null && a.tripId === b.tripId && a.startTime === b.startTime;

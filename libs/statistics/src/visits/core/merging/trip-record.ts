@@ -13,8 +13,6 @@ export interface Candidate extends StopVisit {
 export interface TripRecord extends ObservedTrip {
   /** Whether the service date is part of the name, rather than inferred. */
   isDated: boolean;
-  /** When a trip update gave the status; null if none has. */
-  statusAt: number | null;
   visits: Candidate[];
 }
 
@@ -66,6 +64,11 @@ export function bestCandidates(candidates: Candidate[]): Candidate[] {
 const either = <Value extends string | number>(a: Value | null, b: Value | null): Value | null =>
   a === null || (b !== null && b > a) ? b : a;
 
+const compareListings = (a: TripRecord, b: TripRecord): number =>
+  (a.statusAt ?? 0) - (b.statusAt ?? 0) ||
+  compareText(a.status, b.status) ||
+  Number(a.isReplacement ?? false) - Number(b.isReplacement ?? false);
+
 /** Adds up the records of one trip, under the name of the first. */
 export function sumOf(records: readonly [TripRecord, ...TripRecord[]]): TripRecord {
   const sum: TripRecord = { ...records[0], visits: [] };
@@ -74,11 +77,13 @@ export function sumOf(records: readonly [TripRecord, ...TripRecord[]]): TripReco
     sum.line = either(sum.line, other.line);
     sum.direction = either(sum.direction, other.direction);
     sum.timetableId = either(sum.timetableId, other.timetableId);
-    if (((sum.statusAt ?? 0) - (other.statusAt ?? 0) || compareText(sum.status, other.status)) < 0) {
+    if (compareListings(sum, other) < 0) {
       sum.status = other.status;
       sum.statusAt = other.statusAt;
+      sum.isReplacement = other.isReplacement;
     }
     sum.added ||= other.added;
+    sum.copyOf = either(sum.copyOf ?? null, other.copyOf ?? null) ?? undefined;
     sum.firstSeen = Math.min(sum.firstSeen, other.firstSeen);
     sum.lastSeen = Math.max(sum.lastSeen, other.lastSeen);
     for (const visit of other.visits) sum.visits.push(visit);

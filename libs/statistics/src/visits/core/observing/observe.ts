@@ -40,7 +40,7 @@ function noteListings(step: Step, { changes, departed }: Publication, time: numb
       continue;
     }
     const [known, status] = [feedTripOf(value), statusOf(value)];
-    if (known?.isListed && known.status === status) continue;
+    if (known?.isListed && known.status === status && known.trip.isReplacement === value.isReplacement) continue;
     Object.assign(step.meet(value, time), { status, statusAt: time, isListed: true });
   }
 }

@@ -38,8 +38,8 @@ function isPlausible(visit: Candidate): boolean {
 }
 
 function instanceOf(named: TripInstance, added: boolean | undefined): TripInstance {
-  const { key, tripId, serviceDate, startTime, line, direction, timetableId } = named;
-  return { key, tripId, serviceDate, startTime, line, direction, timetableId, added };
+  const { key, tripId, serviceDate, startTime, line, direction, timetableId, copyOf, isReplacement } = named;
+  return { key, tripId, serviceDate, startTime, line, direction, timetableId, added, copyOf, isReplacement };
 }
 
 /** One publication of one feed on its way through a shard. It gathers what there is to write. */
@@ -114,7 +114,7 @@ export class Step {
 
   records(): TripRecord[] {
     return [...this.#visits].map(([{ trip, serviceDate, status, statusAt, firstSeen, lastSeen }, visits]) => {
-      const { key, tripId, startTime, line, direction, timetableId, added = false } = trip;
+      const { key, tripId, startTime, line, direction, timetableId, added = false, copyOf, isReplacement } = trip;
       const isDated = trip.serviceDate !== null;
       return {
         key,
@@ -125,6 +125,8 @@ export class Step {
         direction,
         timetableId,
         added,
+        copyOf,
+        isReplacement,
         isDated,
         status,
         statusAt,
