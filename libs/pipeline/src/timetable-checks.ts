@@ -19,6 +19,8 @@ export interface TimetableCheck {
     fingerprint: string;
     validators: { etag: string | null; lastModified: string | null } | null;
     fetchedAtMs: number;
+    /** The importer's. Absent stands for 1. */
+    edition?: number;
   } | null;
 }
 

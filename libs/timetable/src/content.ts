@@ -40,6 +40,15 @@ export interface StopTimes {
   profileOfTrip: Int32Array;
   /** The first departure, or `NONE`. */
   startOfTrip: Int32Array;
+  /** Absent where every call is regular and has no headsign of its own. */
+  boarding?: Boarding;
+}
+
+export interface Boarding {
+  /** For each stop: its pickup and its drop-off as indexes in `ACCESSES`, and its index in `headsigns` or `NONE`. */
+  lists: PackedLists;
+  listOfTrip: Int32Array;
+  headsigns: string[];
 }
 
 export interface Shapes {

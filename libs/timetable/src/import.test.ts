@@ -1,6 +1,7 @@
 import { type Tables, timetableFrom } from '@linepulse/tools/testing/timetables';
 import { describe, expect, it } from 'vitest';
-import type { Timetable } from './timetable.ts';
+import { deserializeTimetable, serializeTimetable } from './serialize.ts';
+import { servesRiders, type Timetable } from './timetable.ts';
 
 const STOP_TIMES = 'trip_id,arrival_time,departure_time,stop_id,stop_sequence,timepoint';
 
@@ -33,6 +34,28 @@ describe('stop times', () => {
       departures: [28_800, 29_100, 29_400],
       pattern: { sequences: [1, 5, 20], timings: ['exact', 'interpolated', 'exact'] },
     });
+  });
+
+  it('gives each call its pickup, drop-off and headsign, also once stored', async () => {
+    const imported = await timetableFrom({
+      trips: [{ trip_id: 't1' }, { trip_id: 't2' }],
+      stops: 'stop_id,stop_lat,stop_lon\nA,60,25\nB,60,25\nC,60,25',
+      stop_times: [
+        'trip_id,departure_time,stop_id,stop_sequence,pickup_type,drop_off_type,stop_headsign',
+        ...['t1,08:20,C,3,3,2,', 't1,08:00,A,1,0,1,Centre', 't1,08:10,B,2,1,1,Harbour'],
+        ...['t2,09:00,A,1,,,', 't2,09:10,B,2,7,,', 't2,09:20,C,3,,,'],
+      ].join('\n'),
+    });
+    const timetable = deserializeTimetable(serializeTimetable(imported));
+    const [one, other] = ['t1', 't2'].map((id) => timetable.trip(id)?.pattern);
+    expect(one).toMatchObject({
+      pickups: ['regular', 'none', 'driver'],
+      dropOffs: ['none', 'none', 'phone'],
+      headsigns: ['Centre', 'Harbour', null],
+    });
+    expect(one && [0, 1, 2].map((call) => servesRiders(one, call))).toEqual([true, false, true]);
+    expect(other).toMatchObject({ pickups: ['regular', 'regular', 'regular'], headsigns: [null, null, null] });
+    expect(timetable.findings).toMatchObject([{ code: 'unreadable-values', example: '7' }]);
   });
 
   it('keeps the largest sequence that a realtime feed can name', async () => {

@@ -17,6 +17,9 @@ import type { Timetable } from './timetable.ts';
 
 const REQUIRED_TABLES: readonly TableName[] = ['agency', 'routes', 'stops'];
 
+/** Raise this when the same files would be read differently, so that installations import theirs once more. */
+export const IMPORTER_EDITION = 2;
+
 export interface ImportOptions {
   /** Called with the share of the tables' bytes that has been read, from 0 to 1. */
   onProgress?: (fraction: number) => void;

@@ -5,7 +5,7 @@
 
 export { fingerprintOfPath } from './files/source.ts';
 export * from './find-trip.ts';
-export { importTimetable } from './import.ts';
+export { IMPORTER_EDITION, importTimetable } from './import.ts';
 export { TIMETABLE_LIMITS } from './limits.ts';
 export {
   nextRelease,

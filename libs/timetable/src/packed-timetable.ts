@@ -2,7 +2,15 @@ import { at, getOrCreate, groupBy, range } from '@linepulse/base';
 import { serviceRunsOn } from './calendar.ts';
 import { type Content, NONE, type Service, TIMINGS, UNITS_PER_DEGREE } from './content.ts';
 import { listAt } from './packed.ts';
-import type { Frequency, Line, Pattern, PlannedTrip, Stop, Timetable } from './timetable.ts';
+import {
+  ACCESSES,
+  type Frequency,
+  type Line,
+  type Pattern,
+  type PlannedTrip,
+  type Stop,
+  type Timetable,
+} from './timetable.ts';
 
 const NO_FREQUENCIES: readonly Frequency[] = [];
 
@@ -142,7 +150,7 @@ export class PackedTimetable implements Timetable {
       const direction = at(trips.directions, index);
       const start = at(stopTimes.startOfTrip, index);
       const profile = listAt(stopTimes.profiles, at(stopTimes.profileOfTrip, index));
-      const pattern = this.#patternAt(at(stopTimes.patternOfTrip, index));
+      const pattern = this.#patternOfTrip(index);
       return {
         id: at(trips.ids, index),
         line: at(lines, at(trips.lines, index)).id,
@@ -161,9 +169,12 @@ export class PackedTimetable implements Timetable {
     });
   }
 
-  #patternAt(index: number): Pattern {
-    return getOrCreate(this.#patterns, index, () => {
-      const packed = listAt(this.content.stopTimes.patterns, index);
+  #patternOfTrip(trip: number): Pattern {
+    const { patterns, patternOfTrip, boarding } = this.content.stopTimes;
+    const [index, boardingIndex] = [at(patternOfTrip, trip), boarding?.listOfTrip[trip] ?? 0];
+    return getOrCreate(this.#patterns, index + boardingIndex * patterns.starts.length, () => {
+      const packed = listAt(patterns, index);
+      const boards = boarding ? listAt(boarding.lists, boardingIndex) : [];
       const calls = range(packed.length / 3);
       const stops = calls.map((call) => at(this.content.stops, at(packed, 3 * call)));
       return {
@@ -172,6 +183,9 @@ export class PackedTimetable implements Timetable {
         stopIds: structuredClone(stops.map(({ id }) => id)),
         sequences: calls.map((call) => at(packed, 3 * call + 1)),
         timings: calls.map((call) => at(TIMINGS, at(packed, 3 * call + 2))),
+        pickups: calls.map((call) => at(ACCESSES, boards[3 * call] ?? 0)),
+        dropOffs: calls.map((call) => at(ACCESSES, boards[3 * call + 1] ?? 0)),
+        headsigns: calls.map((call) => boarding?.headsigns[at(boards, 3 * call + 2)] ?? null),
       };
     });
   }

@@ -36,14 +36,26 @@ export interface Stop {
 /** Where a planned time comes from. Without any marked timepoint, every given time is `exact`. */
 export type Timing = 'exact' | 'approximate' | 'interpolated';
 
-/** The stops of a trip in travel order. Trips with the same stops share one object. */
+/** Whether riders may board, or alight: GTFS's `pickup_type` and `drop_off_type`, in the order of their numbers. */
+export const ACCESSES = ['regular', 'none', 'phone', 'driver'] as const;
+export type Access = (typeof ACCESSES)[number];
+
+/** The stops of a trip in travel order. Trips that call at the same stops in the same way share one object. */
 export interface Pattern {
   stops: readonly Stop[];
   /** Theirs. A national feed's stop updates are checked against these, and a look at each stop would cost more. */
   stopIds: readonly string[];
   sequences: readonly number[];
   timings: readonly Timing[];
+  pickups: readonly Access[];
+  dropOffs: readonly Access[];
+  /** `stop_headsign`. Where it is null, the trip's own headsign holds. */
+  headsigns: readonly (string | null)[];
 }
+
+/** False for a call where nobody may board or alight, as at a depot or a mere timing point. */
+export const servesRiders = ({ pickups, dropOffs }: Pattern, call: number): boolean =>
+  pickups[call] !== 'none' || dropOffs[call] !== 'none';
 
 export interface Frequency {
   startSeconds: number;

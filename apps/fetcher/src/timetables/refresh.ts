@@ -3,9 +3,9 @@ import type { Source } from '@linepulse/config';
 import { DAY } from '@linepulse/model';
 import type { Runtime, TimetableCheck, TimetableProgress } from '@linepulse/pipeline';
 import { addRelease, deleteReleasesBefore, storeTimetable } from '@linepulse/store';
-import { fingerprintOfPath, nextRelease, type Release, releasesInUse } from '@linepulse/timetable';
+import { fingerprintOfPath, IMPORTER_EDITION, nextRelease, type Release, releasesInUse } from '@linepulse/timetable';
 import { importInThread } from './import-thread.ts';
-import { trustsValidators } from './schedule.ts';
+import { isOutdated, trustsValidators } from './schedule.ts';
 import { digestOf, isUrl, type LocalCopy, withLocalCopy } from './source.ts';
 
 type Imported = TimetableCheck['imported'];
@@ -25,7 +25,8 @@ export async function refresh(task: Refresh, last: Imported): Promise<{ imported
   const releases = await runtime.timetables.publish(network);
   await forgetOldReleases(task, releases);
   // The config may name another source by now, and a database restored from a backup may lack the timetable.
-  const known = last?.source === digestOf(source) && last.timetableId === releases.at(-1)?.timetable.id ? last : null;
+  const isStored = last?.source === digestOf(source) && last.timetableId === releases.at(-1)?.timetable.id;
+  const known = isStored && !isOutdated(last) ? last : null;
   const fetchedAtMs = runtime.clock();
   const validators = known && trustsValidators(known.fetchedAtMs, matchedShare, fetchedAtMs) ? known.validators : null;
 
@@ -34,7 +35,7 @@ export async function refresh(task: Refresh, last: Imported): Promise<{ imported
     const seen = { source: digestOf(source), fingerprint: copy.fingerprint, validators: copy.validators, fetchedAtMs };
     if (copy.fingerprint === known?.fingerprint) return { imported: { ...known, ...seen }, added: null };
     const { timetableId, added } = await importAndRelease(task, copy, releases);
-    return { imported: { ...seen, timetableId }, added };
+    return { imported: { ...seen, timetableId, edition: IMPORTER_EDITION }, added };
   });
 }
 

@@ -1,5 +1,6 @@
 import { DAY, HOUR, MINUTE } from '@linepulse/model';
-import type { TimetableChecks } from '@linepulse/pipeline';
+import type { TimetableCheck, TimetableChecks } from '@linepulse/pipeline';
+import { IMPORTER_EDITION } from '@linepulse/timetable';
 
 export const CHECK_EVERY_MS = DAY * 1000;
 const FIRST_RETRY_MS = 10_000;
@@ -16,10 +17,15 @@ type Signals = TimetableChecks & { matchedShare: number | null };
 
 export function isCheckDue({ last, requestedAtMs, matchedShare }: Signals, nowMs: number): boolean {
   if (!last || nowMs >= last.nextAtMs || (requestedAtMs ?? 0) > last.startedAtMs) return true;
+  if (!last.error && isOutdated(last.imported)) return true;
   if (last.error || !isPoor(matchedShare)) return false;
   const hasFallen = matchedShare < (last.matchedShare ?? 1) - FALL;
   return nowMs - last.startedAtMs >= (hasFallen ? WAIT_AFTER_FALL_MS : WAIT_WHILE_POOR_MS);
 }
+
+/** Whether it was read by an importer that took less from the same files. */
+export const isOutdated = (imported: TimetableCheck['imported']): boolean =>
+  imported !== null && (imported.edition ?? 1) < IMPORTER_EDITION;
 
 const isPoor = (share: number | null): share is number => share !== null && share < POOR_SHARE;
 

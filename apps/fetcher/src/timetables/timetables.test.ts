@@ -6,7 +6,7 @@ import type { Source } from '@linepulse/config';
 import { Commit } from '@linepulse/engine';
 import { History, type HistorySource } from '@linepulse/history';
 import { DAY, HOUR, MINUTE } from '@linepulse/model';
-import { writeSourceStatus } from '@linepulse/pipeline';
+import { readTimetableChecks, writeSourceStatus, writeTimetableCheck } from '@linepulse/pipeline';
 import { createLogger } from '@linepulse/telemetry';
 import { type FeedServer, type Reply, startFeedServer } from '@linepulse/tools/testing/feed-server';
 import {
@@ -84,6 +84,18 @@ describe('a timetable at a URL', () => {
     ]);
     expect(await tripsInUse(other)).toEqual(['new', 'old']);
     expect(await status()).toMatchObject({ state: 'ready', inForce: { timetable: { stopTimeCount: 2 } } });
+  });
+
+  it('is fetched whole and imported once more if an earlier importer read it', async () => {
+    const { runtime, checkAfter } = await city(server.serve('/gtfs.zip', zipWith('old')));
+    await checkAfter(0);
+    const { last } = await readTimetableChecks(runtime.broker, 'city');
+    if (!last?.imported) throw new Error('Nothing was imported');
+    await writeTimetableCheck(runtime.broker, 'city', { ...last, imported: { ...last.imported, edition: undefined } });
+
+    expect([await checkAfter(1), await checkAfter(1)]).toEqual(['unchanged', null]);
+    expect(server.requests().map(({ status }) => status)).toEqual([200, 200]);
+    expect((await readTimetableChecks(runtime.broker, 'city')).last?.imported).toMatchObject({ edition: 2 });
   });
 
   it('stays when the next one is a web page, half a zip or without stop times', async () => {

@@ -11,6 +11,8 @@ export interface Call {
   departure: number;
   /** Null where the timepoint column is blank. */
   timepoint: boolean | null;
+  /** As `BoardingColumns` read it. */
+  boarding: number;
 }
 
 /**

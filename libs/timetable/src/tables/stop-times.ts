@@ -7,16 +7,20 @@ import type { Findings } from '../findings.ts';
 import { Numbering } from '../numbering.ts';
 import { ListPacker } from '../packed.ts';
 import type { Stop } from '../timetable.ts';
+import { BoardingColumns } from './boarding.ts';
 import { type Call, interpolate, runsBackward, timedSpan, timingsAlong, unwrapMidnight } from './planned-times.ts';
 import { SequencedRows } from './sequenced-rows.ts';
 
 const TIMEPOINTS = [null, false, true];
 
-type StopTimeRows = SequencedRows<[sequence: number, stop: number, arrival: number, dwell: number, timepoint: number]>;
+type StopTimeRows = SequencedRows<
+  [sequence: number, stop: number, arrival: number, dwell: number, timepoint: number, boarding: number]
+>;
 
 export async function readStopTimes(reader: TableReader, tripIds: Numbering, stops: Stop[]): Promise<StopTimes> {
   const stopIds = new Numbering(stops.map(({ id }) => id));
-  const rows: StopTimeRows = new SequencedRows(tripIds.size, 5);
+  const rows: StopTimeRows = new SequencedRows(tripIds.size, 6);
+  const boarding = new BoardingColumns(reader.findings);
   let hasTimepoints = false;
 
   const rowCount = await reader.read('stop_times', ['trip_id', 'stop_id', 'stop_sequence'], (row) => {
@@ -31,10 +35,17 @@ export async function readStopTimes(reader: TableReader, tripIds: Numbering, sto
     const timepoint = row.flag('timepoint');
     hasTimepoints ||= timepoint !== false && (arrival ?? departure) !== null;
     const first = arrival ?? departure ?? NONE;
-    rows.add(trip, [sequence, stop, first, (departure ?? first) - first, TIMEPOINTS.indexOf(timepoint)]);
+    rows.add(trip, [
+      sequence,
+      stop,
+      first,
+      (departure ?? first) - first,
+      TIMEPOINTS.indexOf(timepoint),
+      boarding.read(row),
+    ]);
   });
   reader.findings.refuseIfMostlyUnreadable('stop_times.txt', rowCount, TIME_ADVICE);
-  return pack(rows, tripIds.list(), hasTimepoints, reader.findings);
+  return pack(rows, tripIds.list(), hasTimepoints, boarding, reader.findings);
 }
 
 function timeIn(row: Row, column: string, findings: Findings): number | null {
@@ -44,7 +55,13 @@ function timeIn(row: Row, column: string, findings: Findings): number | null {
   return time;
 }
 
-function pack(rows: StopTimeRows, tripIds: string[], hasTimepoints: boolean, findings: Findings): StopTimes {
+function pack(
+  rows: StopTimeRows,
+  tripIds: string[],
+  hasTimepoints: boolean,
+  boarding: BoardingColumns,
+  findings: Findings,
+): StopTimes {
   const patterns = new ListPacker(3);
   const profiles = new ListPacker(1);
   const patternOfTrip = new Int32Array(tripIds.length);
@@ -65,19 +82,29 @@ function pack(rows: StopTimeRows, tripIds: string[], hasTimepoints: boolean, fin
     patternOfTrip[trip] = patterns.add(pattern);
     profileOfTrip[trip] = profiles.add(profile);
     startOfTrip[trip] = start;
+    boarding.addTrip(calls.map((call) => call.boarding));
     count += calls.length;
   }
-  return { count, patterns: patterns.finish(), profiles: profiles.finish(), patternOfTrip, profileOfTrip, startOfTrip };
+  return {
+    count,
+    patterns: patterns.finish(),
+    profiles: profiles.finish(),
+    patternOfTrip,
+    profileOfTrip,
+    startOfTrip,
+    ...boarding.finish(),
+  };
 }
 
 function callsOf(rows: StopTimeRows, trip: number, id: string, findings: Findings): Call[] {
   const onRepeat = () => findings.skippedRow('stop_times.txt', 'stop_sequence', 'repeated', id);
-  const listed = rows.inOrder(trip, onRepeat).map(([sequence, stop, arrival, dwell, timepoint]) => ({
+  const listed = rows.inOrder(trip, onRepeat).map(([sequence, stop, arrival, dwell, timepoint, boarding]) => ({
     stop,
     sequence,
     arrival,
     departure: arrival + dwell,
     timepoint: at(TIMEPOINTS, timepoint),
+    boarding,
   }));
   const calls = timedSpan(listed);
   if (calls.length < listed.length) {
