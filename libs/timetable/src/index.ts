@@ -8,6 +8,7 @@ export * from './find-trip.ts';
 export { IMPORTER_EDITION, importTimetable } from './import.ts';
 export { TIMETABLE_LIMITS } from './limits.ts';
 export {
+  coversDay,
   nextRelease,
   type Release,
   releaseInForce,

@@ -55,7 +55,10 @@ export function HistoryFigures({ dimension, id }: Subject) {
       <Figure
         label="Cancelled trips"
         value={formatCount(row?.tripsCancelled)}
-        note={isPlanned && `Of ${formatCount(row.tripsPlanned)} planned; ${formatCount(row.tripsNeverSeen)} never seen${deleted}`}
+        note={
+          isPlanned &&
+          `Of ${formatCount(row.tripsPlanned)} planned; ${formatCount(row.tripsNeverSeen)} never seen${deleted}`
+        }
       />
     </dl>
   );

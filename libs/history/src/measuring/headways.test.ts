@@ -99,7 +99,12 @@ it('plans no departure for a deleted trip', () => {
 });
 
 it('takes a pause in service by frequency as planned', async () => {
-  const span = (hour: string) => ({ trip_id: 'f', start_time: `${hour}:00:00`, end_time: `${hour}:10:00`, headway_secs: 600 });
+  const span = (hour: string) => ({
+    trip_id: 'f',
+    start_time: `${hour}:00:00`,
+    end_time: `${hour}:10:00`,
+    headway_secs: 600,
+  });
   const peaks = await timetableFrom({ calls: { f: 'A 00:00, B 00:30' }, frequencies: [span('08'), span('16')] });
   const seen = ['08', '16'].map((hour) => seenTrip(peaks, 'f', `A ${hour}:00`, { startTime: `${hour}:00:00` }));
   expect(headwaysAt('A', lineDayFrom(peaks, seen))).toMatchObject({ gapped: 0, excessWait: 0 });

@@ -3,7 +3,16 @@ import type { DayTrip } from './day-trip.ts';
 import type { LineDay } from './line-day.ts';
 
 /** What became of a call. `untimed` is for one with no planned time, which only shows where a trip went. */
-export const OUTCOMES = ['observed', 'cancelled', 'skipped', 'missed', 'unwatched', 'upcoming', 'untimed', 'deleted'] as const;
+export const OUTCOMES = [
+  'observed',
+  'cancelled',
+  'skipped',
+  'missed',
+  'unwatched',
+  'upcoming',
+  'untimed',
+  'deleted',
+] as const;
 export type Outcome = (typeof OUTCOMES)[number];
 
 export type TripVerdict = DayTrip['status'] | 'by-frequency' | 'extra' | 'extra-cancelled';

@@ -126,5 +126,10 @@ export function dayTripsSeen(seen: ObservedTrip, day: ServiceDay, matchedTo?: Ti
   if (seen.isReplacement) return [{ ...asSeen(replacementCourse(course, namedVisits(seen))), slot }];
   // Where the new release has renamed the stops too, only the former one can place the visits.
   const hasOtherStops = former && trip.pattern.stopIds.every((id) => !former.pattern.stopIds.includes(id));
-  return [{ ...timetabledTrip(seen, hasOtherStops && matchedTo ? { ...course, timetable: matchedTo, trip: former } : course), slot }];
+  return [
+    {
+      ...timetabledTrip(seen, hasOtherStops && matchedTo ? { ...course, timetable: matchedTo, trip: former } : course),
+      slot,
+    },
+  ];
 }
