@@ -1,7 +1,7 @@
 import { at, range } from '@linepulse/base';
 import { joinKey, secondsOfGtfsTime, serviceDayStart } from '@linepulse/model';
-import { findCall, misfitInTime, type ObservedTrip, type StopVisit, timeOf } from '@linepulse/statistics/visits';
-import type { PlannedTrip, Timetable } from '@linepulse/timetable';
+import { type ObservedTrip, type StopVisit, timeOf } from '@linepulse/statistics/visits';
+import { findCall, misfitInTime, type PlannedTrip, type Timetable } from '@linepulse/timetable';
 import type { Course, DayTrip, ServiceDay } from './day-trip.ts';
 import { replacementCourse } from './replacements.ts';
 

@@ -8,7 +8,6 @@ export { Coverage, type FeedCoverage, hashOfLine, newWatchState, type Stretch, w
 export { settleTrips } from './core/merging/same-trip.ts';
 export { type Candidate, type TripRecord, timeOf } from './core/merging/trip-record.ts';
 export { observe } from './core/observing/observe.ts';
-export { findCall, misfitInTime } from './core/observing/plan.ts';
 export { routeOf } from './core/observing/positions/route.ts';
 export { newObserverState } from './core/observing/state.ts';
 export { type ObservedTrip, presentVisit, type StopVisit, type Visit, visitsOf } from './core/visit.ts';

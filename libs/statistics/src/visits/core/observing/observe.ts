@@ -1,7 +1,7 @@
 import { DAY, isLive, MINUTE, type Publication, shardRecordKey, type Trip } from '@linepulse/model';
+import type { Surroundings } from '@linepulse/timetable';
 import type { TripRecord } from '../merging/trip-record.ts';
 import { takePassage } from './passages.ts';
-import type { Surroundings } from './plan.ts';
 import { MAX_GAP_SECONDS } from './positions/crossings.ts';
 import { closeProgress, forgetProgress, loseVehicle, takePosition } from './positions/progress.ts';
 import type { FeedTrip, ObserverState } from './state.ts';

@@ -1,6 +1,6 @@
 import { at } from '@linepulse/base';
 import type { Call, Passage } from '@linepulse/model';
-import { findCall, misfitInTime, type Plan, planOf } from './plan.ts';
+import { findCall, misfitInTime, type Plan, planOf } from '@linepulse/timetable';
 import type { CallName, FeedTrip, NotedCall } from './state.ts';
 import type { Step } from './step.ts';
 

@@ -8,10 +8,9 @@ import {
   shardRecordKey,
   type TripInstance,
 } from '@linepulse/model';
-import { secondsAt } from '@linepulse/timetable';
+import { lastCallOf, type Plan, type Surroundings, secondsAt, stationOf } from '@linepulse/timetable';
 import type { Candidate, TripRecord } from '../merging/trip-record.ts';
 import { delayOfVisit } from '../visit.ts';
-import { lastCallOf, type Plan, type Surroundings, stationOf } from './plan.ts';
 import type { FeedTrip, NotedCall, ObserverState } from './state.ts';
 
 function plannedPart(plan: Plan, call: number) {

@@ -1,6 +1,6 @@
 import { at } from '@linepulse/base';
 import { MINUTE, type TripInstance, type Vehicle } from '@linepulse/model';
-import { lastCallOf, type Plan } from '../plan.ts';
+import { lastCallOf, type Plan } from '@linepulse/timetable';
 import type { PlannedPlace, Progress } from '../state.ts';
 import {
   CLOSE_SECONDS,

@@ -1,6 +1,6 @@
 import { metresBetween } from '@linepulse/geo';
 import type { Vehicle } from '@linepulse/model';
-import { type Surroundings, stationOf } from '../plan.ts';
+import { type Surroundings, stationOf } from '@linepulse/timetable';
 import type { NamedPlace, Progress } from '../state.ts';
 import { CLOSE_SECONDS, MAX_GAP_SECONDS, USUAL_SPEED } from './crossings.ts';
 import { believe, type Follower, type Found, type NextTrip, putDown } from './follower.ts';

@@ -1,6 +1,6 @@
 import { at, range } from '@linepulse/base';
 import { MINUTE } from '@linepulse/model';
-import type { Plan } from '../plan.ts';
+import type { Plan } from '@linepulse/timetable';
 import type { PlannedPlace } from '../state.ts';
 import { routeOf } from './route.ts';
 

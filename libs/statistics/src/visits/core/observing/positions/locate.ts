@@ -1,6 +1,6 @@
 import { at } from '@linepulse/base';
 import type { Vehicle } from '@linepulse/model';
-import { findCall, lastCallOf, misfitInTime, type Plan } from '../plan.ts';
+import { findCall, lastCallOf, misfitInTime, type Plan } from '@linepulse/timetable';
 import type { PlannedPlace } from '../state.ts';
 import { type Foot, segmentAt } from './polyline.ts';
 import { type Route, routeOf } from './route.ts';

@@ -1,5 +1,5 @@
 import { MINUTE, partitionOf, shardRecordKey, type TripInstance, type Vehicle } from '@linepulse/model';
-import { planOf, stationOf } from '../plan.ts';
+import { planOf, stationOf } from '@linepulse/timetable';
 import type { NotedCall, Progress } from '../state.ts';
 import type { Step } from '../step.ts';
 import { AlongPlan } from './along-plan.ts';

@@ -1,7 +1,6 @@
 import { at, getOrCreate, range } from '@linepulse/base';
 import { metresFrom } from '@linepulse/geo';
-import type { Pattern } from '@linepulse/timetable';
-import type { Plan } from '../plan.ts';
+import type { Pattern, Plan } from '@linepulse/timetable';
 import { type Foot, type Point, Polyline, segmentAt } from './polyline.ts';
 
 /** A shape that misses one of its stops by more than this is some other trip's. */

@@ -1,12 +1,15 @@
 import { at, getOrCreate } from '@linepulse/base';
 import { gtfsTime, serviceDayStart, type TripInstance } from '@linepulse/model';
-import type { PlannedTrip, Timetable } from '@linepulse/timetable';
+import type { PlannedTrip, Timetable } from './timetable.ts';
 
-export interface Surroundings {
+export interface Timetables {
   /** The network's timetables, the one in force first. */
   inUse: readonly Timetable[];
-  /** Holds every id that `timetablesNeeded` gave. */
+  /** Holds every one that a trip at hand names. */
   byId: ReadonlyMap<string, Timetable>;
+}
+
+export interface Surroundings extends Timetables {
   /** Dates the trips that neither a feed nor a timetable dates. */
   timeZone: string;
 }
@@ -46,7 +49,7 @@ function frequencyTripOf(timetable: Timetable, named: TripInstance): PlannedTrip
   return fitting.length === 1 ? fitting[0] : undefined;
 }
 
-function planByFrequency(trip: TripInstance, { inUse }: Surroundings): Plan | null {
+function planByFrequency(trip: TripInstance, { inUse }: Timetables): Plan | null {
   for (const timetable of inUse) {
     const planned = frequencyTripOf(timetable, trip);
     if (planned) return { timetable, planned, dayStart: null };
@@ -54,7 +57,7 @@ function planByFrequency(trip: TripInstance, { inUse }: Surroundings): Plan | nu
   return null;
 }
 
-export function planOf(trip: TripInstance, around: Surroundings): Plan | null {
+export function planOf(trip: TripInstance, around: Timetables): Plan | null {
   const { tripId, timetableId, serviceDate, added } = trip;
   if (added) return null;
   if (tripId === null) return planByFrequency(trip, around);
@@ -68,7 +71,7 @@ export function planOf(trip: TripInstance, around: Surroundings): Plan | null {
 
 export const lastCallOf = ({ planned }: Plan): number => planned.pattern.stops.length - 1;
 
-export const stationOf = (stop: string, { inUse }: Surroundings): string =>
+export const stationOf = (stop: string, { inUse }: Timetables): string =>
   inUse.find(({ stops }) => stops.has(stop))?.stops.get(stop)?.station ?? stop;
 
 /**
