@@ -278,7 +278,7 @@ describe('kinds of trip', () => {
   });
 
   it('takes a trip for extra on a day that the timetable does not run it', () => {
-    const seen = seenTrip(oneTrip, 't1', 'A 08:00', { serviceDate: '20400102' });
+    const seen = seenTrip(oneTrip, 't1', 'A 08:00', { serviceDate: '19990104' });
     expect(figuresOf(seen)).toMatchObject({ tripsExtra: 1, tripsPlanned: null, planned: null, onTimeShare: null });
   });
 
