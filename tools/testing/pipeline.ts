@@ -1,5 +1,15 @@
+import { Commit } from '@linepulse/engine';
 import type { Snapshot } from '@linepulse/model';
-import { appendToInbox, type InboxMessage, Offsets, outboxOf, type Runtime } from '@linepulse/pipeline';
+import {
+  appendToInbox,
+  Broker,
+  type FeedRef,
+  type InboxMessage,
+  OFFSET,
+  Offsets,
+  outboxOf,
+  type Runtime,
+} from '@linepulse/pipeline';
 import { expect } from 'vitest';
 
 /** For `expect.poll` and `vi.waitFor`: long enough for a machine under load. */
@@ -29,4 +39,15 @@ export async function untilDrained({ broker }: Runtime, network = 'city'): Promi
 export async function publish(runtime: Runtime, snapshot: Snapshot, feed?: string): Promise<void> {
   await sendSnapshot(runtime, snapshot, feed);
   await expect.poll(async () => (await Offsets.read(runtime.broker, 'city')).feedsWithWork, PATIENTLY).toEqual([]);
+}
+
+/** Appends to a feed's inbox an entry whose bytes no differ can read. */
+export async function damageInbox(broker: Broker, { network, feed }: FeedRef): Promise<void> {
+  const keys = broker.keys(network);
+  const [header, message] = [Buffer.from('{}'), Buffer.from('damaged')];
+  await new Commit()
+    .add('XADD', keys.inbox(feed), '*', 'header', header, 'message', message, 'blob', '')
+    .add('HINCRBY', keys.offsets, OFFSET.inboxEntries(feed), 1)
+    .add('HINCRBY', keys.offsets, OFFSET.waitingBytes('inbox'), header.length + message.length)
+    .run(broker.redis);
 }

@@ -1,10 +1,21 @@
 import type { Tables } from '@linepulse/base';
-import { Actor, type ActorStep, Commit, StoredState, type StreamEntry } from '@linepulse/engine';
+import {
+  Actor,
+  type ActorStep,
+  Commit,
+  Faults,
+  MAX_TRIES,
+  onInput,
+  StoredState,
+  type StreamEntry,
+} from '@linepulse/engine';
 import {
   consumeChanges,
   decodeChanges,
+  decodeIfSound,
   feedOrderOf,
   networkOf,
+  noteSetAside,
   OFFSET,
   Offsets,
   outputsOf,
@@ -15,6 +26,7 @@ import {
   type ShardStep,
   type StepContext,
   tablesOf,
+  withoutChanges,
   zoneOf,
 } from '@linepulse/pipeline';
 import { SHARD_STAGES } from '@linepulse/statistics';
@@ -79,7 +91,15 @@ export function createShard(runtime: Runtime, ref: ShardRef): ActorStep {
   const keys = broker.keys(network);
   const cursorField = OFFSET.shardCursor(shard);
   const outputFor = outputsOf(runtime, network);
-  const newActor = () => new Actor(broker.redis, { key: keys.offsets, field: cursorField }, storedShard(runtime, ref));
+  const newActor = () =>
+    new Actor(
+      broker.redis,
+      { key: keys.offsets, field: cursorField },
+      storedShard(runtime, ref),
+      (commit, fault, entryId) =>
+        noteSetAside(commit, runtime, { network, feed: null, step: 'journal', entryId }, fault),
+    );
+  const faults = new Faults();
   let held = { shardCount: 0, actor: newActor() };
 
   return async () => {
@@ -90,9 +110,16 @@ export function createShard(runtime: Runtime, ref: ShardRef): ActorStep {
     if (shardCount !== held.shardCount) held = { shardCount, actor: newActor() };
 
     const cursor = offsets.text(cursorField);
-    const entries = await readShardChanges(broker, ref, cursor);
-    const last = entries.at(-1);
-    if (!last) return 'idle';
+    const unread = await readShardChanges(broker, ref, cursor);
+    const [first] = unread;
+    if (!first) return 'idle';
+    // After a fault it takes one entry, so that only the entry at fault is set aside.
+    const faultCount = faults.of(first.id).length;
+    const entries = faultCount > 0 ? [first] : unread;
+    const last = entries.at(-1) ?? first;
+    const fault = faults.final(first.id);
+    // The header of an entry that is set aside keeps the shard's windows in step with the others', if it can be taken.
+    const taken = !fault ? entries : faultCount === MAX_TRIES ? [withoutChanges(first)] : [];
 
     const commit = new Commit().expect(keys.offsets, OFFSET.shardCount, String(shardCount));
     const output = outputFor(commit);
@@ -101,13 +128,18 @@ export function createShard(runtime: Runtime, ref: ShardRef): ActorStep {
       timeZone: zoneOf(inUse[0], networkOf(runtime, network)),
       feedOrder: feedOrderOf(runtime, network),
     };
-    const isCommitted = await held.actor.advance({ from: cursor, to: last.id }, commit, async (state) => {
-      await applyEntries(SHARD_STAGES, state, entries, { ...ref, ...context, inUse, runtime, output });
+    const advancing = held.actor.advance({ from: cursor, to: last.id }, commit, async (state) => {
+      const step = { ...ref, ...context, inUse, runtime, output };
+      if (taken.length > 0) await onInput(() => applyEntries(SHARD_STAGES, state, taken, step));
+      if (fault) {
+        const feed = decodeIfSound(withoutChanges(first))?.feed ?? null;
+        noteSetAside(commit, runtime, { network, feed, step: 'aggregate', entryId: first.id }, fault);
+      }
       consumeChanges(commit, keys, shard, entries);
       const note = { ...context, entryIds: entries.map(({ id }) => id), timetableIds: inUse.map(({ id }) => id) };
-      return { note, parts: entries.flatMap(({ values }) => values) };
+      return { note, parts: entries.flatMap(({ values }) => values), isLast: !!fault };
     });
-    if (!isCommitted) return 'more';
+    if (!(await advancing.catch((error) => faults.count(first.id, error)))) return 'more';
     await output.committed();
     // What has come since the step began has a job of its own.
     return entries.length < offsets.count(OFFSET.unreadEntries(shard)) ? 'more' : 'done';

@@ -1,17 +1,20 @@
 import { range } from '@linepulse/base';
 import { type Diff, type DiffOptions, diffEnd } from '@linepulse/diff';
-import { Actor, type ActorStep, Commit, release } from '@linepulse/engine';
+import { Actor, type ActorStep, Commit, Faults, onInput, release, type StepFault } from '@linepulse/engine';
 import { type FeedState, finishFormats, formatOf } from '@linepulse/formats';
 import {
   appendChanges,
   consumeInbox,
   countOutcomes,
+  decodeInboxEntry,
   type FeedRef,
   type InboxEntry,
   type InboxMessage,
+  noteSetAside,
   OFFSET,
   outputsOf,
-  peekInbox,
+  peekRawInbox,
+  type RawInboxEntry,
   type Runtime,
   storedDiffer,
   writeDifferStatus,
@@ -44,7 +47,9 @@ export function createDiffer(runtime: Runtime, ref: FeedRef): ActorStep {
     broker.redis,
     { key: keys.offsets, field: cursorField },
     storedDiffer(keys, feed, DIFFER_STAGES),
+    (commit, fault, entryId) => noteSetAside(commit, runtime, { ...ref, step: 'journal', entryId }, fault),
   );
+  const faults = new Faults();
 
   async function commitEntry(entry: InboxEntry, cursor: string | null, storedShards: string | null): Promise<void> {
     const { message, receivedAtMs, encoded, blob } = entry;
@@ -55,7 +60,7 @@ export function createDiffer(runtime: Runtime, ref: FeedRef): ActorStep {
     const output = outputFor(commit);
     const changeCounts = { snapshot: 0, update: 0, end: 0 };
 
-    const isCommitted = await actor.advance({ from: cursor, to: entry.id }, commit, async (state) => {
+    const take = (state: FeedState) => {
       const begun = DIFFER_STAGES.map((stage) => stage.begin(state, { feed, entry, published: state, output }));
       const diffs = diffMessage(state, message, { heartbeatSeconds, evictAfterPolls, shards });
       for (const end of begun) end(diffs);
@@ -79,8 +84,8 @@ export function createDiffer(runtime: Runtime, ref: FeedRef): ActorStep {
         share: message.type === 'end' ? 1 : formatOf(message).shareOfEntities,
         isLast: message.type === 'end',
       };
-    });
-    if (!isCommitted) return;
+    };
+    if (!(await actor.advance({ from: cursor, to: entry.id }, commit, (state) => onInput(() => take(state))))) return;
 
     await output.committed();
     const changeCount = changeCounts.snapshot + changeCounts.update + changeCounts.end;
@@ -92,13 +97,31 @@ export function createDiffer(runtime: Runtime, ref: FeedRef): ActorStep {
     );
   }
 
+  /** Moves the cursor past a message, and leaves the state as it was. */
+  async function setAside(raw: RawInboxEntry, cursor: string | null, fault: StepFault): Promise<void> {
+    const commit = new Commit();
+    await actor.advance({ from: cursor, to: raw.id }, commit, async () => {
+      consumeInbox(commit, keys, feed, raw);
+      noteSetAside(commit, runtime, { ...ref, step: 'diff', entryId: raw.id }, fault);
+      const blob = raw.blob ? { key: raw.blob, bytes: 0 } : undefined;
+      return { note: config.pipeline, parts: [], blob, isLast: true };
+    });
+  }
+
   return async () => {
     const fields = [cursorField, OFFSET.shardCount, OFFSET.nextShardCount];
     const [cursor = null, storedShards = null, isResharding] = await broker.redis.hmget(keys.offsets, ...fields);
-    const [entry] = isResharding ? [] : await peekInbox(broker, ref);
-    if (!entry) return 'idle';
-    await inSpan('diff', { ...ref, parent: entry.trace }, () => commitEntry(entry, cursor, storedShards));
-    release(entry.encoded);
+    const [raw] = isResharding ? [] : await peekRawInbox(broker, ref);
+    if (!raw) return 'idle';
+    const fault = faults.final(raw.id);
+    if (fault) await setAside(raw, cursor, fault);
+    else
+      await onInput(() => decodeInboxEntry(raw))
+        .then((entry) =>
+          inSpan('diff', { ...ref, parent: entry.trace }, () => commitEntry(entry, cursor, storedShards)),
+        )
+        .catch((error) => faults.count(raw.id, error));
+    release(raw.encoded);
     return 'more';
   };
 }

@@ -18,6 +18,7 @@ import {
 } from '@linepulse/model';
 import { fileDeadLetters } from './dead-letters.ts';
 import { RULES } from './fingerprints.ts';
+import { lastSnapshotToForget } from './missing-limit.ts';
 import { findLastPassages, PassageFinder } from './passages.ts';
 import { type DifferState, lastSnapshotNumber, type Tracked, type TrackedTables } from './state.ts';
 
@@ -118,9 +119,13 @@ export class Diff {
     isPresent = ({ listedIn }: Tracked<Entities[Type]>) => listedIn === this.#snapshotNumber,
   ): void {
     const records = this.#tracked[entity];
+    let liveCount = 0;
     for (const [key, known] of records) {
       if (known.missingSince === null) {
-        if (isPresent(known)) continue;
+        if (isPresent(known)) {
+          liveCount++;
+          continue;
+        }
         known.missingSince = this.#snapshotNumber;
         records.touch(key);
         this.#publish(entity, 'missing', known.value, null);
@@ -129,6 +134,14 @@ export class Diff {
       if (this.#snapshotNumber - known.missingSince + 1 < this.options.evictAfterPolls) continue;
       records.delete(key);
       this.#publish(entity, 'removed', known.value, null);
+    }
+    const forgetUpTo = lastSnapshotToForget(records, liveCount);
+    if (forgetUpTo === null) return;
+    this.state.counters.set('crowdedAt', this.time);
+    for (const [key, { missingSince, value }] of records) {
+      if (missingSince === null || missingSince > forgetUpTo) continue;
+      records.delete(key);
+      this.#publish(entity, 'removed', value, null);
     }
   }
 

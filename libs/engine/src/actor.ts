@@ -1,6 +1,7 @@
 import type { Tables } from '@linepulse/base';
 import type { Commit } from './commit.ts';
 import type { RedisClient } from './connection.ts';
+import type { StepFault } from './faults.ts';
 import { readTogether } from './read-together.ts';
 import type { JournalEntry, JournalSize, StoredState } from './stored-state.ts';
 
@@ -14,6 +15,7 @@ interface Copy<State> {
   cursor: string | null;
   state: State;
   journal: JournalSize;
+  skipped?: StepFault[];
 }
 
 /**
@@ -28,6 +30,8 @@ export class Actor<State extends Tables, Note> {
     private readonly redis: RedisClient,
     private readonly cursor: CursorPlace,
     private readonly stored: StoredState<State, Note>,
+    /** Told of a step of the journal that could not be repeated, with the commit that lets it go. */
+    private readonly onSkipped?: (commit: Commit, fault: StepFault, cursor: string) => void,
   ) {}
 
   /**
@@ -44,11 +48,12 @@ export class Actor<State extends Tables, Note> {
   ): Promise<boolean> {
     const { key, field } = this.cursor;
     const held = this.#copy?.cursor === from ? this.#copy : null;
-    const { cursor, state, journal } = held ?? (await this.#load());
+    const { cursor, state, journal, skipped = [] } = held ?? (await this.#load());
     // The copy is about to run ahead of Redis, and is only good again if the commit succeeds.
     this.#copy = null;
     if (cursor !== from) return false;
     const step = await change(state);
+    for (const fault of skipped) this.onSkipped?.(commit, fault, from ?? to);
     // Processes that take turns load the actor again and again, and would repeat a long journal each time.
     const journalAfter = this.stored.write(commit, state, step, journal, held !== null && !step.isLast);
     const isCommitted = await commit.expect(key, field, from).add('HSET', key, field, to).run(this.redis);

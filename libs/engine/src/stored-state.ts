@@ -2,6 +2,7 @@ import { setImmediate } from 'node:timers/promises';
 import { at, range, type Tables } from '@linepulse/base';
 import type { ChainableCommander } from 'ioredis';
 import type { Commit } from './commit.ts';
+import { Faults, onInput, type StepFault } from './faults.ts';
 import { sizeOf } from './streams.ts';
 
 /** What it takes to repeat one step: a note that survives JSON, and bytes that the step had at hand anyway. */
@@ -63,21 +64,40 @@ export class StoredState<State extends Tables, Note> {
     for (const key of this.keys.slice(1)) reads.hgetall(key);
   }
 
-  /** @param replies those to `read` */
-  async restore(replies: unknown[]): Promise<{ state: State; journal: JournalSize }> {
+  /**
+   * A step of the journal that keeps throwing is left out, and its fault is among the `skipped`.
+   *
+   * @param replies those to `read`
+   */
+  async restore(
+    replies: unknown[],
+    faults = new Faults(),
+    skipped = new Map<number, StepFault>(),
+  ): Promise<{ state: State; journal: JournalSize; skipped: StepFault[] }> {
     const [blobs, entries, ...hashes] = replies as [(Buffer | null)[], Buffer[], ...StoredTable[]];
     const state = restoreTables(this.newState(), hashes);
     // The other tables are up to date already, so the steps are repeated on blank ones.
     const redone = this.newState();
     for (const table of this.journal.covers) redone[table] = state[table];
     for (const [step, bytes] of entries.entries()) {
-      const { note, parts } = decodeEntry<Note>(bytes);
-      await this.journal.redo(redone, { note, parts: parts.concat(blobs[step] ?? []) });
+      if (skipped.has(step)) continue;
+      try {
+        await onInput(() => {
+          const { note, parts } = decodeEntry<Note>(bytes);
+          return this.journal.redo(redone, { note, parts: parts.concat(blobs[step] ?? []) });
+        });
+      } catch (error) {
+        faults.count(String(step), error);
+        const fault = faults.final(String(step));
+        // It may have changed half of what it meant to, so the tables are made afresh.
+        return this.restore(replies, faults, fault ? skipped.set(step, fault) : skipped);
+      }
       // A national feed's journal takes half a second, and other work should not wait for all of it.
       await setImmediate();
     }
     return {
       state,
+      skipped: [...skipped.values()],
       journal: { steps: entries.length, bytes: sizeOf([...entries, ...blobs.filter((blob) => !!blob)]) },
     };
   }

@@ -33,9 +33,10 @@ export function appendChanges(commit: Commit, keys: NetworkKeys, header: EntryHe
   for (const shard of batches.keys()) commit.add('HINCRBY', keys.offsets, OFFSET.unreadEntries(shard), 1);
 }
 
-/** The next few entries after a cursor, whole. */
+/** The next few entries after a cursor, whole. Of a damaged one, which the shards report, it gives what can be read. */
 export async function readChanges(broker: Broker, network: string, after: string | null): Promise<ChangeEntry[]> {
-  return (await readStream(broker.redis, broker.keys(network).changes, after)).map(decodeChanges);
+  const entries = await readStream(broker.redis, broker.keys(network).changes, after);
+  return entries.flatMap((entry) => decodeIfSound(entry) ?? decodeIfSound(withoutChanges(entry)) ?? []);
 }
 
 /** One shard's part of the next few entries after a cursor, each a header and a batch for `decodeChanges`. */
@@ -53,4 +54,15 @@ export function consumeChanges(commit: Commit, keys: NetworkKeys, shard: number,
 
 export function decodeChanges({ id, values }: StreamEntry): ChangeEntry {
   return { id, ...headerCodec.decode(at(values, 0)), ...unpackBatches(values.slice(1).map(batchCodec.decode)) };
+}
+
+/** The header alone, which still tells that a snapshot came. */
+export const withoutChanges = ({ id, values }: StreamEntry): StreamEntry => ({ id, values: values.slice(0, 1) });
+
+export function decodeIfSound(entry: StreamEntry): ChangeEntry | null {
+  try {
+    return decodeChanges(entry);
+  } catch {
+    return null;
+  }
 }

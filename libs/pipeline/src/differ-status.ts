@@ -1,8 +1,17 @@
 import type { DeadLetter, DifferState, OutcomeCounts, TableName } from '@linepulse/diff';
 import { type Commit, readTogether } from '@linepulse/engine';
-import { ENTITY_TYPES, type EntityType, OUTCOMES, type Outcome } from '@linepulse/model';
+import {
+  ENTITY_TYPES,
+  type EntityType,
+  type Finding,
+  MINUTE,
+  OUTCOMES,
+  type Outcome,
+  toSeconds,
+} from '@linepulse/model';
 import type { Broker } from './broker.ts';
 import type { FeedRef, NetworkKeys } from './keys.ts';
+import { readSetAside } from './set-aside.ts';
 
 export interface DifferStatus {
   outcomes: { entity: string; outcome: Outcome; count: number }[];
@@ -13,7 +22,18 @@ export interface DifferStatus {
   lagMs: number | null;
   /** The time of the last snapshot or batch that it took in. */
   time: number | null;
+  /** What only a comparison of snapshots can show. */
+  findings: Finding[];
 }
+
+const UNSTABLE_IDS: Finding = {
+  code: 'unstable-ids',
+  message:
+    'Most ids are new in each snapshot, so trips or vehicles cannot be followed. An id should last as long as its entity.',
+  count: 1,
+  example: null,
+};
+const FINDING_LASTS_SECONDS = 10 * MINUTE;
 
 const DEAD_LETTERS: TableName = 'deadLetters';
 
@@ -29,7 +49,17 @@ export function countOutcomes(commit: Commit, keys: NetworkKeys, feed: string, c
 export function writeDifferStatus(commit: Commit, keys: NetworkKeys, feed: string, state: DifferState, lagMs: number) {
   const time = state.counters.get('time');
   const sizes = ENTITY_TYPES.flatMap((entity) => [`${entity}:keys`, state[entity].size]);
-  commit.add('HSET', keys.differ(feed), 'lagMs', lagMs, ...sizes, ...(time === undefined ? [] : ['time', time]));
+  const isCrowded = (time ?? 0) - (state.counters.get('crowdedAt') ?? Number.NEGATIVE_INFINITY) < FINDING_LASTS_SECONDS;
+  commit.add(
+    'HSET',
+    keys.differ(feed),
+    'lagMs',
+    lagMs,
+    'crowded',
+    Number(isCrowded),
+    ...sizes,
+    ...(time === undefined ? [] : ['time', time]),
+  );
 }
 
 export async function readDifferStatus(broker: Broker, { network, feed }: FeedRef): Promise<DifferStatus> {
@@ -48,11 +78,17 @@ export async function readDifferStatus(broker: Broker, { network, feed }: FeedRe
     deadLetters,
     lagMs: numberAt('lagMs'),
     time: numberAt('time'),
+    findings: numberAt('crowded') ? [UNSTABLE_IDS] : [],
   };
 }
 
 /** Newest first. */
 export async function readDeadLetters(broker: Broker, { network, feed }: FeedRef): Promise<DeadLetter[]> {
   const letters = await broker.redis.hvals(broker.keys(network).differTable(feed, DEAD_LETTERS));
-  return letters.map((json): DeadLetter => JSON.parse(json)).sort((a, b) => b.time - a.time);
+  const messages = (await readSetAside(broker, network))
+    .filter((message) => (message.feed ?? feed) === feed)
+    .map(({ step, entryId, detail, atMs }): DeadLetter => {
+      return { entity: 'unknown', reason: `${step}-failed`, id: entryId, detail, time: toSeconds(atMs) };
+    });
+  return [...letters.map((json): DeadLetter => JSON.parse(json)), ...messages].sort((a, b) => b.time - a.time);
 }

@@ -1,4 +1,3 @@
-import { at } from '@linepulse/base';
 import { inCells, plainJson } from '@linepulse/codecs';
 import { Commit, entryOf, sizeOf, unwrap, wrap } from '@linepulse/engine';
 import { type FeedMessage, MESSAGE_FIELDS } from '@linepulse/formats';
@@ -54,22 +53,39 @@ export async function appendToInbox(
   return true;
 }
 
+/** An entry as it lies in Redis, which may be damaged. */
+export type RawInboxEntry = Pick<InboxEntry, 'id' | 'bytes' | 'encoded' | 'blob'> & { header: Buffer };
+
+export const decodeInboxEntry = ({ header, ...raw }: RawInboxEntry): InboxEntry => ({
+  ...raw,
+  ...headerCodec.decode(header),
+  message: messageCodec.decode(raw.encoded),
+});
+
 /** The oldest messages that the differ has not committed. */
-export async function peekInbox(broker: Broker, { network, feed }: FeedRef, maxEntries = 1): Promise<InboxEntry[]> {
-  const entries: InboxEntry[] = [];
+export const peekInbox = async (broker: Broker, ref: FeedRef, maxEntries = 1): Promise<InboxEntry[]> =>
+  (await peekRawInbox(broker, ref, maxEntries)).map(decodeInboxEntry);
+
+export async function peekRawInbox(broker: Broker, { network, feed }: FeedRef, maxEntries = 1) {
+  const entries: RawInboxEntry[] = [];
   const first = await broker.redis.xrangeBuffer(broker.keys(network).inbox(feed), '-', '+', 'COUNT', maxEntries);
   for (const { id, values } of first.map(entryOf)) {
-    const [header, blob] = [at(values, 0), String(values[2])];
-    const encoded = await unwrap(broker.redis, at(values, 1), blob);
-    if (!encoded) break;
-    const message = messageCodec.decode(encoded);
-    entries.push({ id, bytes: sizeOf([header, encoded]), ...headerCodec.decode(header), message, encoded, blob });
+    const [header = Buffer.alloc(0), inline = Buffer.alloc(0)] = values;
+    const blob = String(values[2] ?? '');
+    // A blob that is gone reads as damaged. If another differ took it, the cursor has moved, and no commit will hold.
+    const encoded = (await unwrap(broker.redis, inline, blob)) ?? Buffer.alloc(0);
+    entries.push({ id, bytes: sizeOf([header, encoded]), header, encoded, blob });
   }
   return entries;
 }
 
 /** The entry's blob is left for the caller, to keep or discard. */
-export function consumeInbox(commit: Commit, keys: NetworkKeys, feed: string, entry: InboxEntry): void {
+export function consumeInbox(
+  commit: Commit,
+  keys: NetworkKeys,
+  feed: string,
+  entry: Pick<InboxEntry, 'id' | 'bytes'>,
+): void {
   commit.expectEntry(keys.inbox(feed), entry.id).add('XDEL', keys.inbox(feed), entry.id);
   countInbox(commit, keys, feed, -1, -entry.bytes);
 }

@@ -18,8 +18,10 @@ export {
   type ChangeEntry,
   consumeChanges,
   decodeChanges,
+  decodeIfSound,
   readChanges,
   readShardChanges,
+  withoutChanges,
 } from './change-stream.ts';
 export { csvOf } from './csv.ts';
 export { storedDiffer } from './differ-state.ts';
@@ -31,12 +33,22 @@ export {
   writeDifferStatus,
 } from './differ-status.ts';
 export { absentServices, isRedisConnected, succeedsSoon } from './health.ts';
-export { appendToInbox, consumeInbox, type InboxEntry, type InboxMessage, peekInbox } from './inbox.ts';
+export {
+  appendToInbox,
+  consumeInbox,
+  decodeInboxEntry,
+  type InboxEntry,
+  type InboxMessage,
+  peekInbox,
+  peekRawInbox,
+  type RawInboxEntry,
+} from './inbox.ts';
 export type { FeedRef, NetworkKeys, ShardRef } from './keys.ts';
 export { isNewestConfig, knownNetworks } from './membership.ts';
 export { isBacklogged, OFFSET, Offsets, STAGES } from './offsets.ts';
 export { type Output, outboxOf, outputsOf } from './output.ts';
 export { feedOrderOf, networkOf, openRuntime, type Role, type Runtime, type RuntimeOptions } from './runtime.ts';
+export { noteSetAside, readSetAside } from './set-aside.ts';
 export { countPoll, readSourceStatus, redactReview, type SourceStatus, writeSourceStatus } from './source-status.ts';
 export {
   type Backlog,

@@ -1,5 +1,6 @@
 import { compareEntryIds } from '@linepulse/engine';
 import type { Broker } from './broker.ts';
+import { readStorageFact } from './storage-status.ts';
 
 export const STAGES = ['inbox', 'changes', 'rows'] as const;
 export type Stage = (typeof STAGES)[number];
@@ -70,8 +71,11 @@ export class Offsets {
   }
 }
 
-/** Whether a network's sources should pause. */
+/** Whether a network's sources should pause: for the workers behind them, or for room on the disk. */
 export async function isBacklogged(broker: Broker, network: string): Promise<boolean> {
-  const bytes = await broker.redis.hmget(broker.keys(network).offsets, ...STAGES.map(OFFSET.waitingBytes));
-  return bytes.reduce((sum, stage) => sum + Number(stage), 0) >= MAX_BACKLOG_BYTES;
+  const [bytes, diskPause] = await Promise.all([
+    broker.redis.hmget(broker.keys(network).offsets, ...STAGES.map(OFFSET.waitingBytes)),
+    readStorageFact(broker, 'diskPause'),
+  ]);
+  return diskPause !== null || bytes.reduce((sum, stage) => sum + Number(stage), 0) >= MAX_BACKLOG_BYTES;
 }

@@ -1,3 +1,4 @@
+import { ExplainedError, messageOf } from '@linepulse/base';
 import type { Config } from '@linepulse/config';
 import { type Clock, MINUTE } from '@linepulse/model';
 import { addRelease, type Database, loadReleases, loadTimetable, storeTimetable } from '@linepulse/store';
@@ -17,7 +18,7 @@ import { readTimetableChecks, type TimetableCheck, type TimetableProgress } from
 const DROP_UNUSED_AFTER_MS = 10 * MINUTE * 1000;
 const MAX_LOADED_PER_NETWORK = 6;
 
-class MissingTimetable extends Error {}
+class MissingTimetable extends ExplainedError {}
 
 export interface TimetableStatus {
   /** `failed` is about the last check: `inForce` says whether an older timetable still serves. */
@@ -137,7 +138,12 @@ export class Timetables {
 
   async #load(id: string): Promise<Timetable> {
     const inUse = [...this.#lastInUse.values()].flat().find((timetable) => timetable.id === id);
-    return inUse ?? timetableIn(this.runtime.db, id);
+    // Explained, so that no step takes a database that is away for a fault of its input.
+    const explain = (error: unknown) =>
+      Promise.reject(
+        error instanceof ExplainedError ? error : new ExplainedError('timetable-unavailable', messageOf(error)),
+      );
+    return inUse ?? timetableIn(this.runtime.db, id).catch(explain);
   }
 
   /** A network that only another process's config knows may have one. */
@@ -152,7 +158,7 @@ export class Timetables {
 
 export async function timetableIn(db: Database, id: string): Promise<Timetable> {
   const bytes = await loadTimetable(db, id);
-  if (!bytes) throw new MissingTimetable(`Timetable ${id} is not in the database`);
+  if (!bytes) throw new MissingTimetable('timetable-missing', `Timetable ${id} is not in the database`);
   return deserializeTimetable(bytes);
 }
 
