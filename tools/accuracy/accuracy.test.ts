@@ -1,11 +1,12 @@
 import { MINUTE } from '@linepulse/model';
 import { expect, it } from 'vitest';
-import { measure, SOURCES, trialOf } from './simulated.ts';
+import { scoreOf } from './score.ts';
+import { measure, SOURCES, TIDY, trialOf } from './simulated.ts';
 
 const seed = Number(process.env.SEED ?? 1);
 // The clocks go forward at 01:00, under trips that began the evening before.
 const trial = await trialOf(
-  { seed, lines: 5, quietNights: false },
+  { ...TIDY, seed, lines: 5, quietNights: false },
   Date.parse('2026-03-29T00:45:00Z') / 1000,
   30 * MINUTE,
 );
@@ -14,7 +15,8 @@ const trial = await trialOf(
 const alone = Object.entries(SOURCES).filter(([name]) => !name.includes(' and '));
 
 it.each(alone)(`finds the true visits from %s (SEED=${seed})`, (_name, source) => {
-  const { served, found, close, invented, onTimeError } = measure(trial, source);
+  const { pairs, invented } = measure(trial, source);
+  const { served, found, close, onTimeError } = scoreOf(pairs);
   expect(served).toBeGreaterThan(300);
   expect(found).toBeGreaterThanOrEqual(95);
   expect(close).toBeGreaterThanOrEqual(95);

@@ -1,77 +1,96 @@
-import { MINUTE } from '@linepulse/model';
-import type { TrueVisit } from '@linepulse/simulator';
+import type { MessKind, TrueVisit } from '@linepulse/simulator';
 import type { Visit } from '@linepulse/statistics/visits';
+import { isOnTime, shareOf } from './figures.ts';
 
 export const CLOSE_SECONDS = 20;
+const CLOSE_FIRST_SECONDS = 30;
+const FIRST_SEQUENCE = 10;
 
-/** Shares are in per cent. */
-export interface Score {
-  /** Stops really served. */
-  served: number;
-  found: number;
-  /** Of those found, how many have every time that they give within 20 s of the truth. */
-  close: number;
+/** A stop really served, and the visit found for it. */
+export interface Pair {
+  truth: TrueVisit;
+  seen: Visit | undefined;
+}
+
+export interface Comparison {
+  pairs: Pair[];
   /** Visits at stops that the vehicle never came to, or had yet to, and second visits at one call. */
-  invented: Visit[];
+  invented: { seen: Visit; truth: TrueVisit | undefined }[];
   /** Visits at stops that the vehicle drove past as skipped, which only a trip update can tell. */
   atSkippedStops: number;
-  /** The observed on-time share less the true one, in points. */
-  onTimeError: number;
 }
 
-/** HFP names a run of a frequency trip by its line and start, with no trip id. */
-const nameOf = ({ tripId, line, direction, serviceDate, startTime, sequence }: Visit | TrueVisit): string =>
-  [startTime === null ? tripId : [line, direction, startTime], serviceDate, sequence].join(' ');
+export const has = (truth: TrueVisit | undefined, kind: MessKind): boolean => truth?.mess?.includes(kind) ?? false;
 
-const percent = (part: unknown[], whole: unknown[]): number => (100 * part.length) / whole.length;
-
-const isClose = (seen: number | null, real: number | null): boolean =>
-  seen === null || (real !== null && Math.abs(seen - real) <= CLOSE_SECONDS);
-
-function isOnTime(truth: TrueVisit, { actualArrival, actualDeparture }: Visit | TrueVisit): boolean {
-  if (truth.isLast) return (actualArrival ?? 0) - truth.plannedArrival <= 5 * MINUTE;
-  const delay = (actualDeparture ?? actualArrival ?? 0) - truth.plannedDeparture;
-  return delay >= -MINUTE && delay <= 5 * MINUTE;
-}
+const byTripId = ({ tripId, serviceDate, sequence }: Visit | TrueVisit) => `${tripId} ${serviceDate} ${sequence}`;
+/** The runs of a frequency trip share its id, and HFP names them with none. */
+const byStart = ({ line, direction, startTime, serviceDate, sequence }: Visit | TrueVisit) =>
+  `${line} ${direction} ${startTime} ${serviceDate} ${sequence}`;
 
 /**
- * @param expected what happened well inside the span observed
- * @param possible what happened at any time that a visit could be told of
+ * @param truths what happened at any time that a visit could be told of, and somewhat later
+ * @param span a stop served within it is expected
+ * @param endsAt no stop reached after this can have been seen
  */
-export function score(visits: Visit[], expected: TrueVisit[], possible: TrueVisit[]): Score {
-  const isServed = ({ outcome }: TrueVisit) => outcome === 'served';
-  const made = visits.filter(({ skipped }) => !skipped);
-  const byName = new Map(made.map((visit) => [nameOf(visit), visit]));
-  const real = new Set(possible.filter(({ outcome }) => outcome !== 'cancelled').map(nameOf));
-  const skipped = new Set(possible.filter(({ outcome }) => outcome === 'skipped').map(nameOf));
-  const served = expected.filter(isServed);
-  const pairs = served.flatMap((truth) => {
-    const seen = byName.get(nameOf(truth));
-    return seen ? { truth, seen } : [];
+export function compare(visits: Visit[], truths: TrueVisit[], span: [number, number], endsAt: number): Comparison {
+  const byName = new Map(truths.map((truth) => [truth.startTime === null ? byTripId(truth) : byStart(truth), truth]));
+  const found = new Map<TrueVisit, Visit>();
+  const invented: Comparison['invented'] = [];
+  for (const seen of visits) {
+    const truth = byName.get(byTripId(seen)) ?? byName.get(byStart(seen));
+    // An arrival just after the end may be timed just before it.
+    const isReached = (truth?.actualArrival ?? truth?.actualDeparture ?? endsAt) < endsAt + CLOSE_SECONDS;
+    const isPassed = truth?.outcome === 'served' || truth?.outcome === 'skipped';
+    if (truth && isPassed && isReached && !found.has(truth)) found.set(truth, seen);
+    else invented.push({ seen, truth });
+  }
+  const expected = truths.filter((truth) => {
+    const time = truth.actualDeparture ?? truth.actualArrival;
+    return time !== null && time >= span[0] && time < span[1];
   });
-  const close = pairs.filter(
-    ({ truth, seen }) =>
-      isClose(seen.actualArrival, truth.actualArrival) && isClose(seen.actualDeparture, truth.actualDeparture),
-  );
-  const isJudged = (truth: TrueVisit) => truth.isTimepoint && truth.startTime === null;
-  const [judged, judgedPairs] = [served.filter(isJudged), pairs.filter(({ truth }) => isJudged(truth))];
-  const trueShare = percent(
-    judged.filter((truth) => isOnTime(truth, truth)),
-    judged,
-  );
-  const seenShare = percent(
-    judgedPairs.filter(({ truth, seen }) => isOnTime(truth, seen)),
-    judgedPairs,
-  );
   return {
-    served: served.length,
-    found: percent(pairs, served),
-    close: percent(close, pairs),
-    invented: made.filter((visit) => !real.has(nameOf(visit)) || byName.get(nameOf(visit)) !== visit),
-    atSkippedStops: made.filter((visit) => skipped.has(nameOf(visit))).length,
-    onTimeError: seenShare - trueShare,
+    pairs: expected.map((truth) => ({ truth, seen: found.get(truth) })),
+    invented,
+    atSkippedStops: [...found.keys()].filter(({ outcome }) => outcome === 'skipped').length,
   };
 }
 
-export const meetsTargets = ({ found, close, invented, onTimeError }: Score): boolean =>
-  found >= 95 && close >= 95 && invented.length === 0 && Math.abs(onTimeError) <= 1;
+const errorOf = (seen: number | null, real: number | null): number =>
+  seen === null ? 0 : Math.abs(seen - (real ?? Number.POSITIVE_INFINITY));
+
+/** The larger error of the times that the visit gives. */
+export const worstErrorOf = (truth: TrueVisit, seen: Visit): number =>
+  Math.max(errorOf(seen.actualArrival, truth.actualArrival), errorOf(seen.actualDeparture, truth.actualDeparture));
+
+/** The error of the departure, or of the arrival where the visit has none. */
+export const decidingErrorOf = (truth: TrueVisit, seen: Visit): number =>
+  seen.actualDeparture === null
+    ? errorOf(seen.actualArrival, truth.actualArrival)
+    : errorOf(seen.actualDeparture, truth.actualDeparture);
+
+export const foundOf = (pairs: Pair[]) => pairs.flatMap(({ truth, seen }) => (seen ? { truth, seen } : []));
+
+function isPunctual(truth: TrueVisit, { actualArrival, actualDeparture }: Visit | TrueVisit): boolean {
+  if (truth.isLast) return isOnTime((actualArrival ?? 0) - truth.plannedArrival, true);
+  return isOnTime((actualDeparture ?? actualArrival ?? 0) - truth.plannedDeparture, false);
+}
+
+/** Shares are in per cent. */
+export function scoreOf(pairs: Pair[]) {
+  const judged = pairs.filter(({ truth }) => truth.isTimepoint || has(truth, 'noTimepoints'));
+  const trueOnTime = shareOf(judged, ({ truth }) => isPunctual(truth, truth));
+  return {
+    served: pairs.length,
+    found: shareOf(pairs, ({ seen }) => seen !== undefined),
+    /** Of those found, how many have every time that they give within 20 s of the truth. */
+    close: shareOf(foundOf(pairs), ({ truth, seen }) => worstErrorOf(truth, seen) <= CLOSE_SECONDS),
+    /** Of all first departures, found or not. */
+    closeFirst: shareOf(
+      pairs.filter(({ truth }) => truth.sequence === FIRST_SEQUENCE),
+      ({ truth, seen }) => !!seen?.actualDeparture && decidingErrorOf(truth, seen) <= CLOSE_FIRST_SECONDS,
+    ),
+    trueOnTime,
+    /** The observed share on time less the true one, in points. */
+    onTimeError: shareOf(foundOf(judged), ({ truth, seen }) => isPunctual(truth, seen)) - trueOnTime,
+  };
+}

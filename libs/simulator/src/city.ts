@@ -41,8 +41,8 @@ export function createCity(given: Partial<CityOptions> = {}): City {
   const options = withDefaults(given);
   const { seed, timeZone } = options;
   const network = buildNetwork(options);
-  const blocks = blocksOf(network.lines, options.quietNights);
-  const operations = new Operations(seed, timeZone, blocks);
+  const blocks = blocksOf(network.lines, options);
+  const operations = new Operations(options, blocks);
   const tables = (year: number) => timetableTables(network, blocks, timeZone, year);
   return {
     name: 'Port Alder',

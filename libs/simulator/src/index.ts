@@ -4,5 +4,6 @@
  */
 export { type City, createCity } from './city.ts';
 export type { HfpMessage } from './feeds/hfp.ts';
+export type { MessKind } from './mess.ts';
 export type { TrueVisit } from './operations/truth.ts';
 export { type CityOptions, sizedForTrips } from './options.ts';

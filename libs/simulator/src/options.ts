@@ -1,6 +1,7 @@
 import { InputError } from '@linepulse/base';
 import { HOUR, MINUTE } from '@linepulse/model';
 import { IANAZone } from 'luxon';
+import { type MessShares, REALISTIC_MESS } from './mess.ts';
 
 /** How the realtime feeds speak. None of these changes what really happens. */
 export interface FeedOptions {
@@ -12,6 +13,8 @@ export interface FeedOptions {
   lookAheadSeconds: number;
   /** The trips that start last are left out of a snapshot that would be larger. */
   maxTrips: number;
+  /** How often a vehicle reports its position. */
+  fixSeconds: number;
   /** The standard deviation of a position's error, along each axis. */
   gpsNoiseMetres: number;
   /** The share of minutes in which a vehicle sends no position. */
@@ -20,6 +23,21 @@ export interface FeedOptions {
   sendStopStatus: boolean;
   sendSpeed: boolean;
   sendOccupancy: boolean;
+}
+
+/** A line, or a stretch of it, that is slower than usual. Every condition given must hold. */
+export interface Slowdown {
+  /** The line's short name, such as `20`. */
+  line: string;
+  /** How much longer driving takes on an average day: 0.2 is a fifth. */
+  share: number;
+  /** The first service date, as `YYYYMMDD`. */
+  fromDate?: string;
+  /** Hours of the day, by the timetable. */
+  hours?: [from: number, until: number];
+  direction?: number;
+  /** The stops at the ends of the stretch, counted from 0 along the trip. */
+  stops?: [from: number, to: number];
 }
 
 export interface CityOptions extends FeedOptions {
@@ -32,6 +50,11 @@ export interface CityOptions extends FeedOptions {
   quietNights: boolean;
   /** Makes every line a bus line with exactly this many stops. */
   stopsPerTrip: number | null;
+  /** Switches on every kind of mess, at a realistic share. */
+  messy: boolean;
+  /** The share of lines, vehicles or trips with a kind of mess, whatever `messy` says. 0 switches it off. */
+  mess: MessShares;
+  slowdowns: Slowdown[];
 }
 
 const DEFAULT_VEHICLES_PER_LINE = 8;
@@ -41,6 +64,10 @@ const DEFAULTS: Omit<CityOptions, 'vehicles'> = {
   lines: 25,
   quietNights: true,
   stopsPerTrip: null,
+  messy: false,
+  mess: {},
+  slowdowns: [],
+  fixSeconds: 5,
   predictions: 'both',
   keepPassedStops: true,
   lookAheadSeconds: 15 * MINUTE,
@@ -61,6 +88,7 @@ export function withDefaults(given: Partial<CityOptions>): CityOptions {
   const options = { ...DEFAULTS, vehicles: DEFAULT_VEHICLES_PER_LINE * (given.lines ?? DEFAULTS.lines), ...given };
   checkCount('lines', options.lines, 1, 2_000);
   checkCount('vehicles', options.vehicles, 1, 20_000);
+  checkCount('fixSeconds', options.fixSeconds, 1, 600);
   if (options.stopsPerTrip !== null) checkCount('stopsPerTrip', options.stopsPerTrip, 2, 60);
   if (!IANAZone.isValidZone(options.timeZone)) {
     throw new InputError(
@@ -69,7 +97,7 @@ export function withDefaults(given: Partial<CityOptions>): CityOptions {
       'Give a name such as Europe/Paris.',
     );
   }
-  return options;
+  return { ...options, mess: { ...(options.messy && REALISTIC_MESS), ...options.mess } };
 }
 
 // The proportions of a national feed, in which most of the trips listed have not started yet.

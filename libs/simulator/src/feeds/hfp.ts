@@ -1,9 +1,11 @@
 import { at } from '@linepulse/base';
 import { DAY, gtfsTime, isoDate, isoTime, MINUTE } from '@linepulse/model';
 import type { Call } from '../operations/driving.ts';
-import { gpsFix, isReporting, loadAt, type Motion, motionAt } from '../operations/motion.ts';
+import { isReporting, loadAt, type Motion, motionAt } from '../operations/motion.ts';
 import type { Operations } from '../operations/operations.ts';
+import { gpsFix } from '../operations/receiver.ts';
 import { type Run, vehicleId, vehicleNumber } from '../operations/runs.ts';
+import { placeOf } from '../operations/wandering.ts';
 import type { FeedOptions } from '../options.ts';
 
 export interface HfpMessage {
@@ -14,7 +16,7 @@ export interface HfpMessage {
   payload: string;
 }
 
-type EventName = 'VP' | 'ARS' | 'PDE' | 'DEP';
+type EventName = 'VP' | 'ARS' | 'PDE' | 'DEP' | 'PAS';
 
 /** A run, with what all its messages share. */
 interface Journey {
@@ -40,6 +42,7 @@ function geohash(lat: number, lon: number): string {
 /** The events of the last stop reached that fall in this second. A skipped stop has none: `PAS` would be a visit. */
 function stopEvents({ calls }: Journey, call: Call, time: number): EventName[] {
   if (call.skipped) return [];
+  if (!call.stands) return time === call.arrival ? ['PAS'] : [];
   if (time === call.arrival && call !== calls[0]) return ['ARS'];
   return time === call.departure ? ['PDE', 'DEP'] : [];
 }
@@ -52,7 +55,7 @@ function message(
   options: FeedOptions,
 ): HfpMessage {
   const { line, pattern, plannedStart } = run;
-  const { lat, lon, bearing } = gpsFix(run, motion, time, options);
+  const { lat, lon, bearing, speed } = gpsFix(run, placeOf(run, motion, time), time, options);
   const standingAt = call ?? (motion.isStopped ? motion.call : null);
   const dir = `${pattern.direction + 1}`;
   const delay = call && event === 'ARS' ? time - plannedStart - call.stop.arrival : motion.delay;
@@ -64,7 +67,7 @@ function message(
     veh: vehicleNumber(run, motion.reached),
     tst,
     tsi: time,
-    spd: options.sendSpeed ? motion.speed : null,
+    spd: options.sendSpeed ? speed : null,
     hdg: bearing,
     lat,
     long: lon,

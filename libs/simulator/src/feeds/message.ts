@@ -1,7 +1,6 @@
 import { gtfsTime } from '@linepulse/model';
 import bindings, { type transit_realtime } from 'gtfs-realtime-bindings';
-import { type Run, vehicleId, vehicleNumber } from '../operations/runs.ts';
-import { tripIdOf } from '../operations/schedule.ts';
+import { type Run, tripIdOfRun, vehicleId, vehicleNumber } from '../operations/runs.ts';
 
 export const realtime = bindings.transit_realtime;
 
@@ -11,15 +10,31 @@ export function encodeFeed(time: number, entity: transit_realtime.IFeedEntity[])
   return realtime.FeedMessage.encode({ header, entity }).finish();
 }
 
+const { SCHEDULED, CANCELED, DELETED, REPLACEMENT, NEW, DUPLICATED } = realtime.TripDescriptor.ScheduleRelationship;
+
+function relationshipOf({ cancelled, mess }: Run) {
+  if (cancelled) return mess.includes('deleted') ? DELETED : CANCELED;
+  if (mess.includes('added')) return NEW;
+  if (mess.includes('duplicated')) return DUPLICATED;
+  return mess.includes('replaced') ? REPLACEMENT : SCHEDULED;
+}
+
+export const entityIdOf = (run: Run): string => `${run.day.date}-${run.block.number}-${run.startSeconds}`;
+export const modificationsIdOf = (run: Run): string => `detour-${entityIdOf(run)}`;
+
 export function describeTrip(run: Run): transit_realtime.ITripDescriptor {
-  const { SCHEDULED, CANCELED } = realtime.TripDescriptor.ScheduleRelationship;
+  const [tripId, scheduleRelationship] = [tripIdOfRun(run), relationshipOf(run)];
+  const start = { startDate: run.day.date, startTime: gtfsTime(run.startSeconds) };
+  if (scheduleRelationship === SCHEDULED && run.mess.includes('modified')) {
+    return { modifiedTrip: { modificationsId: modificationsIdOf(run), affectedTripId: tripId, ...start } };
+  }
+  const isOutdated = scheduleRelationship === SCHEDULED && run.mess.includes('olderTripIds');
   return {
-    tripId: tripIdOf(run.line, run.day.service, run),
+    tripId: isOutdated ? `autumn-${tripId}` : tripId,
     routeId: run.line.id,
     directionId: run.pattern.direction,
-    startDate: run.day.date,
-    startTime: gtfsTime(run.startSeconds),
-    scheduleRelationship: run.cancelled ? CANCELED : SCHEDULED,
+    ...start,
+    scheduleRelationship,
   };
 }
 

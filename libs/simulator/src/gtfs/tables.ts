@@ -4,7 +4,7 @@ import { AGENCIES } from '../network/modes.ts';
 import type { Line, Network } from '../network/network.ts';
 import type { Station } from '../network/stations.ts';
 import { type Block, SERVICES } from '../operations/schedule.ts';
-import { frequencyRows, type Row, shapeIdOf, stopTimeRows, tripRows } from './trips.ts';
+import { frequencyRows, hasShape, type Row, shapeIdOf, stopTimeRows, tripRows } from './trips.ts';
 
 export interface Table {
   /** Such as `stops.txt`. */
@@ -24,7 +24,7 @@ function* stopRows(stations: Station[]): Generator<Row> {
 }
 
 function* shapeRows(lines: Line[]): Generator<Row> {
-  for (const line of lines) {
+  for (const line of lines.filter(hasShape)) {
     for (const pattern of line.patterns) {
       const { points, metres } = pattern.shape;
       const id = shapeIdOf(line, pattern);

@@ -6,7 +6,9 @@ import { type Block, SERVICES, tripIdOf, tripsOf } from '../operations/schedule.
 
 export type Row = (string | number)[];
 
-export const shapeIdOf = (line: Line, { direction }: Pattern): string => `${line.name}-${direction}`;
+export const hasShape = (line: Line): boolean => !line.mess.includes('noShape');
+export const shapeIdOf = (line: Line, { direction }: Pattern): string =>
+  hasShape(line) ? `${line.name}-${direction}` : '';
 
 /** Every trip of the timetable. A frequency-based line lists only its first round, as the template. */
 function* listedTrips(blocks: Block[]) {
@@ -35,10 +37,11 @@ export function* stopTimeRows(blocks: Block[]): Generator<Row> {
     while (times.length <= seconds) times.push(gtfsTime(times.length));
     return at(times, seconds);
   };
-  for (const { id, pattern, startSeconds } of listedTrips(blocks)) {
+  for (const { id, block, pattern, startSeconds } of listedTrips(blocks)) {
     for (const { arrival, departure, platform, sequence, metres, isTimepoint } of pattern.stops) {
       const [arrivalTime, departureTime] = [time(startSeconds + arrival), time(startSeconds + departure)];
-      yield [id, arrivalTime, departureTime, platform.id, sequence, Math.round(metres * 10) / 10, Number(isTimepoint)];
+      const travelled = hasShape(block.line) ? Math.round(metres * 10) / 10 : '';
+      yield [id, arrivalTime, departureTime, platform.id, sequence, travelled, Number(isTimepoint)];
     }
   }
 }

@@ -1,16 +1,18 @@
-import { at, type Random, range, seededRandom } from '@linepulse/base';
+import { at, InputError, type Random, range, seededRandom } from '@linepulse/base';
 import { MINUTE } from '@linepulse/model';
-import { between } from '../chance.ts';
+import { between, subseed } from '../chance.ts';
 import { createDistricts, type DistrictMap, drawDistricts } from '../geography/districts.ts';
 import { createLand } from '../geography/land.ts';
 import { stationNamer } from '../geography/names.ts';
 import { distance, type Point } from '../geography/plane.ts';
-import type { CityOptions } from '../options.ts';
+import { type Mess, messOfLine } from '../mess.ts';
+import type { CityOptions, Slowdown } from '../options.ts';
 import { extraBusLine, LINE_PLANS, type LinePlan } from './line-plans.ts';
 import { MODES, type Mode } from './modes.ts';
 import { buildPattern, type Pattern } from './patterns.ts';
 import { type Station, Stations } from './stations.ts';
 import { Streets } from './streets.ts';
+import { withWinding } from './windings.ts';
 
 export interface Line {
   id: string;
@@ -26,6 +28,8 @@ export interface Line {
   headwaySeconds: number;
   /** The share by which it always runs slower than the timetable allows; negative where the timetable is slack. */
   drag: number;
+  mess: Mess;
+  slowdowns: Slowdown[];
 }
 
 export interface Network {
@@ -65,7 +69,7 @@ function shareOutFleets(plans: LinePlan[], vehicles: number): number[] {
   });
 }
 
-function describeLine(plan: LinePlan, index: number, patterns: Pattern[], fleet: number, random: Random): Line {
+function describeLine(plan: LinePlan, index: number, patterns: Pattern[], fleet: number, random: Random) {
   const roundSeconds = patterns.reduce((sum, { durationSeconds }) => sum + durationSeconds + MIN_LAYOVER_SECONDS, 0);
   const ends = patterns.map(({ headsign }) => headsign).reverse();
   return {
@@ -82,7 +86,15 @@ function describeLine(plan: LinePlan, index: number, patterns: Pattern[], fleet:
   };
 }
 
-export function buildNetwork({ seed, lines: lineCount, vehicles, stopsPerTrip }: CityOptions): Network {
+function checkSlowdowns(slowdowns: Slowdown[], plans: LinePlan[]): void {
+  const names = plans.map(({ name }) => name);
+  const lost = slowdowns.find(({ line }) => !names.includes(line));
+  if (lost)
+    throw new InputError('bad-slowdown', `The city has no line ${lost.line}.`, `Give one of ${names.join(', ')}.`);
+}
+
+export function buildNetwork(options: CityOptions): Network {
+  const { seed, lines: lineCount, vehicles, stopsPerTrip, slowdowns } = options;
   const random = seededRandom(seed);
   const land = createLand(random, Math.max(1, Math.sqrt(lineCount / LINE_PLANS.length)));
   const districts = createDistricts(random, land);
@@ -91,17 +103,23 @@ export function buildNetwork({ seed, lines: lineCount, vehicles, stopsPerTrip }:
   const streets = new Streets(random, land);
 
   const plans = range(lineCount).map((index) => (stopsPerTrip === null && LINE_PLANS[index]) || extraBusLine(index));
+  checkSlowdowns(slowdowns, plans);
   const fleets = shareOutFleets(plans, vehicles);
   const lines = plans.map((plan, index) => {
-    const out =
+    const direct =
       plan.via.length > 0
         ? stopsOf(plan, streets)
         : streets.wander(stopsPerTrip ?? Math.round(between(random, 16, 28)));
+    const drawn = messOfLine(options.mess, seed, index);
+    const mayWind = plan.mode.followsStreets && stopsPerTrip === null;
+    const out = mayWind ? withWinding(direct, drawn, subseed(seed, index), land) : direct;
+    const mess = drawn.filter((kind) => out !== direct || (kind !== 'spur' && kind !== 'selfCrossing'));
     const isLoop = distance(at(out, 0), at(out, out.length - 1)) === 0;
     const patterns = (isLoop ? [out] : [out, out.toReversed()]).map((crossings, direction) =>
-      buildPattern(crossings, direction, plan.mode, { land, stations }),
+      buildPattern(crossings, direction, plan.mode, { land, stations }, !mess.includes('noTimepoints')),
     );
-    return describeLine(plan, index, patterns, at(fleets, index), random);
+    const line = describeLine(plan, index, patterns, at(fleets, index), random);
+    return { ...line, mess, slowdowns: slowdowns.filter((slowdown) => slowdown.line === plan.name) };
   });
   return { lines, stations: stations.all(), districts: districtMap };
 }

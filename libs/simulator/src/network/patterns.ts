@@ -53,6 +53,7 @@ export function buildPattern(
   direction: number,
   mode: Mode,
   { land, stations }: { land: Land; stations: Stations },
+  hasTimepoints: boolean,
 ): Pattern {
   const { shape, stopMetres } = layOut(crossings, mode, land);
   const last = crossings.length - 1;
@@ -62,7 +63,7 @@ export function buildPattern(
     const speed = mode.speed * (1 - 0.45 * mode.exposure * platform.station.district.congestion);
     const arrival = index === 0 ? 0 : departure + Math.round((metres - at(stopMetres, index - 1)) / speed);
     departure = index === 0 || index === last ? arrival : arrival + mode.dwellSeconds;
-    const isTimepoint = !mode.followsStreets || index % STOPS_PER_TIMEPOINT === 0 || index === last;
+    const isTimepoint = hasTimepoints && (!mode.followsStreets || index % STOPS_PER_TIMEPOINT === 0 || index === last);
     return { platform, sequence: 10 * (index + 1), metres, arrival, departure, isTimepoint };
   });
   return { direction, headsign: at(stops, last).platform.station.name, shape, stops, durationSeconds: departure };

@@ -20,7 +20,11 @@ export function measure(points: Point[]): Shape {
   return { points, metres };
 }
 
-/** The place at a distance along a shape, and the heading there in degrees clockwise from north. */
+/** In degrees clockwise from north. */
+export const bearingOf = (from: Point, to: Point): number =>
+  Math.round((Math.atan2(to[0] - from[0], to[1] - from[1]) * 180) / Math.PI + 360) % 360;
+
+/** The place at a distance along a shape, and the heading there. */
 export function along({ points, metres }: Shape, travelled: number): { point: Point; bearing: number } {
   let [low, high] = [0, points.length - 1];
   while (high - low > 1) {
@@ -31,7 +35,7 @@ export function along({ points, metres }: Shape, travelled: number): { point: Po
   const [from, to] = [at(points, low), at(points, high)];
   return {
     point: towards(from, to, (travelled - at(metres, low)) / (at(metres, high) - at(metres, low))),
-    bearing: Math.round((Math.atan2(to[0] - from[0], to[1] - from[1]) * 180) / Math.PI + 360) % 360,
+    bearing: bearingOf(from, to),
   };
 }
 

@@ -1,9 +1,12 @@
 import { at, seededRandom } from '@linepulse/base';
 import { DAY, HOUR, MINUTE } from '@linepulse/model';
 import { bell, between } from '../chance.ts';
+import type { Mess } from '../mess.ts';
 import type { Line } from '../network/network.ts';
 import type { PatternStop } from '../network/patterns.ts';
-import type { PlannedTrip } from './schedule.ts';
+import type { PlannedTrip, ServiceDay } from './schedule.ts';
+import { type Halt, hindranceAt } from './traffic.ts';
+import { detourOf } from './wandering.ts';
 
 /** What really happened at one stop. Times are instants; a skipped stop is passed at both. */
 export interface Call {
@@ -11,11 +14,20 @@ export interface Call {
   arrival: number;
   departure: number;
   skipped: boolean;
+  /** Skipped, on a detour. */
+  missed: boolean;
+  /** False where it is skipped, and where it is served but nobody gets on or off. */
+  stands: boolean;
+  /** On the way here. */
+  halts: Halt[];
 }
 
 export interface Conditions extends PlannedTrip {
   seed: number;
   line: Line;
+  day: ServiceDay;
+  /** Its line's, its vehicle's and its own. */
+  mess: Mess;
   plannedStart: number;
   /** When it really left. */
   start: number;
@@ -25,6 +37,7 @@ export interface Conditions extends PlannedTrip {
 
 const SKIPPED_SHARE = 0.004;
 const IMPATIENT_SHARE = 0.3;
+const DETOUR_PACE = 1.5;
 const MAX_CROWDING_SECONDS = 12 * MINUTE;
 
 function traffic(secondsOfDay: number): number {
@@ -33,7 +46,9 @@ function traffic(secondsOfDay: number): number {
 }
 
 /** Drives one trip from stop to stop. The same conditions give the same calls. */
-export function drive({ seed, line, pattern, startSeconds, plannedStart, start, rush }: Conditions): Call[] {
+export function drive(conditions: Conditions): Call[] {
+  const { seed, line, pattern, startSeconds, plannedStart, start, rush } = conditions;
+  const detour = detourOf(conditions);
   const random = seededRandom(seed);
   const { stops } = pattern;
   const { exposure, dwellSeconds } = line.mode;
@@ -44,20 +59,30 @@ export function drive({ seed, line, pattern, startSeconds, plannedStart, start, 
   const isCrowded = random() < exposure * (0.03 + 0.08 * busyness);
   const crowdingSeconds = isCrowded ? Math.min(0.9 * line.headwaySeconds, MAX_CROWDING_SECONDS) / stops.length : 0;
 
-  const calls: Call[] = [{ stop: at(stops, 0), arrival: start, departure: start, skipped: false }];
+  const calls: Call[] = [
+    { stop: at(stops, 0), arrival: start, departure: start, skipped: false, missed: false, stands: true, halts: [] },
+  ];
   for (let index = 1; index < stops.length; index++) {
     const [previous, stop] = [at(calls, index - 1), at(stops, index)];
     const delay = previous.departure - plannedStart - previous.stop.departure;
     const hurry = isCrowded ? 0 : Math.min(0.2, Math.max(0, delay) / (60 * MINUTE));
     const jam = exposure * busyness * (0.05 + 0.3 * stop.platform.station.district.congestion);
     const pace = Math.max(0.7, basePace + jam - hurry + (0.03 + 0.1 * exposure) * bell(random));
-    const arrival = previous.departure + Math.round(pace * (stop.arrival - previous.stop.departure));
+    const { driving, dwelling, halts, isNobodyWaiting } = hindranceAt(conditions, index, previous.stop, stop);
+    const isDiverted = detour !== null && index > detour.leaves && index <= detour.rejoins;
+    const moving = Math.round(
+      pace * driving * (isDiverted ? DETOUR_PACE : 1) * (stop.arrival - previous.stop.departure),
+    );
+    const arrival = halts.reduce((time, { seconds }) => time + seconds, previous.departure + moving);
 
     const isLast = index === stops.length - 1;
-    const skipped = !isLast && line.mode.followsStreets && random() < SKIPPED_SHARE;
-    const ready = arrival + Math.round(dwellSeconds * between(random, 0.6, 1.4 + 0.3 * busyness) + crowdingSeconds);
+    const missed = isDiverted && index < detour.rejoins;
+    const skipped = (!isLast && line.mode.followsStreets && random() < SKIPPED_SHARE) || missed;
+    const dwell = dwelling * dwellSeconds * between(random, 0.6, 1.4 + 0.3 * busyness) + crowdingSeconds;
+    const ready = arrival + (isNobodyWaiting ? 0 : Math.round(dwell));
     const earliest = waitsForTimetable && stop.isTimepoint ? plannedStart + stop.departure : ready;
-    calls.push({ stop, arrival, departure: isLast || skipped ? arrival : Math.max(ready, earliest), skipped });
+    const departure = isLast || skipped ? arrival : Math.max(ready, earliest);
+    calls.push({ stop, arrival, departure, skipped, missed, stands: isLast || departure > arrival, halts });
   }
   return calls;
 }

@@ -1,10 +1,9 @@
 import { at, seededRandom } from '@linepulse/base';
-import { bell, subseed } from '../chance.ts';
-import { toLonLat } from '../geography/plane.ts';
-import { along } from '../network/shape.ts';
+import { subseed } from '../chance.ts';
 import type { FeedOptions } from '../options.ts';
 import type { Call } from './driving.ts';
 import type { Run } from './runs.ts';
+import { creptMetres } from './wandering.ts';
 
 export interface Motion {
   /** The index of the last stop reached. */
@@ -30,37 +29,48 @@ function progress(elapsed: number, rampUp: number, rampDown: number): { covered:
   return { covered: top * (elapsed - rampUp / 2), pace: top };
 }
 
+/** The share of the way between two calls that is behind, and the share covered in a second. */
+function wayAt(from: Call, to: Call, time: number): { covered: number; rate: number } {
+  const moving = to.halts.reduce((left, { seconds }) => left - seconds, to.arrival - from.departure);
+  let [since, behind] = [from.departure, 0];
+  for (const { share, seconds } of [...to.halts, { share: 1, seconds: Number.POSITIVE_INFINITY }]) {
+    const duration = (share - behind) * moving;
+    if (time < since + duration) {
+      const [rampUp, rampDown] = [behind > 0 || from.stands ? RAMP : 0, share < 1 || to.stands ? RAMP : 0];
+      const { covered, pace } = progress((time - since) / duration, rampUp, rampDown);
+      return { covered: behind + covered * (share - behind), rate: pace / moving };
+    }
+    [since, behind] = [since + duration + seconds, share];
+    if (time < since) break;
+  }
+  return { covered: behind, rate: 0 };
+}
+
 /** Where a run's vehicle really is, at any time from sign-on to sign-off. */
-export function motionAt({ plannedStart }: Run, calls: Call[], time: number): Motion {
+export function motionAt(run: Run, calls: Call[], time: number): Motion {
+  const { plannedStart } = run;
   const reached = Math.max(
     0,
     calls.findLastIndex(({ arrival }) => arrival <= time),
   );
   const [from, to] = [at(calls, reached), calls[reached + 1]];
   const leavingDelay = from.departure - plannedStart - from.stop.departure;
+  const metres = from.stop.metres + (reached === 0 ? creptMetres(run, time) : 0);
   if (!to || time < from.departure) {
     const delay = reached === 0 ? Math.max(0, time - plannedStart) : leavingDelay;
-    return { reached, isStopped: true, call: from, metres: from.stop.metres, speed: 0, delay };
+    return { reached, isStopped: true, call: from, metres, speed: 0, delay };
   }
-  const [seconds, length] = [to.arrival - from.departure, to.stop.metres - from.stop.metres];
-  const { covered, pace } = progress((time - from.departure) / seconds, from.skipped ? 0 : RAMP, to.skipped ? 0 : RAMP);
+  const length = to.stop.metres - metres;
+  const { covered, rate } = wayAt(from, to, time);
   const reachingDelay = to.arrival - plannedStart - to.stop.arrival;
   return {
     reached,
     isStopped: false,
     call: to,
-    metres: from.stop.metres + covered * length,
-    speed: Math.round((100 * pace * length) / seconds) / 100,
+    metres: metres + covered * length,
+    speed: Math.round(100 * rate * length) / 100,
     delay: Math.round(leavingDelay + covered * (reachingDelay - leavingDelay)),
   };
-}
-
-/** What the vehicle's receiver makes of its place. */
-export function gpsFix(run: Run, { metres }: Motion, time: number, { gpsNoiseMetres }: FeedOptions) {
-  const random = seededRandom(subseed(run.seed, time));
-  const { point, bearing } = along(run.pattern.shape, metres);
-  const [lon, lat] = toLonLat([point[0] + gpsNoiseMetres * bell(random), point[1] + gpsNoiseMetres * bell(random)]);
-  return { lon, lat, bearing };
 }
 
 /** Whether the vehicle is on this run and can be heard. */

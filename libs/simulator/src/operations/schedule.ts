@@ -1,7 +1,9 @@
 import { range } from '@linepulse/base';
 import { DAY, gtfsTime, HOUR, MINUTE } from '@linepulse/model';
+import { type Mess, messOfVehicle } from '../mess.ts';
 import type { Line } from '../network/network.ts';
 import type { Pattern } from '../network/patterns.ts';
+import type { CityOptions } from '../options.ts';
 
 export interface Service {
   id: string;
@@ -24,6 +26,17 @@ export const WEEKDAY: Service = {
 export const WEEKEND: Service = { id: 'weekend', weekdays: [5, 6], busyFrom: 8 * HOUR, busyUntil: DAY, rush: 0.3 };
 export const SERVICES = [WEEKDAY, WEEKEND];
 
+export interface ServiceDay {
+  /** `YYYYMMDD`. */
+  date: string;
+  /** Days since the epoch. */
+  number: number;
+  seed: number;
+  /** The instant that its timetable counts from. */
+  start: number;
+  service: Service;
+}
+
 /** Each service day runs from this time to the same time on the next. */
 export const HANDOVER_SECONDS = 4 * HOUR;
 
@@ -35,6 +48,7 @@ export interface Block {
   /** Its place among the blocks of its line. */
   turn: number;
   restsAtNight: boolean;
+  mess: Mess;
 }
 
 export interface PlannedTrip {
@@ -42,10 +56,10 @@ export interface PlannedTrip {
   startSeconds: number;
 }
 
-export function blocksOf(lines: Line[], quietNights: boolean): Block[] {
+export function blocksOf(lines: Line[], { quietNights, mess, seed }: CityOptions): Block[] {
   return lines
     .flatMap((line) => range(line.fleet).map((turn) => ({ line, turn, restsAtNight: quietNights && turn % 2 === 1 })))
-    .map((block, number) => ({ ...block, number }));
+    .map((block, number) => ({ ...block, number, mess: messOfVehicle(mess, seed, number) }));
 }
 
 /** In order. The time that a round leaves over is shared between its layovers. */

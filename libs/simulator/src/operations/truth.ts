@@ -1,8 +1,8 @@
 import { gtfsTime } from '@linepulse/model';
+import type { Mess } from '../mess.ts';
 import { drive } from './driving.ts';
 import type { Operations } from './operations.ts';
-import { type Run, vehicleId } from './runs.ts';
-import { tripIdOf } from './schedule.ts';
+import { type Run, tripIdOfRun, vehicleId } from './runs.ts';
 
 /** One planned stop of one trip instance, and what became of it. Times are seconds since the epoch. */
 export interface TrueVisit {
@@ -17,7 +17,8 @@ export interface TrueVisit {
   sequence: number;
   isTimepoint: boolean;
   isLast: boolean;
-  outcome: 'served' | 'skipped' | 'cancelled';
+  /** A skipped stop is driven past, and a missed one is left out by a detour. One where nobody waited is served. */
+  outcome: 'served' | 'skipped' | 'missed' | 'cancelled';
   plannedArrival: number;
   plannedDeparture: number;
   /** Null at the first stop, and where the stop was not served. */
@@ -25,18 +26,21 @@ export interface TrueVisit {
   /** Null at the last stop, and where the stop was not served. */
   actualDeparture: number | null;
   vehicleId: string | null;
+  /** The kinds of mess that its line, its vehicle and its trip have, if any. */
+  mess?: Mess;
 }
 
 function* visitsOf(run: Run, from: number, to: number): Generator<TrueVisit> {
   const { line, day, pattern, plannedStart, cancelled } = run;
-  const tripId = tripIdOf(line, day.service, run);
+  const tripId = tripIdOfRun(run);
   const startTime = line.byFrequency ? gtfsTime(run.startSeconds) : null;
-  for (const [index, { stop, arrival, departure, skipped }] of drive(run).entries()) {
+  for (const [index, { stop, arrival, departure, skipped, missed }] of drive(run).entries()) {
     const time = cancelled ? plannedStart + stop.departure : departure;
     if (time < from || time >= to) continue;
     const isServed = !cancelled && !skipped;
     const isLast = index === pattern.stops.length - 1;
-    const missed = cancelled ? 'cancelled' : 'skipped';
+    const passed = missed ? 'missed' : 'skipped';
+    const unserved = cancelled ? 'cancelled' : passed;
     yield {
       tripId,
       serviceDate: day.date,
@@ -48,12 +52,13 @@ function* visitsOf(run: Run, from: number, to: number): Generator<TrueVisit> {
       sequence: stop.sequence,
       isTimepoint: stop.isTimepoint,
       isLast,
-      outcome: isServed ? 'served' : missed,
+      outcome: isServed ? 'served' : unserved,
       plannedArrival: plannedStart + stop.arrival,
       plannedDeparture: plannedStart + stop.departure,
       actualArrival: isServed && index > 0 ? arrival : null,
       actualDeparture: isServed && !isLast ? departure : null,
       vehicleId: cancelled ? null : vehicleId(run, index),
+      ...(run.mess.length > 0 && { mess: run.mess }),
     };
   }
 }

@@ -6,7 +6,7 @@
 export { DIMENSIONS, type FeedWindow, feedWindowsOf, noHistograms } from './core/feed-window.ts';
 export { addSamples, type Histogram, statisticsOf } from './core/histogram.ts';
 export { rowsOf, type WindowRow } from './core/rows.ts';
-export { newSamplerState, type Run } from './core/sampler.ts';
+export { newSamplerState, type Run, sample } from './core/sampler.ts';
 export { listPendingWindows } from './pending.ts';
 export { storedWindowRows, windowRows } from './rows.ts';
 export { WINDOWS } from './statistic.ts';

@@ -1,0 +1,81 @@
+import { at, type Random } from '@linepulse/base';
+import { between } from '../chance.ts';
+import { distance, type Point, towards } from '../geography/plane.ts';
+import { chanceOf } from '../mess.ts';
+import { along, bearingOf } from '../network/shape.ts';
+import type { Conditions } from './driving.ts';
+import type { Run } from './runs.ts';
+
+const YARD_SPEED = 4;
+const MIN_BREAK_SECONDS = 150;
+/** How far along its route a vehicle would have come by the time that it is furthest from it. */
+const TURN_OFF_METRES = 200;
+
+/** A point so far away, in any direction. */
+export function awayFrom([x, y]: Point, metres: number, random: Random): Point {
+  const angle = between(random, 0, 2 * Math.PI);
+  return [x + metres * Math.sin(angle), y + metres * Math.cos(angle)];
+}
+
+/** The indexes of the stops served before and after a detour, which misses one to three. */
+export function detourOf({ seed, mess, pattern }: Conditions): { leaves: number; rejoins: number } | null {
+  if (!mess.includes('detour') && !mess.includes('modified')) return null;
+  const random = chanceOf(seed, 'detour');
+  const links = Math.floor(between(random, 2, 5));
+  const leaves = Math.floor(between(random, 1, pattern.stops.length - links - 1));
+  return { leaves, rejoins: leaves + links };
+}
+
+/** How far past its first stop a vehicle has crept. It does so in two moves, and leaves for good only later. */
+export function creptMetres({ seed, mess, signOn, start }: Run, time: number): number {
+  if (!mess.includes('creeps')) return 0;
+  const random = chanceOf(seed, 'creeps');
+  const move = (from: number, to: number) => {
+    const movesAt = signOn + between(random, from, to) * (start - signOn);
+    return between(random, 8, 22) * Math.min(1, Math.max(0, (time - movesAt) / 6));
+  };
+  return move(0.1, 0.4) + move(0.5, 0.75);
+}
+
+export const hasTimeToWaitAway = (signOn: number, start: number): boolean => start - signOn >= MIN_BREAK_SECONDS;
+
+/** The vehicle drives to the terminus's bay, and is back at the stop shortly before it leaves. */
+function placeOnBreak({ seed, pattern, signOn, start }: Run, time: number): Point {
+  const { point, id } = at(pattern.stops, 0).platform;
+  const terminus = chanceOf(Number(id), 'waitsAway');
+  const bay = awayFrom(point, between(terminus, 60, 180), terminus);
+  const backAt = start - between(chanceOf(seed, 'waitsAway'), 10, 50);
+  const metres = YARD_SPEED * Math.max(0, Math.min(time - signOn, backAt - time));
+  return towards(point, bay, Math.min(1, metres / distance(point, bay)));
+}
+
+/** A detour takes a street beside the route. */
+function placeOnDetour(run: Run, metres: number): Point | null {
+  const detour = detourOf(run);
+  if (!detour) return null;
+  const { stops, shape } = run.pattern;
+  const [from, to] = [at(stops, detour.leaves), at(stops, detour.rejoins)];
+  const share = Math.min(metres - from.metres - 60, to.metres - 60 - metres, TURN_OFF_METRES) / TURN_OFF_METRES;
+  if (share <= 0) return null;
+  const heading = (bearingOf(from.platform.point, to.platform.point) * Math.PI) / 180;
+  const aside = share * between(chanceOf(run.seed, 'modified'), 200, 350);
+  const [x, y] = along(shape, metres).point;
+  return [x + aside * Math.cos(heading), y - aside * Math.sin(heading)];
+}
+
+/** Where a vehicle is and which way it faces, on its route or off it. */
+export function placeOf(run: Run, { metres, speed }: { metres: number; speed: number }, time: number) {
+  const onRoute = { ...along(run.pattern.shape, metres), speed };
+  if (time < run.start && run.mess.includes('waitsAway')) {
+    const [point, next] = [placeOnBreak(run, time), placeOnBreak(run, time + 1)];
+    const moved = distance(point, next);
+    return { point, bearing: moved > 0 ? bearingOf(point, next) : onRoute.bearing, speed: moved };
+  }
+  const point = placeOnDetour(run, metres);
+  if (!point) return onRoute;
+  return {
+    point,
+    bearing: bearingOf(point, placeOnDetour(run, metres + 1) ?? along(run.pattern.shape, metres + 1).point),
+    speed,
+  };
+}
