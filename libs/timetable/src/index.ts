@@ -7,7 +7,16 @@ export { fingerprintOfPath } from './files/source.ts';
 export * from './find-trip.ts';
 export { IMPORTER_EDITION, importTimetable } from './import.ts';
 export { TIMETABLE_LIMITS } from './limits.ts';
-export { findCall, lastCallOf, misfitInTime, type Plan, planOf, type Surroundings, stationOf } from './plan.ts';
+export {
+  findCall,
+  lastCallOf,
+  misfitInTime,
+  type Plan,
+  planOf,
+  type Surroundings,
+  stationOf,
+  type Timetables,
+} from './plan.ts';
 export {
   coversDay,
   nextRelease,

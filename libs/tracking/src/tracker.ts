@@ -1,26 +1,38 @@
-import { at } from '@linepulse/base';
-import { metresBetween } from '@linepulse/geo';
-import { type Finding, MINUTE, type Vehicle } from '@linepulse/model';
-import { planOf, type Timetable } from '@linepulse/timetable';
+import { type Finding, HOUR, MINUTE, type Vehicle } from '@linepulse/model';
+import type { Timetable } from '@linepulse/timetable';
+import { closeCoordinates, followCoordinates } from './by-coordinates.ts';
+import { closeNamedStops, followNamedStops } from './by-named-stops.ts';
+import { trackAfterChange } from './handover.ts';
 import type { TrackedPassage, TripPlace } from './results.ts';
-import type { TrackerState } from './state.ts';
+import { lastFixOf, type Track, type TrackerState } from './state.ts';
+import { Step } from './step.ts';
+import { SILENT_SECONDS } from './timing/driving.ts';
 
-const SILENT_SECONDS = 3 * MINUTE;
+/** A fix that comes sooner than this after the last, and says the same, adds nothing. */
+const THIN_TO_SECONDS = 9;
+/** Longer than a layover. A trip is remembered longer, so that a vehicle with a stale id cannot run it again. */
+const FORGET_AFTER_SECONDS = { vehicle: 30 * MINUTE, trip: HOUR };
+const CLEAR_CONTRADICTIONS = 4;
 
 /** One step of a feed's tracker: it takes in one message's fixes, and gathers what they show. */
 export class Tracker {
-  readonly passages: TrackedPassage[] = [];
+  readonly passages: TrackedPassage[];
   /**
    * By trip key, the places that this step changed: that of the one vehicle that speaks for the trip, or null where
    * the trip has lost it.
    */
-  readonly places = new Map<string, TripPlace | null>();
+  readonly places: Map<string, TripPlace | null>;
+  readonly #step: Step;
 
   /** @param timetables the network's, the one in force first */
   constructor(
     private readonly state: TrackerState,
-    private readonly timetables: readonly Timetable[],
-  ) {}
+    timetables: readonly Timetable[],
+  ) {
+    this.#step = new Step(state, timetables);
+    this.passages = this.#step.passages;
+    this.places = this.#step.places;
+  }
 
   /**
    * Takes in a vehicle's fix, and keeps no hold on the object. One that is no newer than the last is ignored.
@@ -28,39 +40,59 @@ export class Tracker {
    * @param messageTime stands in where the vehicle has no timestamp
    */
   see(vehicle: Vehicle, messageTime: number): void {
-    const { trip, lat, lon, key: vehicleId } = vehicle;
-    const byId = new Map(this.timetables.map((one) => [one.id, one]));
-    const plan = trip && planOf(trip, { inUse: this.timetables, byId });
-    const [time, before] = [vehicle.time ?? messageTime, this.state.tracks.get(vehicleId)];
-    if (!trip || !plan || lat === null || lon === null || (before && time <= before.time)) return;
-    const { stops, sequences } = plan.planned.pattern;
-    const away = stops.map((stop) => metresBetween({ lat, lon }, { lat: stop.lat ?? 0, lon: stop.lon ?? 0 }));
-    const nextCall = away.indexOf(Math.min(...away));
-    const { id: stop, station } = at(stops, nextCall);
-    const planned = (call: number) => plan.dayStart && plan.dayStart + at(plan.planned.departures, call);
-    const [due, isWaiting] = [planned(nextCall), nextCall === 0];
-    const place: TripPlace = {
-      ...{ trip: { ...trip }, isInferred: false, vehicleId, time, nextCall, stop, station, metres: null, isWaiting },
-      isAtStop: at(away, nextCall) < 25,
-      isFinished: nextCall === stops.length - 1,
-      delay: due && Math.max(time - due, isWaiting ? 0 : Number.NEGATIVE_INFINITY),
-      plannedStart: planned(0),
-    };
-    if (before?.trip.key !== trip.key) this.#drop(vehicleId);
-    else if (before.nextCall < nextCall) {
-      const departure = { time: before.time, after: before.time, by: time, precision: time - before.time };
-      const name = { call: before.nextCall, stop: before.stop, sequence: at(sequences, before.nextCall) };
-      const calls = [{ ...name, noticedAt: null, arrival: null, departure }];
-      this.passages.push({ trip: place.trip, isInferred: false, vehicleId, saidAt: time, calls });
+    const { key, trip, stop, lat, lon } = vehicle;
+    const time = Math.floor(vehicle.time ?? messageTime);
+    const tripKey = trip?.key ?? null;
+    const isStopped = vehicle.stopStatus === 'stopped';
+    const known = this.state.tracks.get(key);
+    const isSameTrip = known?.tripKey === tripKey;
+    if (known) {
+      const isNews = !isSameTrip || (known.named !== null && (known.stop !== stop || known.isStopped !== isStopped));
+      if (time - known.time < (isNews ? 1 : THIN_TO_SECONDS)) return;
+    } else if (!trip && vehicle.line === null) return;
+
+    const track = known && isSameTrip ? known : trackAfterChange(this.state, known, vehicle, time);
+    const hasCoordinates = lat !== null && lon !== null;
+    // One fix without coordinates among others is a dropout.
+    if (!hasCoordinates && track.runs.length > 0 && time - (lastFixOf(track)?.time ?? 0) < MINUTE) return;
+    track.time = time;
+    track.tripKey = tripKey;
+    track.stop = stop;
+    track.isStopped = isStopped;
+    track.isSilent = false;
+    if (track === known) this.state.tracks.touch(key);
+    else this.state.tracks.set(key, track);
+
+    const isFollowed = hasCoordinates && followCoordinates(this.#step, track, vehicle, lat, lon);
+    if (!hasCoordinates && track.fixes.length > 0) closeCoordinates(this.#step, track);
+    if (trip && !isFollowed) followNamedStops(this.#step, track, vehicle, trip);
+    else if (track.named) {
+      closeNamedStops(this.#step, track, null);
+      track.named = null;
     }
-    this.state.tracks.set(vehicleId, place);
-    this.state.leads.set(trip.key, vehicleId);
-    this.places.set(trip.key, place);
   }
 
   /** Settles what silent vehicles left open, and takes their places away. Call it after each snapshot's fixes. */
   sweep(time: number): void {
-    for (const [key, track] of this.state.tracks) if (time - track.time >= SILENT_SECONDS) this.#drop(key);
+    const { tracks, leads } = this.state;
+    const due: [string, Track][] = [];
+    for (const [key, track] of tracks) {
+      if (time - track.time >= (track.isSilent ? FORGET_AFTER_SECONDS.vehicle : SILENT_SECONDS)) due.push([key, track]);
+    }
+    // A table has no order of its own.
+    for (const [key, track] of due.sort(([a], [b]) => (a < b ? -1 : 1))) {
+      if (!track.isSilent) {
+        closeCoordinates(this.#step, track);
+        closeNamedStops(this.#step, track, null);
+      }
+      track.isSilent = true;
+      if (time - track.time >= FORGET_AFTER_SECONDS.vehicle) tracks.delete(key);
+      else tracks.touch(key);
+    }
+    for (const [tripKey, lead] of leads) {
+      if (!lead.isLost && time - lead.time >= SILENT_SECONDS) this.#step.losePlace(tripKey);
+      if (time - lead.time >= FORGET_AFTER_SECONDS.trip) leads.delete(tripKey);
+    }
   }
 
   /** Settles everything, and empties the tables. */
@@ -70,25 +102,25 @@ export class Tracker {
 
   /** What is wrong with the feed's vehicles as they now stand. It goes through all of them. */
   findings(): Finding[] {
-    return [];
+    const ids: string[] = [];
+    for (const [, { vehicleId, contradictions, isSilent }] of this.state.tracks) {
+      if (contradictions >= CLEAR_CONTRADICTIONS && !isSilent) ids.push(vehicleId);
+    }
+    if (ids.length === 0) return [];
+    const message = 'The coordinates of some vehicles contradict their stop status. The coordinates are believed.';
+    return [{ code: 'stop-status-contradicted', message, count: ids.length, example: ids.sort()[0] ?? null }];
   }
 
   /** Where the vehicle that speaks for a trip is. */
   placeOfTrip(tripKey: string): TripPlace | null {
-    const vehicleId = this.state.leads.get(tripKey);
-    return vehicleId === undefined ? null : this.placeOfVehicle(vehicleId);
+    const lead = this.state.leads.get(tripKey);
+    return lead && !lead.isLost ? lead.place : null;
   }
 
   /** Null unless the vehicle speaks for a trip. */
   placeOfVehicle(vehicleId: string): TripPlace | null {
-    return this.state.tracks.get(vehicleId) ?? null;
-  }
-
-  #drop(vehicleId: string): void {
-    const tripKey = this.state.tracks.get(vehicleId)?.trip.key;
-    this.state.tracks.delete(vehicleId);
-    if (tripKey === undefined || this.state.leads.get(tripKey) !== vehicleId) return;
-    this.state.leads.delete(tripKey);
-    this.places.set(tripKey, null);
+    const tripKey = this.state.tracks.get(vehicleId)?.placedOn;
+    const place = tripKey ? this.placeOfTrip(tripKey) : null;
+    return place?.vehicleId === vehicleId ? place : null;
   }
 }
