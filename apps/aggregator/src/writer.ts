@@ -1,5 +1,6 @@
-import { type Running, runActors } from '@linepulse/engine';
+import { every, type Running, runActors } from '@linepulse/engine';
 import {
+  databaseNoter,
   isRedisConnected,
   type Jobs,
   knownNetworks,
@@ -12,6 +13,7 @@ import { inSpan } from '@linepulse/telemetry';
 
 /** Orchestrators commonly kill a process 10 s after they have asked it to stop. */
 const FLUSH_AT_STOP_MS = 4_000;
+const NOTE_DATABASE_EVERY_MS = 10_000;
 
 /** Stores what each statistic has due, and says whether any had something. One that fails holds up no other. */
 async function write(runtime: Runtime, { network, flush }: Jobs['write']): Promise<boolean> {
@@ -54,9 +56,13 @@ export function startWriter(runtime: Runtime): Running {
     }
   }
 
+  // An emptied Redis forgets it. A database that is away is reported by the writes.
+  const noteDatabase = databaseNoter(runtime);
+  const noting = every(NOTE_DATABASE_EVERY_MS, 'Noting the database', log, () => noteDatabase().catch(() => {}));
+
   return {
     async stop() {
-      await running.stop();
+      await Promise.all([running.stop(), noting.stop()]);
       if (isRedisConnected(runtime)) await flushAll().catch((err) => log.debug({ err }, 'Rows stay in the outbox'));
     },
   };

@@ -6,8 +6,9 @@ import { inSpan } from '@linepulse/telemetry';
 import { createUpkeep } from './upkeep/index.ts';
 import { archiveWaiting } from './write.ts';
 
-export { Archive, type SegmentFile } from './files/archive.ts';
+export { Archive, type Rebuild, type SegmentFile } from './files/archive.ts';
 export type { RunSettings } from './files/segment.ts';
+export { askForRebuild } from './rebuilds.ts';
 export { dataDirBytes } from './upkeep/disk-cap.ts';
 
 export { archiveWaiting, createUpkeep };

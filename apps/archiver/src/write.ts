@@ -14,6 +14,7 @@ import {
 } from '@linepulse/pipeline';
 import { serializeTimetable } from '@linepulse/timetable';
 import { Archive } from './files/archive.ts';
+import { noticingLoss } from './rebuilds.ts';
 
 // The embedded Redis and database write to the same disk, and must not be the ones to find it full.
 const RESERVE_BYTES = 512 * 2 ** 20;
@@ -66,5 +67,5 @@ async function writeSegment(runtime: Runtime, network: string, entries: ArchiveE
   const { timeZone = null } = networkOf(runtime, network) ?? {};
   const { windowSeconds, heartbeatSeconds, evictAfterPolls } = config.pipeline;
   const settings = { feeds: feedOrderOf(runtime, network), timeZone, windowSeconds, heartbeatSeconds, evictAfterPolls };
-  await archive.addSegment({ settings, entries }, clock());
+  await noticingLoss(runtime, network, (nowMs) => archive.addSegment({ settings, entries }, nowMs));
 }

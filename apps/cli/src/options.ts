@@ -50,3 +50,6 @@ export function instant(text: string): number {
   if (time === null) throw new InvalidArgumentError('Give a time with its zone, such as 2026-01-05T08:00+02:00.');
   return time;
 }
+
+export const sameCityOption = () =>
+  new Option('--same-city', 'go on with a stored history, though the addresses of its feeds have changed');

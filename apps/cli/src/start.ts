@@ -4,6 +4,7 @@ import { messageOf } from '@linepulse/base';
 import { type Config, redactorFor } from '@linepulse/config';
 import { openRuntime, type Runtime, type RuntimeOptions } from '@linepulse/pipeline';
 import { addGeometryViews } from '@linepulse/statistics/positions';
+import type { Query } from '@linepulse/store';
 import { createLogger } from '@linepulse/telemetry';
 import { upgradeDatabase9, upgradeRedis3 } from '@linepulse/upgrades';
 import type { Lifetime } from './lifetime.ts';
@@ -26,7 +27,8 @@ export function surroundingsOf(config: Config, dataDir: string, level?: string) 
 }
 
 export async function startRuntime(lifetime: Lifetime, options: RuntimeOptions): Promise<Runtime> {
-  const runtime = await openRuntime({ ...options, upgradeDatabase: upgradeDatabase9, upgradeRedis: upgradeRedis3 });
+  const upgradeDatabase = (query: Query) => upgradeDatabase9(query).then(() => options.upgradeDatabase?.(query));
+  const runtime = await openRuntime({ ...options, upgradeDatabase, upgradeRedis: upgradeRedis3 });
   lifetime.onEnd(runtime.close);
   return runtime;
 }

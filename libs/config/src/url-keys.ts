@@ -69,3 +69,16 @@ export function displayUrl(location: string): string {
     return isKey || place === 'query' ? MASK : value;
   });
 }
+
+/**
+ * What tells one feed from another, and stays when its key changes. It may still hold a key that passes for something
+ * else, so it is for a digest alone. A path's last part names the feed, however much a data set's id looks like a key.
+ */
+export function addressWithoutKeys(address: string): string {
+  const { host, pathname, searchParams } = new URL(address);
+  const path = pathname.split('/').filter(Boolean);
+  const isKey = (segment: string, index: number) =>
+    KEY_FOLLOWS.test(path[index - 1] ?? '') || (index < path.length - 1 && looksLikeKey(percentDecode(segment)));
+  const query = [...searchParams].filter(([name, value]) => !isCredentialName(name) && !looksLikeKey(value || name));
+  return JSON.stringify([host, path.filter((segment, index) => !isKey(segment, index)), query.sort()]);
+}

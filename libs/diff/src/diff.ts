@@ -140,6 +140,7 @@ export class Diff {
     this.state.counters.set('crowdedAt', this.time);
     for (const [key, { missingSince, value }] of records) {
       if (missingSince === null || missingSince > forgetUpTo) continue;
+      if (entity === 'trip') this.state.calls.delete(key);
       records.delete(key);
       this.#publish(entity, 'removed', value, null);
     }

@@ -88,7 +88,7 @@ it('follows late visits and newly watched time at once, summarises again, and go
   await summariseSome(runtime, CITY);
   expect((await loadSummaries(runtime.db, 'city')).get(MONDAY)).toMatchObject({ isComplete: true });
 
-  while (await deleteObservedDay(runtime.db, 1));
+  while (await deleteObservedDay(runtime.db, 1, ['city']));
   expect(await runtime.db.query('SELECT FROM punctuality_totals UNION ALL SELECT FROM feed_watches')).toEqual([]);
   expect(await ask()).toMatchObject([{ status: 'no-data' }]);
 });

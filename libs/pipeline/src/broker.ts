@@ -12,9 +12,19 @@ export interface Jobs {
   write: { network: string; flush?: 'flush' };
   archive: { network: string };
   upkeep: object;
+  rebuild: { network: string };
 }
 export type QueueName = keyof Jobs;
-export const QUEUE_NAMES: QueueName[] = ['poll', 'timetable', 'diff', 'aggregate', 'write', 'archive', 'upkeep'];
+export const QUEUE_NAMES: QueueName[] = [
+  'poll',
+  'timetable',
+  'diff',
+  'aggregate',
+  'write',
+  'archive',
+  'upkeep',
+  'rebuild',
+];
 
 export const REDIS_FORMAT_VERSION = 4;
 

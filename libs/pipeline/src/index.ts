@@ -47,6 +47,7 @@ export type { FeedRef, NetworkKeys, ShardRef } from './keys.ts';
 export { isNewestConfig, knownNetworks } from './membership.ts';
 export { isBacklogged, OFFSET, Offsets, STAGES } from './offsets.ts';
 export { type Output, outboxOf, outputsOf } from './output.ts';
+export { databaseNoter, isOwnDatabase } from './own-database.ts';
 export { feedOrderOf, networkOf, openRuntime, type Role, type Runtime, type RuntimeOptions } from './runtime.ts';
 export { noteSetAside, readSetAside } from './set-aside.ts';
 export { countPoll, readSourceStatus, redactReview, type SourceStatus, writeSourceStatus } from './source-status.ts';
@@ -61,6 +62,7 @@ export {
   tablesOf,
   type Writer,
 } from './statistic.ts';
+export { readStorageFact, type StorageStatus, writeStorageFact } from './storage-status.ts';
 export { timeZoneOf, zoneOf } from './time-zone.ts';
 export {
   readTimetableChecks,

@@ -81,10 +81,10 @@ export interface Writer {
 /** Rows in the database that are kept for a while. */
 export interface StoredHistory {
   retention: keyof RetentionConfig;
-  /** Deletes a bounded amount of the oldest that was written before a time, and says whether there was any. */
-  deleteSome(db: Database, writtenBeforeMs: number): Promise<boolean>;
-  /** Set if the disk cap may drop some early. `oldest` says in words what goes. */
-  underCap?: { table: string; oldest: string; isPartitioned?: boolean };
+  /** Deletes a bounded amount of what these networks wrote before a time, and says whether there was any. */
+  deleteSome(db: Database, writtenBeforeMs: number, networks: string[]): Promise<boolean>;
+  /** Set if the disk cap may drop some early: only for detail, in a table that shrinks when it goes. */
+  underCap?: { table: string; oldest: string; dropOldest(db: Database, writtenBeforeMs: number): Promise<boolean> };
 }
 
 export const tablesOf = (stages: readonly { tables(): Tables }[]): Tables =>

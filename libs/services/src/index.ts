@@ -9,13 +9,8 @@
 export { type Child, startChild } from './child.ts';
 export { EMPTY_DATABASE, writeEmptyDatabase } from './database/empty.ts';
 export { pendingCatchUp } from './database/restore.ts';
+export { diskShortage, LOOK_AT_DISK_EVERY_MS, type Shortage, shortageInWords, waitForRoom } from './disk.ts';
 export { ensureProgram } from './programs/install.ts';
 export { candidates, findProgram, type Program } from './programs/program.ts';
 export { REDIS } from './programs/redis.ts';
-export {
-  findRunningServices,
-  type Services,
-  startDatabaseOnly,
-  startServices,
-  startThrowawayServices,
-} from './services.ts';
+export { findRunningServices, startDatabaseOnly, startServices, startThrowawayServices } from './services.ts';

@@ -67,5 +67,5 @@ export async function startRedis(options: RedisOptions, context: Context): Promi
     throw new InputError('redis-failed', messageOf(error), advice);
   });
   context.log.debug(`Redis runs as process ${first.pid}`);
-  return durable ? supervise(path, first, start, context) : unsupervised(path, first);
+  return durable ? supervise(path, first, start, { ...context, folder }) : unsupervised(path, first);
 }

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '@linepulse/base';
 import type { Child } from './child.ts';
 import type { Context } from './context.ts';
+import { waitForRoom } from './disk.ts';
 
 const MAX_RESTARTS_IN_A_ROW = 5;
 const RESTART_DELAY_MS = 200;
@@ -27,8 +28,13 @@ export function unsupervised(url: string, child: Child): Service {
   };
 }
 
-/** Starts a child again whenever it dies, and gives up on one that keeps dying. */
-export function supervise(url: string, first: Child, start: () => Promise<Child>, { log }: Context): Service {
+/** Starts a child again whenever it dies, and gives up on one that keeps dying though its `folder` has room. */
+export function supervise(
+  url: string,
+  first: Child,
+  start: () => Promise<Child>,
+  { log, folder }: Context & { folder: string },
+): Service {
   const stopping = new AbortController();
   const { signal } = stopping;
   const stopped = new Promise<null>((resolve) => signal.addEventListener('abort', () => resolve(null)));
@@ -40,7 +46,9 @@ export function supervise(url: string, first: Child, start: () => Promise<Child>
       const failure = child instanceof Error ? child : await Promise.race([child.ended, stopped]);
       if (signal.aborted && !(child instanceof Error)) await child.stop();
       if (signal.aborted || !failure) return null;
-      if (performance.now() - startedMs > STEADY_AFTER_MS) restarts = 0;
+      const hadNoRoom = await waitForRoom(folder, { log }, signal).catch(() => false);
+      if (signal.aborted) return null;
+      if (hadNoRoom || performance.now() - startedMs > STEADY_AFTER_MS) restarts = 0;
       if (restarts === MAX_RESTARTS_IN_A_ROW) return failure;
       log.warn(`${failure.message}\nStarting it again.`);
       await sleep(restarts * RESTART_DELAY_MS);

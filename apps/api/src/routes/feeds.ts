@@ -87,7 +87,7 @@ async function describeFeed(runtime: Runtime, network: NetworkConfig, feed: Feed
     outcomes,
     suppressedShare: sound > 0 ? outcomes.unchanged / sound : null,
     tracked: differ.keys,
-    findings: presentFindings(runtime, [...(source.findings ?? []), ...aboutMovement]),
+    findings: presentFindings(runtime, [...(source.findings ?? []), ...differ.findings, ...aboutMovement]),
     timetableFindings,
     deadLetters: differ.deadLetters,
     traceId: source.traceId ?? null,

@@ -18,6 +18,23 @@ export interface SegmentFile {
 
 const SEGMENT_NAME = /^(\d+)_(\d+)_(\d+-\d+)_(\d+)\.zip$/;
 
+/** Small files beside the segments. */
+interface Notes {
+  /** The retention of the installation that last listed the network. */
+  'kept-seconds': number;
+  /** Segments written up to this time may have been deleted. */
+  'lost-until': number;
+  rebuild: Rebuild;
+}
+
+/** History that the database may lack, and that the archive has. */
+export interface Rebuild {
+  cause: 'restore' | 'redis';
+  /** What was archived from this time on is played. */
+  fromMs: number;
+  notBeforeMs: number;
+}
+
 export const archiveRoot = (dataDir: string): string => join(dataDir, 'archive');
 
 /**
@@ -86,6 +103,33 @@ export class Archive {
 
   async readSegment({ path }: SegmentFile): Promise<Segment> {
     return unpackSegment(await readFile(path), path);
+  }
+
+  /** Zero if it has no segment. */
+  async newestWrittenAtMs(): Promise<number> {
+    const files = await this.segmentFiles((await this.dayFolders()).slice(-1));
+    return files.reduce((newest, { writtenAtMs }) => Math.max(newest, writtenAtMs), 0);
+  }
+
+  async readNote<Name extends keyof Notes>(name: Name): Promise<Notes[Name] | null> {
+    const path = this.#notePath(name);
+    return existsSync(path) ? JSON.parse(await readFile(path, 'utf8')) : null;
+  }
+
+  writeNote<Name extends keyof Notes>(name: Name, value: Notes[Name]): Promise<void> {
+    return writeWhole(this.#notePath(name), Buffer.from(JSON.stringify(value)));
+  }
+
+  dropNote(name: keyof Notes): Promise<void> {
+    return rm(this.#notePath(name), { force: true });
+  }
+
+  async noteLoss(untilMs: number): Promise<void> {
+    await this.writeNote('lost-until', Math.max(untilMs, (await this.readNote('lost-until')) ?? 0));
+  }
+
+  #notePath(name: keyof Notes): string {
+    return join(this.folder, `${name}.json`);
   }
 
   #timetablePath(id: string): string {

@@ -2,18 +2,17 @@ import { lstatSync } from 'node:fs';
 import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { DAY } from '@linepulse/model';
-import type { Runtime, StoredHistory } from '@linepulse/pipeline';
+import { type Runtime, type StoredHistory, writeStorageFact } from '@linepulse/pipeline';
 import { tableBytes } from '@linepulse/store';
 import { archiveRoot, namesIn } from '../files/archive.ts';
-import { shrinkArchive } from './prune-archive.ts';
+import { shrinkArchives } from './prune-archive.ts';
 
 // Room is made before it is needed, as the directory goes on growing between two looks.
 const TARGET_SHARE = 0.9;
-/** The cap never takes rows as new as this. */
-const SPARED_SECONDS = 2 * DAY;
+const WARNING_SHARE = 0.7;
 
 /** Detail that the cap may drop. `dropOldest` gives what it dropped, in words, or null if there was nothing. */
-export interface Detail {
+interface Detail {
   bytes: number;
   dropOldest(excessBytes: number): Promise<string | null>;
 }
@@ -34,58 +33,71 @@ export async function dataDirBytes(dataDir: string): Promise<number> {
   return sizes.reduce((sum, bytes) => sum + bytes, 0);
 }
 
-async function archiveDetail(dataDir: string): Promise<Detail> {
+async function archiveDetail(runtime: Runtime): Promise<Detail> {
   return {
-    bytes: await bytesIn(archiveRoot(dataDir)),
+    bytes: await bytesIn(archiveRoot(runtime.dataDir)),
     async dropOldest(excessBytes) {
-      const freed = await shrinkArchive(dataDir, excessBytes);
+      const freed = await shrinkArchives(runtime, excessBytes);
       return freed > 0 ? `the oldest ${megabytes(freed)} of the archive` : null;
     },
   };
 }
 
-/** Gives the detail in an embedded database that the cap may drop. */
-export function detailInDatabase({ db, clock, embedded }: Runtime, history: StoredHistory[]): () => Promise<Detail[]> {
-  // Only a partitioned table shrinks when rows go. From another, more go only when it has had to grow again.
-  const bytesAtLastDrop = new Map<string, number>();
-  async function detailOf({ underCap, deleteSome }: StoredHistory): Promise<Detail[]> {
-    if (!underCap || !embedded?.database) return [];
-    const { table, oldest, isPartitioned } = underCap;
-    const bytes = await tableBytes(db, table);
-    async function dropOldest() {
-      if (!isPartitioned && bytes <= (bytesAtLastDrop.get(table) ?? 0)) return null;
-      bytesAtLastDrop.set(table, bytes);
-      return (await deleteSome(db, clock() - (isPartitioned ? 0 : SPARED_SECONDS * 1000))) ? oldest : null;
-    }
-    return [{ bytes, dropOldest }];
-  }
-  return async () => (await Promise.all(history.map(detailOf))).flat();
+/** A server's disk is not counted, so nothing is dropped from it. */
+function detailInDatabase({ db, clock, embedded }: Runtime, history: StoredHistory[]): Promise<Detail[]> {
+  const droppable = embedded?.database ? history.flatMap(({ underCap }) => underCap ?? []) : [];
+  return Promise.all(
+    droppable.map(async ({ table, oldest, dropOldest }) => ({
+      bytes: await tableBytes(db, table),
+      dropOldest: async () => ((await dropOldest(db, clock())) ? oldest : null),
+    })),
+  );
 }
 
-/**
- * If the data directory is near its cap, drops the oldest of whichever kind of detail takes the most room.
- *
- * @param inDatabase the detail that an embedded database holds
- * @returns whether it dropped anything
- */
-export async function enforceDiskCap(runtime: Runtime, inDatabase: () => Promise<Detail[]>): Promise<boolean> {
-  const { dataDir, config, log } = runtime;
-  const capBytes = config.retention.diskBytes;
-  const usedBytes = await dataDirBytes(dataDir);
-  const excessBytes = usedBytes - capBytes * TARGET_SHARE;
-  if (excessBytes <= 0) return false;
-
-  const kinds = [await archiveDetail(dataDir), ...(await inDatabase())].sort((a, b) => b.bytes - a.bytes);
-  for (const kind of kinds) {
+/** Drops the oldest of whichever kind of detail takes the most room, and says in words what went. */
+async function dropDetail(runtime: Runtime, history: StoredHistory[], excessBytes: number): Promise<string | null> {
+  const kinds = [await archiveDetail(runtime), ...(await detailInDatabase(runtime, history))];
+  for (const kind of kinds.sort((a, b) => b.bytes - a.bytes)) {
     const dropped = await kind.dropOldest(excessBytes);
-    if (!dropped) continue;
-    log.warn(`The data directory is near its cap of ${megabytes(capBytes)} (retention.disk): dropped ${dropped}`);
-    return true;
+    if (dropped) return dropped;
   }
-  if (usedBytes <= capBytes) return false;
-  throw new Error(
-    `the data directory is over its cap of ${megabytes(capBytes)} with no detail left to drop. Raise retention.disk`,
-  );
+  return null;
+}
+
+const CONSEQUENCES = {
+  near: 'From nine tenths on, the oldest raw bodies and positions are dropped early',
+  dropping: 'The oldest raw bodies and positions are dropped early',
+  passed: 'Visits and windows are kept for their retention, so it goes on growing',
+};
+
+/**
+ * Makes the chore that keeps the data directory under its cap, and says whether it dropped anything. Observed history
+ * cannot be fetched again, so visits and windows never go: when only they are left, the cap is passed and reported.
+ */
+export function createDiskCap(runtime: Runtime, history: StoredHistory[]): () => Promise<boolean> {
+  const { broker, clock, dataDir, config, log } = runtime;
+  let told: { state: string; atMs: number } | null = null;
+  let droppedAtMs = Number.NEGATIVE_INFINITY;
+  return async () => {
+    const capBytes = config.retention.diskBytes;
+    const usedBytes = await dataDirBytes(dataDir);
+    const excessBytes = usedBytes - capBytes * TARGET_SHARE;
+    const dropped = excessBytes > 0 ? await dropDetail(runtime, history, excessBytes) : null;
+    if (dropped) {
+      droppedAtMs = clock();
+      log.warn(`The data directory is near its cap of ${megabytes(capBytes)} (retention.disk): dropped ${dropped}`);
+      return true;
+    }
+    const state = usedBytes > capBytes ? 'passed' : clock() - droppedAtMs < DAY * 1000 ? 'dropping' : 'near';
+    const isFar = usedBytes < capBytes * WARNING_SHARE;
+    if (!isFar && (told?.state !== state || clock() - told.atMs >= DAY * 1000)) {
+      told = { state, atMs: clock() };
+      const taken = `The data directory takes ${megabytes(usedBytes)}, and its cap is ${megabytes(capBytes)}`;
+      log.warn(`${taken}. ${CONSEQUENCES[state]}. Raise retention.disk, or keep less`);
+    }
+    await writeStorageFact(broker, 'cap', isFar ? null : { state, usedBytes, capBytes });
+    return false;
+  };
 }
 
 const megabytes = (bytes: number) => `${(bytes / 1e6).toLocaleString('en', { maximumFractionDigits: 1 })} MB`;

@@ -1,29 +1,31 @@
 import { summariseSome } from '@linepulse/history';
 import type { Runtime } from '@linepulse/pipeline';
 import { STATISTICS } from '@linepulse/statistics';
-import { detailInDatabase, enforceDiskCap } from './disk-cap.ts';
-import { expireArchive } from './prune-archive.ts';
+import { createDiskCap } from './disk-cap.ts';
+import { expireArchives } from './prune-archive.ts';
+import { expireSome, noteRetention } from './retention.ts';
 
 const MAX_STEPS_PER_ROUND = 200;
 
 /** Makes the function that does one round of retention, roll-ups and the disk cap. It gives how many steps it took, if any. */
 export function createUpkeep(runtime: Runtime, signal?: AbortSignal): () => Promise<{ steps: number } | null> {
-  const { db, dataDir, config, clock } = runtime;
+  const { config } = runtime;
   const history = STATISTICS.flatMap((statistic) => statistic.history);
-  const inDatabase = detailInDatabase(runtime, history);
+  // Until today's settings are noted, rows would go by those of before.
+  let isNoted = false;
   const chores = [
-    () => expireArchive(dataDir, clock() - config.retention.archiveSeconds * 1000),
+    () => expireArchives(runtime),
+    async () => {
+      await noteRetention(runtime);
+      isNoted = true;
+    },
     ...STATISTICS.map(
       ({ upkeep }) =>
         () =>
           upkeep?.(runtime),
     ),
-    ...history.map(
-      ({ retention, deleteSome }) =>
-        () =>
-          deleteSome(db, clock() - config.retention[retention] * 1000),
-    ),
-    () => enforceDiskCap(runtime, inDatabase),
+    ...history.map((rows) => () => isNoted && expireSome(runtime, rows)),
+    createDiskCap(runtime, history),
     ...config.networks.map((network) => () => summariseSome(runtime, network)),
   ];
   return async () => {

@@ -1,39 +1,61 @@
 import { rm, stat } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { DAY } from '@linepulse/model';
-import { Archive, namesIn, type SegmentFile } from '../files/archive.ts';
+import { networkOf, type Runtime } from '@linepulse/pipeline';
+import { Archive, namesIn } from '../files/archive.ts';
 
-const archivesIn = async (dataDir: string) => (await Archive.networksIn(dataDir)).map((id) => Archive.of(dataDir, id));
 const startOfDayMs = (folder: string) => Date.parse(basename(folder));
 
-/** Deletes what was written before a time, in every network's archive: also in those no longer configured. */
-export async function expireArchive(dataDir: string, beforeMs: number): Promise<void> {
-  for (const archive of await archivesIn(dataDir)) {
-    for (const day of (await archive.dayFolders()).filter((folder) => startOfDayMs(folder) < beforeMs)) {
-      const isWhollyExpired = startOfDayMs(day) + DAY * 1000 <= beforeMs;
-      const expired = isWhollyExpired
-        ? [{ path: day }]
-        : (await archive.segmentFiles([day])).filter((file) => file.writtenAtMs < beforeMs);
-      for (const { path } of expired) await rm(path, { recursive: true, force: true });
-    }
-    for (const name of await namesIn(archive.timetablesFolder)) {
-      const path = join(archive.timetablesFolder, name);
-      // A timetable is touched just before the segment that names it is written, so it gets a day's grace.
-      if ((await stat(path)).mtimeMs < beforeMs - DAY * 1000) await rm(path, { force: true });
-    }
+/** Workers of several installations may share the folder, but `up` has its data directory to itself. */
+const isOurs = (runtime: Runtime, network: string) => !!(runtime.embedded || networkOf(runtime, network));
+
+/** Deletes what has expired in every archive, each by the setting of the installation that last listed its network. */
+export async function expireArchives(runtime: Runtime): Promise<void> {
+  const { dataDir, config, clock } = runtime;
+  for (const network of await Archive.networksIn(dataDir)) {
+    const archive = Archive.of(dataDir, network);
+    const noted = await archive.readNote('kept-seconds');
+    const isOursToSet = noted === null ? isOurs(runtime, network) : networkOf(runtime, network) !== undefined;
+    const seconds = isOursToSet ? config.retention.archiveSeconds : noted;
+    if (seconds === null) continue;
+    if (seconds !== noted) await archive.writeNote('kept-seconds', seconds);
+    await expire(archive, clock() - seconds * 1000);
   }
 }
 
-/** Deletes the oldest segments until about `bytes` are gone, and gives the bytes freed. */
-export async function shrinkArchive(dataDir: string, bytes: number): Promise<number> {
-  const files: SegmentFile[][] = await Promise.all(
-    (await archivesIn(dataDir)).map((archive) => archive.segmentFiles()),
+async function expire(archive: Archive, beforeMs: number): Promise<void> {
+  for (const day of (await archive.dayFolders()).filter((folder) => startOfDayMs(folder) < beforeMs)) {
+    const isWhollyExpired = startOfDayMs(day) + DAY * 1000 <= beforeMs;
+    const expired = isWhollyExpired
+      ? [{ path: day }]
+      : (await archive.segmentFiles([day])).filter((file) => file.writtenAtMs < beforeMs);
+    for (const { path } of expired) await rm(path, { recursive: true, force: true });
+    if (expired.length > 0) await archive.noteLoss(beforeMs);
+  }
+  for (const name of await namesIn(archive.timetablesFolder)) {
+    const path = join(archive.timetablesFolder, name);
+    // A timetable is touched just before the segment that names it is written, so it gets a day's grace.
+    if ((await stat(path)).mtimeMs < beforeMs - DAY * 1000) await rm(path, { force: true });
+  }
+}
+
+/** Deletes this installation's oldest segments until about `bytes` are gone, and gives the bytes freed. */
+export async function shrinkArchives(runtime: Runtime, bytes: number): Promise<number> {
+  const networks = (await Archive.networksIn(runtime.dataDir)).filter((network) => isOurs(runtime, network));
+  const files = await Promise.all(
+    networks.map(async (network) => {
+      const archive = Archive.of(runtime.dataDir, network);
+      return (await archive.segmentFiles()).map((file) => ({ ...file, archive }));
+    }),
   );
+  const lostUntilMs = new Map<Archive, number>();
   let freed = 0;
-  for (const { path } of files.flat().sort((a, b) => a.writtenAtMs - b.writtenAtMs)) {
+  for (const { path, archive, writtenAtMs } of files.flat().sort((a, b) => a.writtenAtMs - b.writtenAtMs)) {
     if (freed >= bytes) break;
     freed += (await stat(path)).size;
     await rm(path, { force: true });
+    lostUntilMs.set(archive, writtenAtMs);
   }
+  for (const [archive, untilMs] of lostUntilMs) await archive.noteLoss(untilMs);
   return freed;
 }

@@ -3,7 +3,9 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { range, seededRandom } from '@linepulse/base';
 import { DAY, HOUR, localDay } from '@linepulse/model';
+import { type Runtime, readStorageFact } from '@linepulse/pipeline';
 import { packPositions, readPositions, storePositions } from '@linepulse/statistics/positions';
+import { storeTripRecords } from '@linepulse/statistics/visits';
 import {
   type FeedWindow,
   feedWindowsOf,
@@ -14,7 +16,8 @@ import {
   storeWindow,
 } from '@linepulse/statistics/windows';
 import { EIGHT_O_CLOCK as T } from '@linepulse/tools/testing/entities';
-import { useRuntimes } from '@linepulse/tools/testing/runtime';
+import { testConfig, testNetwork, useRuntimes } from '@linepulse/tools/testing/runtime';
+import { aTripRecord, aVisit } from '@linepulse/tools/testing/visits';
 import { describe, expect, it } from 'vitest';
 import { Archive } from '../files/archive.ts';
 import { createUpkeep } from '../index.ts';
@@ -176,4 +179,63 @@ describe('the archive', () => {
     expect(await daysKept()).toEqual([2, 3, 4]);
     expect(await dataDirBytes(runtime.dataDir)).toBeLessThan(350_000);
   });
+});
+
+/** Gives a network a position, a visit, a window and a body in the archive. */
+async function storeOneOfEach({ db, clock, config, dataDir }: Runtime, network: string): Promise<void> {
+  const unknown = { line: null, tripKey: null, speed: null, bearing: null, delay: null, occupancy: null };
+  const fix = { time: T, feed: 'trips', vehicle: 'v9', lat: 60, lon: 24, occupancyPercent: null, ...unknown };
+  await storePositions(db, network, packPositions([fix]), clock());
+  await storeTripRecords(db, network, [aTripRecord('t1', { visits: [aVisit('s1', 1)] })], clock());
+  await storeWindow(db, windowAt(T, 5), { network, timeZone: 'UTC', nowMs: clock() });
+  const body = { id: '1-0', feed: 'trips', format: 'gtfs-realtime', time: T, receivedAtMs: 0, timetableIds: [] };
+  const settings = { feeds: ['trips'], timeZone: null, ...config.pipeline };
+  await Archive.of(dataDir, network).addSegment({ settings, entries: [{ ...body, gzipped: randomBytes(9) }] }, clock());
+}
+
+async function keptOf({ db, dataDir }: Runtime, network: string): Promise<string[]> {
+  const rows = await db.query<{ kind: string }>(
+    `SELECT 'positions' AS kind FROM settled_positions WHERE network = $1
+     UNION SELECT 'visits' FROM observed_trips WHERE network = $1
+     UNION SELECT 'windows' FROM window_spans WHERE network = $1 AND tier = 'window' ORDER BY 1`,
+    [network],
+  );
+  const hasBodies = (await Archive.of(dataDir, network).segmentFiles()).length > 0;
+  return [...(hasBodies ? ['bodies'] : []), ...rows.map(({ kind }) => kind)];
+}
+
+it("expires each network by its own installation's setting, also once it has left the config", async () => {
+  let nowMs = Date.UTC(2027, 0, 1);
+  const brief = await runtimes.open({ clock: () => nowMs });
+  const retention = { positionsSeconds: HOUR, archiveSeconds: HOUR, windowsSeconds: HOUR, visitsSeconds: HOUR };
+  Object.assign(brief.config.retention, retention);
+  const config = testConfig([testNetwork({ id: 'town' })]);
+  const usual = await runtimes.open({ ...brief.options, redisPrefix: `${brief.options.redisPrefix}-town`, config });
+  for (const network of ['city', 'town', 'stranger']) await storeOneOfEach(brief, network);
+  for (const runtime of [brief, usual]) await createUpkeep(runtime)();
+  const ALL = ['bodies', 'positions', 'visits', 'windows'];
+
+  brief.config.networks = [];
+  nowMs += 3 * HOUR * 1000;
+  await createUpkeep(brief)();
+  expect([await keptOf(brief, 'city'), await keptOf(brief, 'town')]).toEqual([[], ALL]);
+  nowMs += 8 * DAY * 1000;
+  await createUpkeep(usual)();
+  expect([await keptOf(brief, 'town'), await keptOf(brief, 'stranger')]).toEqual([['visits', 'windows'], ALL]);
+});
+
+it('warns long before the cap, and passes it rather than delete visits or windows', async () => {
+  const { runtime, keepUpAfter } = await open();
+  const cap = () => readStorageFact(runtime.broker, 'cap');
+  runtime.config.retention.positionsSeconds = 30 * DAY;
+  await storeOneOfEach(runtime, 'city');
+  writeFileSync(join(runtime.dataDir, 'database'), randomBytes(75_000));
+  await keepUpAfter(3 * DAY);
+  expect(await cap()).toBeNull();
+  runtime.config.retention.diskBytes = 100_000;
+  await keepUpAfter(0);
+  expect([(await cap())?.state, (await keptOf(runtime, 'city')).length]).toEqual(['near', 4]);
+  runtime.config.retention.diskBytes = 50_000;
+  await keepUpAfter(0);
+  expect([(await cap())?.state, await keptOf(runtime, 'city')]).toEqual(['passed', ['visits', 'windows']]);
 });

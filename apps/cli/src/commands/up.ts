@@ -1,5 +1,14 @@
 import { type Command, Option } from 'commander';
-import { collect, configOption, dataDirOption, examples, gtfsOption, numberBetween, portOption } from '../options.ts';
+import {
+  collect,
+  configOption,
+  dataDirOption,
+  examples,
+  gtfsOption,
+  numberBetween,
+  portOption,
+  sameCityOption,
+} from '../options.ts';
 
 export function addUpCommand(program: Command): void {
   program
@@ -17,6 +26,7 @@ export function addUpCommand(program: Command): void {
       'how many times faster than life to play (default: 1)',
       numberBetween(0.01, 10 ** 9, 'number'),
     )
+    .addOption(sameCityOption())
     .addOption(portOption())
     .addOption(dataDirOption())
     .addHelpText(

@@ -1,5 +1,5 @@
 import { Argument, type Command } from 'commander';
-import { configOption, dataDirOption, examples, portNumber, portOption } from '../options.ts';
+import { configOption, dataDirOption, examples, portNumber, portOption, sameCityOption } from '../options.ts';
 import { ROLE_NAMES } from '../roles.ts';
 
 export function addWorkerCommand(program: Command): void {
@@ -9,6 +9,7 @@ export function addWorkerCommand(program: Command): void {
     .addArgument(new Argument('<role>').choices(ROLE_NAMES))
     .addOption(configOption())
     .addOption(dataDirOption())
+    .addOption(sameCityOption())
     .addOption(portOption())
     .option('--health-port <number>', 'answer /healthz and /readyz on this port', portNumber)
     .option('--host <address>', 'where those ports listen (default: loopback, or server.host for the API)')

@@ -1,9 +1,9 @@
 import { configFor } from '@linepulse/config';
-import { openRuntime } from '@linepulse/pipeline';
+import { databaseNoter, openRuntime, outboxOf } from '@linepulse/pipeline';
 import { startServices } from '@linepulse/services';
 import { runLinepulse } from '@linepulse/tools/testing/cli';
 import { embeddedOptions } from '@linepulse/tools/testing/embedded';
-import { scratchFolder, useRuntimes } from '@linepulse/tools/testing/runtime';
+import { scratchFolder, type TestRuntime, useRuntimes } from '@linepulse/tools/testing/runtime';
 import { leaveWaiting } from '@linepulse/tools/testing/waiting';
 import { expect, it } from 'vitest';
 import { surroundingsOf } from '../start.ts';
@@ -12,6 +12,7 @@ const runtimes = useRuntimes();
 
 it('exports what waits at REDIS_URL, and what is stored if that Redis is away', async () => {
   const runtime = await runtimes.open();
+  await databaseNoter(runtime)();
   await leaveWaiting(runtime, 1);
   const { redisUrl, databaseUrl, redisPrefix, dataDir } = runtime.options;
   const env = { DATABASE_URL: databaseUrl, LINEPULSE_PREFIX: redisPrefix };
@@ -28,6 +29,28 @@ it('exports what waits at REDIS_URL, and what is stored if that Redis is away', 
     stdout,
     stderr: expect.stringContaining('The last minutes may be missing'),
   });
+});
+
+async function exportVisits(redisOf: TestRuntime, databaseOf: TestRuntime) {
+  await databaseNoter(redisOf)();
+  await leaveWaiting(redisOf, 1);
+  const { redisUrl, redisPrefix, dataDir } = redisOf.options;
+  const env = { REDIS_URL: redisUrl, LINEPULSE_PREFIX: redisPrefix, DATABASE_URL: databaseOf.options.databaseUrl };
+  return runLinepulse(['export', 'visits', '--data-dir', dataDir], { env });
+}
+
+it("moves no rows from one installation's Redis into another's database", async () => {
+  const [one, other] = [await runtimes.open(), await runtimes.open()];
+  expect((await exportVisits(one, other)).stderr).toContain('not known to belong with this database');
+  expect(await other.db.query('SELECT FROM observed_trips')).toEqual([]);
+  expect(await outboxOf(one.broker, 'city').list()).toHaveLength(2);
+});
+
+it('fails, and exports nothing, if the waiting visits cannot be stored', async () => {
+  const runtime = await runtimes.open();
+  await runtime.db.query('ALTER TABLE observed_trips ADD CHECK (false)');
+  const stderr = expect.stringContaining('could not be stored');
+  expect(await exportVisits(runtime, runtime)).toMatchObject({ code: 1, stdout: '', stderr });
 });
 
 it("exports what waits in a data directory's Redis, while that runs and after", { timeout: 180_000 }, async () => {

@@ -1,8 +1,8 @@
 import { resolve } from 'node:path';
-import { at, hashText } from '@linepulse/base';
-import { configFor, displayUrl, loadConfig, loadPreset, networkFromOptions } from '@linepulse/config';
+import { configFor, loadConfig, loadPreset, networkFromOptions } from '@linepulse/config';
 import type { Lifetime } from '../lifetime.ts';
 import { configFileOf, DEFAULT_DATA_DIR, usageError } from '../options.ts';
+import { folderOfFeeds } from '../sources/folder.ts';
 import type { Source, UpOptions } from './source.ts';
 
 export async function chooseSource(options: UpOptions, lifetime: Lifetime): Promise<Source> {
@@ -10,24 +10,18 @@ export async function chooseSource(options: UpOptions, lifetime: Lifetime): Prom
   const { feed, header = [], gtfs, areas, preset, replay } = options;
   if (replay) return (await import('./replayed.ts')).replayedSource(replay, options, lifetime);
   // Presets and --feed all name their network `default`, so two cities must not meet in the default directory.
-  const folderFor = (name: string) => (options.dataDir === DEFAULT_DATA_DIR ? name : '.');
+  const hasFolders = options.dataDir === DEFAULT_DATA_DIR;
   if (preset !== undefined) {
-    return { config: loadPreset(preset, process.env), folder: folderFor(`preset-${preset.toLowerCase()}`) };
+    return { config: loadPreset(preset, process.env), folder: hasFolders ? `preset-${preset.toLowerCase()}` : '.' };
   }
   if (feed) {
     const network = networkFromOptions({ feeds: feed, headers: header, gtfs });
     const config = configFor([{ ...network, areas: areas ? resolve(areas) : null }], process.env);
-    return { config, folder: folderFor(folderOfFeed(at(feed, 0))) };
+    return { config, folder: hasFolders ? folderOfFeeds(options.dataDir, network, feed, options.sameCity) : '.' };
   }
   const file = configFileOf(options);
   if (file !== null) return { config: loadConfig(file, process.env), folder: '.' };
   return (await import('./simulated.ts')).simulatedSource(lifetime);
-}
-
-/** The same for a feed whose key has changed, and different for two agencies behind one host. */
-function folderOfFeed(address: string): string {
-  const { hostname, pathname, search } = new URL(displayUrl(address));
-  return `${hostname.replace(/[^\w.-]/g, '-')}-${hashText(pathname + search).toString(36)}`;
 }
 
 // An option that would be ignored is more likely a mistake than a wish.

@@ -3,17 +3,18 @@ import { join } from 'node:path';
 import { startApi } from '@linepulse/api';
 import { InputError } from '@linepulse/base';
 import type { Config } from '@linepulse/config';
-import { DAY } from '@linepulse/model';
-import { startServices } from '@linepulse/services';
+import { startServices, waitForRoom } from '@linepulse/services';
 import { areasOf } from '@linepulse/statistics/positions';
 import { startTracing } from '@linepulse/telemetry';
 import { noteLatestFolder, noteRedisPrefix } from '../data-dirs.ts';
 import { Lifetime } from '../lifetime.ts';
 import { print } from '../output.ts';
+import { askForCatchUp, startRebuilding } from '../replay/rebuild.ts';
 import { ROLE_NAMES } from '../roles.ts';
+import { claimHistory, inDatabase, inFolder, inRedis } from '../sources/places.ts';
 import { offerGeometryViews, startRoles, startRuntime, surroundingsOf } from '../start.ts';
-import { catchUp } from './catch-up.ts';
 import { chooseSource } from './choose-source.ts';
+import { nearestFolder, watchDisk } from './disk-watch.ts';
 import type { UpOptions } from './source.ts';
 import { welcome } from './welcome.ts';
 
@@ -32,25 +33,34 @@ export async function runUp(options: UpOptions): Promise<void> {
 
     const surroundings = surroundingsOf(config, join(options.dataDir, source.folder));
     const { log, dataDir } = surroundings;
-    const services = await lifetime.keep(startServices({ dataDir, log, env: process.env }));
-    if (!services.embedded.database && source.prefixSuffix) keepAllHistory(config);
+    // A demo or a replay is no history, and stays out of a real database.
+    const env = source.prefixSuffix ? { ...process.env, DATABASE_URL: '' } : process.env;
+    const usesDisk = !env.REDIS_URL || !env.DATABASE_URL;
+    if (usesDisk) await waitForRoom(nearestFolder(dataDir), { log }, lifetime.signal);
+    const services = await lifetime.keep(startServices({ dataDir, log, env }));
     await lifetime.keep(startTracing('linepulse'));
     const redisPrefix = surroundings.redisPrefix + (source.prefixSuffix ?? '');
     noteRedisPrefix(dataDir, redisPrefix);
     const runtime = await startRuntime(lifetime, { ...surroundings, ...services, redisPrefix });
-    await runtime.db.ready();
+    await runtime.db.transaction((query) => {
+      const places = [inDatabase(query), inFolder(dataDir), ...(env.REDIS_URL ? [inRedis(runtime.broker)] : [])];
+      return claimHistory(places, config.networks, { sameCity: options.sameCity, hasMadeUpIds: !!options.feed });
+    });
     await offerGeometryViews(runtime);
 
     // The API comes first, so that a port in use is refused at once and people can watch the rest start.
     const api = await lifetime.keep(startApi(runtime));
     noteLatestFolder(options.dataDir, source.folder);
     await startRoles(lifetime, runtime, WORKERS);
+    if (usesDisk) await lifetime.keep(watchDisk(runtime));
     await print(welcome(config, api.url, dataDir));
 
     const driven = (async () => {
       await source.prepare?.(runtime);
       await startRoles(lifetime, runtime, SOURCES);
-      await Promise.all([source.drive?.(runtime), catchUp(lifetime, runtime, services)]);
+      await askForCatchUp(runtime);
+      await lifetime.keep(startRebuilding(lifetime, runtime, services));
+      await source.drive?.(runtime);
       await lifetime.interrupted;
     })();
     const failure = await Promise.race([lifetime.interrupted, services.failed, driven]);
@@ -66,15 +76,4 @@ function refuseMissingFiles({ networks }: Config): void {
       throw new InputError('missing-file', `${path}, named for the network ${id}, does not exist.`, 'Check the path.');
     }
   }
-}
-
-/** A demo or a replay may be a guest in a real database, whose history is not its to expire. */
-function keepAllHistory({ retention }: Config): void {
-  const forEver = 50 * 365 * DAY;
-  Object.assign(retention, {
-    positionsSeconds: forEver,
-    windowsSeconds: forEver,
-    hourlySeconds: forEver,
-    visitsSeconds: forEver,
-  });
 }

@@ -10,6 +10,7 @@ export interface UpOptions {
   preset?: string;
   replay?: string[];
   speed?: number;
+  sameCity?: boolean;
   port?: number;
   dataDir: string;
 }

@@ -4,7 +4,9 @@ import { areasOf } from '@linepulse/statistics/positions';
 import { startTracing } from '@linepulse/telemetry';
 import { Lifetime } from '../lifetime.ts';
 import { DEFAULT_CONFIG_FILE } from '../options.ts';
+import { startRebuilding } from '../replay/rebuild.ts';
 import type { RoleName } from '../roles.ts';
+import { claimHistory, inDatabase, inRedis } from '../sources/places.ts';
 import { offerGeometryViews, startRoles, startRuntime, surroundingsOf } from '../start.ts';
 import { serveHealth } from './health.ts';
 
@@ -14,6 +16,7 @@ interface WorkerOptions {
   host?: string;
   port?: number;
   healthPort?: number;
+  sameCity?: boolean;
 }
 
 function required(name: string): string {
@@ -32,13 +35,20 @@ export async function runWorker(role: RoleName, options: WorkerOptions): Promise
 
   await Lifetime.run(async (lifetime) => {
     await lifetime.keep(startTracing(`linepulse-${role}`));
-    const runtime = await startRuntime(lifetime, { ...surroundingsOf(config, options.dataDir), ...services });
+    const runtime = await startRuntime(lifetime, {
+      ...surroundingsOf(config, options.dataDir),
+      ...services,
+      // Part of opening the database, so that a worker that starts while it is down writes nothing unchecked.
+      upgradeDatabase: (query) => claimHistory([inDatabase(query)], config.networks, options),
+    });
     await runtime.db.ready().catch((error) => {
       if (error instanceof InputError) throw error;
       runtime.log.warn(`${messageOf(error)}. Rows will wait in Redis`);
     });
+    await claimHistory([inRedis(runtime.broker)], config.networks, options);
     if (role === 'aggregator') void offerGeometryViews(runtime);
     await startRoles(lifetime, runtime, [role]);
+    if (role === 'archiver') await lifetime.keep(startRebuilding(lifetime, runtime, services));
     if (options.healthPort !== undefined) await lifetime.keep(serveHealth(runtime, options.healthPort, options.host));
     runtime.log.info(`The ${role} is running`);
     await lifetime.interrupted;

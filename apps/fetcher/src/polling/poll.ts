@@ -20,6 +20,7 @@ import {
   prepareForArchive,
   type RawBody,
   type Runtime,
+  readStorageFact,
   redactReview,
   releaseBody,
   type SourceStatus,
@@ -180,7 +181,8 @@ function ownFault({ runtime, ref }: Poll, cause: unknown): InputError {
 async function pause(task: Poll): Promise<null> {
   const { runtime, ref, state } = task;
   await stateCommit(task, { ...state, isPaused: true }, { paused: true }).run(runtime.broker.redis);
-  if (!state.isPaused)
+  // Whoever watches the disk says so itself.
+  if (!state.isPaused && !(await readStorageFact(runtime.broker, 'diskPause')))
     runtime.log.warn(`Feed ${nameOf(ref)} is paused until the workers have caught up with their backlog`);
   return null;
 }

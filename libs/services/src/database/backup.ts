@@ -1,12 +1,13 @@
 import { createWriteStream } from 'node:fs';
 import { mkdir, open, readdir, rm } from 'node:fs/promises';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import type { Transform } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { createGunzip, createGzip } from 'node:zlib';
 import { DateTime } from 'luxon';
 import type pg from 'pg';
 import type { Layout } from '../data-dir.ts';
+import { diskShortage } from '../disk.ts';
 import { flush, ifMissing, makePrivateFolder, renameDurably } from '../files.ts';
 
 const NAME_FORMAT = "yyyyMMdd'T'HHmmss'Z'";
@@ -35,6 +36,8 @@ async function copyTree(from: string, to: string, coding: Coding): Promise<void>
 }
 
 async function copyFile(from: string, to: string, coding: Coding): Promise<void> {
+  // A backup must not be what fills the disk.
+  if (coding === PACK && (await diskShortage(dirname(to)))) throw new Error('The disk has no room for the backup');
   const source = await open(from).catch(ifMissing(null));
   if (!source) return;
   await pipeline(source.createReadStream({ highWaterMark: CHUNK_BYTES }), coding.stream(), createWriteStream(to));

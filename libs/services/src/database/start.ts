@@ -48,5 +48,5 @@ export async function startDatabase({ layout, sockets, durable }: DatabaseOption
   const first = await startOrRestore(layout, start, context);
   context.log.debug(`The database runs as process ${first.pid}`);
   const url = databaseUrl(sockets);
-  return durable ? supervise(url, first, start, context) : unsupervised(url, first);
+  return durable ? supervise(url, first, start, { ...context, folder: layout.root }) : unsupervised(url, first);
 }

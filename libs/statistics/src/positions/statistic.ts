@@ -7,7 +7,7 @@ import { newAreasState, sumLegs, takeAreaMinutes } from './core/area-speeds.ts';
 import { type PackedPositions, packPositions, positionCountOf } from './core/packing.ts';
 import { follow } from './core/trips/follow.ts';
 import { newFollowed, newFollowingState } from './core/trips/state.ts';
-import { dropOldestPositions } from './store/partitions.ts';
+import { dropOldestPositions, expirePositions } from './store/partitions.ts';
 import { storePositions } from './store/write.ts';
 import { appendToTrail } from './trails.ts';
 
@@ -56,8 +56,8 @@ export const POSITIONS: Statistic = {
   history: [
     {
       retention: 'positionsSeconds',
-      deleteSome: dropOldestPositions,
-      underCap: { table: 'settled_positions', oldest: 'the oldest hour of positions', isPartitioned: true },
+      deleteSome: expirePositions,
+      underCap: { table: 'settled_positions', oldest: 'the oldest hour of positions', dropOldest: dropOldestPositions },
     },
   ],
 };

@@ -39,12 +39,12 @@ export async function latestQualityStart(db: Database, network: string): Promise
 }
 
 /** Deletes some of the hours written before a time, and says whether there were any. */
-export async function deleteQuality(db: Database, writtenBeforeMs: number): Promise<boolean> {
+export async function deleteQuality(db: Database, writtenBeforeMs: number, networks: string[]): Promise<boolean> {
   const deleted = await db.query(
     `DELETE FROM feed_quality WHERE (network, start, feed) IN (
-       SELECT network, start, feed FROM feed_quality WHERE written_at < $1 LIMIT 1000
+       SELECT network, start, feed FROM feed_quality WHERE written_at < $1 AND network = ANY ($2) LIMIT 1000
      ) RETURNING 1`,
-    [new Date(writtenBeforeMs)],
+    [new Date(writtenBeforeMs), networks],
   );
   return deleted.length > 0;
 }

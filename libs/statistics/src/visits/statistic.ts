@@ -44,11 +44,5 @@ export const VISITS: Statistic = {
   name: 'visits',
   inShard,
   writer: visitWriter,
-  history: [
-    {
-      retention: 'visitsSeconds',
-      deleteSome: deleteObservedDay,
-      underCap: { table: 'observed_trips', oldest: 'the oldest day of stop visits' },
-    },
-  ],
+  history: [{ retention: 'visitsSeconds', deleteSome: deleteObservedDay }],
 };

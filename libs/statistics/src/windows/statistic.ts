@@ -31,10 +31,9 @@ export const WINDOWS: Statistic = {
   history: [
     {
       retention: 'windowsSeconds',
-      deleteSome: (db, beforeMs) => deleteSpans(db, 'window', beforeMs),
-      underCap: { table: 'window_cells', oldest: 'the oldest windows; their roll-ups stay' },
+      deleteSome: (db, beforeMs, networks) => deleteSpans(db, 'window', beforeMs, networks),
     },
-    { retention: 'hourlySeconds', deleteSome: (db, beforeMs) => deleteSpans(db, 'hour', beforeMs) },
+    { retention: 'hourlySeconds', deleteSome: (db, beforeMs, networks) => deleteSpans(db, 'hour', beforeMs, networks) },
   ],
   upkeep: ({ db, clock }) => rollUpNext(db, clock()),
 };

@@ -45,7 +45,10 @@ it('deletes days by when they were written, not by their date', async () => {
   await storeTripRecords(db, 'city', [aTripRecord('t1', { serviceDate: '20260106' })], 1_000);
   await storeTripRecords(db, 'city', [aTripRecord('t1', { serviceDate: '20260105' })], 3_000);
 
-  expect([await deleteObservedDay(db, 2_000), await deleteObservedDay(db, 2_000)]).toEqual([true, false]);
+  expect([await deleteObservedDay(db, 2_000, ['city']), await deleteObservedDay(db, 2_000, ['city'])]).toEqual([
+    true,
+    false,
+  ]);
   expect(await loadTrips(db, CITY, ALL)).toMatchObject([{ serviceDate: '20260105' }]);
   expect(await observedDays(db, 'city')).toMatchObject([{ serviceDate: '20260105', revision: 1 }]);
 });

@@ -76,16 +76,17 @@ async function merge(query: Query, network: string, records: TripRecord[], nowMs
 }
 
 /** Deletes the oldest day that was last written before a time, and says whether there was one. */
-export function deleteObservedDay(db: Database, writtenBeforeMs: number): Promise<boolean> {
+export function deleteObservedDay(db: Database, writtenBeforeMs: number, networks: string[]): Promise<boolean> {
   return db.transaction(async (query) => {
     const days = await query(
       `WITH day AS (
          DELETE FROM observed_days WHERE (network, service_date) = (
-           SELECT network, service_date FROM observed_days WHERE written_at < $1 ORDER BY written_at, service_date LIMIT 1
+           SELECT network, service_date FROM observed_days WHERE written_at < $1 AND network = ANY ($2)
+           ORDER BY written_at, service_date LIMIT 1
          ) RETURNING network, service_date
        ), trips AS (DELETE FROM observed_trips WHERE (network, service_date) IN (SELECT * FROM day))
        SELECT 1 FROM day`,
-      [new Date(writtenBeforeMs)],
+      [new Date(writtenBeforeMs), networks],
     );
     return days.length > 0;
   });

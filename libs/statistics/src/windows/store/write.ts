@@ -96,11 +96,16 @@ export async function storeWindow(db: Database, window: FeedWindow, destination:
 }
 
 /** Deletes some of the spans of a tier written before a time, and says whether there were any. */
-export async function deleteSpans(db: Database, tier: 'window' | 'hour', writtenBeforeMs: number): Promise<boolean> {
+export async function deleteSpans(
+  db: Database,
+  tier: 'window' | 'hour',
+  writtenBeforeMs: number,
+  networks: string[],
+): Promise<boolean> {
   const deleted = await db.query(
     `DELETE FROM window_spans WHERE id IN (
        SELECT id FROM window_spans span
-       WHERE tier = $1 AND written_at < $2 AND NOT EXISTS (
+       WHERE tier = $1 AND written_at < $2 AND network = ANY ($3) AND NOT EXISTS (
          -- It has yet to be rolled up.
          SELECT FROM window_spans whole
          WHERE whole.stale AND whole.network = span.network AND whole.feed = span.feed
@@ -108,7 +113,7 @@ export async function deleteSpans(db: Database, tier: 'window' | 'hour', written
            AND span.start >= whole.start AND span.start < whole.start + whole.seconds * interval '1 second')
        ORDER BY written_at LIMIT 50
      ) RETURNING 1`,
-    [tier, new Date(writtenBeforeMs)],
+    [tier, new Date(writtenBeforeMs), networks],
   );
   return deleted.length > 0;
 }
