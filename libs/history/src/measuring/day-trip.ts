@@ -1,4 +1,5 @@
 import { at } from '@linepulse/base';
+import { BRIEF_STOP_SECONDS } from '@linepulse/statistics/visits';
 import type { PlannedTrip, Stop, Timetable } from '@linepulse/timetable';
 
 export interface ServiceDay {
@@ -49,9 +50,13 @@ export const plannedDeparture = ({ origin, trip }: Course, call: number): number
 export const isLastCall = ({ course, stops }: DayTrip, call: number): boolean =>
   course !== null && !course.mayGoOn && call === stops.length - 1;
 
-/** When it left a stop. The arrival stands in, except at the first stop, where vehicles wait. */
+/** At its first stop, and where the timetable has it wait, a vehicle may leave long after it came. */
+const waitsAt = (course: Course, call: number): boolean =>
+  call === 0 || plannedDeparture(course, call) - plannedArrival(course, call) > BRIEF_STOP_SECONDS;
+
+/** When it left a stop. The arrival stands in, except where vehicles wait. */
 export const leavingTime = ({ course, arrivals, departures }: DayTrip, call: number): number | null =>
-  departures[call] ?? (course && call === 0 ? null : (arrivals[call] ?? null));
+  departures[call] ?? (course && waitsAt(course, call) ? null : (arrivals[call] ?? null));
 
 /** As `delayOfVisit`, but against the trip's course. */
 export function delayAt(dayTrip: DayTrip, call: number): number | null {
@@ -59,7 +64,7 @@ export function delayAt(dayTrip: DayTrip, call: number): number | null {
   const arrival = dayTrip.arrivals[call] ?? null;
   const departure = dayTrip.departures[call] ?? null;
   if (!course) return null;
-  const isByArrival = arrival !== null && call > 0 && (departure === null || isLastCall(dayTrip, call));
+  const isByArrival = arrival !== null && (isLastCall(dayTrip, call) || (departure === null && !waitsAt(course, call)));
   if (isByArrival) return arrival - plannedArrival(course, call);
   return departure === null ? null : departure - plannedDeparture(course, call);
 }

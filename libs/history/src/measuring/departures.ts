@@ -1,5 +1,6 @@
 import { at, getOrCreate } from '@linepulse/base';
 import { joinKey } from '@linepulse/model';
+import { servesRiders } from '@linepulse/timetable';
 import { type DayTrip, expectedTimes, isLastCall, leavingTime, plannedDeparture } from './day-trip.ts';
 import type { LineDay } from './line-day.ts';
 
@@ -49,7 +50,7 @@ export function platformsOf({ dayTrips }: LineDay): Platform[] {
     const isNominal = status === 'never-seen' && course?.isTimed === false;
     const expected = course && expectedTimes(dayTrip, course);
     for (const [call, stop] of dayTrip.stops.entries()) {
-      if (isLastCall(dayTrip, call)) continue;
+      if (isLastCall(dayTrip, call) || (course && !servesRiders(course.trip.pattern, call))) continue;
       const [actual, time] = [leavingTime(dayTrip, call), expected?.[call]];
       const isKnown = actual !== null || isNominal || status === 'cancelled' || skippedCalls.includes(call);
       const unseen: Departure['unseen'] = isKnown || time === undefined ? null : [time, time];

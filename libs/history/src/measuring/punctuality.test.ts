@@ -2,6 +2,7 @@ import { range } from '@linepulse/base';
 import { gtfsTime } from '@linepulse/model';
 import {
   Coverage,
+  delayOfVisit,
   type FeedCoverage,
   hashOfLine,
   newWatchState,
@@ -72,6 +73,13 @@ describe('on time', () => {
     },
   ])('$behaviour', ({ seen, expected }) => {
     expect(figures(lineDayFrom(oneTrip, [seenTrip(oneTrip, 't1', seen)]))).toMatchObject([expected]);
+  });
+
+  it('does not let an arrival stand in for the departure after a planned wait', () => {
+    const seen = seenTrip(oneTrip, 't1', 'A 08:06, B 08:16, C 08:24');
+    for (const visit of seen.visits.slice(1)) visit.actualDeparture = null;
+    expect(figures(lineDayFrom(oneTrip, [seen]))).toMatchObject([{ observed: 2, late: 1, onTime: 1 }]);
+    expect(seen.visits.map(delayOfVisit)).toEqual([360, null, 240]);
   });
 
   it('applies the limits and the choice of stops when reading, and never judges an interpolated time', async () => {
@@ -224,6 +232,17 @@ describe('which calls count', () => {
       seenTrip(timetable, 't2', 'A 08:08, B 08:09, C 08:10'),
     ];
     expect(figures(lineDayFrom(timetable, seen))).toMatchObject([{ planned: 5, onTime: 2, late: 3 }]);
+  });
+
+  it('is none where nobody may board or alight', async () => {
+    const access = [
+      [0, 1],
+      [1, 1],
+      [1, 0],
+    ].map(([pickup_type, drop_off_type]) => ({ pickup_type, drop_off_type }));
+    const timetable = await timetableFrom({ stop_times: rowsOf('t1', access) });
+    const day = lineDayFrom(timetable, [seenTrip(timetable, 't1', 'A 08:00, B 07:55, C 08:02')]);
+    expect(figures(day, { stops: 'all' })).toMatchObject([{ planned: 2, onTime: 2, early: 0 }]);
   });
 });
 

@@ -30,13 +30,16 @@ export function replacementCourse({ timetable, trip, origin }: Course, visits: S
   });
   const stopIds = visits.map(({ stop }) => stop ?? '');
   const stops = stopIds.map((id) => timetable.stops.get(id) ?? unknownStop(id));
+  const regular = visits.map(() => 'regular' as const);
   const pattern = {
-    ...trip.pattern,
     stops,
     stopIds,
     sequences: visits.map(({ sequence }, call) => sequence ?? call),
     // A call with no scheduled time counts no more than one that the timetable leaves blank.
     timings: visits.map((visit) => (scheduledTimeOf(visit) === null && !visit.skipped ? 'interpolated' : 'exact')),
+    pickups: regular,
+    dropOffs: regular,
+    headsigns: visits.map(() => null),
   } as const;
   const isAtEnd = visits.length > 1 && stops.at(-1)?.station === trip.pattern.stops.at(-1)?.station;
   const mayGoOn = !isAtEnd && visits.at(-1)?.actualDeparture !== null;

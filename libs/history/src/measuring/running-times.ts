@@ -27,7 +27,7 @@ function addRun(segment: Segment, dayTrip: DayTrip, call: number, seconds: numbe
   const came = (arrivals[call] === null ? plannedDeparture : plannedArrival)(course, call);
   segment.plannedCount++;
   segment.plannedSum += came - left;
-  segment.lostSum += (delayAt(dayTrip, call) ?? 0) - (delayAt(dayTrip, call - 1) ?? 0);
+  segment.lostSum += (delayAt(dayTrip, call) ?? (arrivals[call] ?? came) - came) - (delayAt(dayTrip, call - 1) ?? 0);
   segment.isInterpolated ||= course.trip.pattern.timings.slice(call - 1, call + 1).includes('interpolated');
 }
 

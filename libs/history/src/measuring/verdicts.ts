@@ -1,6 +1,7 @@
 import { at } from '@linepulse/base';
 import { HOUR, MINUTE } from '@linepulse/model';
 import type { Coverage } from '@linepulse/statistics/visits';
+import { servesRiders } from '@linepulse/timetable';
 import {
   type Course,
   type DayTrip,
@@ -54,7 +55,7 @@ function addTimed(calls: Calls, dayTrip: DayTrip, course: Course, coverage: Cove
   const hasTimepoints = timings.includes('exact');
   let expected: number[] | undefined;
   for (let call = 0; call < timings.length; call++) {
-    if (timings[call] === 'interpolated') continue;
+    if (timings[call] === 'interpolated' || !servesRiders(pattern, call)) continue;
     const isLast = isLastCall(dayTrip, call);
     const { station } = at(dayTrip.stops, call);
     const time = isLast ? plannedArrival(course, call) : plannedDeparture(course, call);

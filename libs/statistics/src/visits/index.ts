@@ -10,7 +10,15 @@ export { type Candidate, type TripRecord, timeOf } from './core/merging/trip-rec
 export { observe } from './core/observing/observe.ts';
 export { routeOf } from './core/observing/positions/route.ts';
 export { newObserverState } from './core/observing/state.ts';
-export { delayOfVisit, type ObservedTrip, presentVisit, type StopVisit, type Visit, visitsOf } from './core/visit.ts';
+export {
+  BRIEF_STOP_SECONDS,
+  delayOfVisit,
+  type ObservedTrip,
+  presentVisit,
+  type StopVisit,
+  type Visit,
+  visitsOf,
+} from './core/visit.ts';
 export { VISITS, visitWriter } from './statistic.ts';
 export { type FeedRecord, loadFeedRecords, storeWatches } from './store/coverage.ts';
 export {

@@ -59,6 +59,9 @@ export function visitsOf(trip: ObservedTrip): Visit[] {
   }));
 }
 
+/** Where a longer wait is planned, an arrival says little of when the vehicle left. */
+export const BRIEF_STOP_SECONDS = 60;
+
 /** Measured at the departure, or at the last stop at the arrival; the other stands in where that one is unknown. */
 export function delayOfVisit(visit: StopVisit): number | null {
   const late = (actual: number | null, planned: number | null) =>
@@ -67,7 +70,9 @@ export function delayOfVisit(visit: StopVisit): number | null {
   const departure = late(visit.actualDeparture, visit.plannedDeparture);
   // Waiting at the first stop is not running early.
   if (visit.isFirst) return departure;
-  return visit.isLast ? (arrival ?? departure) : (departure ?? arrival);
+  if (visit.isLast) return arrival ?? departure;
+  const wait = late(visit.plannedDeparture, visit.plannedArrival) ?? 0;
+  return departure ?? (wait > BRIEF_STOP_SECONDS ? null : arrival);
 }
 
 /** The public shape of a visit: the same in the API, in exports and on the command line. */
