@@ -42,6 +42,8 @@ export async function startRoles(lifetime: Lifetime, runtime: Runtime, names: re
   // On a large machine V8 would let garbage grow to three times what is in use before it collects it.
   // The `national` benchmark would then peak at 590 MB, and not at 500.
   setFlagsFromString('--heap-growing-percent=100');
+  // Having seen a shard's changes outlive one collection, it would put all later ones among the long-lived objects.
+  setFlagsFromString('--no-allocation-site-pretenuring');
   // `npm start` gives this heap the young generation that Node 24 has. Left set, it would override a thread's own limit.
   setFlagsFromString('--max-semi-space-size=0');
   for (const name of names.toReversed()) await lifetime.keep((await ROLES[name]())(runtime));

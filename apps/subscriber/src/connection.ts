@@ -1,16 +1,14 @@
 import { randomBytes } from 'node:crypto';
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { InputError } from '@linepulse/base';
 import type { MqttFeed } from '@linepulse/config';
 import { connect, ErrorWithSubackPacket, type MqttClient } from 'mqtt';
+import { Bursts } from './bursts.ts';
 import { connectionError, subscriptionRefused } from './errors.ts';
 import { DEFAULT_SETTINGS, type Settings } from './settings.ts';
 
 /** A broker that answers no ping is given up after one and a half times this. */
 const KEEPALIVE_SECONDS = 10;
 const CONNECT_TIMEOUT_MS = 10_000;
-/** Before it disconnects, to read what is still in the socket. */
-const LINGER_MS = 50;
 const MAX_RETRY_MS = 30_000;
 const MAX_SILENCE_MS = 300_000;
 /** Only a connection that lasted this long ends a backoff, or one that is always dropped would be retried in haste. */
@@ -28,6 +26,7 @@ export class Connection {
   readonly #host: string;
   #topics: readonly string[] = [];
   #client: MqttClient | undefined;
+  #bursts: Bursts | undefined;
   #closing: Promise<unknown> = Promise.resolve();
   /** The next attempt, or the next check for silence. */
   #timer: NodeJS.Timeout | undefined;
@@ -77,6 +76,8 @@ export class Connection {
       log: () => {},
     });
     this.#client = client;
+    this.#bursts = new Bursts(this.settings.gatherMs);
+    client.handleMessage = this.#bursts.handle;
     let connectedAtMs: number | undefined;
     const lose = (error?: Error) => {
       if (connectedAtMs !== undefined && performance.now() - connectedAtMs > SOUND_AFTER_MS) {
@@ -130,7 +131,7 @@ export class Connection {
     clearTimeout(this.#timer);
     if (!client) return;
     client.removeAllListeners('connect');
-    this.#closing = sleep(LINGER_MS).then(() => client.end(true));
+    this.#closing = Promise.resolve(this.#bursts?.finish()).then(() => client.end(true));
   }
 }
 

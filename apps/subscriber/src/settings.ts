@@ -1,4 +1,6 @@
 export const DEFAULT_SETTINGS = {
+  /** How long messages gather in the socket after a lull. */
+  gatherMs: 50,
   batchEveryMs: 250,
   /** How often a feed with no messages tells its differ that time is passing. */
   tickEveryMs: 5_000,

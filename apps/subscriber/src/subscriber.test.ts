@@ -160,10 +160,12 @@ describe('the subscriber', () => {
   it('hears what has gathered in its socket before it disconnects', async () => {
     const { mqtt, hfp } = await setUp();
     const listener = { onMessage: vi.fn(), onSubscribed: vi.fn(), onFailure() {}, onSilence() {} };
-    const connection = new Connection(hfp, DEFAULT_SETTINGS, listener);
+    const connection = new Connection(hfp, { ...DEFAULT_SETTINGS, gatherMs: 3_600_000 }, listener);
     connection.listenTo([BUSES]);
     await expect.poll(() => listener.onSubscribed, PATIENTLY).toHaveBeenCalled();
-    await mqtt.publish(fleet(40));
+    await mqtt.publish(fleet(20));
+    await expect.poll(() => listener.onMessage, PATIENTLY).toHaveBeenCalledOnce();
+    await mqtt.publish(fleet(20));
     await connection.close();
     expect(listener.onMessage).toHaveBeenCalledTimes(40);
   });
