@@ -8,7 +8,7 @@ import { subscriberWith } from '@linepulse/subscriber';
 import { serveApi } from '@linepulse/tools/testing/api';
 import { corpusIsAbsent, corpusPath } from '@linepulse/tools/testing/corpus';
 import { startMqttBroker } from '@linepulse/tools/testing/mqtt-broker';
-import { PATIENTLY } from '@linepulse/tools/testing/pipeline';
+import { PATIENTLY, untilDrained } from '@linepulse/tools/testing/pipeline';
 import { testConfig, testNetwork, useRuntimes } from '@linepulse/tools/testing/runtime';
 import { StreamClient } from '@linepulse/tools/testing/stream-client';
 import { latLngToCell } from 'h3-js';
@@ -104,6 +104,8 @@ describe.skipIf(corpusIsAbsent)('real HFP through a broker, years after it was s
     const latest = [...byVehicle.values()].map((each) => at(each, each.length - 1));
     expect(spelledRows(await api.list('vehicles?limit=5000'))).toEqual(spelled(latest));
 
+    // The clock stands still, so the positions would gather for ever.
+    await untilDrained(runtime);
     const count = () => runtime.db.query("SELECT count(*)::int FROM positions WHERE network = 'city'");
     await expect.poll(count, PATIENTLY).toEqual([{ count: located.length }]);
     expect(spelledRows(await api.list('positions?from=2018-01-01&limit=50000'))).toEqual(spelled(located));
