@@ -69,8 +69,15 @@ function shareOutFleets(plans: LinePlan[], vehicles: number): number[] {
   });
 }
 
-function describeLine(plan: LinePlan, index: number, patterns: Pattern[], fleet: number, random: Random) {
-  const roundSeconds = patterns.reduce((sum, { durationSeconds }) => sum + durationSeconds + MIN_LAYOVER_SECONDS, 0);
+/** Planners know which lines run late, and lengthen their layovers by a share of the trip. */
+const recoveryShare = (mess: Mess): number =>
+  (mess.includes('trafficLights') ? 0.1 : 0) + (mess.includes('slowLine') ? 0.15 : 0);
+
+function describeLine(plan: LinePlan, index: number, patterns: Pattern[], fleet: number, mess: Mess, random: Random) {
+  const roundSeconds = patterns.reduce(
+    (sum, { durationSeconds }) => sum + durationSeconds * (1 + recoveryShare(mess)) + MIN_LAYOVER_SECONDS,
+    0,
+  );
   const ends = patterns.map(({ headsign }) => headsign).reverse();
   return {
     id: `${1001 + index}`,
@@ -81,6 +88,7 @@ function describeLine(plan: LinePlan, index: number, patterns: Pattern[], fleet:
     byFrequency: plan.byFrequency ?? false,
     patterns,
     fleet,
+    mess,
     headwaySeconds: MINUTE * Math.ceil(roundSeconds / fleet / MINUTE),
     drag: plan.mode.exposure * (index % 5 === 1 ? between(random, 0.13, 0.2) : between(random, -0.07, 0.07)),
   };
@@ -118,8 +126,8 @@ export function buildNetwork(options: CityOptions): Network {
     const patterns = (isLoop ? [out] : [out, out.toReversed()]).map((crossings, direction) =>
       buildPattern(crossings, direction, plan.mode, { land, stations }, !mess.includes('noTimepoints')),
     );
-    const line = describeLine(plan, index, patterns, at(fleets, index), random);
-    return { ...line, mess, slowdowns: slowdowns.filter((slowdown) => slowdown.line === plan.name) };
+    const line = describeLine(plan, index, patterns, at(fleets, index), mess, random);
+    return { ...line, slowdowns: slowdowns.filter((slowdown) => slowdown.line === plan.name) };
   });
   return { lines, stations: stations.all(), districts: districtMap };
 }

@@ -32,6 +32,7 @@ const SWAPPED_SHARE = 0.01;
 const PULL_IN_SECONDS = 4 * MINUTE;
 const LINGER_SECONDS = 45;
 const MIN_BOARDING_SECONDS = 30;
+const MAX_LATE_START_SECONDS = 20 * MINUTE;
 const MIN_STOPS_FOR_DETOUR = 8;
 /** Above the number of any planned block. */
 const EXTRA_BLOCKS_FROM = 30_000;
@@ -107,7 +108,10 @@ export function runsOf(block: Block, day: ServiceDay, shares: MessShares): Run[]
     const own = fitting(messOfTrip(shares, seed), block, pattern, previous, hasTimeToWaitAway(signOn, start));
     const extra = own.find((kind) => kind === 'added' || kind === 'duplicated');
     const mess = [...line.mess, ...block.mess, ...own.filter((kind) => kind !== extra)];
-    const cancelled = random() < CANCELLED_SHARE * line.mode.exposure || mess.includes('deleted');
+    // Without this, a line that is slower than its plan would end the day hours late.
+    const isGivenUp =
+      (line.mess.length > 0 || line.slowdowns.length > 0) && start - plannedStart > MAX_LATE_START_SECONDS;
+    const cancelled = random() < CANCELLED_SHARE * line.mode.exposure || mess.includes('deleted') || isGivenUp;
     const canSwap = pattern.stops.length > 2 && random() < SWAPPED_SHARE;
     const swapping = canSwap ? random : mess.includes('swap') && chanceOf(seed, 'swap');
     const swapIndex = swapping ? Math.floor(between(swapping, 1, pattern.stops.length - 1)) : null;

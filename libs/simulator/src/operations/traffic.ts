@@ -58,7 +58,7 @@ export function hindranceAt(conditions: Conditions, index: number, from: Pattern
   const [place, call] = [Number(stop.platform.id), subseed(seed, index)];
   let driving = slowing(conditions, index, stop);
   if (mess.includes('slowLine')) driving *= 1.2;
-  if (mess.includes('fastLine')) driving *= 0.8;
+  if (mess.includes('fastLine')) driving *= 0.75;
   if (mess.includes('unevenSpeeds')) driving *= 1 + 0.15 * exposure * bell(chanceOf(place, 'unevenSpeeds'));
   if (mess.includes('unevenDays')) driving *= 1 + 0.04 * exposure * bell(chanceOf(day.seed, 'unevenDays'));
   return {

@@ -1,5 +1,5 @@
-import { at, type Random } from '@linepulse/base';
-import { between } from '../chance.ts';
+import { at, type Random, range } from '@linepulse/base';
+import { between, leastBy } from '../chance.ts';
 import { distance, type Point, towards } from '../geography/plane.ts';
 import { chanceOf } from '../mess.ts';
 import { along, bearingOf } from '../network/shape.ts';
@@ -10,12 +10,18 @@ const YARD_SPEED = 4;
 const MIN_BREAK_SECONDS = 150;
 /** How far along its route a vehicle would have come by the time that it is furthest from it. */
 const TURN_OFF_METRES = 200;
+/** A detour keeps to the route this far after the stop before it, and before the stop after it. */
+const ON_ROUTE_METRES = 60;
+const SIDES = range(8).map((eighth) => (eighth * Math.PI) / 4);
+
+const moved = ([x, y]: Point, metres: number, angle: number): Point => [
+  x + metres * Math.sin(angle),
+  y + metres * Math.cos(angle),
+];
 
 /** A point so far away, in any direction. */
-export function awayFrom([x, y]: Point, metres: number, random: Random): Point {
-  const angle = between(random, 0, 2 * Math.PI);
-  return [x + metres * Math.sin(angle), y + metres * Math.cos(angle)];
-}
+export const awayFrom = (point: Point, metres: number, random: Random): Point =>
+  moved(point, metres, between(random, 0, 2 * Math.PI));
 
 /** The indexes of the stops served before and after a detour, which misses one to three. */
 export function detourOf({ seed, mess, pattern }: Conditions): { leaves: number; rejoins: number } | null {
@@ -49,18 +55,30 @@ function placeOnBreak({ seed, pattern, signOn, start }: Run, time: number): Poin
   return towards(point, bay, Math.min(1, metres / distance(point, bay)));
 }
 
-/** A detour takes a street beside the route. */
-function placeOnDetour(run: Run, metres: number): Point | null {
+/** A detour runs beside the route, on the side that keeps it furthest from the stops that it misses. */
+function placeOnDetour(run: Run, travelled: number): Point | null {
   const detour = detourOf(run);
   if (!detour) return null;
   const { stops, shape } = run.pattern;
-  const [from, to] = [at(stops, detour.leaves), at(stops, detour.rejoins)];
-  const share = Math.min(metres - from.metres - 60, to.metres - 60 - metres, TURN_OFF_METRES) / TURN_OFF_METRES;
-  if (share <= 0) return null;
-  const heading = (bearingOf(from.platform.point, to.platform.point) * Math.PI) / 180;
-  const aside = share * between(chanceOf(run.seed, 'modified'), 200, 350);
-  const [x, y] = along(shape, metres).point;
-  return [x + aside * Math.cos(heading), y - aside * Math.sin(heading)];
+  const from = at(stops, detour.leaves).metres + ON_ROUTE_METRES;
+  const to = at(stops, detour.rejoins).metres - ON_ROUTE_METRES;
+  if (travelled <= from || travelled >= to) return null;
+  const width = between(chanceOf(run.seed, 'modified'), 200, 350);
+  const beside = (metres: number, angle: number) =>
+    moved(
+      along(shape, metres).point,
+      width * Math.min(1, Math.min(metres - from, to - metres) / TURN_OFF_METRES),
+      angle,
+    );
+  const missed = stops.slice(detour.leaves + 1, detour.rejoins).map(({ platform }) => platform.point);
+  const clearance = (angle: number) => {
+    const way = range(30).map((step) => beside(from + ((to - from) * step) / 30, angle));
+    return Math.min(...way.flatMap((point) => missed.map((stop) => distance(point, stop))));
+  };
+  return beside(
+    travelled,
+    leastBy(SIDES, (angle) => -clearance(angle)),
+  );
 }
 
 /** Where a vehicle is and which way it faces, on its route or off it. */
@@ -68,8 +86,8 @@ export function placeOf(run: Run, { metres, speed }: { metres: number; speed: nu
   const onRoute = { ...along(run.pattern.shape, metres), speed };
   if (time < run.start && run.mess.includes('waitsAway')) {
     const [point, next] = [placeOnBreak(run, time), placeOnBreak(run, time + 1)];
-    const moved = distance(point, next);
-    return { point, bearing: moved > 0 ? bearingOf(point, next) : onRoute.bearing, speed: moved };
+    const step = distance(point, next);
+    return { point, bearing: step > 0 ? bearingOf(point, next) : onRoute.bearing, speed: step };
   }
   const point = placeOnDetour(run, metres);
   if (!point) return onRoute;
