@@ -2,6 +2,17 @@
 rule_files: [alerts.yml]
 
 tests:
+  - name: a fault that lasts, one bad poll, and a warning
+    interval: 30s
+    input_series:
+      - { series: 'linepulse_problem{network="bad",code="feed-frozen",severity="fault"}', values: 1x10 }
+      - { series: 'linepulse_problem{network="blip",code="http-500",severity="fault"}', values: _x9 1 }
+      - { series: 'linepulse_problem{network="warned",code="timetable-failed",severity="warning"}', values: 1x10 }
+    promql_expr_test:
+      - expr: count by (alertname, network) (ALERTS{alertstate="firing",alertname="Unhealthy"})
+        eval_time: 5m
+        exp_samples: [{ labels: '{alertname="Unhealthy",network="bad"}', value: 1 }]
+
   - name: a feed that stays unwell, seen by two replicas, and one that recovers
     interval: 1m
     input_series:

@@ -2,9 +2,17 @@
 groups:
   - name: linepulse
     rules:
+      # Linepulse's own judgement, which has waited already. The minute lets a single bad poll pass.
+      - alert: Unhealthy
+        expr: max by (network, feed, code, cause) (linepulse_problem{severity="fault"})
+        for: 1m
+        annotations:
+          summary: "{{ $labels.network }}: {{ $labels.code }}, a fault of the {{ $labels.cause }}."
+          description: "/api/v1/networks/{{ $labels.network }}/health says since when, and what to do."
+
       # The state allows for the feed's own interval, and for feeds of alerts, which may stay the same for days.
       - alert: FeedStale
-        expr: max by (network, feed) (linepulse_feed_state{state="ok"}) == 0
+        expr: max by (network, feed) (linepulse_feed_state{state=~"ok|degraded"}) == 0
         for: 10m
         annotations:
           summary: "{{ $labels.network }}/{{ $labels.feed }} gives no fresh data. The API's list of feeds says why."

@@ -4,6 +4,7 @@ import {
   isRedisConnected,
   type Jobs,
   knownNetworks,
+  noteWriterCaughtUp,
   type Runtime,
   readBacklogs,
   sweepOfNetworks,
@@ -35,12 +36,17 @@ export function startWriter(runtime: Runtime): Running {
     Math.min(...(await readBacklogs(runtime, network, STATISTICS)).map(({ waitMs }) => waitMs));
   const running = runActors(broker, {
     queue: 'write',
-    ...sweepOfNetworks(runtime, 5_000, async (network) =>
-      (await waitMsOf(network)) <= 0 ? [{ actor: { network } }] : [],
-    ),
+    ...sweepOfNetworks(runtime, 5_000, async (network) => {
+      const waitMs = await waitMsOf(network);
+      if (waitMs <= 0) return [{ actor: { network } }];
+      if (Number.isFinite(waitMs)) await noteWriterCaughtUp(runtime, network, runtime.clock());
+      return [];
+    }),
     create: (job) => async () => {
       const { network } = job;
+      const startedAtMs = runtime.clock();
       const hasWritten = await write(runtime, job);
+      if (hasWritten) await noteWriterCaughtUp(runtime, network, startedAtMs);
       const waitMs = await waitMsOf(network);
       if (Number.isFinite(waitMs))
         await broker.nudge('write', [{ network }], { afterMs: Math.max(waitMs, 1_000), reschedule: true });

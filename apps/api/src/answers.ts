@@ -13,6 +13,7 @@ import type { diagramSchema } from './routes/time-distance.ts';
 import type { lineSchema, stopSchema } from './routes/timetable.ts';
 import type { pointSchema } from './routes/trails.ts';
 import type { windowSchema } from './routes/windows.ts';
+import type { healthSchema } from './status/health.ts';
 
 export type Alert = Shapes['alert'];
 export type Area = z.output<typeof areaSchema>;
@@ -21,6 +22,7 @@ export type DelayWindow = z.output<typeof windowSchema>;
 export type Feed = z.output<typeof feedSchema>;
 export type FeedQuality = z.output<typeof qualitySchema>;
 export type Headways = z.output<typeof headwaySchema>;
+export type Health = z.output<typeof healthSchema>;
 export type Line = z.output<typeof lineSchema>;
 export type Network = z.output<typeof networkSchema>;
 export type PlaybackTrack = z.output<typeof playbackTrackSchema>;

@@ -2,6 +2,7 @@ import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 
 const LATEST_FILE = 'latest';
+const API_FILE = 'api-url';
 const PREFIX_FILE = 'redis-prefix';
 
 /**
@@ -23,7 +24,10 @@ export function latestDataDir(dataDir: string): string {
 export const noteRedisPrefix = (folder: string, prefix: string): void =>
   writeFileSync(join(folder, PREFIX_FILE), prefix);
 
-export function notedRedisPrefix(folder: string): string | null {
-  const file = join(folder, PREFIX_FILE);
-  return existsSync(file) ? readFileSync(file, 'utf8') : null;
-}
+/** Where `doctor` asks a running `up` how it is. */
+export const noteApiUrl = (folder: string, url: string): void => writeFileSync(join(folder, API_FILE), url);
+
+const noted = (file: string): string | null => (existsSync(file) ? readFileSync(file, 'utf8') : null);
+
+export const notedRedisPrefix = (folder: string) => noted(join(folder, PREFIX_FILE));
+export const notedApiUrl = (folder: string) => noted(join(folder, API_FILE));

@@ -13,6 +13,10 @@ const MAX_RETRY_MS = 30_000;
 const MAX_SILENCE_MS = 300_000;
 /** Only a connection that lasted this long ends a backoff, or one that is always dropped would be retried in haste. */
 const SOUND_AFTER_MS = 30_000;
+/** So many short connections in a row may be bad luck. After that, the broker is taken to be turning us away. */
+const FORGIVEN_DROPS = 3;
+/** The broker is there, and has said no. */
+const REFUSALS = ['unauthorized', 'broker-unavailable', 'subscription-refused', 'bad-certificate'];
 
 export interface Listener {
   onMessage(topic: string, payload: Buffer): void;
@@ -32,6 +36,7 @@ export class Connection {
   #timer: NodeJS.Timeout | undefined;
   #hasHeard = false;
   #retryMs: number;
+  #drops = 0;
   #silenceMs: number;
 
   constructor(
@@ -82,6 +87,7 @@ export class Connection {
     const lose = (error?: Error) => {
       if (connectedAtMs !== undefined && performance.now() - connectedAtMs > SOUND_AFTER_MS) {
         this.#retryMs = this.settings.firstRetryMs;
+        this.#drops = 0;
       }
       this.#fail(client, connectionError(error, this.#host, connectedAtMs !== undefined));
     };
@@ -108,9 +114,18 @@ export class Connection {
   #fail(client: MqttClient, error: InputError): void {
     if (client !== this.#client) return;
     this.#close();
-    this.#timer = setTimeout(() => this.#open(), this.#retryMs * (0.8 + 0.4 * Math.random()));
-    this.#retryMs = Math.min(2 * this.#retryMs, MAX_RETRY_MS);
+    this.#timer = setTimeout(() => this.#open(), this.#waitMsAfter(error) * (0.8 + 0.4 * Math.random()));
     this.listener.onFailure(error);
+  }
+
+  /** MQTT keeps nothing for a client that is away, so every moment of waiting loses data. */
+  #waitMsAfter({ code }: InputError): number {
+    if (REFUSALS.includes(code) || (code === 'connection-lost' && ++this.#drops > FORGIVEN_DROPS)) {
+      const waitMs = this.#retryMs;
+      this.#retryMs = Math.min(2 * waitMs, MAX_RETRY_MS);
+      return waitMs;
+    }
+    return this.settings.reconnectMs;
   }
 
   /** A broker can answer pings and yet have lost the subscription. At night a topic is simply quiet. */

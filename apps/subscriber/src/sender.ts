@@ -5,7 +5,10 @@ import { type FeedReview, toSeconds } from '@linepulse/model';
 import {
   appendToInbox,
   archiveIn,
+  compress,
   type FeedRef,
+  holdBody,
+  holdOrRelease,
   isBacklogged,
   prepareForArchive,
   type Runtime,
@@ -18,14 +21,16 @@ import type { Status } from './status.ts';
 /** A tick stays behind the clock, so that it cuts no snapshot ahead of another replica's batch. */
 const TICK_LAG_SECONDS = 3;
 const FORGET_AFTER_MS = 86_400_000;
+const LONGEST_HELD_GAP_MS = 60_000;
 const LAST_BATCH = 'batch';
 
 interface Outgoing {
-  batch: HfpBatch;
+  /** Null while nothing may be passed on, because the network's first timetable is awaited. */
+  batch: HfpBatch | null;
   receivedAtMs: number;
   review?: FeedReview;
   /** Adds the raw lines to the batch's commit. */
-  archive?(commit: Commit): Promise<void>;
+  keepLines?(commit: Commit): unknown;
   onStored?(): Promise<void>;
 }
 
@@ -34,6 +39,7 @@ export class Sender {
   /** Hash: the id of this replica's last stored batch. It fences a repeat, where only the reply was lost. */
   readonly #key: string;
   #lastId: string | null = null;
+  #heldUntilMs: number | null = null;
   #unconfirmed: (Outgoing & { id: string; writeStatus(commit: Commit): void }) | null = null;
 
   constructor(
@@ -65,7 +71,12 @@ export class Sender {
 
   /** Sends a batch of no messages. It carries the status, and lets vehicles leave a feed that has gone quiet. */
   async tick(): Promise<void> {
-    const receivedAtMs = this.runtime.clock();
+    const { runtime, ref } = this;
+    const receivedAtMs = runtime.clock();
+    // While the timetable cannot be had, the status must still get out.
+    const isHolding = await holdOrRelease(runtime, ref).catch(() => true);
+    if (isHolding) return this.#append({ batch: null, receivedAtMs });
+    this.status.planned(await runtime.timetables.inUse(ref.network).catch(() => []));
     // Time must not pass the messages that still wait.
     const until = this.buffer.size > 0 ? 0 : toSeconds(receivedAtMs) - TICK_LAG_SECONDS;
     await this.#append({ batch: { reports: [], errors: [], skipped: 0, until }, receivedAtMs });
@@ -77,6 +88,7 @@ export class Sender {
       'subscribe',
       { ...ref, parent: null, attributes: { 'linepulse.messages': messages.count } },
       async () => {
+        if (await holdOrRelease(runtime, ref)) return this.#hold(messages);
         const timetables = await runtime.timetables.inUse(ref.network);
         // First, so that the messages are read as a replay of the archive will find them.
         const bytes = messages.toBytes();
@@ -84,17 +96,38 @@ export class Sender {
         const batch = this.reader.read(messages, timetables);
         const [receivedAtMs, lastReceivedAtMs] = messages.receivedAtMs;
         status.accepted(lastReceivedAtMs, batch.until, currentTraceId());
+        const leftOut = batch.skipped + batch.errors.length;
+        status.heard(messages.count - leftOut, leftOut);
         const due = this.reader.dueReview();
+        if (due) status.planned(timetables);
         const timetableIds = timetables.map(({ id }) => id);
         const record = { feed: ref.feed, format: HFP.name, time: batch.until, receivedAtMs, timetableIds };
-        const archive = (commit: Commit) => archiveIn(commit, runtime, ref.network, record, lines);
+        const keepLines = (commit: Commit) => archiveIn(commit, runtime, ref.network, record, lines);
         const onStored = () => {
           buffer.removeBatch();
           return releaseBody(bytes, lines);
         };
-        await this.#append({ batch, receivedAtMs, review: due && status.reviewed(due), archive, onStored });
+        await this.#append({
+          batch,
+          receivedAtMs,
+          review: due && status.reviewed(due, receivedAtMs),
+          keepLines,
+          onStored,
+        });
       },
     );
+  }
+
+  async #hold(messages: LineLog): Promise<void> {
+    const { runtime, ref, buffer, status } = this;
+    const gzipped = await compress(messages.toBytes());
+    const [receivedAtMs, lastReceivedAtMs] = messages.receivedAtMs;
+    const record = { feed: ref.feed, format: HFP.name, time: toSeconds(lastReceivedAtMs), receivedAtMs };
+    const seconds = Math.min(lastReceivedAtMs - (this.#heldUntilMs ?? receivedAtMs), LONGEST_HELD_GAP_MS) / 1000;
+    this.#heldUntilMs = lastReceivedAtMs;
+    status.accepted(lastReceivedAtMs, record.time, currentTraceId());
+    const keepLines = (commit: Commit) => holdBody(commit, runtime, ref, record, gzipped, seconds);
+    await this.#append({ batch: null, receivedAtMs, keepLines, onStored: async () => buffer.removeBatch() });
   }
 
   #append(outgoing: Outgoing): Promise<void> {
@@ -105,13 +138,13 @@ export class Sender {
   async #confirm(): Promise<void> {
     if (!this.#unconfirmed) return;
     const { broker } = this.runtime;
-    const { id, batch, receivedAtMs, review, writeStatus, archive, onStored } = this.#unconfirmed;
-    const entry = { message: { type: 'hfp', batch } as const, receivedAtMs, review };
+    const { id, batch, receivedAtMs, review, writeStatus, keepLines, onStored } = this.#unconfirmed;
+    const entry = batch && { message: { type: 'hfp', batch } as const, receivedAtMs, review };
     while (this.#lastId !== id) {
       const commit = new Commit().expect(this.#key, LAST_BATCH, this.#lastId).add('HSET', this.#key, LAST_BATCH, id);
       writeStatus(commit.add('PEXPIRE', this.#key, FORGET_AFTER_MS));
-      await archive?.(commit);
-      const isStored = await appendToInbox(broker, this.ref, entry, commit);
+      await keepLines?.(commit);
+      const isStored = await (entry ? appendToInbox(broker, this.ref, entry, commit) : commit.run(broker.redis));
       this.#lastId = isStored ? id : await broker.redis.hget(this.#key, LAST_BATCH);
     }
     this.#unconfirmed = null;

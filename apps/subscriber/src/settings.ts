@@ -9,7 +9,9 @@ export const DEFAULT_SETTINGS = {
   leaseRoundMs: 1_000,
   /** A replica keeps a topic that it has handed over for this long, so that the next one has time to connect. */
   handoverMs: 3_000,
-  /** Each of these doubles while the trouble lasts. */
+  /** While the broker cannot be reached, so as to be back within a second of it. */
+  reconnectMs: 500,
+  /** Each of these doubles while the trouble lasts: a broker that turns us away, and one that is silent. */
   firstRetryMs: 1_000,
   firstSilenceMs: 30_000,
 };

@@ -4,17 +4,22 @@ import type { FeedReview } from '@linepulse/model';
 import {
   countPoll,
   type FeedRef,
+  followFlow,
+  planStatus,
   type Runtime,
   redactReview,
   type SourceStatus,
   writeSourceStatus,
 } from '@linepulse/pipeline';
+import type { Timetable } from '@linepulse/timetable';
 import type { MessageBuffer } from './buffer.ts';
 
 /** What a replica has to say about a feed, until Redis takes it. Only changes go, so a standby overwrites nothing. */
 export class Status {
   #changed: Partial<SourceStatus> = {};
   #counts = new Map<string, number>();
+  #heard = { count: 0, leftOut: 0 };
+  #flow: SourceStatus['flow'] | null = null;
   #failures = 0;
   #lastCode: string | null = null;
   #isPaused: boolean | null = null;
@@ -44,6 +49,7 @@ export class Status {
     if (code !== this.#lastCode) log.warn(`${this.#name}: ${message} ${advice}`);
     this.#lastCode = code;
     this.#set({
+      ...(this.#failures === 0 && { failingSinceMs: clock() }),
       failures: ++this.#failures,
       polledAtMs: clock(),
       lastError: { code, message, advice, atMs: clock() },
@@ -77,11 +83,27 @@ export class Status {
     buffer.dropped = 0;
   }
 
+  /** Counts a batch towards the next review. */
+  heard(usable: number, leftOut: number): void {
+    this.#heard.count += usable;
+    this.#heard.leftOut += leftOut;
+  }
+
   /** Gives the review as it may be shown. */
-  reviewed(review: FeedReview): FeedReview {
+  reviewed(review: FeedReview, receivedAtMs: number): FeedReview {
     const shown = redactReview(review, this.runtime.redact);
-    this.#set(shown);
+    const { count, leftOut } = this.#heard;
+    this.#heard = { count: 0, leftOut: 0 };
+    // Each message is news, so only their absence can be told.
+    const vehicle = { count, active: 0, leftOut, digest: receivedAtMs };
+    const content = { trip: { count: 0, active: 0, leftOut: 0, digest: 0 }, vehicle };
+    this.#flow = followFlow(this.#flow, { ...shown, content }, receivedAtMs);
+    this.#set({ ...shown, content, flow: this.#flow });
     return shown;
+  }
+
+  planned(timetables: readonly Timetable[]): void {
+    this.#set(planStatus(timetables, this.runtime.clock()));
   }
 
   /** The changes so far, as writes for a commit. */

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { at, range } from '@linepulse/base';
 import type { MqttFeed } from '@linepulse/config';
 import { HfpReader } from '@linepulse/formats/hfp';
@@ -10,6 +11,7 @@ import { PATIENTLY } from '@linepulse/tools/testing/pipeline';
 import { testConfig, testNetwork, useRuntimes } from '@linepulse/tools/testing/runtime';
 import { startRedisCluster } from '@linepulse/tools/testing/services/redis';
 import { startTcpGate } from '@linepulse/tools/testing/tcp-gate';
+import { timetableFrom } from '@linepulse/tools/testing/timetables';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { MessageBuffer } from './buffer.ts';
 import { Connection } from './connection.ts';
@@ -21,7 +23,7 @@ import { TopicShare } from './topic-share.ts';
 
 const runtimes = useRuntimes();
 const REF = { network: 'city', feed: 'hfp' };
-const QUICK = { batchEveryMs: 20, leaseRoundMs: 50, handoverMs: 200, firstRetryMs: 20 };
+const QUICK = { batchEveryMs: 20, leaseRoundMs: 50, handoverMs: 200, firstRetryMs: 20, reconnectMs: 20 };
 const [BUSES, TRAMS] = ['/hfp/v2/journey/ongoing/+/bus/#', '/hfp/v2/journey/ongoing/+/tram/#'];
 
 async function setUp(feed: Partial<MqttFeed> = {}, broker?: MqttBrokerOptions, overrides?: Partial<RuntimeOptions>) {
@@ -69,6 +71,46 @@ describe('the subscriber', () => {
     await untilHeard(300);
     expect((await inbox(runtime)).length).toBeLessThan(100);
     expect(await status()).toMatchObject({ failures: 0, paused: false, acceptedAtMs: expect.any(Number) });
+  });
+
+  it('keeps trying a broker that is away at one pace, and backs off from one that refuses the login', async () => {
+    const { mqtt, hfp } = await setUp({}, { login: { username: 'analyst', password: 'right' } });
+    const gate = await startTcpGate(mqtt.url);
+    onTestFinished(gate.close);
+    gate.cut();
+    const codes: string[] = [];
+    const listener = {
+      onMessage() {},
+      onSubscribed() {},
+      onSilence() {},
+      onFailure: ({ code }: { code: string }) => codes.push(code),
+    };
+    const settings = { ...DEFAULT_SETTINGS, reconnectMs: 5, firstRetryMs: 30_000 };
+    const connection = new Connection({ ...hfp, url: gate.url }, settings, listener);
+    onTestFinished(() => connection.close());
+    connection.listenTo(hfp.topics);
+    await expect.poll(() => codes.length, PATIENTLY).toBeGreaterThan(20);
+    gate.open();
+    await expect.poll(() => codes, PATIENTLY).toContain('unauthorized');
+    await sleep(100);
+    expect(codes.filter((code) => code === 'unauthorized')).toHaveLength(1);
+  });
+
+  it('holds messages for the first timetable, across a restart', async () => {
+    const { mqtt, hfp, subscribed } = await setUp();
+    const gtfs = { location: '/timetable.zip', headers: {} };
+    const runtime = await runtimes.open({ config: testConfig([testNetwork({ feeds: [hfp], gtfs })]) });
+    const first = await runtime.start(subscriberWith(QUICK));
+    await subscribed();
+    await mqtt.publish(fleet(5));
+    await expect
+      .poll(async () => (await readSourceStatus(runtime.broker, REF)).heldBodies, PATIENTLY)
+      .toBeGreaterThan(0);
+    await first.stop();
+    expect(await inbox(runtime)).toEqual([]);
+    await runtime.timetables.adopt('city', await timetableFrom({ calls: { t1: 'A 08:00, B 08:10' } }));
+    await runtime.start(subscriberWith(QUICK));
+    await expect.poll(() => vehiclesInInbox(runtime), PATIENTLY).toEqual(ids(5));
   });
 
   it('subscribes again after the broker drops it', async () => {

@@ -253,11 +253,12 @@ describe('the web app, in Chromium, on the real pipeline', { timeout: 240_000 },
     await expectAccessible();
     await visit('/networks/bare');
     expect(page.url()).toContain('/networks/bare/overview');
-    // Old data outweighs a failing feed, until the browser's clock is put back to that morning.
+    // The server judges, so a browser whose clock is put back to that morning says the same.
     const status = () => page.getByRole('status').first().innerText();
     await expect.poll(status, PATIENTLY).toBe('Behind');
     await page.evaluate("Date.now = () => Date.parse('2025-03-04T07:00:00Z')");
-    await expect.poll(status, PATIENTLY).toBe('Partly live');
+    expect(await status()).toBe('Behind');
+    expect(await page.getByRole('alert').innerText()).toMatch(/Feed “broken”: .*404/);
   });
 
   it('fits a phone, in the dark theme too', async () => {

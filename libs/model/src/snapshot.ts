@@ -24,6 +24,21 @@ export interface Finding {
   example: string | null;
 }
 
+/** The entities that keep changing while a feed works. */
+export const MOVING_KINDS = ['trip', 'vehicle'] as const;
+export type MovingKind = (typeof MOVING_KINDS)[number];
+
+export interface KindContent {
+  /** Those that can be used. */
+  count: number;
+  /** Trips that are running, or vehicles on a trip. */
+  active: number;
+  leftOut: number;
+  /** Equal while the feed says the same of them, whatever its header does. */
+  digest: number;
+}
+export type SnapshotContent = Record<MovingKind, KindContent>;
+
 /** What a source makes of the soundness of what it has read. A share is null where there is too little to tell. */
 export interface FeedReview {
   findings: Finding[];
@@ -31,6 +46,7 @@ export interface FeedReview {
   matchedShare: number | null;
   /** Of the timetable's trips under way, those that the feed names. */
   plannedShare: number | null;
+  content?: SnapshotContent;
 }
 
 /** One accepted poll of a feed, with every rule about single entities applied. Keys are unique in each list. */

@@ -21,7 +21,7 @@ export interface RawBody {
 export type PreparedBody = Promise<Buffer> | null;
 
 /** Gzip on the thread pool, in one trip if the body halves: a second would wait for the main thread to be free. */
-const compress = (bytes: Buffer): Promise<Buffer> =>
+export const compress = (bytes: Buffer): Promise<Buffer> =>
   promisify(gzip)(bytes, {
     level: constants.Z_BEST_SPEED,
     flush: constants.Z_FINISH,

@@ -1,7 +1,7 @@
 /** What joins the roles: their runtime, and the inboxes, change stream and offsets that lie between them in Redis. */
 
 export { sweepOfNetworks, sweepPauseMs } from './actors.ts';
-export { archiveIn, prepareForArchive, type RawBody, releaseBody } from './archive.ts';
+export { archiveIn, compress, prepareForArchive, type RawBody, releaseBody } from './archive.ts';
 export {
   ARCHIVE_AFTER_MS,
   type ArchiveEntry,
@@ -32,7 +32,6 @@ export {
   readDifferStatus,
   writeDifferStatus,
 } from './differ-status.ts';
-export { absentServices, isRedisConnected, succeedsSoon } from './health.ts';
 export {
   appendToInbox,
   consumeInbox,
@@ -43,6 +42,20 @@ export {
   peekRawInbox,
   type RawInboxEntry,
 } from './inbox.ts';
+export type { FeedFacts, HealthFacts, SourceStatus } from './health/core/facts.ts';
+export { followFlow } from './health/core/flow.ts';
+export { type FeedHealth, type Health, judgeHealth } from './health/core/judge.ts';
+export { CAUSES, FEED_STATES, type Problem } from './health/core/problem.ts';
+export { newFeedFacts, newHealthFacts, readHealth } from './health/read.ts';
+export {
+  absentServices,
+  isRedisConnected,
+  REDIS_AWAY,
+  redisRefusalIn,
+  succeedsSoon,
+  whyNotReady,
+} from './health/services.ts';
+export { HELD_FIELDS, HOLD_LIMITS, holdBody, holdOrRelease } from './held.ts';
 export type { FeedRef, NetworkKeys, ShardRef } from './keys.ts';
 export { isNewestConfig, knownNetworks } from './membership.ts';
 export { isBacklogged, OFFSET, Offsets, STAGES } from './offsets.ts';
@@ -50,7 +63,15 @@ export { type Output, outboxOf, outputsOf } from './output.ts';
 export { databaseNoter, isOwnDatabase } from './own-database.ts';
 export { feedOrderOf, networkOf, openRuntime, type Role, type Runtime, type RuntimeOptions } from './runtime.ts';
 export { noteSetAside, readSetAside } from './set-aside.ts';
-export { countPoll, readSourceStatus, redactReview, type SourceStatus, writeSourceStatus } from './source-status.ts';
+export {
+  countPoll,
+  noteReview,
+  planStatus,
+  readSourceStatus,
+  redactRejects,
+  redactReview,
+  writeSourceStatus,
+} from './source-status.ts';
 export {
   type Backlog,
   type DifferStage,
@@ -74,4 +95,4 @@ export {
   writeTimetableProgress,
 } from './timetable-checks.ts';
 export { timetableIn } from './timetables.ts';
-export { bulkWriter, flushOutbox, readBacklogs } from './writing.ts';
+export { bulkWriter, flushOutbox, noteWriterCaughtUp, readBacklogs } from './writing.ts';

@@ -1,25 +1,11 @@
 import type { Commit } from '@linepulse/engine';
-import type { FeedReview } from '@linepulse/model';
+import { type FeedReview, type PackedSnapshot, toSeconds } from '@linepulse/model';
+import { countUnderWay, type Timetable } from '@linepulse/timetable';
 import type { Broker } from './broker.ts';
+import type { SourceStatus } from './health/core/facts.ts';
+import { SOME_TRIPS } from './health/core/feed-problems.ts';
+import { followFlow } from './health/core/flow.ts';
 import type { FeedRef, NetworkKeys } from './keys.ts';
-
-/** What a feed's source says about itself. It must hold no key: the API shows all of it. */
-export interface SourceStatus extends FeedReview {
-  /** When the last poll ended, or the last message came. */
-  polledAtMs: number;
-  nextPollAtMs: number;
-  /** The pace that the source keeps. */
-  intervalSeconds: number;
-  /** When the last accepted snapshot was received, and its time T. */
-  acceptedAtMs: number;
-  snapshotTime: number;
-  /** Bad polls since the last good one. */
-  failures: number;
-  lastError: { code: string; message: string; advice: string | null; atMs: number };
-  /** Whether it is holding back because the workers behind it are backlogged. */
-  paused: boolean;
-  traceId: string | null;
-}
 
 /** A review as it may be stored and shown: its findings quote the feed, and a feed may repeat its key. */
 export const redactReview = (review: FeedReview, redact: (text: string) => string): FeedReview => ({
@@ -31,12 +17,37 @@ export const redactReview = (review: FeedReview, redact: (text: string) => strin
   })),
 });
 
+/** Dead letters quote the feed too. */
+export const redactRejects = (snapshot: PackedSnapshot, redact: (text: string) => string): PackedSnapshot => ({
+  ...snapshot,
+  rejects: snapshot.rejects.map((reject) => ({ ...reject, id: redact(reject.id), detail: redact(reject.detail) })),
+});
+
+/** What the timetable expects of a feed now. Sources note it whether or not anything new has come. */
+export function planStatus([timetable]: readonly Timetable[], nowMs: number): Partial<SourceStatus> {
+  const plannedTrips = countUnderWay(timetable, toSeconds(nowMs));
+  return { plannedTrips, ...(plannedTrips !== null && plannedTrips < SOME_TRIPS && { quietAtMs: nowMs }) };
+}
+
 const STATUS = 'status:';
 const POLLS = 'polls:';
 
 export function writeSourceStatus(commit: Commit, keys: NetworkKeys, feed: string, status: Partial<SourceStatus>) {
   const fields = Object.entries(status).flatMap(([name, value]) => [STATUS + name, JSON.stringify(value)]);
   commit.addChunked('HSET', keys.source(feed), fields);
+}
+
+/** Stores the review of new data, and what it adds to those before. */
+export async function noteReview(
+  commit: Commit,
+  broker: Broker,
+  ref: FeedRef,
+  review: FeedReview,
+  receivedAtMs: number,
+) {
+  const keys = broker.keys(ref.network);
+  const before = JSON.parse((await broker.redis.hget(keys.source(ref.feed), `${STATUS}flow`)) ?? 'null');
+  writeSourceStatus(commit, keys, ref.feed, { ...review, flow: followFlow(before, review, receivedAtMs) });
 }
 
 /** @param result `accepted`, `not-modified`, `duplicate`, `regressed`, or the code of a bad poll */

@@ -78,6 +78,14 @@ export class Timetables {
     return timetables;
   }
 
+  /** Whether the network's first timetable is still on its way: none is in force, and no import has failed. */
+  async isAwaited(network: string): Promise<boolean> {
+    if (!this.#hasSource(network) || this.#lastInUse.get(network)?.length) return false;
+    // In this order, as an import puts its timetable in force before it notes its check.
+    const { last } = await readTimetableChecks(this.runtime.broker, network);
+    return last === null && (await this.#releasesInUse(network)).length === 0;
+  }
+
   async status(network: string): Promise<TimetableStatus> {
     const [inForce = null, ...others] = await this.#releasesInUse(network);
     const checks = this.#hasSource(network) ? await readTimetableChecks(this.runtime.broker, network) : null;

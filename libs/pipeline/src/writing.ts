@@ -1,6 +1,6 @@
 import type { Codec } from '@linepulse/codecs';
 import { type OutboxBatch, oneAtATime } from '@linepulse/engine';
-import { floorTo } from '@linepulse/model';
+import { floorTo, HOUR } from '@linepulse/model';
 import { Offsets } from './offsets.ts';
 import { type Output, outboxOf } from './output.ts';
 import type { Runtime } from './runtime.ts';
@@ -15,6 +15,16 @@ export async function readBacklogs(runtime: Runtime, network: string, statistics
     return { name, writer, backlog, waitMs: writer.dueAtMs(backlog) - runtime.clock() };
   });
 }
+
+const caughtUpKey = ({ broker }: Runtime, network: string) => broker.keys(network).named('writer:caught-up');
+
+/** Notes that the writer has stored all that was due at `atMs`. Health tells by this whether it keeps up. */
+export async function noteWriterCaughtUp(runtime: Runtime, network: string, atMs: number): Promise<void> {
+  await runtime.broker.redis.set(caughtUpKey(runtime, network), atMs, 'EX', HOUR);
+}
+
+export const readWriterCaughtUpMs = async (runtime: Runtime, network: string): Promise<number | null> =>
+  JSON.parse((await runtime.broker.redis.get(caughtUpKey(runtime, network))) ?? 'null');
 
 /** For a reader of the database: stores the rows of a statistic that are still gathering in Redis. */
 export async function flushOutbox(runtime: Runtime, network: string, statistic: Statistic): Promise<void> {

@@ -29,4 +29,4 @@ export {
 } from './releases.ts';
 export { deserializeTimetable, serializeTimetable } from './serialize.ts';
 export * from './timetable.ts';
-export { plannedShare, RollCall } from './under-way.ts';
+export { countUnderWay, plannedShare, RollCall } from './under-way.ts';

@@ -23,6 +23,13 @@ function tripsUnderWay(timetable: Timetable, time: number): number[] {
   return indexes;
 }
 
+/** How many trips are planned to be under way. Null where the timetable cannot tell, as on a day that it lacks. */
+export function countUnderWay(timetable: Timetable | undefined, time: number): number | null {
+  if (!timetable?.stopTimeCount || !timetable.dates) return null;
+  const today = localDate(time, timetable.timeZone);
+  return today < timetable.dates.first || today > timetable.dates.last ? null : tripsUnderWay(timetable, time).length;
+}
+
 /** Ticks off the trips that a feed names, to compare them with those planned to be under way. */
 export class RollCall {
   /** Whether the feed has spoken of any trip or vehicle. */

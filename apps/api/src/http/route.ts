@@ -69,12 +69,18 @@ export const withNetworkParam = <Spec extends RouteSpec<Shape, Shape>>(spec: Spe
 });
 
 /** The network that a request's path names. A sole network is also `default`, so one URL suits any city. */
-export function networkAsked({ runtime }: Api, request: FastifyRequest): NetworkConfig {
+export function networkNamed({ runtime }: Api, request: FastifyRequest): NetworkConfig {
   const { network: id } = request.params as { network: string };
   const { networks } = runtime.config;
   const network = id === 'default' && networks.length === 1 ? networks[0] : networkOf(runtime, id);
   if (!network) throw notFound(`There is no network "${id}". ${API_ROOT}/networks lists them.`);
-  if (!isRedisConnected(runtime)) throw unavailable(['Redis']);
+  return network;
+}
+
+/** The same, for an answer that needs Redis. */
+export function networkAsked(api: Api, request: FastifyRequest): NetworkConfig {
+  const network = networkNamed(api, request);
+  if (!isRedisConnected(api.runtime)) throw unavailable(['Redis']);
   return network;
 }
 

@@ -1,3 +1,4 @@
+import { at } from '@linepulse/base';
 import type { FeedConfig, NetworkConfig } from '@linepulse/config';
 import { type Finding, isoTime, type Outcome } from '@linepulse/model';
 import { type Runtime, readDeadLetters, readDifferStatus, readSourceStatus } from '@linepulse/pipeline';
@@ -7,7 +8,6 @@ import type { Api } from '../api.ts';
 import { id, instant, number, text } from '../http/fields.ts';
 import { listRoute } from '../http/list.ts';
 import { feedsAsked } from '../http/route.ts';
-import { FEED_STATES, feedStateOf, holdsOnlyAlerts } from '../status/feed-state.ts';
 import {
   findingSchema,
   lastErrorSchema,
@@ -16,15 +16,14 @@ import {
   timeOfMs,
   timetableStatusOf,
 } from '../status/findings.ts';
+import { feedHealthSchema, healthOf, needRedis } from '../status/health.ts';
 
 const count = z.number();
 
 export const feedSchema = z
   .object({
-    id: z.string(),
+    ...feedHealthSchema.shape,
     kind: z.enum(['http', 'mqtt', 'recording']),
-    state: z.enum(FEED_STATES),
-    summary: z.string().describe('The state in words, with what to do about it.'),
     lastError: lastErrorSchema.describe('It stays after the feed has recovered.'),
     failures: count.describe('Bad polls since the last good one.'),
     ageSeconds: number.describe('Since the last accepted snapshot was received.'),
@@ -69,13 +68,9 @@ async function describeFeed(runtime: Runtime, network: NetworkConfig, feed: Feed
   const outcomes: Record<Outcome, number> = { event: 0, unchanged: 0, skipped: 0, error: 0 };
   for (const { outcome, count } of differ.outcomes) outcomes[outcome] += count;
   const sound = outcomes.event + outcomes.unchanged;
-  const { state, summary } = feedStateOf(source, holdsOnlyAlerts(differ), nowMs);
   const snapshotTime = source.snapshotTime ?? differ.time;
   return {
-    id: feed.id,
     kind: feed.kind,
-    state,
-    summary: runtime.redact(summary),
     lastError: presentError(runtime, source.lastError),
     failures: source.failures ?? 0,
     ageSeconds: source.acceptedAtMs ? Math.max(0, Math.round((nowMs - source.acceptedAtMs) / 1000)) : null,
@@ -101,9 +96,16 @@ export function addFeedRoutes(api: Api): void {
     row: feedSchema,
     keyOf: (feed) => [feed.id],
     async rows({ network }) {
+      const health = await healthOf(runtime, network);
+      needRedis(health);
       // This is where people look when something is wrong, so it must not need the database.
       const timetable = await timetableStatusOf(runtime, network.id).catch(() => null);
-      return Promise.all(network.feeds.map((feed) => describeFeed(runtime, network, feed, timetable?.findings ?? [])));
+      return Promise.all(
+        network.feeds.map(async (feed, index) => ({
+          ...at(health.feeds, index),
+          ...(await describeFeed(runtime, network, feed, timetable?.findings ?? [])),
+        })),
+      );
     },
   });
 

@@ -1,5 +1,8 @@
+import { at } from '@linepulse/base';
 import {
+  FEED_STATES,
   type FeedRef,
+  type Health,
   OFFSET,
   Offsets,
   QUEUE_NAMES,
@@ -7,12 +10,13 @@ import {
   readArchiveStatus,
   readBacklogs,
   readDifferStatus,
+  readHealth,
   readSourceStatus,
   STAGES,
 } from '@linepulse/pipeline';
 import { STATISTICS } from '@linepulse/statistics';
 import { Counter, Gauge, type Registry } from 'prom-client';
-import { FEED_STATES, feedStateOf, holdsOnlyAlerts } from './feed-state.ts';
+import { needRedis } from './health.ts';
 
 const FEED = ['network', 'feed'];
 const JOB_STATES = ['waiting', 'active', 'delayed', 'failed'] as const;
@@ -29,6 +33,8 @@ function defineMetrics(registry: Registry) {
     keys: gauge('differ_keys', 'Entities that a differ remembers.', [...FEED, 'entity']),
     deadLetters: gauge('dead_letters', 'Broken entities on file.', FEED),
     state: gauge('feed_state', '1 for the state that a feed is in, as the API lists it.', [...FEED, 'state']),
+    healthy: gauge('healthy', '1 while usable, fresh data of every feed reaches the database.', ['network']),
+    problem: gauge('problem', '1 for each problem that the API lists.', [...FEED, 'code', 'cause', 'severity']),
     age: gauge('feed_age_seconds', 'Time since the last accepted snapshot was received.', FEED),
     failures: gauge('feed_failures', 'Bad polls since the last good one.', FEED),
     paused: gauge('feed_paused', '1 while a source holds back for a backlog.', FEED),
@@ -49,7 +55,10 @@ type Metrics = ReturnType<typeof defineMetrics>;
 export async function collectMetrics(runtime: Runtime, registry: Registry): Promise<void> {
   const { broker, config } = runtime;
   const metrics = defineMetrics(registry);
-  const ofNetworks = config.networks.map(async ({ id: network, feeds }) => {
+  const healths = await readHealth(runtime, config.networks, STATISTICS);
+  healths.forEach(needRedis);
+  const ofNetworks = config.networks.map(async ({ id: network, feeds }, index) => {
+    collectHealth(metrics, network, at(healths, index));
     const offsets = await Offsets.read(broker, network);
     const archive = await readArchiveStatus(broker, network);
     metrics.archiveStopped.set({ network }, archive.stoppedBecause ? 1 : 0);
@@ -66,13 +75,25 @@ export async function collectMetrics(runtime: Runtime, registry: Registry): Prom
     for (const { id: feed } of feeds) metrics.inbox.set({ network, feed }, offsets.count(OFFSET.inboxEntries(feed)));
     await Promise.all(feeds.map(({ id: feed }) => collectFeed(runtime, metrics, { network, feed })));
   });
-  const ofQueues = QUEUE_NAMES.map(async (queue) => {
+  // BullMQ counts with scripts that may write, and a Redis that refuses those must not cost the other figures.
+  const takesWrites = healths.every(({ problems }) => problems.every(({ code }) => !code.startsWith('redis-')));
+  const ofQueues = (takesWrites ? QUEUE_NAMES : []).map(async (queue) => {
     for (const part of await broker.queuesOf(queue)) {
       const counts = await part.getJobCounts(...JOB_STATES);
       for (const state of JOB_STATES) metrics.jobs.inc({ queue, state }, counts[state] ?? 0);
     }
   });
   await Promise.all([...ofNetworks, ...ofQueues]);
+}
+
+function collectHealth(metrics: Metrics, network: string, { healthy, problems, feeds }: Health): void {
+  metrics.healthy.set({ network }, healthy ? 1 : 0);
+  for (const { feed, code, cause, state } of problems) {
+    metrics.problem.set({ network, feed: feed ?? '', code, cause, severity: state ? 'fault' : 'warning' }, 1);
+  }
+  for (const { id: feed, state: current } of feeds) {
+    for (const state of FEED_STATES) metrics.state.set({ network, feed, state }, state === current ? 1 : 0);
+  }
 }
 
 async function collectFeed({ broker, clock }: Runtime, metrics: Metrics, ref: FeedRef): Promise<void> {
@@ -82,8 +103,6 @@ async function collectFeed({ broker, clock }: Runtime, metrics: Metrics, ref: Fe
   for (const { entity, outcome, count } of differ.outcomes) metrics.entities.inc({ ...labels, entity, outcome }, count);
   for (const [entity, count] of Object.entries(differ.keys)) metrics.keys.set({ ...labels, entity }, count);
   metrics.deadLetters.set(labels, differ.deadLetters);
-  const current = feedStateOf(source, holdsOnlyAlerts(differ), clock()).state;
-  for (const state of FEED_STATES) metrics.state.set({ ...labels, state }, state === current ? 1 : 0);
   metrics.failures.set(labels, source.failures ?? 0);
   metrics.paused.set(labels, source.paused ? 1 : 0);
   if (source.acceptedAtMs) metrics.age.set(labels, Math.max(0, clock() - source.acceptedAtMs) / 1000);

@@ -1,7 +1,7 @@
 import { range } from '@linepulse/base';
 import { startDiffer } from '@linepulse/differ';
 import { Commit } from '@linepulse/engine';
-import { countPoll, type SourceStatus, writeSourceStatus } from '@linepulse/pipeline';
+import { countPoll, writeSourceStatus } from '@linepulse/pipeline';
 import { serveApi } from '@linepulse/tools/testing/api';
 import { aSnapshot, aTrip, EIGHT_O_CLOCK } from '@linepulse/tools/testing/entities';
 import { PATIENTLY, publish } from '@linepulse/tools/testing/pipeline';
@@ -10,29 +10,11 @@ import { StreamClient } from '@linepulse/tools/testing/stream-client';
 import { startTcpGate } from '@linepulse/tools/testing/tcp-gate';
 import { expect, it, onTestFinished } from 'vitest';
 import { boundsOf } from './bounds.ts';
-import { feedStateOf } from './feed-state.ts';
 
 const runtimes = useRuntimes();
 const NOW_MS = EIGHT_O_CLOCK * 1000;
 const ago = (seconds: number) => NOW_MS - seconds * 1000;
-const lastError = { code: 'http-404', message: 'Not found.', advice: 'Check the URL.', atMs: ago(5) };
 const polling = { polledAtMs: ago(5), nextPollAtMs: ago(-15), acceptedAtMs: ago(5), intervalSeconds: 20, failures: 0 };
-
-it.each<[string, Partial<SourceStatus>, string, string]>([
-  ['has not been polled', {}, 'starting', 'Waiting'],
-  ['has recovered', { ...polling, lastError }, 'ok', 'arriving'],
-  ['has bad polls', { ...polling, lastError, failures: 2 }, 'failing', 'Not found. Check the URL.'],
-  ['keeps sending the same', { ...polling, acceptedAtMs: ago(600) }, 'stale', '10 minutes'],
-  ['is polled seldom', { ...polling, acceptedAtMs: ago(600), intervalSeconds: 300 }, 'ok', 'arriving'],
-  ['has lost its fetcher', { ...polling, polledAtMs: ago(600), nextPollAtMs: ago(580) }, 'stale', 'fetcher'],
-  ['is held back', { ...polling, paused: true }, 'paused', 'aggregator'],
-])('says how a feed is that %s', (_, source, state, words) => {
-  expect(feedStateOf(source, false, NOW_MS)).toEqual({ state, summary: expect.stringContaining(words) });
-});
-
-it('lets a feed of alerts stay the same', () => {
-  expect(feedStateOf({ ...polling, acceptedAtMs: ago(86_400) }, true, NOW_MS).state).toBe('ok');
-});
 
 it('leaves a stray stop out of the bounds', () => {
   const stops = range(100).map((index) => ({ lat: 60 + index / 1000, lon: 25 }));

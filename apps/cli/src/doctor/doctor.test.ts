@@ -1,20 +1,22 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { Commit } from '@linepulse/engine';
 import { toSeconds } from '@linepulse/model';
+import { writeSourceStatus } from '@linepulse/pipeline';
 import { runLinepulse } from '@linepulse/tools/testing/cli';
 import { feedBody } from '@linepulse/tools/testing/feeds';
 import { startMqttBroker } from '@linepulse/tools/testing/mqtt-broker';
 import { testFeedServer } from '@linepulse/tools/testing/polling';
 import { scratchFolder, useRuntimes } from '@linepulse/tools/testing/runtime';
 import { freePort } from '@linepulse/tools/testing/services/ports';
-import { timetableZip } from '@linepulse/tools/testing/timetables';
+import { type Tables, timetableZip } from '@linepulse/tools/testing/timetables';
 import { expect, it, onTestFinished } from 'vitest';
 
 const runtimes = useRuntimes();
 
-function folderWith(city: object): string {
+function folderWith(city: object, tables: Tables = {}): string {
   const cwd = scratchFolder();
-  writeFileSync(join(cwd, 'gtfs.zip'), timetableZip({ calls: { t1: 'A 08:00, B 08:10' } }));
+  writeFileSync(join(cwd, 'gtfs.zip'), timetableZip({ calls: { t1: 'A 08:00, B 08:10' }, ...tables }));
   writeFileSync(join(cwd, 'linepulse.yaml'), JSON.stringify({ networks: { city } }));
   return cwd;
 }
@@ -31,6 +33,36 @@ it('finds nothing to fix in a sound set-up, and leaves the database as it was', 
   expect(stdout).toMatch(/ok {4}PostgreSQL: Version \d+/);
   expect(code).toBe(0);
   expect(await db.describe()).toMatchObject({ format: 0 });
+});
+
+it('exits with 1 for an expired timetable, an old snapshot and frozen trips', async () => {
+  const [server, now] = [await testFeedServer(), toSeconds(Date.now())];
+  const trips = (timestamp: number) => [{ tripId: 'x', timestamp, delay: 5 }];
+  const old = { url: server.serve('/old', { body: feedBody({ time: now - 7_200, trips: trips(now - 7_200) }) }) };
+  const frozen = { url: server.serve('/frozen', { body: feedBody({ time: now, trips: trips(now - 1_800) }) }) };
+  const calendar_dates = [{ service_id: 'daily', date: 20200101, exception_type: 1 }];
+  const cwd = folderWith({ gtfs: 'gtfs.zip', feeds: { old, frozen } }, { calendar_dates });
+  const { code, stdout } = await runLinepulse(['doctor'], { cwd });
+  expect(stdout.match(/(?<=^FIX {3}Data of city: ).*/gm)).toEqual([
+    'Feed old: The newest snapshot is 120 minutes old.',
+    'Feed frozen: Even the newest trip update is 30 minutes older than the header.',
+    'The timetable ended on 2020-01-01, so today has no punctuality.',
+  ]);
+  expect(code).toBe(1);
+  expect((await runLinepulse(['inspect', frozen.url])).stdout).toContain('30 minutes older than the header');
+});
+
+it('gives the judgement of workers that run on the given servers', async () => {
+  const [{ options, broker }, server] = [await runtimes.open(), await testFeedServer()];
+  const url = server.serve('/feed', { body: feedBody({ time: toSeconds(Date.now()) }) });
+  const commit = new Commit();
+  writeSourceStatus(commit, broker.keys('city'), 'trips', { polledAtMs: Date.now() });
+  await commit.run(broker.redis);
+  await broker.queue('write').pause();
+  const env = { REDIS_URL: options.redisUrl, DATABASE_URL: options.databaseUrl, LINEPULSE_PREFIX: options.redisPrefix };
+  const { code, stdout } = await runLinepulse(['doctor'], { cwd: folderWith({ feeds: { trips: { url } } }), env });
+  expect(stdout).toMatch(/FIX {3}Health of city: The queue write is paused.\s+Since .*\s+Resume it in Bull Board./);
+  expect(code).toBe(1);
 });
 
 it('names every fault with its fix, and no key', async () => {

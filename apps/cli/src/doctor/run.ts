@@ -5,6 +5,7 @@ import { configFileOf, DEFAULT_CONFIG_FILE } from '../options.ts';
 import { print, printable } from '../output.ts';
 import { counted } from '../words.ts';
 import { checkNetwork } from './network.ts';
+import { checkRunning } from './running.ts';
 import { checkServices } from './services.ts';
 import { type Check, faultOf, note, ok } from './verdict.ts';
 
@@ -39,6 +40,7 @@ export async function runDoctor(options: DoctorOptions): Promise<void> {
   await checkServices(check, config, options.dataDir);
   const log = createLogger({ redact: redactorFor(config), level: 'warn' });
   for (const network of config.networks) await checkNetwork(check, network, log);
+  await checkRunning(check, config, options.dataDir);
 
   if (faults > 0) throw new InputError('unhealthy', `${counted(faults, 'thing needs', 'things need')} fixing.`);
   await print('\nNothing needs fixing.\n');

@@ -1,5 +1,6 @@
 import { ExplainedError, messageOf } from '@linepulse/base';
 import type { Finding } from '@linepulse/model';
+import { type Problem, redisRefusalIn } from '@linepulse/pipeline';
 
 /** What one check came to. Only a `fault` keeps Linepulse from doing its job. */
 export interface Verdict {
@@ -17,5 +18,18 @@ export const notesOf = (findings: readonly Finding[]): Verdict[] =>
 /** Prints the verdicts of a check. One that throws has found a fault. */
 export type Check = (subject: string, run: () => Verdict[] | Promise<Verdict[]>) => Promise<void>;
 
-export const faultOf = (error: unknown): Verdict =>
-  fault(error instanceof ExplainedError && error.advice ? `${error.message}\n${error.advice}` : messageOf(error));
+export function faultOf(error: unknown): Verdict {
+  const explained = error instanceof ExplainedError ? error : redisRefusalIn(error);
+  return fault(explained?.advice ? `${explained.message}\n${explained.advice}` : messageOf(error));
+}
+
+/** For a problem that the judgement of health has found. */
+export function verdictOf(
+  problem: Pick<Problem, 'feed' | 'message' | 'advice'>,
+  isFault: boolean,
+  since: string | null,
+): Verdict {
+  const { feed, message, advice } = problem;
+  const lines = [feed ? `Feed ${feed}: ${message}` : message, since && `Since ${since}.`, advice];
+  return (isFault ? fault : note)(lines.filter(Boolean).join('\n'));
+}

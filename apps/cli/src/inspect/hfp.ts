@@ -41,7 +41,7 @@ export async function inspectHfp(path: string, timetables: Timetable[]): Promise
   );
   const running = [...trips.values()].filter(({ status }) => status === 'running');
   return {
-    content: `HFP, ${counted(total, 'message')}: ${parts.join(', ')}`,
+    description: `HFP, ${counted(total, 'message')}: ${parts.join(', ')}`,
     timeOrigin: `the last receipt; the first was at ${isoTime(first ?? time)}`,
     snapshot: { time, trips: [...trips.values()], vehicles: [...vehicles.values()], alerts: [], rejects: [] },
     ...reader.takeReview(),

@@ -1,6 +1,13 @@
 import type { Source } from '@linepulse/config';
-import { type Feed, judgeSnapshot, NEW_FEED_CLOCK, openFeed, readSnapshot } from '@linepulse/formats/gtfs-realtime';
-import { type Finding, isoTime, MINUTE, toSeconds } from '@linepulse/model';
+import {
+  clockFindings,
+  type Feed,
+  judgeSnapshot,
+  NEW_FEED_CLOCK,
+  openFeed,
+  readSnapshot,
+} from '@linepulse/formats/gtfs-realtime';
+import { MINUTE, toSeconds } from '@linepulse/model';
 import type { Timetable } from '@linepulse/timetable';
 import { receiptTimeMs, timeInName } from '../recordings/file-time.ts';
 import { isHfpFile } from '../recordings/hfp-file.ts';
@@ -21,34 +28,32 @@ export async function openSnapshot(
   const { time, timeOrigin, findings } =
     modifiedAtMs === null ? timeOfPoll(feed, Date.now()) : timeOfFile(feed, source.location, modifiedAtMs);
   const format = feed.format === 'json' ? 'JSON' : feed.format;
-  const content = `GTFS-Realtime in ${format}, ${counted(feed.entityCount, 'entity', 'entities')}`;
+  const description = `GTFS-Realtime in ${format}, ${counted(feed.entityCount, 'entity', 'entities')}`;
   return (timetables) => {
     const reading = readSnapshot(feed, time, timetables);
-    return { ...reading, findings: [...findings, ...reading.findings], content, timeOrigin };
+    return { ...reading, findings: [...findings, ...reading.findings], description, timeOrigin };
   };
 }
 
-const snapshotTime = ({ headerTime, digest }: Feed, receivedAtMs: number): number =>
-  judgeSnapshot(NEW_FEED_CLOCK, { headerTime, digest, receivedAtMs }).time;
+/** One snapshot cannot show whether a lead is steady, so it is taken to be, as the next poll would find. */
+function judgeAlone({ headerTime, digest }: Feed, receivedAtMs: number) {
+  const poll = { headerTime, digest, receivedAtMs };
+  const { lead } = judgeSnapshot(NEW_FEED_CLOCK, poll).clock;
+  const { time, clock } = judgeSnapshot({ ...NEW_FEED_CLOCK, lead: lead && { ...lead, isBelieved: true } }, poll);
+  return { time, findings: clockFindings(clock) };
+}
 
 function timeOfFile(feed: Feed, path: string, modifiedAtMs: number) {
-  const time = snapshotTime(feed, receiptTimeMs(path, modifiedAtMs, feed.headerTime));
+  const { time, findings } = judgeAlone(feed, receiptTimeMs(path, modifiedAtMs, feed.headerTime));
   const standIn = timeInName(path) ? "from the file's name" : 'when the file was last modified';
-  const timeOrigin = time === feed.headerTime ? 'from the header' : standIn;
-  return { time, timeOrigin, findings: headerAheadFindings(feed, time) };
+  return { time, timeOrigin: time === feed.headerTime ? 'from the header' : standIn, findings };
 }
 
 function timeOfPoll(feed: Feed, receivedAtMs: number) {
-  const time = snapshotTime(feed, receivedAtMs);
-  if (time !== feed.headerTime) return { time, timeOrigin: 'when it came', findings: headerAheadFindings(feed, time) };
+  const { time, findings } = judgeAlone(feed, receivedAtMs);
+  if (time !== feed.headerTime) return { time, timeOrigin: 'when it came', findings };
   const ageSeconds = Math.max(0, toSeconds(receivedAtMs) - time);
   const message = `The snapshot is ${duration(ageSeconds)} old. Check that its producer is running, and its clock.`;
-  const findings = ageSeconds > STALE_SECONDS ? [{ code: 'stale-feed', message, count: 1, example: null }] : [];
+  if (ageSeconds > STALE_SECONDS) findings.push({ code: 'stale-feed', message, count: 1, example: null });
   return { time, timeOrigin: `from the header, ${duration(ageSeconds)} ago`, findings };
-}
-
-function headerAheadFindings({ headerTime }: Feed, time: number): Finding[] {
-  if (headerTime === null || headerTime === time) return [];
-  const message = 'The header timestamp lies in the future and is ignored. Check the clock, and that it is in UTC.';
-  return [{ code: 'header-ahead', message, count: 1, example: isoTime(headerTime) }];
 }

@@ -35,12 +35,17 @@ export function screenOf(
   };
   const section = (title: string, findings: readonly Finding[]): string[] =>
     findings.length === 0 ? [] : ['', title, ...findings.flatMap(findingRows).flatMap(layOut)];
+  const isOfTimetable = ({ code }: Finding) => code.startsWith('timetable-');
+  const ofFeed = inspection.findings.filter((finding) => !isOfTimetable(finding));
   const lines = [
     ...layOut(['Source', source]),
     ...summaryOf(inspection, timetable).flatMap(layOut),
-    ...section('What is wrong with the feed', inspection.findings),
-    ...(inspection.findings.length === 0 ? ['', 'Nothing was found wrong with the feed.'] : []),
-    ...section('What is wrong with the timetable', timetable?.findings ?? []),
+    ...section('What is wrong with the feed', ofFeed),
+    ...(ofFeed.length === 0 ? ['', 'Nothing was found wrong with the feed.'] : []),
+    ...section('What is wrong with the timetable', [
+      ...inspection.findings.filter(isOfTimetable),
+      ...(timetable?.findings ?? []),
+    ]),
   ];
   return `${lines.join('\n')}\n`;
 }

@@ -15,7 +15,7 @@ import { counted, lateness, number } from '../words.ts';
 /** What any kind of source gives to be printed. */
 export interface Inspection extends SnapshotReading {
   /** Such as "GTFS-Realtime in protobuf, 511 entities". */
-  content: string;
+  description: string;
   /** Where the snapshot time comes from, such as "from the header". */
   timeOrigin: string;
 }
@@ -119,9 +119,9 @@ function rejectRows(rejects: Reject[]): Row[] {
 }
 
 export function summaryOf(inspection: Inspection, timetable: Timetable | null): Row[] {
-  const { snapshot, content, timeOrigin } = inspection;
+  const { snapshot, description, timeOrigin } = inspection;
   return [
-    ['Content', content],
+    ['Content', description],
     ['Time', `${isoTime(snapshot.time)}, ${timeOrigin}`],
     timetableRow(timetable),
     ...tripRows(inspection, timetable),

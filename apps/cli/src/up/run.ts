@@ -6,7 +6,7 @@ import type { Config } from '@linepulse/config';
 import { startServices, waitForRoom } from '@linepulse/services';
 import { areasOf } from '@linepulse/statistics/positions';
 import { startTracing } from '@linepulse/telemetry';
-import { noteLatestFolder, noteRedisPrefix } from '../data-dirs.ts';
+import { noteApiUrl, noteLatestFolder, noteRedisPrefix } from '../data-dirs.ts';
 import { Lifetime } from '../lifetime.ts';
 import { print } from '../output.ts';
 import { askForCatchUp, startRebuilding } from '../replay/rebuild.ts';
@@ -50,6 +50,7 @@ export async function runUp(options: UpOptions): Promise<void> {
 
     // The API comes first, so that a port in use is refused at once and people can watch the rest start.
     const api = await lifetime.keep(startApi(runtime));
+    noteApiUrl(dataDir, api.url);
     noteLatestFolder(options.dataDir, source.folder);
     await startRoles(lifetime, runtime, WORKERS);
     if (usesDisk) await lifetime.keep(watchDisk(runtime));

@@ -3,13 +3,13 @@ import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { InputError, messageOf } from '@linepulse/base';
 import type { Running } from '@linepulse/engine';
-import { absentServices, type Runtime } from '@linepulse/pipeline';
+import { type Runtime, whyNotReady } from '@linepulse/pipeline';
 
 async function answerTo(path: string | undefined, runtime: Runtime): Promise<[status: number, text: string]> {
   if (path === '/healthz') return [200, 'ok'];
   if (path !== '/readyz') return [404, 'There are only /healthz and /readyz.'];
-  const absent = await absentServices(runtime);
-  return absent.length === 0 ? [200, 'ok'] : [503, `No answer from ${absent.join(' or ')}.`];
+  const reason = await whyNotReady(runtime);
+  return reason ? [503, reason] : [200, 'ok'];
 }
 
 /** Answers on the worker's own thread and through its own connections, so a stuck or cut-off worker fails the check. */

@@ -60,7 +60,7 @@ export interface PollState {
   beatMs: number | null;
   lastRequestMs: number | null;
   /** Null once a poll has been good. */
-  trouble: { code: string; failures: number; retryAtMs: number } | null;
+  trouble: { code: string; failures: number; retryAtMs: number; failedAtMs?: number; askedUntilMs?: number } | null;
   isPaused: boolean;
 }
 
@@ -98,6 +98,14 @@ export function notBeforeMs(feed: HttpFeed, state: PollState): number {
   return state.beatMs === null ? 0 : state.beatMs + cadenceMs(feed, state);
 }
 
+/** Whoever restarts a fetcher has likely mended something, so only a wait that the publisher asked for outlasts that. */
+export function afterStart(state: PollState, startedAtMs: number): PollState {
+  const { trouble } = state;
+  if (!trouble || (trouble.failedAtMs ?? 0) >= startedAtMs) return state;
+  const askedUntilMs = trouble.askedUntilMs ?? (trouble.code === 'rate-limited' ? trouble.retryAtMs : 0);
+  return { ...state, trouble: { ...trouble, retryAtMs: askedUntilMs } };
+}
+
 export const conditionsAt = (state: PollState, nowMs: number): Validators | null =>
   trustsValidators(state.notModifiedSinceMs, nowMs) ? state.validators : null;
 
@@ -130,6 +138,17 @@ export function afterBadPoll(
   // A server that finds the usual pace too fast is not asked again at a faster one, unless it names the time.
   const waitMs =
     code === 'rate-limited' && !retryAfterSeconds ? Math.max(backoffMs, cadenceMs(feed, state)) : backoffMs;
-  const trouble = { code, failures, retryAtMs: endedAtMs + waitMs };
+  const askedMs = retryAfterSeconds
+    ? Math.min(retryAfterSeconds, MAX_RETRY_AFTER_SECONDS) * 1000
+    : code === 'rate-limited'
+      ? waitMs
+      : 0;
+  const trouble = {
+    code,
+    failures,
+    retryAtMs: endedAtMs + waitMs,
+    failedAtMs: endedAtMs,
+    askedUntilMs: endedAtMs + askedMs,
+  };
   return { ...state, lastRequestMs: endedAtMs - startedAtMs, trouble, isPaused: false };
 }

@@ -1,26 +1,32 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { ExplainedError, InputError, messageOf, sentenceOf } from '@linepulse/base';
 import type { HttpFeed } from '@linepulse/config';
 import type { Commit, HeldLease } from '@linepulse/engine';
 import {
-  brokenClockFinding,
+  blamingTimetable,
+  clockFindings,
   FEED_LIMITS,
   GTFS_REALTIME,
   judgeSnapshot,
   openFeed,
   packSnapshot,
 } from '@linepulse/formats/gtfs-realtime';
-import type { Reject } from '@linepulse/model';
 import {
   appendToInbox,
   archiveIn,
+  compress,
   countPoll,
   type FeedRef,
+  holdBody,
+  holdOrRelease,
   isBacklogged,
+  networkOf,
+  noteReview,
+  planStatus,
   prepareForArchive,
   type RawBody,
   type Runtime,
   readStorageFact,
+  redactRejects,
   redactReview,
   releaseBody,
   type SourceStatus,
@@ -41,8 +47,8 @@ import {
 } from './poll-state.ts';
 import { nameOf } from './schedulers.ts';
 
-const FIRST_IMPORT_WAIT_MS = 10_000;
-const LOOK_EVERY_MS = 200;
+/** What a body is read against; `awaited` while it must be held for the network's first timetable. */
+type Plan = Timetable[] | 'awaited';
 
 /** A feed that is due, in the hands of the one fetcher that holds its lease. */
 export interface Poll {
@@ -66,8 +72,8 @@ export async function poll(task: Poll): Promise<string | null> {
   const { runtime, ref, feed, state, lease, host, stopping, abandoned } = task;
   const { broker, clock, log } = runtime;
   if (await isBacklogged(broker, ref.network)) return pause(task);
-  const timetables = await awaitTimetables(task);
-  if (!timetables) return null;
+  const plan = await planOf(task);
+  if (!plan) return null;
   stopping.throwIfAborted();
 
   let startedAtMs = clock();
@@ -87,8 +93,8 @@ export async function poll(task: Poll): Promise<string | null> {
       if (!response) return null;
       const next = afterGoodPoll(feed, state, response, { startedAtMs, endedAtMs });
       const result = await (response.modified
-        ? storeBody(task, next, response, endedAtMs, timetables)
-        : storeResult(task, next, 'not-modified'));
+        ? storeBody(task, next, response, endedAtMs, plan)
+        : storeResult(task, next, 'not-modified', statusOf(plan, endedAtMs)));
       span.setAttribute('linepulse.poll.result', result ?? 'lease-lost');
       if (result && state.trouble) log.info(`Feed ${nameOf(ref)} answers well again`);
       return result;
@@ -101,18 +107,13 @@ export async function poll(task: Poll): Promise<string | null> {
   });
 }
 
-/** A feed's first poll gives the first import a moment, so that a small timetable is there from the start. */
-async function awaitTimetables(task: Poll): Promise<Timetable[] | null> {
-  const { runtime, ref, feed, state, stopping } = task;
+const statusOf = (plan: Plan, nowMs: number) => planStatus(plan === 'awaited' ? [] : plan, nowMs);
+
+async function planOf(task: Poll): Promise<Plan | null> {
+  const { runtime, ref, feed, state } = task;
   const { clock, timetables } = runtime;
   try {
-    const untilMs = clock() + FIRST_IMPORT_WAIT_MS;
-    while (state.lastRequestMs === null && clock() < untilMs && !stopping.aborted) {
-      const status = await timetables.status(ref.network);
-      if (status.inForce || status.state !== 'importing') break;
-      await sleep(LOOK_EVERY_MS);
-    }
-    return await timetables.inUse(ref.network);
+    return (await holdOrRelease(runtime, ref)) ? 'awaited' : await timetables.inUse(ref.network);
   } catch (cause) {
     // Trips read without it would have other names and no delays.
     const message = `The network's timetable could not be loaded: ${messageOf(cause)}`;
@@ -125,34 +126,40 @@ async function awaitTimetables(task: Poll): Promise<Timetable[] | null> {
 }
 
 /** Decodes the entities only of a body whose header is newer than the last. A bad body throws `InputError`. */
-async function storeBody(task: Poll, polled: PollState, body: RawBody, receivedAtMs: number, timetables: Timetable[]) {
-  const { runtime, ref } = task;
+async function storeBody(task: Poll, polled: PollState, body: RawBody, receivedAtMs: number, plan: Plan) {
+  const { runtime, ref, feed } = task;
   const { broker, redact } = runtime;
-  const { verdict, next, accepted } = await inSpan('decode', ref, async () => {
+  const { verdict, time, next, accepted } = await inSpan('decode', ref, async () => {
     const opened = openFeed(body.bytes);
     const { headerTime, digest } = opened;
     const { verdict, time, clock } = judgeSnapshot(polled.feedClock, { headerTime, digest, receivedAtMs });
-    const accepted = verdict === 'accepted' && {
-      forArchive: prepareForArchive(runtime, body),
-      ...packSnapshot(opened, time, timetables),
-    };
-    return { verdict, next: { ...polled, feedClock: clock }, accepted };
+    const accepted = verdict === 'accepted' &&
+      plan !== 'awaited' && {
+        forArchive: prepareForArchive(runtime, body),
+        timetableIds: plan.map(({ id }) => id),
+        ...packSnapshot(opened, time, plan),
+      };
+    return { verdict, time, next: { ...polled, feedClock: clock }, accepted };
   });
-  if (!accepted) return storeResult(task, next, verdict).finally(() => releaseBody(body.bytes, null));
+  const planned = statusOf(plan, receivedAtMs);
+  if (verdict !== 'accepted')
+    return storeResult(task, next, verdict, planned).finally(() => releaseBody(body.bytes, null));
 
-  const { forArchive, matchedShare, plannedShare } = accepted;
-  const findings = [brokenClockFinding(next.feedClock) ?? [], accepted.findings].flat();
-  const review = redactReview({ findings, matchedShare, plannedShare }, redact);
-  // Dead letters quote the feed, and a feed may repeat its key.
-  const redactReject = (reject: Reject) => ({ ...reject, id: redact(reject.id), detail: redact(reject.detail) });
-  const snapshot = { ...accepted.snapshot, rejects: accepted.snapshot.rejects.map(redactReject) };
-  const status = { acceptedAtMs: receivedAtMs, snapshotTime: snapshot.time, ...review };
-  const commit = pollCommit(task, next, verdict, status);
-  const timetableIds = timetables.map(({ id }) => id);
-  const record = { feed: ref.feed, format: GTFS_REALTIME.name, time: snapshot.time, receivedAtMs, timetableIds };
-  await archiveIn(commit, runtime, ref.network, record, forArchive);
-  const entry = { message: { type: 'snapshot', snapshot } as const, receivedAtMs, review };
-  const isStored = await appendToInbox(broker, ref, entry, commit);
+  const commit = pollCommit(task, next, verdict, { acceptedAtMs: receivedAtMs, snapshotTime: time, ...planned });
+  const record = { feed: ref.feed, format: GTFS_REALTIME.name, time, receivedAtMs };
+  if (!accepted) {
+    holdBody(commit, runtime, ref, record, body.gzipped ?? (await compress(body.bytes)), cadenceMs(feed, next) / 1000);
+    return (await commit.run(broker.redis)) ? verdict : null;
+  }
+
+  const { forArchive, timetableIds, matchedShare, plannedShare, content } = accepted;
+  const found = [...clockFindings(next.feedClock), ...accepted.findings];
+  const findings = networkOf(runtime, ref.network)?.gtfs ? blamingTimetable(found) : found;
+  const review = redactReview({ findings, matchedShare, plannedShare, content }, redact);
+  await noteReview(commit, broker, ref, review, receivedAtMs);
+  await archiveIn(commit, runtime, ref.network, { ...record, timetableIds }, forArchive);
+  const message = { type: 'snapshot', snapshot: redactRejects(accepted.snapshot, redact) } as const;
+  const isStored = await appendToInbox(broker, ref, { message, receivedAtMs, review }, commit);
   await releaseBody(body.bytes, forArchive);
   return isStored ? verdict : null;
 }
@@ -165,7 +172,8 @@ async function storeResult(task: Poll, next: PollState, result: string, status?:
 async function fail(task: Poll, next: PollState, { code, message, advice }: InputError): Promise<null> {
   const { clock, log, redact } = task.runtime;
   const lastError = { code, message: redact(message), advice, atMs: clock() };
-  if (!(await storeResult(task, next, code, { lastError }))) return null;
+  if (!(await storeResult(task, next, code, { lastError, ...(!task.state.trouble && { failingSinceMs: clock() }) })))
+    return null;
   const sentence = sentenceOf(lastError);
   log[code === task.state.trouble?.code ? 'debug' : 'warn']({ code }, `Feed ${nameOf(task.ref)}: ${sentence}`);
   throw new ExplainedError(code, sentence);

@@ -2,7 +2,7 @@ import { PassThrough } from 'node:stream';
 import { gzipSync } from 'node:zlib';
 import { ExplainedError, range } from '@linepulse/base';
 import { type HttpFeed, type NetworkConfig, redactorFor } from '@linepulse/config';
-import { OFFSET, peekInbox } from '@linepulse/pipeline';
+import { HOLD_LIMITS, OFFSET, peekArchive, peekInbox, writeTimetableCheck } from '@linepulse/pipeline';
 import { createLogger, startTracing } from '@linepulse/telemetry';
 import type { Reply, Responder } from '@linepulse/tools/testing/feed-server';
 import { feedBody } from '@linepulse/tools/testing/feeds';
@@ -18,7 +18,7 @@ import {
 import { useRuntimes } from '@linepulse/tools/testing/runtime';
 import { freePort } from '@linepulse/tools/testing/services/ports';
 import { timetableFrom } from '@linepulse/tools/testing/timetables';
-import { describe, expect, it, onTestFinished, vi } from 'vitest';
+import { describe, expect, it, onTestFinished } from 'vitest';
 import { Poller } from './poller.ts';
 
 const runtimes = useRuntimes();
@@ -359,28 +359,45 @@ describe('a poll that must wait', () => {
     expect(await feed.status()).toMatchObject({ paused: false });
   });
 
-  async function feedInItsFirstWait(...script: Reply[]) {
-    const feed = await feedThatAnswers(script, { network: WITH_TIMETABLE });
-    const looks = vi.spyOn(feed.runtime.timetables, 'status');
-    const polling = feed.tickAt(0);
-    await vi.waitFor(() => expect(looks.mock.calls.length).toBeGreaterThan(1), PATIENTLY);
-    return { feed, polling };
-  }
+  const withTimetable = (...script: Reply[]) => feedThatAnswers(script, { network: WITH_TIMETABLE });
 
-  it("has the network's first timetable if that comes soon", async () => {
-    const { feed, polling } = await feedInItsFirstWait(good(T0));
+  it('is held until the first timetable is there, across a restart, and then read with it in order', async () => {
+    const feed = await withTimetable(good(T0), good(T0 + 20), good(T0 + 40));
+    expect(await feed.ticksAt(0, 20)).toEqual(['accepted', 'accepted']);
+    expect(await inboxSnapshots(feed.runtime)).toEqual([]);
     const timetable = await timetableFrom({ calls: { t1: 'A 08:00, B 10:29' } });
     await feed.runtime.timetables.adopt('city', timetable);
-    await polling;
-    expect(await inboxSnapshots(feed.runtime)).toMatchObject([{ trips: [{ timetableId: timetable.id }] }]);
+    const restarted = range(2).map(() => new Poller(feed.runtime));
+    // No poll is due, and two fetchers try at once.
+    await Promise.all(restarted.map((poller) => feed.tickAt(25, poller)));
+    expect(await inboxSnapshots(feed.runtime)).toHaveLength(2);
+    await feed.tickAt(40);
+    const read = [0, 20, 40].map((seconds) => ({ time: T0 + seconds, trips: [{ timetableId: timetable.id }] }));
+    expect(await inboxSnapshots(feed.runtime)).toMatchObject(read);
+    expect((await peekArchive(feed.runtime.broker, 'city')).map(({ entry }) => entry.timetableIds)).toEqual(
+      read.map(() => [timetable.id]),
+    );
   });
 
-  it('goes without the first timetable after 10 s, and does not wait again', async () => {
-    const { feed, polling } = await feedInItsFirstWait(good(T0), good(T0 + 30));
-    expect(feed.server.requests()).toEqual([]);
-    feed.setClock(10);
-    expect(await polling).toBe('accepted');
-    expect(await feed.tickAt(30)).toBe('accepted');
+  it('is read without a timetable whose import fails, and does not ask for one', async () => {
+    const onlyTimes = feedBody({ time: T0 + 20, trips: [{ tripId: 't1', stops: [{ stop: 'B', time: T0 + 90 }] }] });
+    const feed = await withTimetable(good(T0), { body: onlyTimes });
+    await feed.tickAt(0);
+    const error = { code: 'not-found', message: 'Not found.', advice: null };
+    const check = { startedAtMs: 0, nextAtMs: 0, failures: 1, error, matchedShare: null, imported: null };
+    await writeTimetableCheck(feed.runtime.broker, 'city', check);
+    await feed.tickAt(20);
+    expect(await inboxSnapshots(feed.runtime)).toMatchObject([{ time: T0 }, { time: T0 + 20 }]);
+    expect((await feed.status()).findings).toMatchObject([
+      { message: expect.stringContaining('has not been imported') },
+    ]);
+  });
+
+  it('is held only so long, and none is lost then', async () => {
+    const times = range(HOLD_LIMITS.seconds / 20 + 2).map((poll) => 20 * poll);
+    const feed = await withTimetable(...times.map((seconds) => good(T0 + seconds)));
+    await feed.ticksAt(...times);
+    expect((await inboxSnapshots(feed.runtime)).map(({ time }) => time - T0)).toEqual(times);
   });
 
   it('asks nothing of the publisher while the timetable in use cannot be loaded', async () => {
@@ -393,10 +410,34 @@ describe('a poll that must wait', () => {
   });
 
   it('ends at a stop without a request or an error, and gives the lease back', async () => {
-    const { feed, polling } = await feedInItsFirstWait(good(T0));
+    const feed = await withTimetable(good(T0));
+    const polling = feed.tickAt(0);
     feed.poller.stop();
     expect(await polling).toBeNull();
     const { broker } = feed.runtime;
     expect(await broker.redis.keys(broker.keys('city').named('feed:trips:*'))).toEqual([]);
+  });
+});
+
+describe('a fetcher that starts', () => {
+  it('polls at once after bad polls, and backs off again', async () => {
+    const feed = await feedThatAnswers([{ status: 401 }]);
+    await feed.ticksAt(0, 100, 200, 300, 400, 600);
+    feed.setClock(601);
+    const restarted = new Poller(feed.runtime);
+    expect([await feed.tickAt(601), await feed.tickAt(601, restarted), await feed.tickAt(602, restarted)]).toEqual([
+      null,
+      'unauthorized',
+      null,
+    ]);
+    expect(await feed.status()).toMatchObject({ failingSinceMs: T0 * 1000 });
+  });
+
+  it('waits as long as the publisher asked', async () => {
+    const feed = await feedThatAnswers([{ status: 503, headers: { 'retry-after': '120' } }, good(T0 + 120)]);
+    await feed.tickAt(0);
+    feed.setClock(1);
+    const restarted = new Poller(feed.runtime);
+    expect([await feed.tickAt(1, restarted), await feed.tickAt(120, restarted)]).toEqual([null, 'accepted']);
   });
 });

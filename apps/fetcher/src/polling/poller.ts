@@ -2,10 +2,18 @@ import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { getOrCreate } from '@linepulse/base';
 import { every, together, withLease } from '@linepulse/engine';
-import { type FeedRef, isNewestConfig, type Role, type Runtime } from '@linepulse/pipeline';
+import { type FeedRef, HELD_FIELDS, holdOrRelease, isNewestConfig, type Role, type Runtime } from '@linepulse/pipeline';
 import { HostBudget, hostOf } from './host-budget.ts';
 import { type Poll, poll } from './poll.ts';
-import { addressOf, newPollState, notBeforeMs, POLL_STATE_FIELD, type PollState, tickMs } from './poll-state.ts';
+import {
+  addressOf,
+  afterStart,
+  newPollState,
+  notBeforeMs,
+  POLL_STATE_FIELD,
+  type PollState,
+  tickMs,
+} from './poll-state.ts';
 import { nameOf, polledFeedsOf, reconcileSchedulers } from './schedulers.ts';
 
 const RECONCILE_EVERY_MS = 5_000;
@@ -42,11 +50,13 @@ export const startPolling: Role = async (runtime) => {
 /** Answers the ticks of every feed's scheduler. Any number of them may run, in any number of processes. */
 export class Poller {
   readonly #feeds = new Map<string, KnownFeed>();
+  readonly #startedAtMs: number;
   readonly #stopping = new AbortController();
   readonly #abandoned = new AbortController();
 
   constructor(private readonly runtime: Runtime) {
     const { broker, config } = runtime;
+    this.#startedAtMs = runtime.clock();
     const byHost = new Map<string, Pick<Poll, 'ref' | 'feed'>[]>();
     for (const polled of polledFeedsOf(config)) getOrCreate(byHost, hostOf(polled.feed.url), () => []).push(polled);
     for (const [name, feeds] of byHost) {
@@ -79,11 +89,18 @@ export class Poller {
     const { broker, clock, config } = runtime;
     const keys = broker.keys(ref.network);
     const readState = () => broker.redis.hget(keys.source(ref.feed), POLL_STATE_FIELD);
-    const json = await readState();
+    const [json = null, heldBodies] = await broker.redis.hmget(
+      keys.source(ref.feed),
+      POLL_STATE_FIELD,
+      HELD_FIELDS.bodies,
+    );
+    // What was held for the timetable does not wait for the next poll as well. A failure is left for that to report.
+    if (Number(heldBodies) > 0) await holdOrRelease(runtime, ref).catch(() => {});
     const stored: PollState | null = JSON.parse(json ?? 'null');
     const hasMoved = stored !== null && stored.address !== address;
     if (hasMoved && !(await isNewestConfig(broker, 'fetcher', config.revisionMs))) return null;
-    const state = stored && !hasMoved ? stored : newPollState(address, stored?.feedClock);
+    const state =
+      stored && !hasMoved ? afterStart(stored, this.#startedAtMs) : newPollState(address, stored?.feedClock);
 
     // Waiting out the rest keeps a cadence that is no multiple of the tick.
     const waitMs = notBeforeMs(feed, state) - clock();

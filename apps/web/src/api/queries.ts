@@ -1,4 +1,4 @@
-import type { Feed, Line, Network, Settings } from '@linepulse/api/answers';
+import type { Feed, Health, Line, Network, Settings } from '@linepulse/api/answers';
 import { keepPreviousData, type UseQueryResult, useQuery } from '@tanstack/react-query';
 import { useMemo } from 'react';
 import { useNetwork } from '../shell/network.ts';
@@ -60,6 +60,8 @@ export const useSettings = () =>
   });
 
 export const useFeeds = () => useList<Feed>('feeds', {}, { refresh: 'often' });
+
+export const useHealth = () => useAnswer<Health>('health', {}, { refresh: 'often' });
 
 const linesById = new WeakMap<Line[], ReadonlyMap<string, Line>>();
 

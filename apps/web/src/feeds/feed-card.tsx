@@ -3,11 +3,11 @@ import { ExternalLink } from 'lucide-react';
 import { useList, useSettings } from '../api/queries.ts';
 import { asWords, countOf, formatCount, formatDuration, formatShare, UNKNOWN } from '../format/quantities.ts';
 import { formatRecentTime, formatTime, secondsOf } from '../format/time.ts';
-import { LONGEST_LAG_SECONDS, lagOf } from '../live/data-clock.ts';
 import { useNetwork } from '../shell/network.ts';
 import { Card, Facts, Loaded } from '../ui/page.tsx';
 import { type Column, Table } from '../ui/table.tsx';
 import { Findings } from './findings.tsx';
+import { Problems } from './problems.tsx';
 
 const STATES = {
   ok: { label: 'Healthy', tone: 'good' },
@@ -16,6 +16,8 @@ const STATES = {
   behind: { label: 'Behind', tone: 'warning' },
   ended: { label: 'Ended', tone: 'neutral' },
   paused: { label: 'Paused', tone: 'warning' },
+  degraded: { label: 'Degraded', tone: 'warning' },
+  blocked: { label: 'Not stored', tone: 'bad' },
   failing: { label: 'Failing', tone: 'bad' },
 };
 
@@ -26,25 +28,21 @@ function describeSource({ kind, intervalSeconds, tracked }: Feed): string {
   return [source + pace, ...held].join(' · ');
 }
 
-/** New snapshots arrive, but old ones. A feed of alerts can rightly keep an old time. */
-const isBehind = ({ state, tracked, snapshotTime }: Feed): boolean =>
-  state === 'ok' &&
-  tracked.trip + tracked.vehicle > 0 &&
-  snapshotTime !== null &&
-  lagOf(secondsOf(snapshotTime)) >= LONGEST_LAG_SECONDS;
-
-function stateOf(feed: Feed, isLive: boolean): keyof typeof STATES {
-  if (feed.kind === 'recording' && feed.state === 'stale') return 'ended';
-  return isLive && isBehind(feed) ? 'behind' : feed.state;
+function stateOf({ kind, state, problems }: Feed): keyof typeof STATES {
+  if (kind === 'recording' && state === 'stale') return 'ended';
+  return problems[0]?.code === 'feed-behind' ? 'behind' : state;
 }
 
 export function FeedCard({ feed }: { feed: Feed }) {
-  const { timeZone, origin } = useNetwork();
+  const { timeZone } = useNetwork();
   const jaegerUrl = useSettings().data?.jaegerUrl?.replace(/\/$/, '');
-  const state = stateOf(feed, origin === 'live');
+  const state = stateOf(feed);
   const { label, tone } = STATES[state];
   const { lastError, ageSeconds, outcomes, traceId } = feed;
   const clockTime = (time: string | null) => (time ? formatRecentTime(secondsOf(time), timeZone) : UNKNOWN);
+  // Those of the whole network stand at the top of the page.
+  const problems = state === 'ended' ? [] : feed.problems.filter((problem) => problem.feed !== null);
+  const findings = feed.findings.filter(({ code }) => !problems.some((problem) => problem.code === code));
   const polls = Object.entries(feed.polls).filter(([, count]) => count > 0);
   return (
     <Card
@@ -63,11 +61,8 @@ export function FeedCard({ feed }: { feed: Feed }) {
         </>
       }
     >
-      {feed.state !== 'ok' && state !== 'ended' && (
-        <p className="notice" data-tone={tone}>
-          {feed.summary}
-        </p>
-      )}
+      {state === 'starting' && <p className="notice">{feed.summary}</p>}
+      <Problems problems={problems} />
       <Facts
         facts={{
           'Last data': ageSeconds === null ? 'None yet' : `${formatDuration(ageSeconds)} ago`,
@@ -91,7 +86,7 @@ export function FeedCard({ feed }: { feed: Feed }) {
         </p>
       )}
       <Quality feed={feed.id} />
-      <Findings findings={feed.findings} />
+      <Findings findings={findings} />
       {feed.deadLetters > 0 && <DeadLetters feed={feed.id} />}
     </Card>
   );

@@ -1,14 +1,16 @@
 import type { Feed } from '@linepulse/api/answers';
 import { ExternalLink } from 'lucide-react';
-import { useFeeds, useSettings } from '../api/queries.ts';
+import { useFeeds, useHealth, useSettings } from '../api/queries.ts';
 import { Loaded, Page } from '../ui/page.tsx';
 import { FeedCard } from './feed-card.tsx';
+import { Problems } from './problems.tsx';
 import { TimetableCard } from './timetable-card.tsx';
 
 const troubledFirst = (feeds: Feed[]) => feeds.toSorted((a, b) => Number(a.state === 'ok') - Number(b.state === 'ok'));
 
 export default function FeedsPage() {
   const { data: settings } = useSettings();
+  const problems = useHealth().data?.problems ?? [];
   return (
     <Page
       title="Feeds"
@@ -19,10 +21,13 @@ export default function FeedsPage() {
         </a>
       }
     >
+      <Problems problems={problems.filter(({ feed }) => feed === null)} />
       <Loaded query={useFeeds()}>
         {(feeds) => troubledFirst(feeds).map((feed) => <FeedCard key={feed.id} feed={feed} />)}
       </Loaded>
-      <TimetableCard />
+      <TimetableCard
+        isAtFault={problems.some(({ cause, severity }) => cause === 'timetable' && severity === 'fault')}
+      />
     </Page>
   );
 }

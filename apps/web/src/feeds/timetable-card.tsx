@@ -8,12 +8,14 @@ const STATES = {
   ready: { label: 'In use', tone: 'good' },
   importing: { label: 'Importing', tone: 'neutral' },
   none: { label: 'None', tone: 'neutral' },
+  unfit: { label: 'Does not fit', tone: 'bad' },
   failed: { label: 'Failed', tone: 'bad' },
 };
 
-export function TimetableCard() {
+export function TimetableCard({ isAtFault }: { isAtFault: boolean }) {
   const { timetable, timeZone, agencies } = useNetwork();
-  const { state, error, firstDate, lastDate, lastCheck } = timetable;
+  const { error, firstDate, lastDate, lastCheck } = timetable;
+  const state = isAtFault && timetable.state === 'ready' ? 'unfit' : timetable.state;
   return (
     <Card
       title="Timetable"

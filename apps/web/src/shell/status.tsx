@@ -1,8 +1,7 @@
-import type { Feed, Network } from '@linepulse/api/answers';
+import type { Feed, Health, Network } from '@linepulse/api/answers';
 import { TriangleAlert } from 'lucide-react';
 import { Link } from 'wouter';
-import { useFeeds } from '../api/queries.ts';
-import { formatDuration } from '../format/quantities.ts';
+import { useFeeds, useHealth } from '../api/queries.ts';
 import { formatRecentTime, formatTime, inZone } from '../format/time.ts';
 import { LONGEST_LAG_SECONDS, lagOf } from '../live/data-clock.ts';
 import type { LiveNetwork } from '../live/live-network.ts';
@@ -16,34 +15,51 @@ interface Condition {
   warning?: string;
 }
 
-function conditionOf({ origin, timeZone }: Network, { connection, clock }: LiveNetwork, feeds?: Feed[]): Condition {
+/** What the server's judgement comes to, if it has found a fault. */
+function troubleOf({ origin }: Network, health: Health, feeds: Feed[], asOf: string): Condition | null {
+  const faults = health.problems.filter(({ severity }) => severity === 'fault');
+  const [gravest] = faults;
+  if (!gravest) return null;
+  const cause = gravest.feed === null ? gravest.message : `Feed “${gravest.feed}”: ${gravest.message}`;
+  const warning = faults.length > 1 ? `${cause} (${faults.length - 1} more)` : cause;
+  const states = health.feeds.map(({ state }) => state);
+  if (states.every((state) => ['ok', 'starting', 'degraded'].includes(state)))
+    return { label: 'Degraded', tone: 'warning', warning };
+  // A feed of alerts stays healthy through any silence, so it does not show that data is flowing.
+  const isFlowing = health.feeds.some(
+    ({ id, state }) =>
+      (state === 'ok' || state === 'degraded') &&
+      feeds.some((feed) => feed.id === id && feed.tracked.trip + feed.tracked.vehicle > 0),
+  );
+  if (isFlowing) return { label: 'Partly live', tone: 'warning', warning };
+  if (states.includes('blocked')) return { label: 'Not stored', tone: 'bad', warning };
+  if (origin === 'replay') return { label: 'Ended', tone: 'neutral', warning: `The recording has ended.${asOf}` };
+  if (faults.some(({ code }) => code === 'feed-behind'))
+    return { label: 'Behind', tone: 'warning', warning: warning + asOf };
+  return { label: 'Not live', tone: 'bad', warning: warning + asOf };
+}
+
+function conditionOf(
+  network: Network,
+  { connection, clock }: LiveNetwork,
+  health?: Health,
+  feeds: Feed[] = [],
+): Condition {
+  const { origin, timeZone } = network;
   const asOf = clock.latest === null ? '' : ` What you see is from ${formatTime(clock.latest, timeZone, 'full')}.`;
+  const trouble = health && troubleOf(network, health, feeds, asOf);
+  // The stream ends when Redis goes, and the server can say so.
+  if (trouble && health.problems[0]?.code.startsWith('redis-')) return trouble;
   if (connection === 'lost') {
     return { label: 'Reconnecting', tone: 'bad', warning: `The connection to Linepulse is lost. Trying again…${asOf}` };
   }
-  if (connection === 'connecting' || !feeds) return { label: 'Connecting', tone: 'neutral' };
-  const troubled = feeds.filter(({ state }) => state !== 'ok' && state !== 'starting');
-  // A feed of alerts stays healthy through any silence, so it does not show that data is flowing.
-  const isFlowing = feeds.some(({ state, tracked }) => state === 'ok' && tracked.trip + tracked.vehicle > 0);
-  if (troubled.length > 0 && !isFlowing) {
-    if (origin === 'replay') return { label: 'Ended', tone: 'neutral', warning: `The recording has ended.${asOf}` };
-    return { label: 'Not live', tone: 'bad', warning: `No data is arriving.${asOf}` };
-  }
-  const lagSeconds = lagOf(clock.latest);
-  if (origin === 'live' && lagSeconds >= LONGEST_LAG_SECONDS) {
-    return {
-      label: 'Behind',
-      tone: 'warning',
-      warning: `The newest data is ${formatDuration(lagSeconds)} old.${asOf}`,
-    };
-  }
-  if (troubled.length > 0) {
-    const warning = `No fresh data from ${troubled.map(({ id }) => `“${id}”`).join(', ')}, so some of this may be out of date.`;
-    return { label: 'Partly live', tone: 'warning', warning };
-  }
+  if (connection === 'connecting' || !health) return { label: 'Connecting', tone: 'neutral' };
+  if (trouble) return trouble;
   if (clock.latest === null) return { label: 'Waiting for data', tone: 'neutral' };
   if (origin === 'replay') return { label: 'Recorded', tone: 'neutral' };
-  return lagSeconds < LONGEST_LAG_SECONDS ? { label: 'Live', tone: 'good' } : { label: 'Catching up', tone: 'warning' };
+  return lagOf(clock.latest) < LONGEST_LAG_SECONDS
+    ? { label: 'Live', tone: 'good' }
+    : { label: 'Catching up', tone: 'warning' };
 }
 
 interface StatusProps {
@@ -52,7 +68,8 @@ interface StatusProps {
 
 function useCondition(view: StatusProps['view']): Condition {
   const live = useLive();
-  const condition = conditionOf(useNetwork(), live, useFeeds().data);
+  const { data: health, isError } = useHealth();
+  const condition = conditionOf(useNetwork(), live, isError ? undefined : health, useFeeds().data);
   return view === 'playback' && live.connection !== 'lost' ? { label: 'Not live', tone: 'neutral' } : condition;
 }
 

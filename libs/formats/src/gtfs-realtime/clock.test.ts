@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { brokenClockFinding, type FeedClock, judgeSnapshot, NEW_FEED_CLOCK } from './clock.ts';
+import { brokenClockFinding, clockFindings, type FeedClock, judgeSnapshot, NEW_FEED_CLOCK } from './clock.ts';
 
 const START = 1_804_665_600;
 
@@ -13,7 +13,7 @@ function feedPoller() {
     clock = JSON.parse(JSON.stringify(judgement.clock));
     return judgement.verdict === 'accepted' ? judgement.time - START : judgement.verdict;
   };
-  return { poll, finding: () => brokenClockFinding(clock) };
+  return { poll, finding: () => brokenClockFinding(clock), codes: () => clockFindings(clock).map(({ code }) => code) };
 }
 
 describe('judgeSnapshot', () => {
@@ -30,6 +30,20 @@ describe('judgeSnapshot', () => {
   it('believes a header up to 60 s ahead', () => {
     expect(feedPoller().poll(60, 0)).toBe(60);
     expect(feedPoller().poll(61, 0)).toBe(0);
+  });
+
+  it('believes a steady lead of up to 15 minutes, and says so', () => {
+    const { poll, codes } = feedPoller();
+    expect([poll(120, 0), poll(135, 20), poll(160, 40)]).toEqual([0, 135, 160]);
+    expect(codes()).toEqual(['clock-ahead']);
+    const far = feedPoller();
+    expect([far.poll(1000, 0), far.poll(1020, 20)]).toEqual([0, 20]);
+    expect(far.codes()).toEqual(['header-ahead']);
+  });
+
+  it('does not believe one header that jumps ahead, even within 15 minutes', () => {
+    const { poll } = feedPoller();
+    expect([poll(5, 0), poll(600, 20), poll(45, 40)]).toEqual([5, 20, 45]);
   });
 
   it('takes the time of receipt without a header time, and knows the same body again', () => {

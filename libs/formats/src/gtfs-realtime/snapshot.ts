@@ -12,6 +12,7 @@ import { RollCall, type Timetable } from '@linepulse/timetable';
 import { keyAlerts, readAlert } from './alerts.ts';
 import { type Entity, missingField } from './decode/messages.ts';
 import type { Feed } from './feed.ts';
+import { ContentTally, withoutConsequences } from './findings/content.ts';
 import { rejectFindings } from './findings/rejects.ts';
 import type { TripCounts } from './findings/trips.ts';
 import { vehicleFindings } from './findings/vehicles.ts';
@@ -54,6 +55,7 @@ function readEntities(
   feed: Feed,
   time: number,
   timetables: readonly Timetable[],
+  tally: ContentTally,
   onTrip: (tripId: string | null) => void,
 ): Readings {
   const tripOf = ({ trip }: Pick<Entity, 'trip'>) => trip && readTrip(trip(), time, timetables);
@@ -69,13 +71,16 @@ function readEntities(
     if (isDeleted) return DELETED;
     if (id === null) throw missingField('id');
     if (kind === 'trip' && trip) {
-      const reading = tripOf({ trip });
+      const message = trip();
+      const reading = readTrip(message, time, timetables);
       if (!reading) return UNNAMED_TRIP;
+      tally.addTrip(message, reading);
       found.trips.add(reading, index);
     } else if (kind === 'vehicle' && vehicle) {
       const reading = readVehicle(vehicle(), id, time, timetables);
       const fault = positionFault(reading.vehicle, time);
       if (fault) return fault;
+      tally.addVehicle(reading);
       found.vehicles.push(reading);
     } else if (kind === 'alert' && alert) {
       found.alerts.push(readAlert(alert(), id));
@@ -154,7 +159,8 @@ export function packSnapshot(
   timetables: readonly Timetable[],
 ): SnapshotReading<PackedSnapshot> {
   const rollCall = timetables[0] && new RollCall(timetables[0], time);
-  const readings = readEntities(feed, time, timetables, (tripId) => rollCall?.answer(tripId));
+  const tally = new ContentTally(timetables[0]);
+  const readings = readEntities(feed, time, timetables, tally, (tripId) => rollCall?.answer(tripId));
   const snapshot = {
     time,
     trips: readings.trips.trips,
@@ -162,17 +168,19 @@ export function packSnapshot(
     alerts: readings.alerts,
     rejects: readings.rejects,
   };
-  const findings = [
+  for (const { trip } of snapshot.vehicles) rollCall?.answer(trip?.tripId ?? null);
+  // A feed of alerts alone is not expected to name any trip.
+  const plannedShare = rollCall?.isAnswered ? rollCall.share : null;
+  const findings = withoutConsequences([
+    ...tally.findings(time, plannedShare),
     ...(feed.headerTime === null ? [NO_HEADER_TIME] : []),
     ...readings.trips.tally.findings(time, timetables),
     ...vehicleFindings(readings.vehicles, timetables),
     ...rejectFindings(readings.rejects),
-  ];
+  ]);
   const { counts } = readings.trips.tally;
   const matchedShare = counts.matchable < MIN_TRIPS_FOR_SHARE ? null : counts.matched / counts.matchable;
-  for (const { trip } of snapshot.vehicles) rollCall?.answer(trip?.tripId ?? null);
-  // A feed of alerts alone is not expected to name any trip.
-  return { snapshot, findings, counts, matchedShare, plannedShare: rollCall?.isAnswered ? rollCall.share : null };
+  return { snapshot, findings, counts, matchedShare, plannedShare, content: tally.content(readings.rejects) };
 }
 
 /** The same with the trips in a list, for a caller that goes through them more than once. */

@@ -8,6 +8,15 @@ const MIN_TRIPS_TO_DOUBT_ZEROS = 20;
 /** One is shown, but it may yet give way to a newer update of its trip. */
 const EXAMPLES_KEPT = 10;
 
+const ADD_TIMETABLE = /Add the GTFS timetable.*/;
+
+/** For a feed whose timetable was given but is not there: the advice to add one would point away from the cause. */
+export const blamingTimetable = (findings: Finding[]): Finding[] =>
+  findings.map((finding) => ({
+    ...finding,
+    message: finding.message.replace(ADD_TIMETABLE, 'That needs the timetable, which has not been imported.'),
+  }));
+
 /** How well a snapshot's trip updates could be measured. */
 export interface TripCounts {
   /** Trips that a timetable should have: not the added, duplicated or frequency ones. 0 without a timetable. */

@@ -1,0 +1,142 @@
+import { rmSync } from 'node:fs';
+import { startAggregator } from '@linepulse/aggregator';
+import type { Health } from '@linepulse/api/answers';
+import { range } from '@linepulse/base';
+import { startDiffer } from '@linepulse/differ';
+import { Commit } from '@linepulse/engine';
+import { appendToInbox, outboxOf, writeTimetableCheck } from '@linepulse/pipeline';
+import { serveApi, type TestApi } from '@linepulse/tools/testing/api';
+import { aSnapshot, aTrip, EIGHT_O_CLOCK } from '@linepulse/tools/testing/entities';
+import { PATIENTLY } from '@linepulse/tools/testing/pipeline';
+import { testConfig, testNetwork, useRuntimes } from '@linepulse/tools/testing/runtime';
+import { freePort } from '@linepulse/tools/testing/services/ports';
+import { startRestartableRedis } from '@linepulse/tools/testing/services/redis';
+import { startTcpGate } from '@linepulse/tools/testing/tcp-gate';
+import { expect, it, onTestFinished } from 'vitest';
+
+const runtimes = useRuntimes();
+const NOW_MS = EIGHT_O_CLOCK * 1000;
+
+const healthOf = async (api: TestApi) => (await (await api.fetch('health')).json()) as Health;
+const codesOf = async (api: TestApi) => (await healthOf(api)).problems.map(({ code }) => code);
+
+/** The health, the list of feeds and the metrics must all give it. */
+async function expectFault(api: TestApi, code: string, state: string, words: string) {
+  await expect.poll(() => codesOf(api), PATIENTLY).toEqual([code]);
+  expect(await healthOf(api)).toMatchObject({
+    healthy: false,
+    problems: [{ since: expect.any(String), advice: expect.any(String) }],
+  });
+  expect(await api.list('feeds')).toMatchObject([{ state, summary: expect.stringContaining(words) }]);
+  const metrics = await (await api.fetch('/metrics')).text();
+  expect(metrics).toContain('linepulse_healthy{network="city"} 0');
+  expect(metrics).toContain(`linepulse_feed_state{network="city",feed="trips",state="${state}"} 1`);
+  expect(metrics).toMatch(new RegExp(`^linepulse_problem.*code="${code}".*severity="fault"} 1`, 'm'));
+}
+
+it("names a paused queue, whichever of a group's it is, and stays ready", async () => {
+  const runtime = await runtimes.open();
+  const api = await serveApi(runtime);
+  const members = range(2).map(() => runtime.broker.group('diff').join());
+  const attend = async () => {
+    for (const member of members) await member(true);
+  };
+  for (const [queue, code, state] of [
+    ['diff-2', 'diff-queue-paused', 'blocked'],
+    ['poll', 'poll-queue-paused', 'blocked'],
+    ['upkeep', 'upkeep-queue-paused', 'degraded'],
+  ] as const) {
+    await attend();
+    await runtime.broker.queue(queue).pause();
+    await expectFault(api, code, state, `The queue ${queue} is paused.`);
+    expect((await api.fetch('/readyz')).status).toBe(200);
+    await runtime.broker.queue(queue).resume();
+    expect(await codesOf(api)).toEqual([]);
+  }
+});
+
+it('names the stage that does not keep up, until it does', async () => {
+  let nowMs = NOW_MS;
+  const runtime = await runtimes.open({ clock: () => nowMs });
+  const api = await serveApi(runtime);
+  const message = { type: 'snapshot', snapshot: aSnapshot(EIGHT_O_CLOCK, { trips: [aTrip('t')] }) } as const;
+  await appendToInbox(runtime.broker, { network: 'city', feed: 'trips' }, { message, receivedAtMs: nowMs });
+  expect(await codesOf(api)).toEqual([]);
+  nowMs += 90_000;
+  await expectFault(api, 'differ-behind', 'blocked', '90 s for the differ');
+  await runtime.start(startDiffer);
+  await expectFault(api, 'aggregator-behind', 'blocked', 'aggregator');
+  const aggregator = await runtime.start(startAggregator);
+  await expect.poll(() => codesOf(api), PATIENTLY).toEqual([]);
+
+  await aggregator.stop();
+  const commit = new Commit();
+  outboxOf(runtime.broker, 'city').append(commit, { kind: 'positions', name: '0' }, null, nowMs);
+  await commit.run(runtime.broker.redis);
+  nowMs += 120_000;
+  await expectFault(api, 'writer-behind', 'blocked', 'Rows for the database');
+  await runtime.start(startAggregator);
+  await expect.poll(() => codesOf(api), PATIENTLY).toEqual([]);
+});
+
+it('says that the database is away', async () => {
+  const { options } = await runtimes.open();
+  const gate = await startTcpGate(options.databaseUrl);
+  onTestFinished(gate.close);
+  const api = await serveApi(await runtimes.open({ ...options, databaseUrl: gate.url }));
+  gate.cut();
+  await expectFault(api, 'database-away', 'blocked', 'PostgreSQL');
+  gate.open();
+  await expect.poll(() => codesOf(api), PATIENTLY).toEqual([]);
+});
+
+it('blames a timetable that cannot be fetched', async () => {
+  const config = testConfig([testNetwork({ gtfs: { location: 'http://127.0.0.1/gtfs.zip', headers: {} } })]);
+  const runtime = await runtimes.open({ config });
+  const error = { code: 'not-found', message: 'The server answered 404.', advice: 'Check the URL.' };
+  const check = { startedAtMs: NOW_MS, nextAtMs: NOW_MS, failures: 1, error, matchedShare: null, imported: null };
+  await writeTimetableCheck(runtime.broker, 'city', check);
+  await expectFault(
+    await serveApi(runtime),
+    'timetable-failed',
+    'degraded',
+    'read without it. The server answered 404.',
+  );
+});
+
+it('says why Redis takes no writes, and is not ready meanwhile', async () => {
+  const server = await startRestartableRedis();
+  onTestFinished(server.stop);
+  const runtime = await runtimes.open({ redisUrl: server.url });
+  const { redis } = runtime.broker;
+  const api = await serveApi(runtime);
+  async function expectRefusal(code: string, words: string) {
+    await expectFault(api, code, 'blocked', words);
+    const response = await api.fetch('/readyz');
+    expect([response.status, await response.text()]).toEqual([503, expect.stringContaining(words)]);
+  }
+
+  await redis.config('SET', 'maxmemory', '1');
+  await expectRefusal('redis-out-of-memory', 'out of memory');
+  await redis.config('SET', 'maxmemory', '0');
+
+  await redis.replicaof('127.0.0.1', await freePort());
+  await expectRefusal('redis-read-only', 'read-only replica');
+  await redis.replicaof('NO', 'ONE');
+
+  // Without its folder, a save fails as on a full disk.
+  const [, folder] = (await redis.config('GET', 'dir')) as [string, string];
+  rmSync(folder, { recursive: true });
+  await redis.config('SET', 'save', '3600 1');
+  await redis.bgsave();
+  await expectRefusal('redis-cannot-save', 'disk');
+  await redis.config('SET', 'save', '');
+  expect(await codesOf(api)).toEqual([]);
+
+  const pid = Number(/process_id:(\d+)/.exec(await redis.info('server'))?.[1]);
+  process.kill(pid, 'SIGSTOP');
+  const [health, feeds] = await Promise.all([healthOf(api), api.fetch('feeds')]);
+  process.kill(pid, 'SIGCONT');
+  expect(health).toMatchObject({ problems: [{ code: 'redis-away' }], feeds: [{ state: 'blocked' }] });
+  expect([feeds.status, await feeds.text()]).toEqual([503, expect.stringContaining('No answer from Redis.')]);
+});

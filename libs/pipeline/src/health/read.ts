@@ -1,0 +1,126 @@
+import { at, getOrCreate } from '@linepulse/base';
+import type { FeedConfig, NetworkConfig } from '@linepulse/config';
+import { readStream } from '@linepulse/engine';
+import { readArchiveStatus } from '../archive-inbox.ts';
+import { QUEUE_NAMES, type QueueName } from '../broker.ts';
+import { readDifferStatus } from '../differ-status.ts';
+import { OFFSET, Offsets } from '../offsets.ts';
+import type { Runtime } from '../runtime.ts';
+import { readSourceStatus } from '../source-status.ts';
+import type { Statistic } from '../statistic.ts';
+import { readBacklogs, readWriterCaughtUpMs } from '../writing.ts';
+import type { FeedFacts, HealthFacts, ServiceFault, TimetableFacts } from './core/facts.ts';
+import { type Health, judgeHealth } from './core/judge.ts';
+import { lastingDatabaseFault, REDIS_AWAY, redisFault } from './services.ts';
+
+const QUEUES_ON_THE_WAY: QueueName[] = ['poll', 'diff', 'aggregate', 'write'];
+
+type Fault = Omit<ServiceFault, 'sinceMs'>;
+
+async function pausedQueues({ broker }: Runtime): Promise<Fault[]> {
+  const faults = QUEUE_NAMES.map(async (name): Promise<Fault[]> => {
+    const queues = await broker.queuesOf(name);
+    const arePaused = await Promise.all(queues.map((queue) => queue.isPaused()));
+    const paused = queues.filter((_, index) => arePaused[index]).map((queue) => queue.name);
+    if (paused.length === 0) return [];
+    const message = `The queue ${paused.join(' and the queue ')} is paused.`;
+    const blocks = QUEUES_ON_THE_WAY.includes(name);
+    return [{ code: `${name}-queue-paused`, message, advice: 'Resume it in Bull Board.', blocks }];
+  });
+  return (await Promise.all(faults)).flat();
+}
+
+/** Nothing can be noted in a service that is failing, so each process remembers when it first saw a fault. */
+const firstSeenMs = new WeakMap<object, Map<string, number>>();
+
+async function readServiceFaults(runtime: Runtime): Promise<ServiceFault[]> {
+  const [ofRedis, ofDatabase] = await Promise.all([redisFault(runtime), lastingDatabaseFault(runtime)]);
+  const faults = [ofRedis, ofDatabase].flatMap((fault): Fault[] => (fault ? [{ ...fault, blocks: true }] : []));
+  if (!ofRedis) faults.push(...(await pausedQueues(runtime)));
+  const seen = new Map(firstSeenMs.get(runtime.broker));
+  const dated = faults.map((fault) => ({ ...fault, sinceMs: getOrCreate(seen, fault.code, runtime.clock) }));
+  firstSeenMs.set(runtime.broker, new Map(dated.map(({ code, sinceMs }) => [code, sinceMs])));
+  return dated;
+}
+
+/** The facts of a feed that nothing is known of yet. */
+export function newFeedFacts(feed: FeedConfig): FeedFacts {
+  const file = feed.kind === 'http' ? new URL(feed.url).pathname.split('/').at(-1) : '';
+  return { id: feed.id, kind: feed.kind, name: `${feed.id} ${file}`, source: {}, hasHeld: [], unreadSinceMs: null };
+}
+
+/** The facts of a network in which nothing waits. */
+export function newHealthFacts({ origin, feeds }: NetworkConfig, nowMs: number): HealthFacts {
+  const nothing = { timetable: null, unaggregatedSinceMs: null, unwrittenSinceMs: null, archiveStoppedBecause: null };
+  return { nowMs, isLive: origin === 'live', services: [], feeds: feeds.map(newFeedFacts), ...nothing };
+}
+
+/** When the first entry after a cursor, in an inbox or a change stream, was received. */
+async function waitingSinceMs({ broker }: Runtime, { origin }: NetworkConfig, key: string, cursor: string | null) {
+  const [entry] = await readStream(broker.redis, key, cursor, { maxEntries: 1, fields: ['header'] });
+  if (!entry) return null;
+  // What is played in keeps its old time of receipt, but its id tells when it was added.
+  if (origin !== 'live') return Number.parseInt(entry.id, 10);
+  return (JSON.parse(at(entry.values, 0).toString()) as { receivedAtMs: number }).receivedAtMs;
+}
+
+async function readFeedFacts(runtime: Runtime, network: NetworkConfig, feed: FeedConfig): Promise<FeedFacts> {
+  const { broker } = runtime;
+  const ref = { network: network.id, feed: feed.id };
+  const [source, { outcomes }, unreadSinceMs] = await Promise.all([
+    readSourceStatus(broker, ref),
+    readDifferStatus(broker, ref),
+    waitingSinceMs(runtime, network, broker.keys(network.id).inbox(feed.id), null),
+  ]);
+  const hasHeld = outcomes.filter(({ count }) => count > 0).map(({ entity }) => entity);
+  return { ...newFeedFacts(feed), source, hasHeld, unreadSinceMs };
+}
+
+async function readTimetableFacts({ timetables }: Runtime, network: string): Promise<TimetableFacts> {
+  const { error, checkedAtMs, inForce } = await timetables.status(network);
+  return { error: error && { ...error, atMs: checkedAtMs }, inForce: inForce?.timetable ?? null };
+}
+
+async function readFacts(runtime: Runtime, network: NetworkConfig, statistics: Statistic[], services: ServiceFault[]) {
+  const { broker, clock } = runtime;
+  const known = { ...newHealthFacts(network, clock()), services };
+  if (services.some(({ code }) => code === REDIS_AWAY.code)) return known;
+  const { id } = network;
+  const [feeds, timetable, offsets, backlogs, caughtUpAtMs, archive] = await Promise.all([
+    Promise.all(network.feeds.map((feed) => readFeedFacts(runtime, network, feed))),
+    // A Redis that was emptied has the timetable's dates from the database, whose absence is reported already.
+    services.some(({ code }) => /^(redis|database)-/.test(code)) ? null : readTimetableFacts(runtime, id),
+    Offsets.read(broker, id),
+    readBacklogs(runtime, id, statistics),
+    readWriterCaughtUpMs(runtime, id),
+    readArchiveStatus(broker, id),
+  ]);
+  const isAggregated = offsets.shards.every((shard) => offsets.count(OFFSET.unreadEntries(shard)) === 0);
+  const due = backlogs.filter(({ waitMs }) => waitMs <= 0).flatMap(({ backlog }) => backlog.batches);
+  return {
+    ...known,
+    feeds,
+    timetable,
+    unaggregatedSinceMs: isAggregated
+      ? null
+      : await waitingSinceMs(runtime, network, broker.keys(id).changes, offsets.readByAllShards),
+    unwrittenSinceMs:
+      due.length === 0 ? null : Math.max(caughtUpAtMs ?? 0, Math.min(...due.map(({ openedAtMs }) => openedAtMs))),
+    archiveStoppedBecause: archive.stoppedBecause,
+  };
+}
+
+/**
+ * Gathers the facts about some networks and judges each. Any process can ask, and gets an answer within seconds even
+ * while Redis or the database gives none. Its texts may quote a feed, so redact them before showing them.
+ */
+export async function readHealth(
+  runtime: Runtime,
+  networks: NetworkConfig[],
+  statistics: Statistic[],
+): Promise<Health[]> {
+  const services = await readServiceFaults(runtime);
+  return Promise.all(
+    networks.map(async (network) => judgeHealth(await readFacts(runtime, network, statistics, services))),
+  );
+}
