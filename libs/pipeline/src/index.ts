@@ -32,16 +32,6 @@ export {
   readDifferStatus,
   writeDifferStatus,
 } from './differ-status.ts';
-export {
-  appendToInbox,
-  consumeInbox,
-  decodeInboxEntry,
-  type InboxEntry,
-  type InboxMessage,
-  peekInbox,
-  peekRawInbox,
-  type RawInboxEntry,
-} from './inbox.ts';
 export type { FeedFacts, HealthFacts, SourceStatus } from './health/core/facts.ts';
 export { followFlow } from './health/core/flow.ts';
 export { type FeedHealth, type Health, judgeHealth } from './health/core/judge.ts';
@@ -56,6 +46,16 @@ export {
   whyNotReady,
 } from './health/services.ts';
 export { HELD_FIELDS, HOLD_LIMITS, holdBody, holdOrRelease } from './held.ts';
+export {
+  appendToInbox,
+  consumeInbox,
+  decodeInboxEntry,
+  type InboxEntry,
+  type InboxMessage,
+  peekInbox,
+  peekRawInbox,
+  type RawInboxEntry,
+} from './inbox.ts';
 export type { FeedRef, NetworkKeys, ShardRef } from './keys.ts';
 export { isNewestConfig, knownNetworks } from './membership.ts';
 export { isBacklogged, OFFSET, Offsets, STAGES } from './offsets.ts';

@@ -3,8 +3,8 @@ import { startAggregator } from '@linepulse/aggregator';
 import type { Health } from '@linepulse/api/answers';
 import { range } from '@linepulse/base';
 import { startDiffer } from '@linepulse/differ';
-import { Commit } from '@linepulse/engine';
-import { appendToInbox, outboxOf, writeTimetableCheck } from '@linepulse/pipeline';
+import { Commit, type StepFault } from '@linepulse/engine';
+import { appendToInbox, noteSetAside, outboxOf, writeStorageFact, writeTimetableCheck } from '@linepulse/pipeline';
 import { serveApi, type TestApi } from '@linepulse/tools/testing/api';
 import { aSnapshot, aTrip, EIGHT_O_CLOCK } from '@linepulse/tools/testing/entities';
 import { PATIENTLY } from '@linepulse/tools/testing/pipeline';
@@ -77,6 +77,38 @@ it('names the stage that does not keep up, until it does', async () => {
   await expectFault(api, 'writer-behind', 'blocked', 'Rows for the database');
   await runtime.start(startAggregator);
   await expect.poll(() => codesOf(api), PATIENTLY).toEqual([]);
+});
+
+it('says that the disk is full, and warns of a cap that is passed', async () => {
+  const runtime = await runtimes.open();
+  const api = await serveApi(runtime);
+  await writeStorageFact(runtime.broker, 'diskPause', { freeBytes: 1e8, neededBytes: 1e9, sinceMs: NOW_MS });
+  await expectFault(api, 'disk-full', 'paused', 'only 0.1 GB free');
+  await writeStorageFact(runtime.broker, 'diskPause', null);
+  await writeStorageFact(runtime.broker, 'cap', { state: 'passed', usedBytes: 21e9, capBytes: 20e9 });
+  expect(await healthOf(api)).toMatchObject({
+    healthy: true,
+    problems: [{ code: 'disk-cap-passed', severity: 'warning' }],
+  });
+});
+
+it('warns of one message that was set aside, and calls several a fault', async () => {
+  const runtime = await runtimes.open();
+  const api = await serveApi(runtime);
+  const setOneAside = () => {
+    const commit = new Commit();
+    noteSetAside(
+      commit,
+      runtime,
+      { network: 'city', feed: 'trips', step: 'diff', entryId: '1-0' },
+      new Error('Poison') as StepFault,
+    );
+    return commit.run(runtime.broker.redis);
+  };
+  await setOneAside();
+  expect(await healthOf(api)).toMatchObject({ healthy: true, problems: [{ code: 'set-aside', feed: 'trips' }] });
+  await Promise.all(range(2).map(setOneAside));
+  await expectFault(api, 'set-aside', 'degraded', 'Poison');
 });
 
 it('says that the database is away', async () => {

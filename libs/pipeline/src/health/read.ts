@@ -1,4 +1,4 @@
-import { at, getOrCreate } from '@linepulse/base';
+import { getOrCreate } from '@linepulse/base';
 import type { FeedConfig, NetworkConfig } from '@linepulse/config';
 import { readStream } from '@linepulse/engine';
 import { readArchiveStatus } from '../archive-inbox.ts';
@@ -6,8 +6,10 @@ import { QUEUE_NAMES, type QueueName } from '../broker.ts';
 import { readDifferStatus } from '../differ-status.ts';
 import { OFFSET, Offsets } from '../offsets.ts';
 import type { Runtime } from '../runtime.ts';
+import { readSetAside } from '../set-aside.ts';
 import { readSourceStatus } from '../source-status.ts';
 import type { Statistic } from '../statistic.ts';
+import { readStorageFact } from '../storage-status.ts';
 import { readBacklogs, readWriterCaughtUpMs } from '../writing.ts';
 import type { FeedFacts, HealthFacts, ServiceFault, TimetableFacts } from './core/facts.ts';
 import { type Health, judgeHealth } from './core/judge.ts';
@@ -15,7 +17,9 @@ import { lastingDatabaseFault, REDIS_AWAY, redisFault } from './services.ts';
 
 const QUEUES_ON_THE_WAY: QueueName[] = ['poll', 'diff', 'aggregate', 'write'];
 
-type Fault = Omit<ServiceFault, 'sinceMs'>;
+const SET_ASIDE_READ = 20;
+
+type Fault = Omit<ServiceFault, 'sinceMs'> & { sinceMs?: number };
 
 async function pausedQueues({ broker }: Runtime): Promise<Fault[]> {
   const faults = QUEUE_NAMES.map(async (name): Promise<Fault[]> => {
@@ -24,10 +28,38 @@ async function pausedQueues({ broker }: Runtime): Promise<Fault[]> {
     const paused = queues.filter((_, index) => arePaused[index]).map((queue) => queue.name);
     if (paused.length === 0) return [];
     const message = `The queue ${paused.join(' and the queue ')} is paused.`;
-    const blocks = QUEUES_ON_THE_WAY.includes(name);
-    return [{ code: `${name}-queue-paused`, message, advice: 'Resume it in Bull Board.', blocks }];
+    const state = QUEUES_ON_THE_WAY.includes(name) ? 'blocked' : 'degraded';
+    return [{ code: `${name}-queue-paused`, message, advice: 'Resume it in Bull Board.', state }];
   });
   return (await Promise.all(faults)).flat();
+}
+
+const gigabytes = (bytes: number): string => `${(bytes / 1e9).toFixed(1)} GB`;
+
+const CAP_OUTCOMES = {
+  near: 'Old positions and raw bodies will soon be given up early.',
+  dropping: 'Old positions and raw bodies are being given up early.',
+  passed: 'Only visits and windows are left, and they are kept all the same.',
+};
+
+async function storageFaults({ broker }: Runtime): Promise<Fault[]> {
+  const [pause, cap] = await Promise.all([readStorageFact(broker, 'diskPause'), readStorageFact(broker, 'cap')]);
+  const faults: Fault[] = [];
+  if (pause) {
+    const message = `The disk has only ${gigabytes(pause.freeBytes)} free, so no feed is being read.`;
+    const advice = `Make room. Linepulse goes on by itself once ${gigabytes(pause.neededBytes)} is free.`;
+    faults.push({ code: 'disk-full', message, advice, state: 'paused', sinceMs: pause.sinceMs });
+  }
+  if (cap) {
+    const message = `The data takes ${gigabytes(cap.usedBytes)}, and its cap is ${gigabytes(cap.capBytes)}. ${CAP_OUTCOMES[cap.state]}`;
+    faults.push({
+      code: `disk-cap-${cap.state}`,
+      message,
+      advice: 'Raise retention.disk, or keep history for less long.',
+      state: null,
+    });
+  }
+  return faults;
 }
 
 /** Nothing can be noted in a service that is failing, so each process remembers when it first saw a fault. */
@@ -35,10 +67,10 @@ const firstSeenMs = new WeakMap<object, Map<string, number>>();
 
 async function readServiceFaults(runtime: Runtime): Promise<ServiceFault[]> {
   const [ofRedis, ofDatabase] = await Promise.all([redisFault(runtime), lastingDatabaseFault(runtime)]);
-  const faults = [ofRedis, ofDatabase].flatMap((fault): Fault[] => (fault ? [{ ...fault, blocks: true }] : []));
-  if (!ofRedis) faults.push(...(await pausedQueues(runtime)));
+  const faults = [ofRedis, ofDatabase].flatMap((fault): Fault[] => (fault ? [{ ...fault, state: 'blocked' }] : []));
+  if (!ofRedis) faults.push(...(await Promise.all([pausedQueues(runtime), storageFaults(runtime)])).flat());
   const seen = new Map(firstSeenMs.get(runtime.broker));
-  const dated = faults.map((fault) => ({ ...fault, sinceMs: getOrCreate(seen, fault.code, runtime.clock) }));
+  const dated = faults.map((fault) => ({ sinceMs: getOrCreate(seen, fault.code, runtime.clock), ...fault }));
   firstSeenMs.set(runtime.broker, new Map(dated.map(({ code, sinceMs }) => [code, sinceMs])));
   return dated;
 }
@@ -52,16 +84,16 @@ export function newFeedFacts(feed: FeedConfig): FeedFacts {
 /** The facts of a network in which nothing waits. */
 export function newHealthFacts({ origin, feeds }: NetworkConfig, nowMs: number): HealthFacts {
   const nothing = { timetable: null, unaggregatedSinceMs: null, unwrittenSinceMs: null, archiveStoppedBecause: null };
-  return { nowMs, isLive: origin === 'live', services: [], feeds: feeds.map(newFeedFacts), ...nothing };
+  return { nowMs, isLive: origin === 'live', services: [], setAside: [], feeds: feeds.map(newFeedFacts), ...nothing };
 }
 
 /** When the first entry after a cursor, in an inbox or a change stream, was received. */
 async function waitingSinceMs({ broker }: Runtime, { origin }: NetworkConfig, key: string, cursor: string | null) {
   const [entry] = await readStream(broker.redis, key, cursor, { maxEntries: 1, fields: ['header'] });
   if (!entry) return null;
-  // What is played in keeps its old time of receipt, but its id tells when it was added.
-  if (origin !== 'live') return Number.parseInt(entry.id, 10);
-  return (JSON.parse(at(entry.values, 0).toString()) as { receivedAtMs: number }).receivedAtMs;
+  // Its id tells when it was added. That stands in for what is played in long after its receipt, or is damaged.
+  const receivedAtMs = origin === 'live' && /"receivedAtMs":(\d+)/.exec(String(entry.values[0]))?.[1];
+  return Number.parseInt(receivedAtMs || entry.id, 10);
 }
 
 async function readFeedFacts(runtime: Runtime, network: NetworkConfig, feed: FeedConfig): Promise<FeedFacts> {
@@ -86,7 +118,7 @@ async function readFacts(runtime: Runtime, network: NetworkConfig, statistics: S
   const known = { ...newHealthFacts(network, clock()), services };
   if (services.some(({ code }) => code === REDIS_AWAY.code)) return known;
   const { id } = network;
-  const [feeds, timetable, offsets, backlogs, caughtUpAtMs, archive] = await Promise.all([
+  const [feeds, timetable, offsets, backlogs, caughtUpAtMs, archive, setAside] = await Promise.all([
     Promise.all(network.feeds.map((feed) => readFeedFacts(runtime, network, feed))),
     // A Redis that was emptied has the timetable's dates from the database, whose absence is reported already.
     services.some(({ code }) => /^(redis|database)-/.test(code)) ? null : readTimetableFacts(runtime, id),
@@ -94,6 +126,7 @@ async function readFacts(runtime: Runtime, network: NetworkConfig, statistics: S
     readBacklogs(runtime, id, statistics),
     readWriterCaughtUpMs(runtime, id),
     readArchiveStatus(broker, id),
+    readSetAside(broker, id, SET_ASIDE_READ),
   ]);
   const isAggregated = offsets.shards.every((shard) => offsets.count(OFFSET.unreadEntries(shard)) === 0);
   const due = backlogs.filter(({ waitMs }) => waitMs <= 0).flatMap(({ backlog }) => backlog.batches);
@@ -101,6 +134,7 @@ async function readFacts(runtime: Runtime, network: NetworkConfig, statistics: S
     ...known,
     feeds,
     timetable,
+    setAside,
     unaggregatedSinceMs: isAggregated
       ? null
       : await waitingSinceMs(runtime, network, broker.keys(id).changes, offsets.readByAllShards),

@@ -51,11 +51,11 @@ export interface TimetableFacts {
   } | null;
 }
 
-/** A fault of what all networks share: Redis, the database or a queue. */
+/** A fault of what all networks share: Redis, the database, the disk or a queue. */
 export interface ServiceFault extends Explanation {
   sinceMs: number;
-  /** Whether it keeps new data from the database. */
-  blocks: boolean;
+  /** What it makes of every feed; null for a warning. */
+  state: 'paused' | 'blocked' | 'degraded' | null;
 }
 
 /** All that the judgement of a network's health rests on. */
@@ -71,4 +71,6 @@ export interface HealthFacts {
   /** While rows are due in the database: when the writer last had none left. */
   unwrittenSinceMs: number | null;
   archiveStoppedBecause: string | null;
+  /** The latest messages that a step threw on and went on without, newest first. */
+  setAside: { feed: string | null; detail: string; atMs: number }[];
 }

@@ -1,4 +1,4 @@
-import { sentenceOf } from '@linepulse/base';
+import { at, sentenceOf } from '@linepulse/base';
 import { addDays, isoDate, localDate, serviceDayStart, toSeconds } from '@linepulse/model';
 import type { FeedFacts, HealthFacts } from './facts.ts';
 import { kindsExpected, sourceProblem } from './feed-problems.ts';
@@ -6,6 +6,8 @@ import { explanationOf, type FeedState, type Problem, UNHEALTHY_STATES } from '.
 
 /** Far longer than a step takes, and short enough that a stage which has stopped shows within two minutes. */
 const LONGEST_WAIT_MS = 75_000;
+/** One lost message is a warning. Several in a short time mean that data keeps being lost. */
+const SET_ASIDE = { shownMs: 3_600_000, faultCount: 3, faultWithinMs: 300_000 };
 const MISFIT_CODES = ['timetable-matches-nothing', 'timetable-stop-ids', 'timetable-time-zone'];
 
 export interface FeedHealth {
@@ -26,18 +28,29 @@ export interface Health {
 
 const ofInstallation = { cause: 'installation', feed: null } as const;
 
+function setAsideProblems({ setAside, nowMs }: HealthFacts): Problem[] {
+  const recent = setAside.filter(({ atMs }) => nowMs - atMs < SET_ASIDE.shownMs);
+  return [...new Set(recent.map(({ feed }) => feed))].map((feed) => {
+    const own = recent.filter((message) => message.feed === feed);
+    const goesOn = own.filter(({ atMs }) => nowMs - atMs < SET_ASIDE.faultWithinMs).length >= SET_ASIDE.faultCount;
+    const what = own.length === 1 ? 'A message was' : 'Messages were';
+    const message = `${what} set aside, because Linepulse failed on reading: ${at(own, 0).detail}`;
+    const advice = 'This is a bug, so please report it. `linepulse dead-letters` lists them.';
+    const sinceMs = at(own, own.length - 1).atMs;
+    return { ...ofInstallation, feed, code: 'set-aside', message, advice, state: goesOn ? 'degraded' : null, sinceMs };
+  });
+}
+
 function pipelineProblems(facts: HealthFacts): Problem[] {
   const { nowMs, services, feeds, archiveStoppedBecause } = facts;
-  const problems = services.map(
-    ({ blocks, ...fault }): Problem => ({ ...fault, ...ofInstallation, state: blocks ? 'blocked' : 'degraded' }),
-  );
+  const problems = [...services.map((fault): Problem => ({ ...fault, ...ofInstallation })), ...setAsideProblems(facts)];
   if (archiveStoppedBecause) {
     const message = `Nothing is being archived: ${archiveStoppedBecause}`;
     const advice = 'Check the archiver and its disk.';
     problems.push({ ...ofInstallation, code: 'archive-stopped', message, advice, state: null, sinceMs: null });
   }
   // What then piles up is a consequence, and would point away from the cause.
-  if (services.some(({ blocks }) => blocks)) return problems;
+  if (services.some(({ state }) => state === 'blocked')) return problems;
 
   function checkWait(sinceMs: number | null, stage: string, what: string, role: string, feed: string | null = null) {
     if (sinceMs === null || nowMs - sinceMs < LONGEST_WAIT_MS) return;
@@ -112,7 +125,7 @@ const rankOf = ({ state }: Problem): number => (state ? UNHEALTHY_STATES.indexOf
 /** The one judgement of a network's health. Everything that shows health shows this. */
 export function judgeHealth(facts: HealthFacts): Health {
   // Sources that cannot store anything look idle, whatever their feeds do.
-  const areSourcesHeldUp = facts.services.some(({ code }) => /^redis-|^poll-queue/.test(code));
+  const areSourcesHeldUp = facts.services.some(({ code }) => /^(redis-|poll-queue|disk-full)/.test(code));
   const ofSources = areSourcesHeldUp ? [] : facts.feeds.flatMap((feed) => sourceProblem(feed, facts) ?? []);
   const problems = [...ofSources, ...pipelineProblems(facts), ...timetableProblems(facts)];
   problems.sort((a, b) => rankOf(a) - rankOf(b));
