@@ -20,6 +20,7 @@ export class Status {
   #counts = new Map<string, number>();
   #heard = { count: 0, leftOut: 0 };
   #flow: SourceStatus['flow'] | null = null;
+  #listeningSinceMs: number | undefined;
   #failures = 0;
   #lastCode: string | null = null;
   #isPaused: boolean | null = null;
@@ -40,7 +41,8 @@ export class Status {
     if (this.#failures > 0) this.runtime.log.info(`${this.#name} is connected again`);
     this.#failures = 0;
     this.#lastCode = null;
-    this.#set({ failures: 0, intervalSeconds: 1 });
+    this.#listeningSinceMs ??= this.runtime.clock();
+    this.#set({ failures: 0, intervalSeconds: 1, listeningSinceMs: this.#listeningSinceMs });
   }
 
   failed({ code, message: unredacted, advice }: InputError): void {

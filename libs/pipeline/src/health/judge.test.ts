@@ -122,12 +122,18 @@ describe('a feed', () => {
     ['keeps sending the same', { ...polling, acceptedAtMs: ago(600) }, 'stale', '10 minutes'],
     ['is polled seldom', { ...polling, acceptedAtMs: ago(600), intervalSeconds: 300 }, 'ok', 'arriving'],
     ['has lost its fetcher', { ...polling, polledAtMs: ago(600), nextPollAtMs: ago(580) }, 'stale', 'fetcher'],
+    ['has heard nothing', { listeningSinceMs: ago(130) }, 'stale', 'topics'],
     ['is held back', { ...polling, paused: true }, 'paused', 'aggregator'],
   ])('says so when it %s', (_, source, state, words) => {
     const feed = watch(null);
     Object.assign(feed.source, source);
     expect(feed.judge(T0).feeds).toMatchObject([{ state, summary: expect.stringContaining(words) }]);
   });
+});
+
+it('does not call a feed that nothing ever reads starting for ever', () => {
+  const facts = newHealthFacts(testNetwork({ feeds: [httpFeed('http://127.0.0.1/feed')] }), T0 * 1000);
+  expect(judgeHealth({ ...facts, nowMs: (T0 + 121) * 1000 }).problems).toMatchObject([{ code: 'not-polled' }]);
 });
 
 describe('a timetable', () => {

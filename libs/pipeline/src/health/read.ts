@@ -64,6 +64,7 @@ async function storageFaults({ broker }: Runtime): Promise<Fault[]> {
 
 /** Nothing can be noted in a service that is failing, so each process remembers when it first saw a fault. */
 const firstSeenMs = new WeakMap<object, Map<string, number>>();
+const firstJudgedMs = new WeakMap<object, number>();
 
 async function readServiceFaults(runtime: Runtime): Promise<ServiceFault[]> {
   const [ofRedis, ofDatabase] = await Promise.all([redisFault(runtime), lastingDatabaseFault(runtime)]);
@@ -84,7 +85,15 @@ export function newFeedFacts(feed: FeedConfig): FeedFacts {
 /** The facts of a network in which nothing waits. */
 export function newHealthFacts({ origin, feeds }: NetworkConfig, nowMs: number): HealthFacts {
   const nothing = { timetable: null, unaggregatedSinceMs: null, unwrittenSinceMs: null, archiveStoppedBecause: null };
-  return { nowMs, isLive: origin === 'live', services: [], setAside: [], feeds: feeds.map(newFeedFacts), ...nothing };
+  return {
+    nowMs,
+    watchedSinceMs: nowMs,
+    isLive: origin === 'live',
+    services: [],
+    setAside: [],
+    feeds: feeds.map(newFeedFacts),
+    ...nothing,
+  };
 }
 
 /** When the first entry after a cursor, in an inbox or a change stream, was received. */
@@ -115,7 +124,9 @@ async function readTimetableFacts({ timetables }: Runtime, network: string): Pro
 
 async function readFacts(runtime: Runtime, network: NetworkConfig, statistics: Statistic[], services: ServiceFault[]) {
   const { broker, clock } = runtime;
-  const known = { ...newHealthFacts(network, clock()), services };
+  const watchedSinceMs = firstJudgedMs.get(broker) ?? clock();
+  firstJudgedMs.set(broker, watchedSinceMs);
+  const known = { ...newHealthFacts(network, clock()), services, watchedSinceMs };
   if (services.some(({ code }) => code === REDIS_AWAY.code)) return known;
   const { id } = network;
   const [feeds, timetable, offsets, backlogs, caughtUpAtMs, archive, setAside] = await Promise.all([

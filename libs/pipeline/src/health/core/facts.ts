@@ -9,6 +9,8 @@ export interface SourceStatus extends FeedReview {
   /** When the last poll ended, or the last message came. */
   polledAtMs: number;
   nextPollAtMs: number;
+  /** When a stream was first listened to. */
+  listeningSinceMs: number;
   /** The pace that the source keeps. */
   intervalSeconds: number;
   /** When the last accepted snapshot was received, and its time T. */
@@ -61,6 +63,8 @@ export interface ServiceFault extends Explanation {
 /** All that the judgement of a network's health rests on. */
 export interface HealthFacts {
   nowMs: number;
+  /** When this process first judged. A source that has never run leaves no time of its own. */
+  watchedSinceMs: number;
   /** Whether its data is meant to be of the present, as a replay's is not. */
   isLive: boolean;
   services: ServiceFault[];

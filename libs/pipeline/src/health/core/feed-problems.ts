@@ -41,8 +41,10 @@ export function kindsExpected(feed: FeedFacts, { feeds }: HealthFacts): MovingKi
 }
 
 /** How many trips the feed should be telling of; null without a timetable. */
-function tripsPlanned(feed: FeedFacts, kind: MovingKind, { feeds }: HealthFacts): number | null {
-  const { plannedTrips = null, flow } = feed.source;
+function tripsPlanned(feed: FeedFacts, kind: MovingKind, { feeds, nowMs }: HealthFacts): number | null {
+  const { plannedTrips = null, quietAtMs = 0, flow } = feed.source;
+  // A source that died in the night must not make it night for ever.
+  if (plannedTrips !== null && plannedTrips < SOME_TRIPS && nowMs - quietAtMs > patienceMs(feed)) return null;
   // Where feeds share a timetable, the night buses of one say nothing of the ferries of another.
   const isShared = feeds.some((other) => other !== feed && kindsSeen(other).includes(kind));
   return plannedTrips === null || !isShared
@@ -99,7 +101,13 @@ function stalenessOf(feed: FeedFacts, facts: HealthFacts): Staleness | null {
   const { acceptedAtMs, snapshotTime, heldBodies, quietAtMs = 0, content } = feed.source;
   const holds = (kind: MovingKind) => feed.kind !== 'mqtt' && Boolean(content?.[kind].count);
   const kinds = kindsExpected(feed, facts).filter((kind) => holds(kind) || !isQuiet(feed, kind, facts));
-  if (acceptedAtMs === undefined || kinds.length === 0) return null;
+  if (kinds.length === 0) return null;
+  if (acceptedAtMs === undefined) {
+    const sinceMs = Math.max(feed.source.listeningSinceMs ?? facts.nowMs, quietAtMs);
+    const advice = "Check the feed's topics.";
+    if (facts.nowMs - sinceMs <= LEAST_PATIENCE_MS) return null;
+    return { code: 'nothing-new', message: 'The broker has sent nothing yet.', advice, sinceMs };
+  }
   if (facts.nowMs - Math.max(acceptedAtMs, kinds.some(holds) ? 0 : quietAtMs) > patienceMs(feed)) {
     const message = `Nothing new for ${minutesSince(acceptedAtMs, facts)} minutes.`;
     return { code: 'nothing-new', message, advice: TELL_PUBLISHER, sinceMs: acceptedAtMs };
@@ -130,6 +138,13 @@ export function sourceProblem(feed: FeedFacts, facts: HealthFacts): Problem | nu
   if (nextPollAtMs && isOld(polledAtMs) && facts.nowMs - nextPollAtMs > LEAST_PATIENCE_MS / 2) {
     const advice = 'Check that a fetcher is running.';
     return { ...own, state: 'stale', code: 'not-polled', message: 'Nothing is polling this feed.', advice };
+  }
+  const hasRun =
+    feed.kind === 'recording' || (polledAtMs ?? feed.source.listeningSinceMs ?? feed.source.acceptedAtMs) !== undefined;
+  if (!hasRun && isOld(facts.watchedSinceMs)) {
+    const advice = `Check that a ${feed.kind === 'mqtt' ? 'subscriber' : 'fetcher'} is running, and knows this feed.`;
+    const message = 'Nothing has read this feed yet.';
+    return { ...own, state: 'stale', code: 'not-polled', message, advice, sinceMs: facts.watchedSinceMs };
   }
   const staleness = stalenessOf(feed, facts);
   return staleness && { ...staleness, feed: feed.id, cause: 'feed', state: 'stale' };
