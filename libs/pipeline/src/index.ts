@@ -38,7 +38,6 @@ export { type FeedHealth, type Health, judgeHealth } from './health/core/judge.t
 export { CAUSES, FEED_STATES, type Problem } from './health/core/problem.ts';
 export { newFeedFacts, newHealthFacts, readHealth } from './health/read.ts';
 export {
-  absentServices,
   isRedisConnected,
   REDIS_AWAY,
   redisRefusalIn,

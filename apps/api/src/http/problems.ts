@@ -1,6 +1,6 @@
 import { STATUS_CODES } from 'node:http';
 import { InputError } from '@linepulse/base';
-import { absentServices, type Runtime } from '@linepulse/pipeline';
+import { type Runtime, whyNotReady } from '@linepulse/pipeline';
 import type { FastifyError, FastifyReply, FastifyRequest } from 'fastify';
 import { z } from 'zod';
 
@@ -58,8 +58,8 @@ async function problemOf(runtime: Runtime, error: FastifyError, request: Fastify
   if (error.statusCode && error.statusCode < 500) return new Problem(error.statusCode, 'refused', error.message);
   if (error.name === 'AbortError') return invalidRequest('The client did not wait for the answer.');
   // Drivers report a lost service in many ways, so ask the services themselves.
-  const absent = await absentServices(runtime);
-  if (absent.length > 0) return unavailable(absent);
+  const reason = await whyNotReady(runtime);
+  if (reason) return new Problem(503, 'service-away', reason);
   runtime.log.error({ err: error }, `${request.method} ${request.routeOptions.url} failed`);
   return new Problem(500, 'internal-error', "Linepulse could not answer. The cause is in the server's log.");
 }

@@ -143,7 +143,9 @@ it('says why Redis takes no writes, and is not ready meanwhile', async () => {
   const { redis } = runtime.broker;
   const api = await serveApi(runtime);
   async function expectRefusal(code: string, words: string) {
-    await expectFault(api, code, 'blocked', words);
+    await expect.poll(() => codesOf(api), PATIENTLY).toEqual([code]);
+    expect(await (await api.fetch('feeds')).text()).toContain(words);
+    expect(await (await api.fetch('/metrics')).text()).toContain(`code="${code}"`);
     const response = await api.fetch('/readyz');
     expect([response.status, await response.text()]).toEqual([503, expect.stringContaining(words)]);
   }

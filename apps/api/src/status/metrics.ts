@@ -75,7 +75,7 @@ export async function collectMetrics(runtime: Runtime, registry: Registry): Prom
     for (const { id: feed } of feeds) metrics.inbox.set({ network, feed }, offsets.count(OFFSET.inboxEntries(feed)));
     await Promise.all(feeds.map(({ id: feed }) => collectFeed(runtime, metrics, { network, feed })));
   });
-  // BullMQ counts with scripts that may write, and a Redis that refuses those must not cost the other figures.
+  // A Redis that refuses writes refuses some reads too, and that must not cost the figures that say so.
   const takesWrites = healths.every(({ problems }) => problems.every(({ code }) => !code.startsWith('redis-')));
   const ofQueues = (takesWrites ? QUEUE_NAMES : []).map(async (queue) => {
     for (const part of await broker.queuesOf(queue)) {
@@ -83,7 +83,7 @@ export async function collectMetrics(runtime: Runtime, registry: Registry): Prom
       for (const state of JOB_STATES) metrics.jobs.inc({ queue, state }, counts[state] ?? 0);
     }
   });
-  await Promise.all([...ofNetworks, ...ofQueues]);
+  await (takesWrites ? Promise.all([...ofNetworks, ...ofQueues]) : Promise.allSettled(ofNetworks));
 }
 
 function collectHealth(metrics: Metrics, network: string, { healthy, problems, feeds }: Health): void {

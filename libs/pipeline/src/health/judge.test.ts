@@ -161,7 +161,7 @@ describe.skipIf(corpusIsAbsent)('a real recording', () => {
     ['sydney/trip-updates', null],
     ['sydney/vehicle-positions', null],
     ['washington/vehicle-positions', 'washington/gtfs.zip'],
-  ])('%s is healthy at each of its polls, and until the next', async (name, gtfs) => {
+  ])('%s is healthy at each of its polls, unless it has gone empty', async (name, gtfs) => {
     const feed = watch(gtfs ? await importTimetable(corpusPath('recordings', gtfs)) : null, 'feed');
     const folder = corpusPath('recordings', name);
     const bodies = readdirSync(folder).map((file) => readFileSync(join(folder, file)));
@@ -172,7 +172,12 @@ describe.skipIf(corpusIsAbsent)('a real recording', () => {
       feed.poll(body, time);
       // A longer gap is a hole in the recording, in which the feed did not work for us.
       const until = Math.min(polls[index + 1]?.time ?? time, time + 2 * MINUTE) - 1;
-      return [time, until].flatMap((now) => feed.judge(now).problems.map(({ message }) => `${now} ${message}`));
+      // Austin's has an outage of nearly four hours, in which every snapshot is empty.
+      const isOutage = name.startsWith('austin') && openFeed(body).entityCount === 0;
+      const problems = [time, until].flatMap((now) => feed.judge(now).problems);
+      return problems
+        .filter(({ code }) => !isOutage || code !== 'feed-empty')
+        .map(({ message }) => `${time} ${message}`);
     });
     expect(polls.length).toBeGreaterThan(4);
     expect(faults).toEqual([]);

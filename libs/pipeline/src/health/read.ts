@@ -13,7 +13,7 @@ import { readStorageFact } from '../storage-status.ts';
 import { readBacklogs, readWriterCaughtUpMs } from '../writing.ts';
 import type { FeedFacts, HealthFacts, ServiceFault, TimetableFacts } from './core/facts.ts';
 import { type Health, judgeHealth } from './core/judge.ts';
-import { lastingDatabaseFault, REDIS_AWAY, redisFault } from './services.ts';
+import { lastingDatabaseFault, redisFault } from './services.ts';
 
 const QUEUES_ON_THE_WAY: QueueName[] = ['poll', 'diff', 'aggregate', 'write'];
 
@@ -127,12 +127,12 @@ async function readFacts(runtime: Runtime, network: NetworkConfig, statistics: S
   const watchedSinceMs = firstJudgedMs.get(broker) ?? clock();
   firstJudgedMs.set(broker, watchedSinceMs);
   const known = { ...newHealthFacts(network, clock()), services, watchedSinceMs };
-  if (services.some(({ code }) => code === REDIS_AWAY.code)) return known;
+  if (services.some(({ code }) => code.startsWith('redis-'))) return known;
   const { id } = network;
   const [feeds, timetable, offsets, backlogs, caughtUpAtMs, archive, setAside] = await Promise.all([
     Promise.all(network.feeds.map((feed) => readFeedFacts(runtime, network, feed))),
     // A Redis that was emptied has the timetable's dates from the database, whose absence is reported already.
-    services.some(({ code }) => /^(redis|database)-/.test(code)) ? null : readTimetableFacts(runtime, id),
+    services.some(({ code }) => code.startsWith('database-')) ? null : readTimetableFacts(runtime, id),
     Offsets.read(broker, id),
     readBacklogs(runtime, id, statistics),
     readWriterCaughtUpMs(runtime, id),

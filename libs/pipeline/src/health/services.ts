@@ -24,15 +24,6 @@ export const succeedsSoon = (work: Promise<unknown>): Promise<boolean> =>
 /** A command sent while this is false would wait for its timeout. */
 export const isRedisConnected = ({ broker }: Runtime): boolean => broker.redis.status === 'ready';
 
-/** The names of the services that do not answer. */
-export async function absentServices(runtime: Runtime): Promise<string[]> {
-  const [hasRedis, hasDatabase] = await Promise.all([
-    isRedisConnected(runtime) && succeedsSoon(runtime.broker.redis.ping()),
-    succeedsSoon(runtime.db.query('SELECT 1')),
-  ]);
-  return [...(hasRedis ? [] : ['Redis']), ...(hasDatabase ? [] : ['PostgreSQL'])];
-}
-
 /** By the first word of Redis's refusal. */
 const REFUSALS: Record<string, Explanation> = {
   MISCONF: {

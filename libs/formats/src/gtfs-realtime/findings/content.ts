@@ -123,7 +123,7 @@ export class ContentTally {
   }
 
   #misfit({ timeZone }: Timetable, plannedShare: number | null): Finding[] {
-    if (this.#matched === 0 && this.#unmatched >= (plannedShare === null ? 2 * SEVERAL : 1)) {
+    if (this.#matched === 0 && this.#unmatched >= (plannedShare === null ? 2 * SEVERAL : 2)) {
       const message =
         "The timetable has none of the feed's trips, so nothing is measured against it. " +
         'Use the current timetable of the same publisher.';
@@ -151,7 +151,6 @@ export class ContentTally {
 
 /** Findings that a timetable which does not fit brings about, and that would blame the feed for it. */
 const CONSEQUENCES: Record<string, string[]> = {
-  'timetable-matches-nothing': ['unmatched-vehicles'],
   'timetable-stop-ids': ['unmatched-stop-updates'],
   'timetable-time-zone': ['implausible-delays'],
 };
