@@ -74,7 +74,8 @@ function stalenessOfKind(feed: FeedFacts, kind: MovingKind, facts: HealthFacts):
 
   const sinceMs = Math.max(last?.changedAtMs ?? flow.startedAtMs, active > 0 ? 0 : quietAtMs);
   const isBusy = Math.max(planned ?? 0, last?.active ?? 0, isAllLeftOut ? leftOut : 0) >= SOME_TRIPS;
-  const waitMs = Math.max(patienceMs(feed, [kind]), isBusy ? 0 : PATIENCE_WITH_FEW_MS);
+  const hasFew = count > 0 && count < SOME_TRIPS;
+  const waitMs = Math.max(patienceMs(feed, [kind]), isBusy && !hasFew ? 0 : PATIENCE_WITH_FEW_MS);
   if (facts.nowMs - sinceMs < waitMs) return null;
   if (isAllLeftOut) {
     const reason = findings.toSorted((a, b) => b.count - a.count)[0];
