@@ -2,7 +2,7 @@ import { Commit } from '@linepulse/engine';
 import type { Snapshot } from '@linepulse/model';
 import {
   appendToInbox,
-  Broker,
+  type Broker,
   type FeedRef,
   type InboxMessage,
   OFFSET,

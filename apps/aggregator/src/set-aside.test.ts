@@ -1,6 +1,15 @@
 import { range } from '@linepulse/base';
 import { startDiffer } from '@linepulse/differ';
-import { OFFSET, Offsets, readChanges, readDeadLetters, readDifferStatus, readSetAside } from '@linepulse/pipeline';
+import {
+  flushOutbox,
+  OFFSET,
+  Offsets,
+  readChanges,
+  readDeadLetters,
+  readDifferStatus,
+  readSetAside,
+} from '@linepulse/pipeline';
+import { loadFeedRecords, VISITS } from '@linepulse/statistics/visits';
 import { aSnapshot, aTrip, EIGHT_O_CLOCK as T } from '@linepulse/tools/testing/entities';
 import { damageInbox, PATIENTLY, send } from '@linepulse/tools/testing/pipeline';
 import { type TestRuntime, testConfig, useRuntimes } from '@linepulse/tools/testing/runtime';
@@ -51,9 +60,9 @@ it('leaves out a step of the journal that cannot be repeated', async () => {
 });
 
 it.each([
-  { damaged: 1, feed: null },
-  { damaged: 3, feed: 'trips' },
-])('lets a shard pass over only the entry whose part $damaged is damaged', async ({ damaged, feed }) => {
+  { damaged: 1, feed: null, watched: [[T, T + 2]] },
+  { damaged: 3, feed: 'trips', watched: [[T + 1, T + 2]] },
+])('lets a shard pass over only the entry whose part $damaged is damaged', async ({ damaged, feed, watched }) => {
   const runtime = await open();
   const { broker } = runtime;
   for (const second of range(3)) await sendTrips(runtime, second);
@@ -71,6 +80,8 @@ it.each([
   const entryId = String(entries[1]?.[0]);
   expect(await readSetAside(broker, 'city')).toMatchObject([{ feed, step: 'aggregate', entryId }]);
   expect((await published(runtime)).at(-1)).toEqual([2, 'changed']);
+  await flushOutbox(runtime, 'city', VISITS);
+  expect(await loadFeedRecords(runtime.db, 'city', '20260105', '20260105')).toMatchObject([{ stretches: watched }]);
 });
 
 it('sets nothing aside while the database is away', async () => {

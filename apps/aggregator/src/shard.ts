@@ -129,7 +129,7 @@ export function createShard(runtime: Runtime, ref: ShardRef): ActorStep {
       feedOrder: feedOrderOf(runtime, network),
     };
     const advancing = held.actor.advance({ from: cursor, to: last.id }, commit, async (state) => {
-      const step = { ...ref, ...context, inUse, runtime, output };
+      const step = { ...ref, ...context, inUse, runtime, output, isSetAside: !!fault };
       if (taken.length > 0) await onInput(() => applyEntries(SHARD_STAGES, state, taken, step));
       if (fault) {
         const feed = decodeIfSound(withoutChanges(first))?.feed ?? null;

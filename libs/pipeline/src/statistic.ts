@@ -36,6 +36,8 @@ export interface ShardStep extends StepContext {
   network: string;
   shard: number;
   output: Output;
+  /** Whether the step has only the header of an entry whose changes are set aside. */
+  isSetAside?: boolean;
 }
 
 /** For a statistic of the changes on some lines. It feeds them to a pure core, and writes nothing itself. */

@@ -17,3 +17,6 @@ CREATE TABLE database_identity (
   is_only boolean PRIMARY KEY DEFAULT true CHECK (is_only),
   id uuid NOT NULL DEFAULT gen_random_uuid()
 );
+
+-- Time whose changes a shard set aside. It does not count as watched, whatever the other shards saw.
+ALTER TABLE feed_watches ADD lost int8multirange NOT NULL DEFAULT '{}';

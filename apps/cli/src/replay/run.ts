@@ -1,10 +1,14 @@
+import { resolve } from 'node:path';
 import { startThrowawayServices } from '@linepulse/services';
+import { Database } from '@linepulse/store';
 import { createLogger } from '@linepulse/telemetry';
+import { upgradeDatabase9 } from '@linepulse/upgrades';
 import { latestDataDir } from '../data-dirs.ts';
 import { historyServices } from '../history/services.ts';
 import { Lifetime } from '../lifetime.ts';
 import { usageError } from '../options.ts';
 import { ALL_TIME } from '../recordings/archived.ts';
+import { refuseOtherDatabase } from '../sources/places.ts';
 import { perform } from './perform.ts';
 import { PRINTERS, type Printable } from './printers.ts';
 import { archiveNamedBy, scriptOfArchive, scriptOfFiles } from './script.ts';
@@ -38,6 +42,11 @@ export async function runReplay(paths: string[], options: ReplayOptions): Promis
   await Lifetime.run(async (lifetime) => {
     // Only --write lets a replay near the real database.
     const DATABASE_URL = options.write ? (await historyServices(lifetime, dataDir, log)).databaseUrl : '';
+    if (archive && DATABASE_URL) {
+      const db = new Database(DATABASE_URL, upgradeDatabase9);
+      const folder = resolve(archive.folder, '../..');
+      await db.transaction((query) => refuseOtherDatabase(query, folder, script.network.id)).finally(() => db.close());
+    }
     const services = await lifetime.keep(startThrowawayServices({ log, env: { ...process.env, DATABASE_URL } }));
     await perform(lifetime, {
       script,

@@ -4,7 +4,7 @@ import { InputError } from '@linepulse/base';
 import type { NetworkConfig } from '@linepulse/config';
 import type { Broker } from '@linepulse/pipeline';
 import type { Query } from '@linepulse/store';
-import { goesOnFrom, keepFeedIds, type Sources, sourcesOf } from './sources.ts';
+import { goesOnFrom, keepFeedIds, type Sources, sharesFeed, sourcesOf } from './sources.ts';
 
 type ByNetwork = Map<string, Sources>;
 
@@ -61,7 +61,7 @@ export const inRedis = ({ redis, prefix }: Broker): Place => ({
 });
 
 /** Throws if a place holds a network's history, and that came from other feeds. */
-export function refuseOtherCity(place: Place, network: string, stored: Sources | undefined, wanted: Sources): void {
+function refuseOtherCity(place: Place, network: string, stored: Sources | undefined, wanted: Sources): void {
   if (!stored || goesOnFrom(stored, wanted)) return;
   throw new InputError(
     'other-feeds',
@@ -69,6 +69,14 @@ export function refuseOtherCity(place: Place, network: string, stored: Sources |
     `For another city, ${place.apart}, or a network id of its own in a config file. ` +
       'If it is the same city at a new address, start once with --same-city.',
   );
+}
+
+/** For a command that writes a data directory's archive into a database, which DATABASE_URL may have named. */
+export async function refuseOtherDatabase(query: Query, folder: string, network: string): Promise<void> {
+  const [archived, stored] = [sourcesInFolder(folder).get(network), (await inDatabase(query).read()).get(network)];
+  if (!archived || !stored || sharesFeed(stored, archived)) return;
+  const message = `The database holds the network ${network} from other feeds than the archive in ${folder}.`;
+  throw new InputError('other-feeds', message, 'Check DATABASE_URL and --data-dir.');
 }
 
 export interface Claim {

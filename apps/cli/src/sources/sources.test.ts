@@ -5,7 +5,7 @@ import { runLinepulse } from '@linepulse/tools/testing/cli';
 import { scratchFolder, useRuntimes } from '@linepulse/tools/testing/runtime';
 import { expect, it } from 'vitest';
 import { folderOfFeeds } from './folder.ts';
-import { claimHistory, inDatabase, inFolder, inRedis } from './places.ts';
+import { claimHistory, inDatabase, inFolder, inRedis, refuseOtherDatabase } from './places.ts';
 
 const runtimes = useRuntimes();
 const HOST = 'http://127.0.0.1:1';
@@ -59,9 +59,11 @@ it('keeps another city out of a shared Redis, and notes it nowhere', async () =>
   await claimHistory(places, [networkOf(SF)], {});
 });
 
-it('refuses `up` on a database that holds another city', async () => {
-  const { db, options } = await runtimes.open();
+it('refuses `up`, and the writing of an archive, on a database that holds another city', async () => {
+  const { db, options, dataDir } = await runtimes.open();
   await db.transaction((query) => claimHistory([inDatabase(query)], [networkOf(SF)], {}));
+  await claimHistory([inFolder(dataDir)], [networkOf(AC)], {});
+  await expect(refuseOtherDatabase(db.query, dataDir, 'default')).rejects.toThrow('other feeds');
   const env = { DATABASE_URL: options.databaseUrl };
   const refused = await runLinepulse(['up', '--port', '0', '--feed', AC], { cwd: scratchFolder(), env });
   expect(refused).toMatchObject({ code: 1, stderr: expect.stringMatching(/from other feeds.*--same-city/s) });

@@ -1,7 +1,7 @@
 import { localDate, MINUTE } from '@linepulse/model';
 import { bulkWriter, type ShardStage, type Statistic } from '@linepulse/pipeline';
 import { VISIT_BATCH, type VisitBatch } from './core/batch.ts';
-import { hashOfLine, newWatchState, watch } from './core/coverage.ts';
+import { hashOfLine, newWatchState, type Stretch, watch } from './core/coverage.ts';
 import { observe, timetablesNeeded } from './core/observing/observe.ts';
 import { newObserverState } from './core/observing/state.ts';
 import { deleteObservedDay, storeVisitBatches } from './store/write.ts';
@@ -21,7 +21,7 @@ const tables = () => ({ ...newObserverState(), ...newWatchState() });
 const inShard: ShardStage<ReturnType<typeof tables>> = {
   tables,
   journaled: Object.keys(newObserverState()),
-  begin: (state, { runtime, shard, inUse, timeZone, output }) => ({
+  begin: (state, { runtime, shard, inUse, timeZone, output, isSetAside }) => ({
     async take(entry) {
       const { feed, time } = entry;
       const named = await runtime.timetables.stillStored([...timetablesNeeded(state, feed, entry)]);
@@ -29,12 +29,12 @@ const inShard: ShardStage<ReturnType<typeof tables>> = {
       const records = observe(state, feed, entry, { inUse, byId, timeZone });
       // Every shard hears of every snapshot, so one speaks for all.
       const watched = watch(state, feed, entry);
-      const stretch = shard === 0 ? watched : null;
+      const stretch: Stretch | null = isSetAside ? (watched ?? [time - 1, time]) : shard === 0 ? watched : null;
       const lineHashes = [...new Set(records.map(({ line }) => hashOfLine(line)))];
       if (runtime.config.retention.visitsSeconds === 0 || (!stretch && lineHashes.length === 0)) return;
       visitWriter.send(output, time, {
         records,
-        watches: [{ feed, date: localDate(time, timeZone), stretch, lineHashes }],
+        watches: [{ feed, date: localDate(time, timeZone), stretch, lineHashes, ...(isSetAside && { isLost: true }) }],
       });
     },
   }),

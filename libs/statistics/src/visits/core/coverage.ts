@@ -29,6 +29,8 @@ export interface Watch {
   feed: string;
   date: string;
   stretch: Stretch | null;
+  /** Set if the changes of that stretch were set aside, so that it was not watched after all. */
+  isLost?: boolean;
   lineHashes: number[];
 }
 

@@ -3,8 +3,8 @@ import type { Stretch, Watch } from '../core/coverage.ts';
 
 /** Adds to the record of what was watched. Neither order nor repetition changes the result. */
 export async function storeWatches(db: Transactions, network: string, watches: Watch[], nowMs: number): Promise<void> {
-  const stretches = watches.flatMap(({ feed, date, stretch }) =>
-    stretch ? { feed, date, since: stretch[0], until: stretch[1] } : [],
+  const stretches = watches.flatMap(({ feed, date, stretch, isLost = false }) =>
+    stretch ? { feed, date, since: stretch[0], until: stretch[1], isLost } : [],
   );
   const lines = watches.flatMap(({ feed, date, lineHashes }) => lineHashes.map((hash) => ({ feed, date, hash })));
   await db.transaction(async (query) => {
@@ -16,9 +16,12 @@ export async function storeWatches(db: Transactions, network: string, watches: W
     );
     await query(
       `INSERT INTO feed_watches AS stored
-       SELECT $1, date, feed, range_agg(int8range(floor(since)::bigint, floor(until)::bigint))
-       FROM json_to_recordset($2) AS watch (feed text, date date, since float8, until float8) GROUP BY date, feed
-       ON CONFLICT (network, date, feed) DO UPDATE SET watched = stored.watched + excluded.watched`,
+       SELECT $1, date, feed, range_agg(stretch), coalesce(range_agg(stretch) FILTER (WHERE "isLost"), '{}')
+       FROM json_to_recordset($2) AS watch (feed text, date date, since float8, until float8, "isLost" boolean),
+         int8range(floor(since)::bigint, floor(until)::bigint) AS stretch
+       GROUP BY date, feed
+       ON CONFLICT (network, date, feed) DO UPDATE
+         SET watched = stored.watched + excluded.watched, lost = stored.lost + excluded.lost`,
       [network, JSON.stringify(stretches)],
     );
     await query(
@@ -51,7 +54,7 @@ export function loadFeedRecords(
     `SELECT feed, coalesce(stretches, '[]') AS stretches, coalesce(lines, '[]') AS lines
      FROM (
        SELECT feed, json_agg(json_build_array(lower(stretch), upper(stretch)) ORDER BY stretch) AS stretches
-       FROM feed_watches, unnest(watched) AS stretch WHERE network = $1 AND date BETWEEN $2 AND $3 GROUP BY feed
+       FROM feed_watches, unnest(watched - lost) AS stretch WHERE network = $1 AND date BETWEEN $2 AND $3 GROUP BY feed
      ) watches FULL JOIN (
        SELECT feed, json_agg(json_build_array(line_hash, to_char(first_date, 'YYYYMMDD'))) AS lines
        FROM feed_lines WHERE network = $1 GROUP BY feed
