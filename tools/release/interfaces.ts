@@ -136,7 +136,10 @@ async function metricsOf({ get }: Deployment): Promise<string[]> {
 }
 
 async function viewsOf({ databaseUrl }: Deployment): Promise<string[]> {
-  const rows = await query(databaseUrl, 'SELECT table_name, column_name FROM information_schema.columns');
+  const rows = await query(
+    databaseUrl,
+    "SELECT table_name, column_name FROM information_schema.columns WHERE table_schema = 'public'",
+  );
   return rows
     .filter((row) => DOCUMENTED_VIEWS.includes(String(row.table_name)))
     .map((row) => `view ${row.table_name} ${row.column_name}`);

@@ -1,6 +1,8 @@
-import { at, ExplainedError, messageOf } from '@linepulse/base';
-import pg from 'pg';
-import { formatsOf, migrate, type Query } from './migrate.ts';
+import { at } from '@linepulse/base';
+import { formatsOf, LOCK_SCHEMA, migrate } from './migrate.ts';
+import { Pools } from './pools.ts';
+import { publishViews, unpublishedViews } from './public-views.ts';
+import { findSchemas, type Query, type Schemas, searchOnly } from './schemas.ts';
 
 export type { Query };
 export type Transactions = Pick<Database, 'transaction'>;
@@ -8,74 +10,87 @@ export type Transactions = Pick<Database, 'transaction'>;
 /** What the migrations leave to code. It runs after them, in their transaction and under their lock. */
 export type DatabaseUpgrade = (query: Query) => Promise<void>;
 
+export interface DatabaseFacts extends Schemas {
+  version: string;
+  hasPostgis: boolean;
+  format: number;
+  /** Documented views that are not in the home schema, as their name is taken or the schema is closed. */
+  unpublished: string[];
+}
+
+// A frozen process must not hold its locks against the others. PgBouncer would refuse this as a start-up parameter.
+const BEGIN = "BEGIN; SET LOCAL idle_in_transaction_session_timeout = '10s'";
+
 /**
  * PostgreSQL, embedded or a server. Every statement runs in a transaction, reads included: outside one, the embedded
  * database's socket mixes up concurrent clients. An open transaction there blocks everyone, so keep them short.
+ * Nothing is kept in the session, so a pooler may give each transaction to another one.
  */
 export class Database {
-  readonly #pool: pg.Pool;
-  #migrated: Promise<void> | undefined;
+  readonly #pools: Pools;
+  #migrated: Promise<Schemas> | undefined;
 
   constructor(
     url: string,
     private readonly upgrade?: DatabaseUpgrade,
   ) {
-    this.#pool = new pg.Pool({
-      connectionString: url,
-      max: 4,
-      keepAlive: true,
-      connectionTimeoutMillis: 30_000,
-      query_timeout: 120_000,
-      // A frozen process must not hold its locks against the others.
-      idle_in_transaction_session_timeout: 10_000,
-    });
-    // A lost connection also fails the statement that was using it, which is where it is handled.
-    const ignore = () => undefined;
-    this.#pool.on('error', ignore).on('connect', (client) => client.on('error', ignore));
+    this.#pools = new Pools(url);
   }
 
   /** Brings the schema up to date, once. After a failure the next call tries again. */
-  ready(): Promise<void> {
-    this.#migrated ??= this.#inTransaction((query) => migrate(query).then(() => this.upgrade?.(query))).catch(
-      (error) => {
-        this.#migrated = undefined;
-        throw error;
-      },
-    );
-    return this.#migrated;
+  async ready(): Promise<void> {
+    await this.#schemas();
   }
 
   async transaction<Result>(work: (query: Query) => Promise<Result>): Promise<Result> {
-    await this.ready();
-    return this.#inTransaction(work);
+    return this.#inTransaction(work, `${BEGIN}; ${searchOnly((await this.#schemas()).own)}`);
   }
 
   readonly query: Query = (sql, parameters) => this.transaction((query) => query(sql, parameters));
 
+  /** For documented views that no migration makes. `change` says whether it has made or replaced any. */
+  async changeViews(change: (query: Query, schemas: Schemas) => Promise<boolean>): Promise<void> {
+    const schemas = await this.#schemas();
+    await this.transaction(async (query) => {
+      await query(LOCK_SCHEMA);
+      if (await change(query, schemas)) await publishViews(query, schemas, 'all');
+    });
+  }
+
   /** Looks at the server without changing anything on it. */
-  describe(): Promise<{ version: string; mayCreate: boolean; hasPostgis: boolean; format: number }> {
+  describe(): Promise<DatabaseFacts> {
     return this.#inTransaction(async (query) => {
-      const rows = await query<{ version: string; mayCreate: boolean; hasPostgis: boolean }>(
+      const schemas = await findSchemas(query);
+      await query(searchOnly(schemas.own));
+      const rows = await query<{ version: string; hasPostgis: boolean }>(
         `SELECT split_part(current_setting('server_version'), ' ', 1) AS version,
-           has_schema_privilege(current_schema(), 'CREATE') AS "mayCreate",
            EXISTS (SELECT FROM pg_available_extensions WHERE name = 'postgis') AS "hasPostgis"`,
       );
-      return { ...at(rows, 0), format: (await formatsOf(query)).stored };
+      const [{ stored }, unpublished] = [await formatsOf(query), await unpublishedViews(query, schemas)];
+      return { ...at(rows, 0), ...schemas, format: stored, unpublished };
     });
   }
 
   close(): Promise<void> {
-    return this.#pool.end();
+    return this.#pools.end();
   }
 
-  async #inTransaction<Result>(work: (query: Query) => Promise<Result>): Promise<Result> {
-    const client = await this.#pool.connect().catch((error) => {
-      // For a host name with several addresses, the error has a code and no message.
-      const message = `Cannot reach the database: ${messageOf(error) || error.code}`;
-      throw new ExplainedError('database-unreachable', message, 'Check DATABASE_URL, and that the server is running.');
+  #schemas(): Promise<Schemas> {
+    this.#migrated ??= this.#inTransaction(async (query) => {
+      const schemas = await migrate(query);
+      await this.upgrade?.(query);
+      return schemas;
+    }).catch((error) => {
+      this.#migrated = undefined;
+      throw error;
     });
+    return this.#migrated;
+  }
+
+  async #inTransaction<Result>(work: (query: Query) => Promise<Result>, begin = BEGIN): Promise<Result> {
+    const client = await this.#pools.connect();
     try {
-      await client.query('BEGIN');
+      await client.query(begin);
       const result = await work(async (sql, parameters) => (await client.query(sql, parameters)).rows);
       await client.query('COMMIT');
       client.release();

@@ -8,9 +8,10 @@ import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import { startChild } from '@linepulse/services';
 import pg from 'pg';
+import type { Certificate } from '../certificates.ts';
 import { dockerAnswers, startContainer } from './docker.ts';
 import { freePort } from './ports.ts';
-import { findPostgis, findPostgres } from './programs.ts';
+import { findPgBouncer, findPostgis, findPostgres } from './programs.ts';
 
 const run = promisify(execFile);
 const cache = fileURLToPath(new URL('../../../node_modules/.cache/linepulse', import.meta.url));
@@ -69,18 +70,22 @@ async function initialisedTemplate(postgres: string): Promise<string> {
   return template;
 }
 
-async function startLocal(command: string): Promise<Server> {
+async function startLocal(command: string, tls?: Certificate): Promise<Server> {
   const template = await initialisedTemplate(command);
   const password = await readFile(join(template, 'password'), 'utf8');
   const folder = await serverFolder();
   await run('cp', ['-R', `${template}/data/.`, folder]);
+  if (tls) {
+    await writeFile(join(folder, 'server.crt'), tls.cert);
+    await writeFile(join(folder, 'server.key'), tls.key, { mode: 0o600 });
+  }
   if (user) await run('chown', ['-R', `${user.uid}:${user.gid}`, folder]);
   const port = await freePort();
   const address = ['listen_addresses=127.0.0.1', `port=${port}`, 'unix_socket_directories='];
   const child = await startChild({
     name: 'PostgreSQL',
     command,
-    args: ['-D', folder, ...asArguments([...SETTINGS, ...address])],
+    args: ['-D', folder, ...asArguments([...SETTINGS, ...address, `ssl=${tls ? 'on' : 'off'}`])],
     isReady: () => execute(urlOf(port, password), 'SELECT 1').catch(() => false),
     stopSignal: 'INT',
     user,
@@ -108,10 +113,17 @@ async function startInDocker(): Promise<Server> {
   return { ...container, password };
 }
 
-/** With `postgis`, a server on which `CREATE EXTENSION postgis` is sure to work. */
-export async function startPostgres({ postgis = false } = {}): Promise<TestPostgres> {
+/** With `postgis`, a server on which `CREATE EXTENSION postgis` is sure to work. With `tls`, one that offers it. */
+export async function startPostgres({
+  postgis,
+  tls,
+}: {
+  postgis?: boolean;
+  tls?: Certificate;
+} = {}): Promise<TestPostgres> {
   const find = postgis ? findPostgis : findPostgres;
-  const { port, password, stop } = (await dockerAnswers()) ? await startInDocker() : await startLocal(await find());
+  const { port, password, stop } =
+    !tls && (await dockerAnswers()) ? await startInDocker() : await startLocal(await find(), tls);
   const url = urlOf(port, password);
   let databases = 0;
   return {
@@ -122,6 +134,30 @@ export async function startPostgres({ postgis = false } = {}): Promise<TestPostg
       const name = `test_${++databases}`;
       await execute(url, `CREATE DATABASE ${name}`);
       return urlOf(port, password, name);
+    },
+  };
+}
+
+/** PgBouncer in transaction mode. It wipes a session after each transaction, so nothing can lean on one by luck. */
+export async function startPgBouncer(databaseUrl: string): Promise<{ url: string; stop(): Promise<void> }> {
+  const command = await findPgBouncer();
+  const [url, folder, port] = [new URL(databaseUrl), await serverFolder(), await freePort()];
+  const [users, settings] = [join(folder, 'users.txt'), join(folder, 'pgbouncer.ini')];
+  await writeFile(users, `"${url.username}" "${url.password}"\n`);
+  const lines = [
+    ...['[databases]', `* = host=127.0.0.1 port=${url.port}`, '[pgbouncer]'],
+    ...['listen_addr = 127.0.0.1', `listen_port = ${port}`, 'unix_socket_dir =', `auth_file = ${users}`],
+    ...['pool_mode = transaction', 'default_pool_size = 2', 'server_reset_query_always = 1'],
+  ];
+  await writeFile(settings, `${lines.join('\n')}\n`);
+  url.port = String(port);
+  const isReady = () => execute(url.href, 'SELECT 1').catch(() => false);
+  const child = await startChild({ name: 'PgBouncer', command, args: [settings], isReady, user });
+  return {
+    url: url.href,
+    async stop() {
+      await child.kill();
+      await rm(folder, { recursive: true, force: true });
     },
   };
 }

@@ -38,6 +38,12 @@ const POSTGRES: Program = {
   find: async (folders) => (await POSTGIS.find(folders)) ?? postgresServers(folders)[0],
 };
 
+const PGBOUNCER: Program = {
+  name: 'PgBouncer',
+  packages: { brew: ['pgbouncer'], apt: ['pgbouncer'] },
+  find: async (folders) => candidates([...folders, '/usr/sbin'], ['pgbouncer'])[0],
+};
+
 const CHROMIUM: Program = {
   name: 'Chromium',
   packages: { brew: ['--cask', 'chromium'], apt: ['chromium'] },
@@ -50,7 +56,7 @@ const CHROMIUM: Program = {
 /** Runs once before the tests. What cannot be had is reported here, and its tests are skipped. */
 export async function installPrograms(): Promise<void> {
   const log = { debug() {}, info: console.error, warn: console.error };
-  for (const program of [REDIS, CHROMIUM, ...((await dockerAnswers()) ? [] : [POSTGIS])]) {
+  for (const program of [REDIS, CHROMIUM, PGBOUNCER, ...((await dockerAnswers()) ? [] : [POSTGIS])]) {
     await ensureProgram(program, { log, env: process.env }).catch((error) => {
       log.warn(`${messageOf(error)}. ${error instanceof InputError ? error.advice : ''}`);
     });
@@ -72,3 +78,4 @@ export const findRedis = finder(REDIS);
 export const findPostgres = finder(POSTGRES);
 export const findPostgis = finder(POSTGIS);
 export const findChromium = finder(CHROMIUM);
+export const findPgBouncer = finder(PGBOUNCER);

@@ -51,12 +51,15 @@ async function redisServer(url: string): Promise<Verdict[]> {
 async function databaseServer(url: string): Promise<Verdict[]> {
   const db = new Database(url);
   try {
-    const { version, mayCreate, hasPostgis } = await db.describe();
+    const { version, mayCreate, hasPostgis, home, own, unpublished } = await db.describe();
     return [
       ok(`Version ${version} answers at DATABASE_URL, ${hasPostgis ? 'with' : 'without'} PostGIS.`),
       ...(mayCreate
         ? []
-        : [fault('This user may not create tables.\nGrant it CREATE on the schema, or let it own the database.')]),
+        : [fault('This user may not create tables.\nGrant it CREATE on the database, or let it own the database.')]),
+      ...unpublished.map((view) =>
+        note(`The name ${home}.${view} is taken, or closed to this user.\nLinepulse's view is ${own}.${view}.`),
+      ),
     ];
   } finally {
     await db.close();

@@ -135,12 +135,17 @@ describe('with PostGIS', () => {
     const db = await open();
     await Promise.all([addGeometryViews(db), addGeometryViews(db)]);
     await store(db, [position(200, 'v1', { lat: 3, lon: 4 }), position(0, 'v1', { lat: 1, lon: 2 })], NOON_MS);
-    expect(await db.query('SELECT f_table_name AS view, type, srid FROM geometry_columns ORDER BY 1')).toEqual([
+    expect(
+      await db.query(
+        'SELECT f_table_name AS view, type, srid FROM public.geometry_columns WHERE f_table_schema = $1 ORDER BY 1',
+        ['public'],
+      ),
+    ).toEqual([
       { view: 'position_paths', type: 'LINESTRING', srid: 4326 },
       { view: 'position_points', type: 'POINT', srid: 4326 },
     ]);
     const shapesIn = (view: string) =>
-      db.query(`SELECT pg_typeof(id)::text AS key, ST_AsText(geom) AS shape FROM ${view} ORDER BY shape`);
+      db.query(`SELECT pg_typeof(id)::text AS key, public.ST_AsText(geom) AS shape FROM public.${view} ORDER BY shape`);
     expect(await shapesIn('position_points')).toEqual(
       ['POINT(2 1)', 'POINT(4 3)'].map((shape) => ({ key: 'bigint', shape })),
     );
@@ -150,7 +155,7 @@ describe('with PostGIS', () => {
 
   it('adds new columns behind those that a view has, and keeps the views that users built on it', async () => {
     const db = await open();
-    await db.query(`CREATE EXTENSION IF NOT EXISTS postgis;
+    await db.query(`CREATE EXTENSION postgis SCHEMA public; SET LOCAL search_path = linepulse_data, public;
       CREATE VIEW position_points AS SELECT id, network, feed, vehicle, line, trip_key, minute, time, lat, lon, speed,
         bearing, delay, ST_SetSRID(ST_MakePoint(lon, lat), 4326)::geometry(Point, 4326) AS geom FROM positions;
       CREATE VIEW mine AS SELECT vehicle, geom FROM position_points`);
