@@ -7,6 +7,7 @@ export interface Certificate {
   name: string;
   key: string;
   cert: string;
+  issuer?: Certificate;
 }
 
 interface Terms {
@@ -34,5 +35,5 @@ export function makeCertificate(name: string, { issuer, address, expiresInDays =
     address ? { name: 'subjectAltName', altNames: [{ type: 7, ip: address }] } : { name: 'basicConstraints', cA: true },
   ]);
   draft.sign(forge.pki.privateKeyFromPem(issuer?.key ?? key), forge.md.sha256.create());
-  return { name, key, cert: forge.pki.certificateToPem(draft) };
+  return { name, key, issuer, cert: forge.pki.certificateToPem(draft) };
 }

@@ -7,6 +7,8 @@ export interface TcpGate {
   /** Drops every connection, and each new one until `open`. */
   cut(): void;
   open(): void;
+  /** New connections go to another server, and open ones stay where they are. */
+  pointAt(serverUrl: string): void;
   close(): void;
 }
 
@@ -41,6 +43,9 @@ export async function startTcpGate(serverUrl: string): Promise<TcpGate> {
     cut,
     open() {
       isOpen = true;
+    },
+    pointAt(next) {
+      target.port = Number(new URL(next).port);
     },
     close() {
       cut();

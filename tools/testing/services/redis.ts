@@ -1,9 +1,10 @@
-import { cp, mkdir, mkdtemp, rename, rm } from 'node:fs/promises';
+import { cp, mkdir, mkdtemp, rename, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { startChild } from '@linepulse/services';
 import { Redis } from 'ioredis';
+import type { Certificate } from '../certificates.ts';
 import { dockerAnswers, startContainer } from './docker.ts';
 import { freePort } from './ports.ts';
 import { findRedis } from './programs.ts';
@@ -19,6 +20,8 @@ const SETTINGS = [
   '300',
   '--maxmemory-policy',
   'noeviction',
+  '--repl-diskless-sync-delay',
+  '0',
 ];
 // While a sync is under way Redis puts off its writes, and a kill would then lose what it has acknowledged.
 const APPEND_ONLY = ['--appendonly', 'yes', '--appendfsync', 'no'];
@@ -45,10 +48,39 @@ export interface TestRedisCluster {
   stop(): Promise<void>;
 }
 
-const urlOf = (port: number) => `redis://127.0.0.1:${port}`;
+interface Access {
+  password?: string;
+  /** With one, the server takes only TLS. */
+  tls?: Certificate;
+}
 
-async function ask(port: number, command: string, ...args: (string | number)[]): Promise<string> {
-  const client = new Redis(urlOf(port), { retryStrategy: () => null, enableReadyCheck: false }).on('error', () => {});
+const urlOf = (port: number, { password, tls }: Access = {}) =>
+  `${tls ? 'rediss' : 'redis'}://${password ? `:${encodeURIComponent(password)}@` : ''}127.0.0.1:${port}`;
+
+async function accessSettings(port: number, folder: string, { password, tls }: Access): Promise<string[]> {
+  const login = password ? ['--requirepass', password, '--masterauth', password] : [];
+  if (!tls) return [...login, '--port', `${port}`];
+  const file = join(folder, 'server.pem');
+  const files = ['--tls-cert-file', file, '--tls-key-file', file, '--tls-ca-cert-file', file];
+  await writeFile(file, tls.key + tls.cert + (tls.issuer?.cert ?? ''));
+  return [
+    ...login,
+    ...files,
+    '--port',
+    '0',
+    '--tls-port',
+    `${port}`,
+    '--tls-cluster',
+    'yes',
+    '--tls-auth-clients',
+    'no',
+  ];
+}
+
+/** One command on a connection of its own. */
+export async function ask(url: string, command: string, ...args: (string | number)[]): Promise<string> {
+  const tls = url.startsWith('rediss:') ? { tls: { rejectUnauthorized: false } } : {};
+  const client = new Redis(url, { ...tls, retryStrategy: () => null, enableReadyCheck: false }).on('error', () => {});
   try {
     return String(await client.call(command, ...args));
   } finally {
@@ -56,18 +88,20 @@ async function ask(port: number, command: string, ...args: (string | number)[]):
   }
 }
 
-async function startLocal(settings: string[]): Promise<RestartableRedis> {
+async function startLocal(settings: string[], access: Access = {}): Promise<RestartableRedis> {
   const command = await findRedis();
   const folder = await mkdtemp(join(tmpdir(), 'linepulse-test-redis-'));
   const [files, copy] = [join(folder, 'files'), join(folder, 'copy')];
   await mkdir(files);
   const port = await freePort();
-  const args = ['--bind', '127.0.0.1', '--port', `${port}`, '--dir', files, ...SETTINGS, ...settings];
-  const isReady = async () => (await ask(port, 'PING').catch(String)) === 'PONG';
+  const url = urlOf(port, access);
+  const address = ['--bind', '127.0.0.1', ...(await accessSettings(port, folder, access))];
+  const args = [...address, '--dir', files, ...SETTINGS, ...settings];
+  const isReady = async () => (await ask(url, 'PING').catch(String)) === 'PONG';
   const start = () => startChild({ name: 'Redis', command, args, isReady });
   let child = await start();
   return {
-    url: urlOf(port),
+    url,
     port,
     kill: () => child.kill(),
     async restart() {
@@ -102,22 +136,22 @@ export async function startRedis(): Promise<TestRedis> {
 }
 
 /** Always a local program, since a restarted container does not keep its port. */
-export const startRestartableRedis = (): Promise<RestartableRedis> => startLocal(APPEND_ONLY);
+export const startRestartableRedis = (access?: Access): Promise<RestartableRedis> => startLocal(APPEND_ONLY, access);
 
 /** Three local primaries with append-only files. */
-export async function startRedisCluster(): Promise<TestRedisCluster> {
+export async function startRedisCluster(access?: Access): Promise<TestRedisCluster> {
   const nodes: RestartableRedis[] = [];
   const firstSlot = (index: number) => Math.floor((index * CLUSTER_SLOTS) / CLUSTER_NODES);
   for (let index = 0; index < CLUSTER_NODES; index++) {
     const busPort = await freePort();
-    const node = await startLocal([...APPEND_ONLY, '--cluster-enabled', 'yes', '--cluster-port', `${busPort}`]);
-    await ask(node.port, 'CLUSTER', 'SET-CONFIG-EPOCH', index + 1);
-    await ask(node.port, 'CLUSTER', 'ADDSLOTSRANGE', firstSlot(index), firstSlot(index + 1) - 1);
-    for (const earlier of nodes) await ask(earlier.port, 'CLUSTER', 'MEET', '127.0.0.1', node.port, busPort);
+    const node = await startLocal([...APPEND_ONLY, '--cluster-enabled', 'yes', '--cluster-port', `${busPort}`], access);
+    await ask(node.url, 'CLUSTER', 'SET-CONFIG-EPOCH', index + 1);
+    await ask(node.url, 'CLUSTER', 'ADDSLOTSRANGE', firstSlot(index), firstSlot(index + 1) - 1);
+    for (const earlier of nodes) await ask(earlier.url, 'CLUSTER', 'MEET', '127.0.0.1', node.port, busPort);
     nodes.push(node);
   }
-  for (const { port } of nodes) {
-    while (!(await ask(port, 'CLUSTER', 'INFO')).includes('cluster_state:ok')) await sleep(100);
+  for (const { url } of nodes) {
+    while (!(await ask(url, 'CLUSTER', 'INFO')).includes('cluster_state:ok')) await sleep(100);
   }
   const [first] = nodes;
   if (!first) throw new Error('A cluster has no nodes');
