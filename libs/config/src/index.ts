@@ -8,4 +8,4 @@ export { networkFromOptions } from './options.ts';
 export { loadPreset, presetNames, presetText } from './presets.ts';
 export { redactorFor } from './redact.ts';
 export { starterConfig } from './starter.ts';
-export { addressWithoutKeys, displayUrl, rewriteUrl } from './url-keys.ts';
+export { addressWithoutKeys, displayAddress, rewriteUrl } from './url-keys.ts';

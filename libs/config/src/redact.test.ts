@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { configFor } from './load.ts';
 import { redactorFor } from './redact.ts';
-import { displayUrl } from './url-keys.ts';
+import { displayAddress } from './url-keys.ts';
 
 const ROOT = 'https://example.org';
 const forUrl = (location: string) => redactorFor([{ location, headers: {} }]);
@@ -30,6 +30,10 @@ describe('redactorFor', () => {
     [`${ROOT}/9f2c41d07be3/trips.pb`, '9f2c41d07be3'],
     [`${ROOT}/rt/123e4567-e89b-12d3-a456-426614174000.pb`, '123e4567-e89b-12d3-a456-426614174000'],
     [`${ROOT}/key/hunter/trips`, 'hunter'],
+    [`${ROOT}/v1/swordfish/trips.pb`, 'swordfish'],
+    [`${ROOT}/gtfs/BlueHarbour.zip`, 'BlueHarbour'],
+    [`${ROOT}/trips?k=open-sesame`, 'open-sesame'],
+    [`${ROOT}/trips?swordfish`, 'swordfish'],
   ])('removes what %s holds', (url, secret) => {
     expect(forUrl(url)(`The key ${secret} is wrong.`)).toBe('The key *** is wrong.');
   });
@@ -41,7 +45,7 @@ describe('redactorFor', () => {
       PLACE: 'plain',
       INTERVAL: '20s',
       LINEPULSE_TOKEN: 'let-me-in',
-      REDIS_URL: 'redis://:r3d%21s@a:6379,redis://:other@b:6379',
+      REDIS_URL: 'redis+sentinel://:r3d%21s@a:26379,b:26379/main?sentinelPassword=other',
       DATABASE_URL: 'postgres://db/linepulse?password=tusk',
     };
     const redact = redactorFor(load(text + mqtt, env));
@@ -55,6 +59,12 @@ describe('redactorFor', () => {
     expect(redact(text)).toBe(text);
     expect(redact(`GET ${location}.`)).toBe(`GET ${ROOT}/gtfs-rt-v2/TripUpdates.pb?format=***&agency=***&key=***.`);
     expect(redactorFor([])(text)).toBe(text);
+  });
+
+  it("leaves the words of an address that are a network's id, or that keep a log line JSON", () => {
+    const redact = redactorFor(load(withFeed(`url: ${ROOT}/example/trips/level/swordfish?debug=true`), {}));
+    const line = '{"level":"info","msg":"example.org, trips: no swordfish","ok":true}';
+    expect(redact(line)).toBe(line.replace('swordfish', '***'));
   });
 
   it('hides a password that is also the user name only in its URL', () => {
@@ -115,24 +125,15 @@ describe('redactorFor', () => {
   });
 });
 
-describe('displayUrl', () => {
+describe('displayAddress', () => {
   it.each([
-    ['https://ann:pw@example.org:8443/a.pb?key=k&format=json#x', 'https://example.org:8443/a.pb?key=***&format=***'],
-    [`${ROOT}/v1/9f2c41d07be3.pb`, `${ROOT}/v1/***.pb`],
-    [`${ROOT}/xKqPzRtWvBnM/feed?hunter2`, `${ROOT}/***/feed?***`],
+    ['https://ann:pw@example.org:8443/a.pb?key=k&format=json#x', 'https://example.org:8443/***'],
+    [`${ROOT}/v1/swordfish/trips.pb`, `${ROOT}/***`],
+    [`${ROOT}/?swordfish=`, `${ROOT}/***`],
+    ['/data/gtfs.zip', '/data/gtfs.zip'],
     ['mqtts://ann:pw@example.org:8883', 'mqtts://example.org:8883'],
     ['https://ann:p/w@example.org', '***'],
   ])('shows %s as %s', (url, shown) => {
-    expect(displayUrl(url)).toBe(shown);
-  });
-
-  it.each([
-    '/data/gtfs.zip',
-    `${ROOT}/Dataservice/mtagtfsfeeds/nyct%2Fgtfs-ace`,
-    `${ROOT}/TMGTFSRealTimeWebService/Vehicle/VehiclePositions.pb`,
-    `${ROOT}/gtfs-rt/v2/google_transit_20260105.zip`,
-    `${ROOT}/realtime/TripUpdates_enhanced.json`,
-  ])('leaves %s as it is', (location) => {
-    expect(displayUrl(location)).toBe(location);
+    expect(displayAddress(url)).toBe(shown);
   });
 });

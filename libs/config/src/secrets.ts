@@ -1,6 +1,7 @@
 import { unescape as percentDecode } from 'node:querystring';
 import type { Config, Environment, FeedConfig, Source } from './config.ts';
 import { isCredentialName, rewriteUrl } from './url-keys.ts';
+import { isUsualWording } from './usual-words.ts';
 
 const PUBLIC_HEADER = /^(accept(-.*)?|content-type|cache-control|pragma|connection|user-agent|.*-version)$/i;
 const PUBLIC_VALUE = /^(true|false|json|protobuf|\d{1,3})$/i;
@@ -23,22 +24,27 @@ function addHeader({ keys, others }: Secrets, name: string, value: string): void
 export interface Secrets {
   /** What a publisher is given as a key, and may quote anywhere. */
   keys: string[];
-  /** User names, other headers, and Linepulse's own passwords. */
+  /** User names, other headers, parts of an address that could be a key, and Linepulse's own passwords. */
   others: string[];
   /** Names of query parameters. A harmless-looking value, as in `format=json`, is removed only inside a URL. */
   parameters: string[];
 }
 
-export function secretsOfSources(sources: readonly Source[]): Secrets {
+/** `names` are shown anyway, as the host is, so hiding them would only garble the text. */
+export function secretsOfSources(sources: readonly Source[], names: ReadonlySet<string> = new Set()): Secrets {
   const secrets: Secrets = { keys: [], others: [], parameters: [] };
   for (const { location, headers } of sources) {
     for (const [name, value] of Object.entries(headers)) addHeader(secrets, name, value);
     if (!location.includes('://')) continue;
     if (!URL.canParse(location)) secrets.keys.push(location);
     else {
-      rewriteUrl(new URL(location), ({ place, name, value, isKey }) => {
-        const kind = place === 'user' ? secrets.others : secrets.keys;
-        if (isKey) kind.push(value, percentDecode(value), percentDecode(value.replaceAll('+', ' ')));
+      const url = new URL(location);
+      const isShown = (word: string) => names.has(word) || url.hostname.split('.').includes(word);
+      rewriteUrl(url, ({ place, name, value, isKey }) => {
+        const spellings = [value, percentDecode(value), percentDecode(value.replaceAll('+', ' '))];
+        if (isKey) (place === 'user' ? secrets.others : secrets.keys).push(...spellings);
+        else if (!isUsualWording(percentDecode(value)) && !isShown(value.toLowerCase()))
+          secrets.others.push(...spellings);
         if (place === 'query' && name) secrets.parameters.push(name);
         return value;
       });
@@ -54,7 +60,8 @@ function sourcesOf(feed: FeedConfig): Source[] {
 
 export function secretsOfConfig({ networks, server, secrets }: Config): Secrets {
   const feeds = networks.flatMap((network) => network.feeds);
-  const found = secretsOfSources([...feeds.flatMap(sourcesOf), ...networks.flatMap(({ gtfs }) => gtfs ?? [])]);
+  const ids = new Set([...networks, ...feeds].flatMap(({ id }) => [id, ...id.split(/[-_]/)]));
+  const found = secretsOfSources([...feeds.flatMap(sourcesOf), ...networks.flatMap(({ gtfs }) => gtfs ?? [])], ids);
   const logins = feeds.filter((feed) => feed.kind === 'mqtt');
   found.keys.push(...logins.flatMap(({ password }) => password ?? []));
   found.others.push(...logins.flatMap(({ username }) => username ?? []), server.token ?? '', ...secrets);
@@ -66,9 +73,9 @@ export function serviceSecrets(env: Environment): string[] {
   const urls = [env.REDIS_URL, env.DATABASE_URL].flatMap((list) => list?.split(/,(?=\s*[\w+]+:\/\/)/) ?? []);
   return urls.flatMap((url) => {
     const [, user, password] = /:\/\/([^:/]*):(.+)@/.exec(url) ?? [];
-    const [, parameter] = /[?&]password=([^&]+)/.exec(url) ?? [];
+    const parameters = [...url.matchAll(/[?&]\w*password=([^&]+)/gi)].map(([, value]) => value);
     // Hiding the word of `linepulse:linepulse` everywhere would garble messages, and give the password away.
     const hidden = password && password === user ? `${user}:${password}` : password;
-    return [hidden, parameter].flatMap((secret) => (secret ? [secret, percentDecode(secret)] : []));
+    return [hidden, ...parameters].flatMap((secret) => (secret ? [secret, percentDecode(secret)] : []));
   });
 }

@@ -57,17 +57,12 @@ export function rewriteUrl(url: URL, rewrite: (part: UrlPart) => string): string
   return `${url.protocol}//${userInfo}${url.host}${path.join('/')}${query}`;
 }
 
-/**
- * A URL for people to read, with no credentials, query values or key-like path segments. A path is returned as it is.
- * Only the config's redactor knows a plain-looking segment that came from a variable, so show the result through it.
- */
-export function displayUrl(location: string): string {
+/** A URL for people to read. Any part behind the host may be a key, so none is shown. A path is returned as it is. */
+export function displayAddress(location: string): string {
   if (!location.includes('://')) return location;
   if (!URL.canParse(location)) return MASK;
-  return rewriteUrl(new URL(location), ({ place, value, isKey }) => {
-    if (place === 'user' || place === 'password') return '';
-    return isKey || place === 'query' ? MASK : value;
-  });
+  const { protocol, host, pathname, search } = new URL(location);
+  return `${protocol}//${host}${pathname.length > 1 || search ? `/${MASK}` : ''}`;
 }
 
 /**

@@ -1,5 +1,5 @@
 import { InputError } from '@linepulse/base';
-import { displayUrl, redactorFor } from '@linepulse/config';
+import { displayAddress, redactorFor } from '@linepulse/config';
 import { openTimetable } from '@linepulse/fetcher';
 import { presentAlert, presentTrip, presentVehicle, type Snapshot, TripIndex } from '@linepulse/model';
 import { createLogger } from '@linepulse/telemetry';
@@ -18,7 +18,7 @@ export async function runInspect(location: string, options: SourceOptions & { js
     const inspectWith = await openSnapshot(feed);
     const timetable = gtfs && (await openTimetable(gtfs, log));
     const inspection = await inspectWith(timetable ? [timetable] : []);
-    if (!options.json) return await print(screenOf(displayUrl(location), inspection, timetable, redact));
+    if (!options.json) return await print(screenOf(displayAddress(location), inspection, timetable, redact));
     await printJsonLines(rowsOf(inspection.snapshot));
     const leftOut = inspection.snapshot.rejects.length;
     if (leftOut > 0) log.warn(`Left out: ${counted(leftOut, 'entity', 'entities')}. Run without --json to see why.`);
