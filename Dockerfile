@@ -2,10 +2,10 @@ FROM node:24-slim AS build
 WORKDIR /src
 COPY . .
 # `npm pack` installs and builds first, so the image holds exactly what the package does.
-RUN mkdir -p /app && npm pack --pack-destination /app
+RUN mkdir -p /app && npm pack --loglevel=warn --pack-destination /app
 WORKDIR /app
 RUN tar -xzf linepulse-*.tgz --strip-components=1 && rm linepulse-*.tgz && cp /src/package-lock.json .
-RUN npm ci --omit=dev --workspaces=false --ignore-scripts --no-audit
+RUN npm ci --omit=dev --workspaces=false --ignore-scripts --no-audit --loglevel=warn
 # Node reads no types or source maps, and the compiler is here only as a library's optional peer.
 RUN rm -rf node_modules/typescript && find node_modules -type f \( -name '*.map' -o -name '*.ts' -o -name '*.[cm]ts' \) -delete
 

@@ -1,5 +1,6 @@
 // Installs and builds whatever is missing or out of date. It runs before any dependency is there, and before every
 // command, so it is plain JavaScript and only looks at file times unless something has changed.
+import '../apps/cli/src/check-node.js';
 import { spawnSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
@@ -58,8 +59,6 @@ function undoLinkToTemporaryClone() {
   mkdirSync(folder);
 }
 
-const [major, minor] = process.versions.node.split('.').map(Number);
-if (major < 20 || (major === 20 && minor < 19)) fail(`Linepulse needs Node 20.19 or later, not ${process.version}.`);
 if (process.platform === 'win32') fail('On Windows, run Linepulse in WSL, or with `docker compose up`.');
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 undoLinkToTemporaryClone();

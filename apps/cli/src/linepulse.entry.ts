@@ -1,8 +1,11 @@
 #!/usr/bin/env node
-import { ExplainedError } from '@linepulse/base';
-import { CommanderError } from 'commander';
-import { printable } from './output.ts';
-import { createProgram } from './program.ts';
+import './check-node.js';
+
+// Static imports would be loaded, and could fail, before the check has run.
+const { ExplainedError } = await import('@linepulse/base');
+const { CommanderError } = await import('commander');
+const { printable } = await import('./output.ts');
+const { createProgram } = await import('./program.ts');
 
 const EXIT = { success: 0, failure: 1, usage: 2 };
 
