@@ -30,12 +30,12 @@ async function city(stack: Stack): Promise<string> {
   for (const api of [apiOf(stack, 0), apiOf(stack, 1)]) {
     assert.match(await get(`${api}/api/v1/networks`), /"origin":"simulated"/);
     assert.match(await get(`${api}/`), /<script/);
-    assert.match(await get(`${api}/admin/queues`), /<script/);
+    assert.equal((await fetch(`${api}/admin/queues`)).status, 401);
     for (const list of ['lines', 'vehicles', 'windows']) {
       await eventually(async () => assert.notDeepEqual(await dataAt(`${api}/api/v1/networks/simulated/${list}`), []));
     }
   }
-  return 'both API replicas serve the app, Bull Board and the simulated city';
+  return 'both API replicas serve the app and the simulated city, and guard Bull Board';
 }
 
 async function queries(stack: Stack): Promise<string> {

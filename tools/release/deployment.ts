@@ -11,6 +11,7 @@ import { startPostgres } from '../testing/services/postgres.ts';
 import { startRedis } from '../testing/services/redis.ts';
 import { type Consumer, FEEDS, type Network, type Row } from './fixture.ts';
 
+const LINEPULSE_TOKEN = 'token-of-the-deployment';
 const PATIENCE_MS = 60_000;
 // The fixture grows older with every run, and none of it may expire.
 const KEPT = ['positions', 'archive', 'windows', 'hourly', 'visits'];
@@ -35,7 +36,13 @@ export async function openDeployment({ program = LINEPULSE, postgis = false } = 
   const commands: RunningCommand[] = [];
 
   function start(args: string[], more: Record<string, string> = {}): RunningCommand {
-    const env = { REDIS_URL: redis.url, DATABASE_URL: postgres.url, LINEPULSE_DATA_DIR: dataDir, ...more };
+    const env = {
+      REDIS_URL: redis.url,
+      DATABASE_URL: postgres.url,
+      LINEPULSE_DATA_DIR: dataDir,
+      LINEPULSE_TOKEN,
+      ...more,
+    };
     const command = startLinepulse(args, { cwd: dataDir, env, program });
     commands.push(command);
     return command;
@@ -49,7 +56,7 @@ export async function openDeployment({ program = LINEPULSE, postgis = false } = 
   }
 
   async function get(path: string): Promise<string> {
-    const response = await fetch(url + path);
+    const response = await fetch(url + path, { headers: { authorization: `Bearer ${LINEPULSE_TOKEN}` } });
     const text = await response.text();
     if (!response.ok) throw new Error(`${path} answered ${response.status}: ${text}`);
     return text;

@@ -26,8 +26,9 @@ export function apiClient(url: string): Omit<TestApi, 'stop'> {
 }
 
 /** Serves the API on a free port until the test ends. */
-export async function serveApi(runtime: Runtime): Promise<TestApi> {
-  const { url, stop } = await startApi(runtime);
+export async function serveApi(runtime: Runtime): Promise<TestApi & { asAdmin: RequestInit }> {
+  const { url, queuesUrl, stop } = await startApi(runtime, { printsLink: false });
+  const token = runtime.config.server.token ?? new URL(queuesUrl).searchParams.get('token');
   onTestFinished(stop);
-  return { ...apiClient(url), stop };
+  return { ...apiClient(url), stop, asAdmin: { headers: { authorization: `Bearer ${token}` } } };
 }

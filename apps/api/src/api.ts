@@ -10,7 +10,7 @@ export interface Api {
   runtime: Runtime;
   mirrors: Mirrors;
   /** Null where only this machine can reach the server. */
-  token: AdminToken | null;
+  token: AdminToken;
   /** The folder of the built web app. */
   webRoot: string;
   streamLimits: StreamLimits;

@@ -9,7 +9,7 @@ import { answerErrors, invalidRequest, sendProblem } from './http/problems.ts';
 import { Mirrors } from './live/mirrors.ts';
 import { ROUTES } from './routes/index.ts';
 import { addGuards } from './safety/guards.ts';
-import { adminTokenFor } from './safety/token.ts';
+import { AdminToken } from './safety/token.ts';
 
 const WEB_ROOT = fileURLToPath(new URL('../../../dist/apps/web', import.meta.url));
 
@@ -35,7 +35,7 @@ export async function createServer(
     app,
     runtime,
     mirrors: new Mirrors(runtime),
-    token: await adminTokenFor(runtime),
+    token: new AdminToken(runtime),
     webRoot,
     streamLimits,
   };

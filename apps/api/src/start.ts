@@ -8,14 +8,18 @@ import { createServer } from './server.ts';
 export interface RunningApi extends Running {
   /** Where to reach it from this machine, with no slash at the end. */
   url: string;
+  /** The admin pages. It carries a token that was made up, and never one from the config, which is a secret. */
+  queuesUrl: string;
 }
 
 const EVERY_ADDRESS = ['0.0.0.0', '::'];
 
-export async function startApi(runtime: Runtime): Promise<RunningApi> {
+export async function startApi(runtime: Runtime, { printsLink = true } = {}): Promise<RunningApi> {
   const { host, port } = runtime.config.server;
   const { app, token } = await createServer(runtime);
+  let search = '';
   try {
+    if (token.isMadeUp) search = `?token=${await token.read()}`;
     await app.listen({ host, port });
   } catch (error) {
     await app.close();
@@ -24,9 +28,10 @@ export async function startApi(runtime: Runtime): Promise<RunningApi> {
   const name = EVERY_ADDRESS.includes(host) ? 'localhost' : host;
   const url = `http://${isIPv6(name) ? `[${name}]` : name}:${(app.server.address() as AddressInfo).port}`;
   runtime.log.info(`The API is at ${url}`);
+  const queuesUrl = url + QUEUES_PATH + search;
   // Not through the logger, which keeps secrets out of what it writes.
-  if (token?.isMadeUp) process.stderr.write(`Admin pages: ${url}${QUEUES_PATH}?token=${token.value}\n`);
-  return { url, stop: () => app.close() };
+  if (printsLink && token.isMadeUp) process.stderr.write(`Admin pages: ${queuesUrl}\n`);
+  return { url, queuesUrl, stop: () => app.close() };
 }
 
 function explained(error: unknown, host: string, port: number): unknown {

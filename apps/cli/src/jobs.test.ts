@@ -26,7 +26,7 @@ async function fetcherWithBoard(config: Config) {
   const runtime = await runtimes.open({ config, log, clock: () => nowMs });
   await runtime.start(startFetcher);
   const api = await serveApi(runtime);
-  const asAdmin = { headers: { authorization: `Bearer ${config.server.token}` } };
+  const { asAdmin } = api;
   async function jobs(queue: string, status: string): Promise<BoardJob[]> {
     const response = await api.fetch(`/admin/queues/api/queues?activeQueue=${queue}&status=${status}`, asAdmin);
     const { queues } = JSON.parse(await response.text());

@@ -6,6 +6,7 @@ import type { Api } from '../api.ts';
 import { answerErrors } from '../http/problems.ts';
 import { BULL_BOARD_POLICY } from '../safety/content-policy.ts';
 import { QUEUES_PATH } from '../safety/token.ts';
+import { TOKEN_PAGE } from '../safety/token-page.ts';
 
 export async function addQueuePages({ app, runtime, token }: Api): Promise<void> {
   const serverAdapter = new FastifyAdapter().setBasePath(QUEUES_PATH);
@@ -18,9 +19,12 @@ export async function addQueuePages({ app, runtime, token }: Api): Promise<void>
       // Bull Board's own handler would turn a refusal into a 500.
       route.errorHandler = answerErrors(runtime);
     });
-    admin.addHook('onRequest', async (_, reply) => {
-      if (token?.redeemLink(reply)) return reply;
-      token?.demand(reply);
+    admin.addHook('onRequest', async (request, reply) => {
+      if (await token.redeemLink(reply)) return reply;
+      if (request.headers.accept?.includes('text/html') && !(await token.isShown(request))) {
+        return reply.code(401).header('www-authenticate', 'Bearer').type('text/html; charset=utf-8').send(TOKEN_PAGE);
+      }
+      await token.demand(reply);
       reply.header('content-security-policy', BULL_BOARD_POLICY);
       // The queues come and go with the processes that share the work.
       const queues = await Promise.all(QUEUE_NAMES.map((name) => runtime.broker.queuesOf(name)));

@@ -20,7 +20,7 @@ export async function addGuards({ app, runtime, token }: Api): Promise<void> {
     reply.headers(HEADERS);
     checkHost(request, server);
     checkOrigin(request, server);
-    if (!READS.includes(request.method)) token?.demand(reply);
+    if (!READS.includes(request.method)) await token.demand(reply);
   });
   if (server.corsOrigins.length === 0) return;
   await app.register(cors, { origin: server.corsOrigins.includes('*') ? '*' : server.corsOrigins, methods: READS });

@@ -3,9 +3,6 @@ import type { ServerConfig } from '@linepulse/config';
 
 const parse = (url: string): URL | null => (URL.canParse(url) ? new URL(url) : null);
 
-export const isLoopback = (host: string): boolean =>
-  host === 'localhost' || host === '::1' || (isIP(host) === 4 && host.startsWith('127.'));
-
 /**
  * A page can point a name of its own at this machine, and so become the server's own origin. It cannot do that with
  * an address, with `localhost`, or with a name that the operator controls.

@@ -2,12 +2,13 @@ import { once } from 'node:events';
 import type { ServerConfig } from '@linepulse/config';
 import { Commit } from '@linepulse/engine';
 import { writeSourceStatus } from '@linepulse/pipeline';
-import { serveApi } from '@linepulse/tools/testing/api';
+import { apiClient, serveApi } from '@linepulse/tools/testing/api';
 import { testConfig, testNetwork, useRuntimes } from '@linepulse/tools/testing/runtime';
 import type { InjectOptions } from 'fastify';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { WebSocket } from 'ws';
 import { createServer } from '../server.ts';
+import { startApi } from '../start.ts';
 
 const runtimes = useRuntimes();
 const PAUSE = { method: 'PUT', url: '/admin/queues/api/queues/poll/pause' } as const;
@@ -27,13 +28,23 @@ async function serverWith(server: Partial<ServerConfig>) {
   return { runtime, app, token, status, isPaused: () => runtime.broker.queue('poll').isPaused() };
 }
 
-it('binds to loopback, where the admin pages need no token', async () => {
+it('binds to loopback, and asks for a token there too, as a proxy may stand in front', async () => {
   const api = await serveApi(await runtimes.open());
   expect(new URL(api.url).hostname).toBe('127.0.0.1');
-  const page = await api.fetch('/admin/queues');
+  expect((await api.fetch('/admin/queues')).status).toBe(401);
+  expect((await api.fetch(PAUSE.url, PAUSE)).status).toBe(401);
+  const page = await api.fetch('/admin/queues', api.asAdmin);
   expect(page.status).toBe(200);
   expect(page.headers.get('content-security-policy')).toContain("default-src 'self'");
-  expect(await (await api.fetch('/admin/queues/api/queues')).text()).toContain('"name":"diff"');
+  expect(await (await api.fetch('/admin/queues/api/queues', api.asAdmin)).text()).toContain('"name":"diff"');
+});
+
+it('gives a browser without the token a form that leads to the queues', async () => {
+  const { app, status } = await serverWith({ token: 'a+b;c=token' });
+  const page = await app.inject({ url: '/admin/queues', headers: { accept: 'text/html,*/*' } });
+  expect([page.statusCode, page.headers['content-type']]).toEqual([401, 'text/html; charset=utf-8']);
+  const [, action, field = ''] = /<form action="(.*?)".*?name="(.*?)"/s.exec(page.body) ?? [];
+  expect(await status({ url: `${action}?${new URLSearchParams({ [field]: 'a+b;c=token' })}` })).toBe(303);
 });
 
 describe('on another address', () => {
@@ -56,15 +67,23 @@ describe('on another address', () => {
     const [{ runtime, token }, other] = [await serverWith({ host: '0.0.0.0' }), await serverWith({ host: '::' })];
     const replica = await createServer(await runtimes.open(runtime.options));
     onTestFinished(() => replica.app.close());
-    expect(token?.value).toMatch(/^[\w-]{32}$/);
-    expect(replica.token?.value).toBe(token?.value);
-    expect(other.token?.value).not.toBe(token?.value);
+    const value = await token.read();
+    expect(value).toMatch(/^[\w-]{32}$/);
+    expect(await replica.token.read()).toBe(value);
+    expect(await other.token.read()).not.toBe(value);
+
+    await runtime.broker.dropKeys();
+    const newcomer = await createServer(await runtimes.open(runtime.options));
+    onTestFinished(() => newcomer.app.close());
+    expect(await newcomer.token.read()).toBe(await token.read());
   });
 
   it('start-up prints a link that carries the token, which becomes a cookie', async () => {
     const stderr = vi.spyOn(process.stderr, 'write').mockReturnValue(true);
     onTestFinished(() => stderr.mockRestore());
-    const api = await serveApi(await runtimeWith({ allowedHosts: ['transit.example.org'] }));
+    const { url, stop } = await startApi(await runtimeWith({}));
+    onTestFinished(stop);
+    const api = apiClient(url);
     const [link = ''] = /http\S+token=\S+/.exec(stderr.mock.calls.join()) ?? [];
     const { headers } = await fetch(link, { redirect: 'manual' });
     const [cookie = '', ...attributes] = headers.get('set-cookie')?.split('; ') ?? [];
@@ -88,8 +107,8 @@ describe('a web page cannot drive a local instance', () => {
   });
 
   it('by writing from another site, even one that may read', async () => {
-    const { app, status, isPaused } = await serverWith({ corsOrigins: ['https://maps.example.org'] });
-    const from = (origin: string) => ({ headers: { origin, host: 'localhost:8080' } });
+    const { app, status, isPaused } = await serverWith({ corsOrigins: ['https://maps.example.org'], token: 'ours' });
+    const from = (origin: string) => ({ headers: { origin, host: 'localhost:8080', authorization: 'Bearer ours' } });
     for (const origin of ['https://other.example', 'null', 'http://localhost:3000']) {
       expect([await status({ ...PAUSE, ...from(origin) }), await status({ url: TRIPS, ...from(origin) })]).toEqual([
         403, 403,
@@ -152,7 +171,7 @@ it('gives no feed key in any answer, even where a publisher has echoed it', asyn
 
   const paths = ['feeds', 'feeds?format=csv', '/api/v1/networks', '/api/v1/settings', '/metrics', `trips?${keys[0]}=1`];
   const jobs = '/admin/queues/api/queues?activeQueue=poll&status=failed';
-  const answers = await Promise.all([jobs, ...paths].map(async (path) => (await api.fetch(path)).text()));
+  const answers = await Promise.all([jobs, ...paths].map(async (path) => (await api.fetch(path, api.asAdmin)).text()));
   for (const answer of answers.slice(0, 3)) expect(answer).toContain('Refused');
   for (const key of keys) expect(answers.join()).not.toContain(key);
 });

@@ -2,7 +2,6 @@ import { createHash, randomBytes, timingSafeEqual } from 'node:crypto';
 import type { Runtime } from '@linepulse/pipeline';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { Problem } from '../http/problems.ts';
-import { isLoopback } from './hosts.ts';
 
 export const QUEUES_PATH = '/admin/queues';
 const COOKIE = 'linepulse_token';
@@ -23,14 +22,35 @@ const bearerOf = ({ headers }: FastifyRequest): string =>
 
 /** What the admin pages and every write ask for. */
 export class AdminToken {
-  constructor(
-    readonly value: string,
-    readonly isMadeUp: boolean,
-  ) {}
+  #value: string;
+  readonly isMadeUp: boolean;
 
-  /** Throws a 401 unless the request has the token, as a bearer token or in the cookie. */
-  demand(reply: FastifyReply): void {
-    if (isSame(bearerOf(reply.request), this.value) || isSame(cookieOf(reply.request), this.value)) return;
+  constructor(private readonly runtime: Runtime) {
+    const { token } = runtime.config.server;
+    this.isMadeUp = token === null;
+    this.#value = token ?? randomBytes(TOKEN_BYTES).toString('base64url');
+  }
+
+  /** The config's token, else one that the replicas agree on in Redis, also after Redis was emptied. */
+  async read(): Promise<string> {
+    if (!this.isMadeUp) return this.#value;
+    const { redis, prefix } = this.runtime.broker;
+    const key = `${prefix}:admin-token`;
+    if (!(await redis.exists(key))) await redis.set(key, this.#value, 'NX');
+    this.#value = (await redis.get(key)) ?? this.#value;
+    return this.#value;
+  }
+
+  /** Whether the request has the token, as a bearer token or in the cookie. */
+  async isShown(request: FastifyRequest): Promise<boolean> {
+    const shown = [bearerOf(request), cookieOf(request)].filter(Boolean);
+    const value = shown.length > 0 ? await this.read() : '';
+    return shown.some((given) => isSame(given, value));
+  }
+
+  /** Throws a 401 unless the request has the token. */
+  async demand(reply: FastifyReply): Promise<void> {
+    if (await this.isShown(reply.request)) return;
     reply.header('www-authenticate', 'Bearer');
     const ways = `Open ${QUEUES_PATH}?token=TOKEN, or send "Authorization: Bearer TOKEN".`;
     throw new Problem(
@@ -41,23 +61,11 @@ export class AdminToken {
   }
 
   /** Trades a link that carries the token for a cookie, so that it leaves the address bar. Says whether it answered. */
-  redeemLink(reply: FastifyReply): boolean {
+  async redeemLink(reply: FastifyReply): Promise<boolean> {
     const given = new URLSearchParams(reply.request.url.split('?')[1]?.replaceAll('+', '%2B')).get('token');
-    if (given === null || !isSame(given, this.value)) return false;
-    const cookie = `${COOKIE}=${Buffer.from(this.value).toString('base64url')}; Path=/admin; HttpOnly; SameSite=Lax`;
+    if (given === null || !isSame(given, await this.read())) return false;
+    const cookie = `${COOKIE}=${Buffer.from(given).toString('base64url')}; Path=/admin; HttpOnly; SameSite=Lax`;
     reply.header('set-cookie', cookie).header('cache-control', 'no-store').redirect(QUEUES_PATH, 303);
     return true;
   }
-}
-
-/** The config's token; else, where other machines can reach the server, one that the replicas agree on in Redis. */
-export async function adminTokenFor({ config, broker }: Runtime): Promise<AdminToken | null> {
-  const { token, host, allowedHosts } = config.server;
-  if (token !== null) return new AdminToken(token, false);
-  // A further host name means a proxy, which brings other machines' requests to loopback.
-  if (isLoopback(host) && allowedHosts.length === 0) return null;
-  const key = `${broker.prefix}:admin-token`;
-  const proposal = randomBytes(TOKEN_BYTES).toString('base64url');
-  await broker.redis.set(key, proposal, 'NX');
-  return new AdminToken((await broker.redis.get(key)) ?? proposal, true);
 }

@@ -49,12 +49,12 @@ export async function runUp(options: UpOptions): Promise<void> {
     await offerGeometryViews(runtime);
 
     // The API comes first, so that a port in use is refused at once and people can watch the rest start.
-    const api = await lifetime.keep(startApi(runtime));
+    const api = await lifetime.keep(startApi(runtime, { printsLink: false }));
     noteApiUrl(dataDir, api.url);
     noteLatestFolder(options.dataDir, source.folder);
     await startRoles(lifetime, runtime, WORKERS);
     if (usesDisk) await lifetime.keep(watchDisk(runtime));
-    await print(welcome(config, api.url, dataDir));
+    await print(welcome(config, api, dataDir));
 
     const driven = (async () => {
       await source.prepare?.(runtime);

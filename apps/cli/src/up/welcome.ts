@@ -8,7 +8,11 @@ const ORIGIN_NOTES = {
 };
 
 /** Where to look, for the person who has just typed `up`. */
-export function welcome({ networks }: Config, url: string, dataDir: string): string {
+export function welcome(
+  { networks }: Config,
+  { url, queuesUrl }: { url: string; queuesUrl: string },
+  dataDir: string,
+): string {
   const { id, origin } = at(networks, 0);
   return [
     '',
@@ -18,7 +22,7 @@ export function welcome({ networks }: Config, url: string, dataDir: string): str
     `  Map and dashboard  ${url}/`,
     `  Delays             ${url}/api/v1/networks/${id}/windows?dimension=line`,
     `  Feeds              ${url}/api/v1/networks/${id}/feeds`,
-    `  Queues             ${url}/admin/queues`,
+    `  Queues             ${queuesUrl}`,
     `  Data               ${dataDir}`,
     '',
     'Press Ctrl-C to stop.\n\n',

@@ -49,9 +49,10 @@ it('gives a window and one connected trace from roles in separate processes, and
       { start: '2026-01-05T08:00:00Z', id: 'r1', count: 3, mean: 90, min: 60, max: 120, partial: false },
       { start: '2026-01-05T08:05:00Z', count: 1, mean: 150, partial: true },
     ]);
+  const token = at(await at(workers, 0).prints(/Admin pages: \S+token=(\S+)/), 1);
   const answers = await Promise.all(
     ['feeds', '/metrics', '/admin/queues/api/queues?activeQueue=poll&status=completed'].map(async (path) =>
-      (await api.fetch(path)).text(),
+      (await api.fetch(path, { headers: { authorization: `Bearer ${token}` } })).text(),
     ),
   );
   expect(await Promise.all(workers.map(async (worker) => (await worker.stop()).code))).toEqual(ROLES.map(() => 0));
