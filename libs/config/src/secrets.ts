@@ -30,21 +30,23 @@ export interface Secrets {
   parameters: string[];
 }
 
-/** `names` are shown anyway, as the host is, so hiding them would only garble the text. */
-export function secretsOfSources(sources: readonly Source[], names: ReadonlySet<string> = new Set()): Secrets {
+const wordsOf = (text: string) => text.toLowerCase().split(/[-_.]/);
+
+export function secretsOfSources(sources: readonly Source[], ids: readonly string[] = []): Secrets {
+  const hosts = sources.flatMap(({ location }) => (URL.canParse(location) ? new URL(location).hostname : []));
+  // These are shown anyway, so hiding them would only garble the text.
+  const shown = new Set([...hosts, ...ids].flatMap(wordsOf));
+  const mayBeKey = (part: string) => !wordsOf(part).every((word) => shown.has(word) || isUsualWording(word));
   const secrets: Secrets = { keys: [], others: [], parameters: [] };
   for (const { location, headers } of sources) {
     for (const [name, value] of Object.entries(headers)) addHeader(secrets, name, value);
     if (!location.includes('://')) continue;
     if (!URL.canParse(location)) secrets.keys.push(location);
     else {
-      const url = new URL(location);
-      const isShown = (word: string) => names.has(word) || url.hostname.split('.').includes(word);
-      rewriteUrl(url, ({ place, name, value, isKey }) => {
+      rewriteUrl(new URL(location), ({ place, name, value, isKey }) => {
         const spellings = [value, percentDecode(value), percentDecode(value.replaceAll('+', ' '))];
         if (isKey) (place === 'user' ? secrets.others : secrets.keys).push(...spellings);
-        else if (!isUsualWording(percentDecode(value)) && !isShown(value.toLowerCase()))
-          secrets.others.push(...spellings);
+        else if (mayBeKey(percentDecode(value))) secrets.others.push(...spellings);
         if (place === 'query' && name) secrets.parameters.push(name);
         return value;
       });
@@ -60,7 +62,7 @@ function sourcesOf(feed: FeedConfig): Source[] {
 
 export function secretsOfConfig({ networks, server, secrets }: Config): Secrets {
   const feeds = networks.flatMap((network) => network.feeds);
-  const ids = new Set([...networks, ...feeds].flatMap(({ id }) => [id, ...id.split(/[-_]/)]));
+  const ids = [...networks, ...feeds].map(({ id }) => id);
   const found = secretsOfSources([...feeds.flatMap(sourcesOf), ...networks.flatMap(({ gtfs }) => gtfs ?? [])], ids);
   const logins = feeds.filter((feed) => feed.kind === 'mqtt');
   found.keys.push(...logins.flatMap(({ password }) => password ?? []));

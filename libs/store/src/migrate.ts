@@ -2,7 +2,7 @@ import { fileURLToPath } from 'node:url';
 import { InputError } from '@linepulse/base';
 import Postgrator from 'postgrator';
 import { FORMAT_WITHOUT_SCHEMA, moveToOwnSchema } from './move-to-own-schema.ts';
-import { detachViews, publishViews } from './public-views.ts';
+import { publishViews, withViewsDetached } from './public-views.ts';
 import { createSchema, findSchemas, type Query, type Schemas, searchOnly } from './schemas.ts';
 
 const FOLDER = fileURLToPath(new URL('../../../libs/store/migrations', import.meta.url));
@@ -54,14 +54,10 @@ export async function migrate(query: Query): Promise<Schemas> {
     schemas = { ...schemas, own: schemas.vacant, vacant: null };
     await query(searchOnly(schemas.own));
   }
-  await detachViews(query, schemas);
-  await migratorOf(query)
-    .migrate()
-    .catch((error) => {
-      const isClash = error.code === NAME_IS_TAKEN && schemas.own === schemas.home;
-      throw isClash ? needsSchema(`The database user may not create a schema, and ${error.message}.`) : error;
-    });
-  await publishViews(query, schemas, 'all');
+  await withViewsDetached(query, schemas, () => migratorOf(query).migrate()).catch((error) => {
+    const isClash = error.code === NAME_IS_TAKEN && schemas.own === schemas.home;
+    throw isClash ? needsSchema(`The database user may not create a schema, and ${error.message}.`) : error;
+  });
   return schemas;
 }
 

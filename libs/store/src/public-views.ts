@@ -1,5 +1,8 @@
+import { at } from '@linepulse/base';
 import pg from 'pg';
 import { type Query, quoted, type Schemas } from './schemas.ts';
+
+const GEOMETRY_VIEWS = ['position_points', 'position_paths'];
 
 /**
  * Each of these has a thin view of the same name in the home schema. That one is never dropped, so grants and users'
@@ -11,8 +14,7 @@ export const PUBLIC_VIEWS = [
   'stop_visits',
   'trips',
   'positions',
-  'position_points',
-  'position_paths',
+  ...GEOMETRY_VIEWS,
 ];
 // An earlier release looks for its format here, and so refuses the database in plain words.
 const PUBLISHED = [...PUBLIC_VIEWS, 'linepulse_migrations'];
@@ -37,7 +39,7 @@ async function relationsIn(query: Query, schema: string): Promise<Map<string, Re
 }
 
 /** A view may only gain columns at its end, so those that it has keep their place and type. */
-function definition(home: string, thin: Relation, real?: Relation, own = ''): string {
+function definition(schema: string, thin: Relation, real?: Relation, own = ''): string {
   const has = (relation: Relation | undefined, column: string) => relation?.columns.some(({ name }) => name === column);
   const columns = [...thin.columns, ...(real?.columns.filter(({ name }) => !has(thin, name)) ?? [])].map(
     ({ name, type, collation }) => {
@@ -47,7 +49,7 @@ function definition(home: string, thin: Relation, real?: Relation, own = ''): st
     },
   );
   const from = real ? `FROM ${quoted(own)}.${real.name}` : 'WHERE false';
-  return `CREATE OR REPLACE VIEW ${quoted(home)}.${thin.name} AS SELECT ${columns.join(', ')} ${from}`;
+  return `CREATE OR REPLACE VIEW ${quoted(schema)}.${thin.name} AS SELECT ${columns.join(', ')} ${from}`;
 }
 
 /** Claims a view in the home schema as one of the thin ones. */
@@ -60,9 +62,23 @@ export async function markAsThin(query: Query, home: string, name: string): Prom
   await query(`COMMENT ON VIEW ${view} IS ${pg.escapeLiteral(row?.comment ?? MARK)}`);
 }
 
-/** Frees the real views of the thin ones, until `publishViews` later in the transaction. */
-export async function detachViews(query: Query, { home }: Schemas): Promise<void> {
-  for (const thin of (await relationsIn(query, home)).values()) if (thin.isMarked) await query(definition(home, thin));
+/** Lets `change` drop and replace the real views, as nothing that migrations do not know of reads them meanwhile. */
+export async function withViewsDetached(query: Query, schemas: Schemas, change: () => Promise<unknown>): Promise<void> {
+  const { home, own } = schemas;
+  const restorations: string[] = [];
+  if (home !== own) {
+    for (const thin of (await relationsIn(query, home)).values())
+      if (thin.isMarked) await query(definition(home, thin));
+    for (const real of (await relationsIn(query, own)).values()) {
+      if (!GEOMETRY_VIEWS.includes(real.name)) continue;
+      const rows = await query<{ text: string }>('SELECT pg_get_viewdef($1::regclass) AS text', [real.name]);
+      restorations.push(`CREATE OR REPLACE VIEW ${real.name} AS ${at(rows, 0).text}`);
+      await query(definition(own, real));
+    }
+  }
+  await change();
+  for (const statement of restorations) await query(statement);
+  await publishViews(query, schemas, 'all');
 }
 
 /** Brings the thin views in line with the real ones. A name that someone else has taken is left to them. */

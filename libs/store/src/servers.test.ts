@@ -12,7 +12,7 @@ import pg from 'pg';
 import Postgrator from 'postgrator';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import { Database } from './database.ts';
-import { detachViews } from './public-views.ts';
+import { withViewsDetached } from './public-views.ts';
 import { tableBytes } from './sizes.ts';
 
 let postgres: TestPostgres;
@@ -99,11 +99,13 @@ it('moves released data, and keeps grants and what was built on the views, even 
     { tablename: 'spatial_ref_sys' },
   ]);
 
-  await db.changeViews(async (run, schemas) => {
-    await detachViews(run, schemas);
-    await run('DROP VIEW trips; CREATE VIEW trips AS SELECT 1 AS newer, network, trip_key FROM observed_trips');
-    return true;
-  });
+  const schemas = await db.describe();
+  await db.transaction((run) =>
+    withViewsDetached(run, schemas, () =>
+      run(`DROP VIEW trips; CREATE VIEW trips AS SELECT 1 AS newer, network, trip_key FROM observed_trips;
+        CREATE TABLE copied AS TABLE positions; DROP VIEW positions; CREATE VIEW positions AS TABLE copied`),
+    ),
+  );
   expect(await counts()).toEqual(before);
   expect(await query(reader, 'SELECT DISTINCT newer FROM trips')).toEqual([{ newer: 1 }]);
 });
