@@ -19,7 +19,12 @@ export interface DatabaseFacts extends Schemas {
 }
 
 // A frozen process must not hold its locks against the others. PgBouncer would refuse this as a start-up parameter.
-const BEGIN = "BEGIN; SET LOCAL idle_in_transaction_session_timeout = '10s'";
+// The embedded database gets none: it has one session, and would not outlive the end of it.
+const IDLE_LIMIT = 'idle_in_transaction_session_timeout';
+const FIRST_BEGIN = `BEGIN; SELECT set_config('${IDLE_LIMIT}', '10s', true) WHERE version() !~* 'wasm|emscripten'`;
+
+/** What the first transaction finds out. `begin` opens each later one, in a single round trip. */
+type Prepared = { schemas: Schemas; begin: string };
 
 /**
  * PostgreSQL, embedded or a server. Every statement runs in a transaction, reads included: outside one, the embedded
@@ -28,7 +33,7 @@ const BEGIN = "BEGIN; SET LOCAL idle_in_transaction_session_timeout = '10s'";
  */
 export class Database {
   readonly #pools: Pools;
-  #migrated: Promise<Schemas> | undefined;
+  #migrated: Promise<Prepared> | undefined;
 
   constructor(
     url: string,
@@ -39,18 +44,18 @@ export class Database {
 
   /** Brings the schema up to date, once. After a failure the next call tries again. */
   async ready(): Promise<void> {
-    await this.#schemas();
+    await this.#prepare();
   }
 
   async transaction<Result>(work: (query: Query) => Promise<Result>): Promise<Result> {
-    return this.#inTransaction(work, `${BEGIN}; ${searchOnly((await this.#schemas()).own)}`);
+    return this.#inTransaction(work, (await this.#prepare()).begin);
   }
 
   readonly query: Query = (sql, parameters) => this.transaction((query) => query(sql, parameters));
 
   /** For documented views that no migration makes. `change` says whether it has made or replaced any. */
   async changeViews(change: (query: Query, schemas: Schemas) => Promise<boolean>): Promise<void> {
-    const schemas = await this.#schemas();
+    const { schemas } = await this.#prepare();
     await this.transaction(async (query) => {
       await query(LOCK_SCHEMA);
       if (await change(query, schemas)) await publishViews(query, schemas, 'all');
@@ -75,11 +80,12 @@ export class Database {
     return this.#pools.end();
   }
 
-  #schemas(): Promise<Schemas> {
+  #prepare(): Promise<Prepared> {
     this.#migrated ??= this.#inTransaction(async (query) => {
       const schemas = await migrate(query);
       await this.upgrade?.(query);
-      return schemas;
+      const { limit } = at(await query<{ limit: string }>('SELECT current_setting($1) AS limit', [IDLE_LIMIT]), 0);
+      return { schemas, begin: `BEGIN; SET LOCAL ${IDLE_LIMIT} = '${limit}'; ${searchOnly(schemas.own)}` };
     }).catch((error) => {
       this.#migrated = undefined;
       throw error;
@@ -87,7 +93,7 @@ export class Database {
     return this.#migrated;
   }
 
-  async #inTransaction<Result>(work: (query: Query) => Promise<Result>, begin = BEGIN): Promise<Result> {
+  async #inTransaction<Result>(work: (query: Query) => Promise<Result>, begin = FIRST_BEGIN): Promise<Result> {
     const client = await this.#pools.connect();
     try {
       await client.query(begin);

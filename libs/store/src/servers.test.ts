@@ -176,12 +176,15 @@ describe('sslmode', () => {
   });
 });
 
-it('uses its own schema in the embedded database too', async () => {
+it('uses its own schema in the embedded database too, and sets no limit that would end its one session', async () => {
   const embedded = await startDatabaseOnly(embeddedOptions(scratchFolder()));
   onTestFinished(() => embedded.stop());
   const db = open(embedded.databaseUrl);
   await Promise.all(range(8).map((n) => db.query(addDay(`n${n}`))));
   expect(await query(embedded.databaseUrl, 'TABLE linepulse_data.observed_days')).toHaveLength(8);
   expect(await query(embedded.databaseUrl, 'TABLE trips')).toEqual([]);
+  expect(await db.query('SHOW idle_in_transaction_session_timeout')).toEqual([
+    { idle_in_transaction_session_timeout: '0' },
+  ]);
   expect(await tableBytes(db, 'observed_days')).toBeGreaterThan(0);
 });
