@@ -9,6 +9,8 @@ export interface TimetableCheck {
   nextAtMs: number;
   /** Failed checks since the last good one. */
   failures: number;
+  /** When the first of them started. */
+  failingSinceMs?: number;
   error: { code: string; message: string; advice: string | null } | null;
   /** The lowest among the network's feeds at the time; null if the check brought a new timetable. */
   matchedShare: number | null;

@@ -29,6 +29,7 @@ export interface TimetableStatus {
   inForce: Release | null;
   /** The newest release whose dates have not begun. */
   waiting: Release | null;
+  failingSinceMs: number | null;
   checkedAtMs: number | null;
   nextCheckAtMs: number | null;
 }
@@ -98,6 +99,7 @@ export class Timetables {
       error: last?.error ?? null,
       inForce,
       waiting: others.find(({ number }) => inForce && number > inForce.number) ?? null,
+      failingSinceMs: last?.failingSinceMs ?? null,
       checkedAtMs: last?.startedAtMs ?? null,
       nextCheckAtMs: last?.nextAtMs ?? null,
     };

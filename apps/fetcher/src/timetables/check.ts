@@ -62,7 +62,8 @@ export async function checkTimetable(runtime: Runtime, config: NetworkConfig, si
     const failures = (last?.failures ?? 0) + 1;
     const delayMs = retryDelayMs(failures, cause instanceof StatusError ? cause.retryAfterSeconds : null);
     log[code === last?.error?.code ? 'debug' : 'warn']({ code }, `Timetable of ${network}: ${sentenceOf(error)}`);
-    await finish(delayMs, { matchedShare, failures, error, imported: known });
+    const failingSinceMs = last?.failingSinceMs ?? startedAtMs;
+    await finish(delayMs, { matchedShare, failures, failingSinceMs, error, imported: known });
     throw new ExplainedError(code, sentenceOf(error));
   } finally {
     await sharing.stop();

@@ -118,8 +118,8 @@ async function readFeedFacts(runtime: Runtime, network: NetworkConfig, feed: Fee
 }
 
 async function readTimetableFacts({ timetables }: Runtime, network: string): Promise<TimetableFacts> {
-  const { error, checkedAtMs, inForce } = await timetables.status(network);
-  return { error: error && { ...error, atMs: checkedAtMs }, inForce: inForce?.timetable ?? null };
+  const { error, failingSinceMs, checkedAtMs, inForce } = await timetables.status(network);
+  return { error: error && { ...error, atMs: failingSinceMs ?? checkedAtMs }, inForce: inForce?.timetable ?? null };
 }
 
 async function readFacts(runtime: Runtime, network: NetworkConfig, statistics: Statistic[], services: ServiceFault[]) {

@@ -104,5 +104,7 @@ export function lastingDatabaseFault(runtime: Runtime): Promise<Explanation | nu
 /** Why the process cannot do its work, in a sentence or two; null if it can. No feed has any part in this. */
 export async function whyNotReady(runtime: Runtime): Promise<string | null> {
   const faults = await Promise.all([redisFault(runtime), soon(databaseFault(runtime), DATABASE_AWAY)]);
+  const away = [faults[0] === REDIS_AWAY && 'Redis', faults[1] === DATABASE_AWAY && 'PostgreSQL'].filter(Boolean);
+  if (away.length > 0) return `No answer from ${away.join(' or ')}.`;
   return faults.flatMap((fault) => (fault ? sentenceOf(fault) : [])).join(' ') || null;
 }
