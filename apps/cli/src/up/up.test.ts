@@ -16,8 +16,8 @@ import { scratchFolder } from '@linepulse/tools/testing/runtime';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import { latestDataDir } from '../data-dirs.ts';
 
-async function up(cwd: string, ...args: string[]) {
-  const command = startLinepulse(['up', '--port', '0', ...args], { cwd });
+async function up(cwd: string, env: Record<string, string> = {}) {
+  const command = startLinepulse(['up', '--port', '0'], { cwd, env });
   const url = at(await command.prints(/is running at (\S+)/), 1);
   return { ...command, ...apiClient(url) };
 }
@@ -120,7 +120,8 @@ describe('a data directory', { timeout: 180_000 }, () => {
 });
 
 it('shows a simulated city, labelled as such, when it is given no source', { timeout: 180_000 }, async () => {
-  const running = await up(scratchFolder());
+  // It must leave a real database alone, so one that is not there does not stop it.
+  const running = await up(scratchFolder(), { DATABASE_URL: 'postgres://127.0.0.1:1/real' });
   onTestFinished(async () => void (await running.stop()));
   expect(running.output.stdout).toContain('SIMULATED');
   expect(await running.list('/api/v1/networks')).toMatchObject([{ id: 'simulated', origin: 'simulated' }]);
