@@ -11,7 +11,7 @@ import { delayAt, delayAtCall, placeOn, spotAt } from './place.ts';
 import { type Anchor, type Fix, type KnownRun, lastFixOf, runOf, type Track } from './state.ts';
 import type { Step } from './step.ts';
 import type { CallTimes } from './timing/crossings.ts';
-import { learnSpeed, speedOf } from './timing/driving.ts';
+import { learnSpeed, paceOf, speedOf } from './timing/driving.ts';
 import { advance, join, leftOpen, STILL_METRES } from './timing/progress.ts';
 
 const MAX_RUNS = 3;
@@ -35,7 +35,7 @@ function tell(step: Step, track: Track, run: KnownRun, times: CallTimes[]): void
 
 function closeRun(step: Step, track: Track, next: Parameters<typeof leftOpen>[3]): void {
   const run = runOf(track, track.progress?.run);
-  if (run && track.progress) tell(step, track, run, leftOpen(run.course.route, track.progress, speedOf(track), next));
+  if (run && track.progress) tell(step, track, run, leftOpen(run.course.route, track.progress, paceOf(track), next));
 }
 
 /** A fix off the route shows a detour, unless the vehicle could not have been there. */
@@ -48,7 +48,7 @@ function noteStray(step: Step, track: Track, fix: Fix, before: Fix | null): void
   const seconds = neighbours.reduce((sum, other) => sum + Math.abs(other.time - fix.time), 0);
   const isAlone = Boolean(track.hypotheses[0]?.path[0]);
   const isOnRoute = route.feetOf(fix).some(({ offMetres }) => offMetres <= BAY_METRES);
-  if (isAlone && (isOnRoute || metres > 1.5 * speedOf(track) * seconds)) return;
+  if (isAlone && (isOnRoute || progress.call === 0 || metres > 1.5 * speedOf(track) * seconds)) return;
   // Many routes end in a yard that the shape leaves out.
   if (!isAlone && progress.call === route.lastCall) closeRun(step, track, { fix, metresOn: 0 });
   progress.hasStrayed = true;
@@ -79,7 +79,7 @@ function settle(step: Step, track: Track): void {
       isNewLap ? fix.time : isSameRun ? (track.progress?.lap ?? null) : null,
     );
   }
-  tell(step, track, run, advance(route, track.progress, anchor, fix, speedOf(track)));
+  tell(step, track, run, advance(route, track.progress, anchor, fix, track));
 }
 
 function runNamed(step: Step, track: Track, trip: TripInstance, isInferred: boolean, time: number) {

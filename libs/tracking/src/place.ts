@@ -13,13 +13,13 @@ export interface Spot {
   isAt: boolean;
 }
 
-export function spotAt(route: Route, metres: number, zone = STOP_METRES): Spot {
+/** @param zone how far short of a stop, and past it, a vehicle is still at it */
+export function spotAt(route: Route, metres: number, zone = { short: STOP_METRES, past: STOP_METRES }): Spot {
   const behind = route.callBehind(metres);
   const past = metres - route.metresOf(behind);
   const short = route.metresOf(behind + 1) - metres;
-  const call = past <= short ? behind : behind + 1;
-  const isAt = Math.min(past, short) <= (call === 0 || call === route.lastCall ? BAY_METRES : zone);
-  return { call: isAt ? call : behind + 1, isAt };
+  if (past <= short) return past <= zone.past ? { call: behind, isAt: true } : { call: behind + 1, isAt: false };
+  return { call: behind + 1, isAt: short <= (behind + 1 === route.lastCall ? BAY_METRES : zone.short) };
 }
 
 /** Against the planned wait at a call. Nobody is early at the origin. */

@@ -64,6 +64,7 @@ export interface Progress {
   arrival: Crossing | null;
   /** The first departure, held back until the vehicle has left the terminus for good. */
   start: Crossing | null;
+  isHalted: boolean;
   /** When it came to the spot where it is. */
   stillSince: number;
   /** Whether it has been off the route since. */
@@ -116,6 +117,8 @@ export interface Track {
   /** Fading sums of its recent driving, which give its speed. */
   drivenMetres: number;
   drivenSeconds: number;
+  /** By what share that speed has lately differed from one fix to the next. */
+  unevenness: number;
   named: NamedProgress | null;
 }
 
@@ -156,6 +159,7 @@ const PROGRESS = fields<Progress>({
   isAt: AS_IS,
   arrival: AS_IS,
   start: AS_IS,
+  isHalted: AS_IS,
   stillSince: AS_IS,
   hasStrayed: AS_IS,
   lap: AS_IS,
@@ -178,6 +182,7 @@ const TRACK = fields<Track>({
   progress: orNull(PROGRESS),
   drivenMetres: AS_IS,
   drivenSeconds: AS_IS,
+  unevenness: AS_IS,
   named: AS_IS,
 });
 
@@ -233,6 +238,7 @@ export const newTrack = (vehicleId: string): Track => ({
   progress: null,
   drivenMetres: 0,
   drivenSeconds: 0,
+  unevenness: 0,
   named: null,
 });
 

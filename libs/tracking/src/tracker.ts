@@ -49,7 +49,7 @@ export class Tracker {
     if (known) {
       const isNews = !isSameTrip || (known.named !== null && (known.stop !== stop || known.isStopped !== isStopped));
       if (time - known.time < (isNews ? 1 : THIN_TO_SECONDS)) return;
-    } else if (!trip && vehicle.line === null) return;
+    } else if (!trip && this.#step.timetables.inUse.length === 0) return;
 
     const track = known && isSameTrip ? known : trackAfterChange(this.state, known, vehicle, time);
     const hasCoordinates = lat !== null && lon !== null;

@@ -100,7 +100,8 @@ export function joiningCost(course: Course, metres: number, time: number): numbe
 export function quittingCost(run: KnownRun, { metres, joinedAt }: Anchor, next: KnownRun): number {
   const { start, end, originEnd } = run.course.route;
   const isNearEnd = metres >= end - 2 * TERMINUS_METRES;
-  if (next !== run) return isNearEnd || metres <= originEnd ? 0 : COST.quittingMidway;
+  if (next !== run)
+    return metres <= originEnd ? 0 : Math.min(COST.quittingMidway, Math.max(0, end - metres) / BAY_METRES);
   if (goesAgain(run) && isNearEnd) return 1;
   return metres - joinedAt > (end - start) / 2 && !goesAgain(run) ? IMPOSSIBLE : COST.startingOver;
 }

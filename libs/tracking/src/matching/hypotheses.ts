@@ -19,7 +19,8 @@ function bestWayTo(track: Track, run: KnownRun, metres: number, time: number, mo
     const isFresh = path[path.length - 1] !== null;
     let cost = isSameRun ? drivingCost(run.course, anchor, metres, time, isFresh ? moved : null) : IMPOSSIBLE;
     const isJoining = cost === IMPOSSIBLE && (!isSameRun || anchor.metres - metres > STARTING_OVER_METRES);
-    if (isJoining) {
+    // A trip that the vehicle has ceased to name can be finished, but not taken up again.
+    if (isJoining && run.namedAt >= time) {
       const left = runOf(track, anchor?.run);
       cost = left && anchor ? quittingCost(left, anchor, run) : 0;
       if (from.cost + cost < least) cost += joiningCost(run.course, metres, time);

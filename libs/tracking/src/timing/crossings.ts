@@ -1,7 +1,7 @@
 import type { Route } from '../geometry/route.ts';
 import type { Spot } from '../place.ts';
 import type { Crossing } from '../results.ts';
-import { crossingAt, rampSeconds, USUAL_STOP_SECONDS } from './driving.ts';
+import { crossingAt, type Pace, rampSeconds, USUAL_STOP_SECONDS } from './driving.ts';
 
 /** A fix near a stop may be of a vehicle that is still braking, or already pulling away, by up to this. */
 const NEAR_STOP_SECONDS = 8;
@@ -11,6 +11,8 @@ const SPEED_DOUBT = { shaped: 0.4, straight: 0.5 };
 export interface Sighting extends Spot {
   metres: number;
   time: number;
+  /** It stands between stops, as at a red light. */
+  isHalted: boolean;
 }
 
 /** The times of one call that fall between two fixes. */
@@ -22,9 +24,9 @@ export interface CallTimes {
 
 /**
  * Times the stops between two sightings. The vehicle drives at its own speed, or faster if it must have. The time
- * left over is lost at the stops: first in braking and pulling away, and then in standing.
+ * left over is lost where it was seen to halt, and at the stops: first in braking and pulling away, and then in standing.
  */
-export function crossingsBetween(route: Route, from: Sighting, to: Sighting, ownSpeed: number): CallTimes[] {
+export function crossingsBetween(route: Route, from: Sighting, to: Sighting, pace: Pace): CallTimes[] {
   const lastCall = to.isAt ? to.call : to.call - 1;
   const count = lastCall - from.call + 1;
   const start =
@@ -33,19 +35,23 @@ export function crossingsBetween(route: Route, from: Sighting, to: Sighting, own
       : Math.min(from.metres, route.metresOf(from.call + Number(from.isAt)));
   const end = Math.max(start + 1, to.isAt ? route.metresOf(to.call) : to.metres);
   const seconds = to.time - from.time;
-  const speed = Math.max(ownSpeed, (end - start) / seconds);
-  const spare = seconds - (end - start) / speed;
+  const driving = Math.min(seconds, (end - start) / pace.speed);
+  // A long stay at a terminus says nothing of the road.
+  const hindered = pace.roadShare * Math.min(seconds - driving, driving);
+  const speed = (end - start) / (driving + hindered);
+  const spare = seconds - driving - hindered;
 
-  // A stop where the vehicle was seen has only a part of its wait between these fixes, but surely has one.
+  // A wait in which the vehicle was seen lies only partly between these fixes, but is surely there, so all count alike.
+  const waits = count + Number(from.isHalted) + Number(to.isHalted);
   const isTerminus = (call: number) => call === 0 || call === route.lastCall;
   const termini = Number(from.call === 0) + Number(lastCall === route.lastCall);
-  const usual = termini > 0 ? Math.min(spare / count, USUAL_STOP_SECONDS) : spare / count;
-  const atTerminus = (spare - usual * (count - termini)) / Math.max(1, termini);
+  const usual = termini > 0 ? Math.min(spare / waits, USUAL_STOP_SECONDS) : spare / waits;
+  const atTerminus = (spare - usual * (waits - termini)) / Math.max(1, termini);
 
   const after = from.time - NEAR_STOP_SECONDS * Number(from.isAt);
   const by = to.time + NEAR_STOP_SECONDS * Number(to.isAt);
   const crossing = (time: number, span: number) => {
-    const reckoned = count === 1 ? span : Math.min(time - from.time, to.time - time) + spare / 2;
+    const reckoned = waits === 1 ? span : Math.min(time - from.time, to.time - time) + spare / 2;
     return crossingAt(
       time,
       after,
@@ -54,7 +60,7 @@ export function crossingsBetween(route: Route, from: Sighting, to: Sighting, own
     );
   };
   const times: CallTimes[] = [];
-  let lostSoFar = 0;
+  let lostSoFar = from.isHalted ? usual : 0;
   for (let call = from.call; call <= lastCall; call++) {
     const hasArrival = !(from.isAt && call === from.call);
     const hasDeparture = !(to.isAt && call === to.call);

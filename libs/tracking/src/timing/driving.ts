@@ -1,5 +1,5 @@
 import { MINUTE } from '@linepulse/model';
-import type { Route } from '../geometry/route.ts';
+import { BAY_METRES, type Route, TERMINUS_METRES } from '../geometry/route.ts';
 import { spotAt } from '../place.ts';
 import type { Crossing } from '../results.ts';
 import type { Anchor, Track } from '../state.ts';
@@ -22,6 +22,15 @@ const MEMORY_SECONDS = 2 * MINUTE;
 export const speedOf = ({ drivenMetres, drivenSeconds }: Track): number =>
   (drivenMetres + USUAL_SPEED / 10) / (drivenSeconds + 1 / 10);
 
+export interface Pace {
+  /** Metres a second between stops. */
+  speed: number;
+  /** Of the time that it loses, what is lost on the road, unseen. The more its speed varies, the more that is. */
+  roadShare: number;
+}
+
+export const paceOf = (track: Track): Pace => ({ speed: speedOf(track), roadShare: 0.7 * track.unevenness });
+
 /** What braking to a stop, or pulling away from one, adds to the time at full speed. */
 export const rampSeconds = (speed: number): number => speed / (2 * ACCELERATION);
 
@@ -35,14 +44,20 @@ export const secondsFromRest = (metres: number, speed: number): number =>
 export function learnSpeed(track: Track, route: Route, from: Anchor, to: Anchor): void {
   const metres = to.metres - from.metres;
   const elapsed = to.time - from.time;
-  if (metres < 1.5 * elapsed || elapsed > MAX_GAP_SECONDS || to.metres <= route.originEnd) return;
+  if (elapsed > MAX_GAP_SECONDS || (to.metres <= route.originEnd && from.metres <= route.start + BAY_METRES)) return;
   const end = spotAt(route, to.metres);
   const stops = end.call - spotAt(route, from.metres).call + Number(end.isAt);
+  const isHalt = metres < 1.5 * elapsed;
+  if (isHalt && (stops > 0 || to.metres <= route.originEnd || to.metres >= route.end - TERMINUS_METRES)) return;
   const isTelling = stops === 0 || metres / elapsed > speedOf(track);
   const seconds = stops === 0 ? elapsed : elapsed - Math.min(stops * USUAL_STOP_SECONDS, 0.3 * elapsed);
-  const weight = stops === 0 ? 1 : isTelling && track.drivenSeconds > 0 ? 0.3 : 0.05;
+  const weight = stops === 0 ? (isHalt ? 0.5 : 1) : isTelling && track.drivenSeconds > 0 ? 0.3 : 0.05;
   const kept = Math.exp((-weight * seconds) / MEMORY_SECONDS);
-  track.drivenMetres = Math.round(10 * (kept * track.drivenMetres + weight * metres)) / 10;
+  if (stops === 0 && track.drivenSeconds > elapsed / 2) {
+    const change = Math.min(1, Math.abs(metres / elapsed / speedOf(track) - 1));
+    track.unevenness = Math.round(1000 * (kept * track.unevenness + (1 - kept) * change)) / 1000;
+  }
+  track.drivenMetres = Math.round(10 * (kept * track.drivenMetres + weight * Math.max(0, metres))) / 10;
   track.drivenSeconds = Math.round(100 * (kept * track.drivenSeconds + weight * seconds)) / 100;
 }
 

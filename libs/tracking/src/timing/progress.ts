@@ -1,28 +1,56 @@
 import { metresBetween } from '@linepulse/geo';
-import { BAY_METRES, type Route, TERMINUS_METRES } from '../geometry/route.ts';
+import { type Route, TERMINUS_METRES } from '../geometry/route.ts';
 import { spotAt } from '../place.ts';
-import type { Anchor, Fix, Progress } from '../state.ts';
+import type { Anchor, Fix, Progress, Track } from '../state.ts';
 import { type CallTimes, crossingsBetween, type Sighting } from './crossings.ts';
-import { CLOSE_SECONDS, crossingAt, MAX_GAP_SECONDS, secondsFromRest } from './driving.ts';
+import { CLOSE_SECONDS, crossingAt, MAX_GAP_SECONDS, type Pace, paceOf, secondsFromRest } from './driving.ts';
 
 /** A vehicle that has come no further than this has not moved. */
 export const STILL_METRES = 20;
-/** A wait just past the first stop is a layover if it outlasts any red light. */
+/** A vehicle that circles this near its first stop has not left. */
+const FORECOURT_METRES = 90;
+/** A wait past the first stop is a layover if it outlasts any red light. */
 const LAYOVER_SECONDS = 100;
 /** Metres a second. */
 const ROLLING_SPEED = 4;
 
-function sightingOf(route: Route, { metres, time }: Anchor, fix: Fix, before: Progress | null): Sighting {
-  const isStill = before?.isAt && metres - before.metres < STILL_METRES;
-  // A vehicle that is known to stand may serve a stop from a length or two away.
-  const zone = fix.speed === 0 || fix.isStopped || isStill ? BAY_METRES : undefined;
-  const { call, isAt } = spotAt(route, metres, (fix.speed ?? 0) > ROLLING_SPEED && !isStill ? 0 : zone);
-  const isBehind = before && (call < before.call || (call === before.call && before.isAt));
-  return isBehind ? { call: before.call, isAt: before.isAt, metres, time } : { call, isAt, metres, time };
+/** A vehicle that stands may serve a stop from a length or two away. One that rolls is where its fix says. */
+const ZONES = { standing: { short: 30, past: 55 }, rolling: { short: 0, past: 0 } };
+
+/** @param next where the fix after this one most likely puts it */
+function sightingOf(route: Route, anchor: Anchor, fix: Fix, before: Progress | null, next?: Anchor | null): Sighting {
+  const { metres, time } = anchor;
+  const nextMetres = next?.run === anchor.run ? next.metres : Number.POSITIVE_INFINITY;
+  const hasStayed = (before !== null && metres - before.metres < STILL_METRES) || nextMetres - metres < STILL_METRES;
+  const isStanding = hasStayed || (fix.speed ?? Number.POSITIVE_INFINITY) < 1;
+  const wide = spotAt(route, metres, ZONES.standing);
+  const isPullingUp =
+    nextMetres <= route.metresOf(wide.call) + ZONES.standing.past && metres > route.metresOf(wide.call);
+  const isRolling = (fix.speed ?? 0) > ROLLING_SPEED;
+  const own = isStanding || isPullingUp ? wide : spotAt(route, metres, isRolling ? ZONES.rolling : undefined);
+  const isBehind = before && (own.call < before.call || (own.call === before.call && before.isAt));
+  const { call, isAt } = isBehind ? before : own;
+  return { call, isAt, metres, time, isHalted: !isAt && isStanding };
 }
 
-function progressAt(run: number, { call, isAt, metres, time }: Sighting, lap: number | null): Progress {
-  return { run, metres, time, call, isAt, arrival: null, start: null, stillSince: time, hasStrayed: false, lap };
+function progressAt(
+  run: number,
+  { call, isAt, metres, time }: Omit<Sighting, 'isHalted'>,
+  lap: number | null,
+): Progress {
+  return {
+    run,
+    metres,
+    time,
+    call,
+    isAt,
+    arrival: null,
+    start: null,
+    isHalted: false,
+    stillSince: time,
+    hasStrayed: false,
+    lap,
+  };
 }
 
 /** Puts a vehicle on a run. If the fix before was at the terminus, under whatever name, it has come from there. */
@@ -42,29 +70,31 @@ export function join(route: Route, anchor: Anchor, fix: Fix, before: Fix | null,
 }
 
 /** Whether a vehicle near its origin is, after all, yet to begin. */
-function isLayingOver(route: Route, progress: Progress, { metres, time }: Sighting): boolean {
+function isLayingOver(route: Route, progress: Progress, { call, metres, time }: Sighting, fix: Fix): boolean {
   if (metres > route.originEnd || progress.call > 1) return false;
-  if (metres <= route.start + BAY_METRES) return true;
+  if (call === 0 || metres <= route.start + STILL_METRES) return true;
+  const away = metresBetween(fix, route.firstStop);
+  if (away <= FORECOURT_METRES && metres - route.start > 1.3 * away + STILL_METRES / 2) return true;
   if (metres - progress.metres > STILL_METRES) return false;
   return progress.start === null || time - progress.stillSince >= LAYOVER_SECONDS;
 }
 
-function timesUpTo(route: Route, progress: Progress, to: Sighting, speed: number): CallTimes[] {
+function timesUpTo(route: Route, progress: Progress, to: Sighting, pace: Pace): CallTimes[] {
   const { call, isAt, arrival, time } = progress;
   const isWatched = to.time - time <= MAX_GAP_SECONDS && !progress.hasStrayed;
-  const times = isWatched ? crossingsBetween(route, progress, to, speed) : [];
+  const times = isWatched ? crossingsBetween(route, progress, to, pace) : [];
   if (!isAt) return times;
   // Some vehicles send nothing while they stand, and then only the distance since says when they left.
-  const since = secondsFromRest(to.metres - progress.metres, speed);
+  const since = secondsFromRest(to.metres - progress.metres, pace.speed);
   const hasJustLeft = to.call === call + 1 && !to.isAt && since <= CLOSE_SECONDS;
   const reckoned = hasJustLeft ? crossingAt(to.time - since, time, to.time, CLOSE_SECONDS) : null;
   times[0] = { call, arrival, departure: times[0]?.departure ?? reckoned };
   return times;
 }
 
-function moveTo(route: Route, progress: Progress, to: Sighting, speed: number): CallTimes[] {
+function moveTo(route: Route, progress: Progress, to: Sighting, pace: Pace): CallTimes[] {
   const hasPassed = to.call > progress.call || to.isAt !== progress.isAt;
-  const times = hasPassed ? timesUpTo(route, progress, to, speed) : [];
+  const times = hasPassed ? timesUpTo(route, progress, to, pace) : [];
   const isOver = to.isAt && to.call === route.lastCall;
   // A stop where the vehicle now stands waits for its departure.
   if (hasPassed) progress.arrival = !isOver && times.at(-1)?.call === to.call ? (times.pop()?.arrival ?? null) : null;
@@ -78,15 +108,16 @@ function moveTo(route: Route, progress: Progress, to: Sighting, speed: number): 
   progress.time = to.time;
   progress.call = to.call + Number(isOver);
   progress.isAt = to.isAt;
+  progress.isHalted = to.isHalted;
   progress.hasStrayed = false;
   return times;
 }
 
 /** Brings a vehicle on to a settled fix, and gives the calls that it has completed. */
-export function advance(route: Route, progress: Progress, anchor: Anchor, fix: Fix, speed: number): CallTimes[] {
+export function advance(route: Route, progress: Progress, anchor: Anchor, fix: Fix, track: Track): CallTimes[] {
   if (progress.call > route.lastCall || anchor.time <= progress.time) return [];
-  const to = sightingOf(route, anchor, fix, progress);
-  if (!isLayingOver(route, progress, to)) return moveTo(route, progress, to, speed);
+  const to = sightingOf(route, anchor, fix, progress, track.hypotheses[0]?.path[0]);
+  if (!isLayingOver(route, progress, to, fix)) return moveTo(route, progress, to, paceOf(track));
   const metres = Math.max(route.start, to.metres);
   Object.assign(progress, progressAt(progress.run, { call: 0, isAt: true, metres, time: to.time }, progress.lap));
   return [];
@@ -100,12 +131,12 @@ export function advance(route: Route, progress: Progress, anchor: Anchor, fix: F
 export function leftOpen(
   route: Route,
   progress: Progress,
-  speed: number,
+  pace: Pace,
   next: { fix: Fix; metresOn: number } | null,
 ): CallTimes[] {
   const { call, isAt, arrival, metres, time, stillSince } = progress;
   if (call > route.lastCall || metres <= route.originEnd) return [];
-  const ahead = secondsFromRest(route.end - metres, speed);
+  const ahead = secondsFromRest(route.end - metres, pace.speed);
   const last = route.lastCall;
   if (call === last && stillSince < time && route.end - metres <= TERMINUS_METRES / 2) {
     // It set down short of the stop.
@@ -115,9 +146,14 @@ export function leftOpen(
   if (next) {
     const isThere = metresBetween(next.fix, route.lastStop) <= TERMINUS_METRES + next.metresOn;
     const seconds = next.fix.time - time;
-    const isInReach = ahead + next.metresOn / speed <= 1.5 * seconds;
+    const isInReach = ahead + next.metresOn / pace.speed <= 1.5 * seconds;
     if (isThere && isInReach && seconds <= MAX_GAP_SECONDS && !progress.hasStrayed) {
-      return timesUpTo(route, progress, { call: last, isAt: true, metres: route.end, time: next.fix.time }, speed);
+      return timesUpTo(
+        route,
+        progress,
+        { call: last, isAt: true, metres: route.end, time: next.fix.time, isHalted: false },
+        pace,
+      );
     }
   }
   if (isAt) return [{ call, arrival, departure: null }];
