@@ -28,7 +28,10 @@ class SamplingObserver extends Observer {
     for (const { start, runs } of [closed ?? [], open ?? []].flat()) {
       this.samples.set(
         start,
-        runs.reduce((sum, [, , , , count]) => sum + count, this.samples.get(start) ?? 0),
+        runs.reduce(
+          (sum, [, , , , count, kind]) => sum + (kind === 'withdrawn' ? 0 : count),
+          this.samples.get(start) ?? 0,
+        ),
       );
     }
   }

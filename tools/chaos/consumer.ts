@@ -75,7 +75,7 @@ const ownFields = ({ entity, status, stop, delay, predictedTime, lat, lon, time 
   JSON.stringify(entity === 'trip' ? [status, stop, delay, predictedTime] : [lat, lon, time]);
 
 function wordsOfChange(feed: string, time: number, { entity, kind, value }: Change): string {
-  const shown = entity === 'trip' ? presentTrip(value) : entity === 'vehicle' ? presentVehicle(value) : {};
+  const shown = entity === 'trip' ? presentTrip(value, time) : entity === 'vehicle' ? presentVehicle(value) : {};
   return `${isoTime(time)} ${kind} ${feed} ${value.key} ${ownFields(shown)}`;
 }
 

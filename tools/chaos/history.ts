@@ -30,8 +30,7 @@ export async function readHistory(db: Database): Promise<History> {
   for (const network of NETWORKS) {
     const add = (rows: string[], row: object) => rows.push(`${network} ${JSON.stringify(row)}`);
     for await (const page of readPositions(db, { network, ...ALL_TIME })) {
-      // A position takes its delay from whichever poll of the trip updates came last before it.
-      for (const { delay: _delay, ...position } of page) add(history.positions, position);
+      for (const position of page) add(history.positions, position);
     }
     for await (const trip of readTrips(db, { network })) {
       add(history.trips, { ...trip, visits: trip.visits.length });

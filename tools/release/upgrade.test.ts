@@ -31,10 +31,10 @@ afterAll(() => deployment?.close());
 const secondsOf = (time: unknown) => Date.parse(String(time)) / 1000;
 const timeOfVisit = (visit: Row) => secondsOf(visit.actualDeparture ?? visit.actualArrival);
 
-/** A position takes its delay from another feed. Which of the two is read first is open, until a differ has read them. */
+/** The release gave a position the delay of whichever poll came first. What it had not stored now goes by event time. */
 function withoutRacingDelay(row: Row): Row {
   const { delay: _delay, ...rest } = row;
-  return secondsOf(row.time) > KILLED.differ ? rest : row;
+  return secondsOf(row.time) > KILLED.aggregator ? rest : row;
 }
 
 /** Rows may have gained fields, but none may be lost, added or altered. */

@@ -1,8 +1,7 @@
 import { getOrCreate } from '@linepulse/base';
-import { diffEnd, diffSnapshot } from '@linepulse/diff';
-import { type FeedState, newFeedState } from '@linepulse/formats';
+import { diffMessage, type EndMessage, type FeedMessage, type FeedState, newFeedState } from '@linepulse/formats';
 import { openFeed, readSnapshot } from '@linepulse/formats/gtfs-realtime';
-import { diffHfp, HfpReader, type RawMessage } from '@linepulse/formats/hfp';
+import { HfpReader, type RawMessage } from '@linepulse/formats/hfp';
 import type { Publication, Snapshot } from '@linepulse/model';
 import {
   newObserverState,
@@ -34,11 +33,16 @@ export class Observer {
   /** Takes HFP messages as one batch. */
   hear(messages: RawMessage[], feed = 'feed'): void {
     const batch = this.#hfp.read(messages, this.#timetables);
-    for (const { publication } of diffHfp(this.differ(feed), batch, OPTIONS)) this.publish(publication, feed);
+    this.#diff({ type: 'hfp', batch }, feed);
   }
 
   take(snapshot: Snapshot, feed = 'feed'): void {
-    this.publish(diffSnapshot(this.differ(feed), snapshot, OPTIONS).publication, feed);
+    this.#diff({ type: 'snapshot', snapshot }, feed);
+  }
+
+  #diff(message: FeedMessage | EndMessage, feed: string): void {
+    const options = { ...OPTIONS, timetables: this.#timetables };
+    for (const { publication } of diffMessage(this.differ(feed), message, options)) this.publish(publication, feed);
   }
 
   publish(publication: Publication, feed = 'feed'): void {
@@ -53,8 +57,7 @@ export class Observer {
 
   /** Ends every feed, as a replay does. */
   end(): this {
-    for (const [feed, state] of this.#differs)
-      this.publish(diffEnd(state, { time: 0, retire: false }).publication, feed);
+    for (const feed of this.#differs.keys()) this.#diff({ type: 'end', time: 0, retire: false }, feed);
     return this;
   }
 

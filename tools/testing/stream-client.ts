@@ -72,6 +72,8 @@ export class StreamClient {
     if (kind === 'reset') this.state.clear();
     if (kind === 'missing' || kind === 'removed') this.state.delete(`${entity} ${feed} ${key}`);
     if (value && (kind === 'added' || kind === 'changed')) this.state.set(`${entity} ${feed} ${key}`, value);
+    const held = kind === 'heartbeat' && this.state.get(`${entity} ${feed} ${key}`);
+    if (held) this.state.set(`${entity} ${feed} ${key}`, { ...held, asOf: value?.asOf });
     this.cursor = message.cursor;
     if (this.messages.push(message) >= this.#room) this.disconnect();
   }

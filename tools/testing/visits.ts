@@ -10,6 +10,9 @@ export function aVisit(stop: string, sequence: number | null, overrides: Partial
     isLast: false,
     skipped: false,
     vehicleId: null,
+    precision: null,
+    occupancy: null,
+    occupancyPercent: null,
     saidAt: EIGHT_O_CLOCK,
     noticedAt: null,
   };

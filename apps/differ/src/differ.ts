@@ -1,7 +1,6 @@
 import { range } from '@linepulse/base';
-import { type Diff, type DiffOptions, diffEnd } from '@linepulse/diff';
 import { Actor, type ActorStep, Commit, Faults, onInput, release, type StepFault } from '@linepulse/engine';
-import { type FeedState, finishFormats, formatOf } from '@linepulse/formats';
+import { diffMessage, type FeedState, formatOf, needsTimetables } from '@linepulse/formats';
 import {
   appendChanges,
   consumeInbox,
@@ -9,7 +8,6 @@ import {
   decodeInboxEntry,
   type FeedRef,
   type InboxEntry,
-  type InboxMessage,
   noteSetAside,
   OFFSET,
   outputsOf,
@@ -18,9 +16,11 @@ import {
   type Runtime,
   storedDiffer,
   writeDifferStatus,
+  writeFindings,
 } from '@linepulse/pipeline';
 import { DIFFER_STAGES } from '@linepulse/statistics';
 import { currentTraceParent, inSpan } from '@linepulse/telemetry';
+import type { Timetable } from '@linepulse/timetable';
 
 /**
  * Updates with this many changes are published at once, and gather for a while before the shards take them. A shard
@@ -29,11 +29,6 @@ import { currentTraceParent, inSpan } from '@linepulse/telemetry';
 const BUSY = { changes: 50, gatherMs: 5_000 };
 /** With fewer changes than this, a job for each shard would cost more than the shards' work, so they share one. */
 const SHARED_JOB_CHANGES = 500;
-
-function diffMessage(state: FeedState, message: InboxMessage, options: DiffOptions): Diff[] {
-  if (message.type !== 'end') return formatOf(message).diff(state, message, options);
-  return [...finishFormats(state, options), diffEnd(state, message, options.shards)];
-}
 
 /** One feed's differ. Each step commits the oldest message of its inbox: fingerprints, cursor and changes together. */
 export function createDiffer(runtime: Runtime, ref: FeedRef): ActorStep {
@@ -46,10 +41,13 @@ export function createDiffer(runtime: Runtime, ref: FeedRef): ActorStep {
   const actor = new Actor(
     broker.redis,
     { key: keys.offsets, field: cursorField },
-    storedDiffer(keys, feed, DIFFER_STAGES),
+    storedDiffer(runtime, ref, DIFFER_STAGES),
     (commit, fault, entryId) => noteSetAside(commit, runtime, { ...ref, step: 'journal', entryId }, fault),
   );
   const faults = new Faults();
+
+  const timetablesOf = ({ timetableIds }: InboxEntry) =>
+    timetableIds ? runtime.timetables.stillStored(timetableIds) : runtime.timetables.inUse(network);
 
   async function commitEntry(entry: InboxEntry, cursor: string | null, storedShards: string | null): Promise<void> {
     const { message, receivedAtMs, encoded, blob } = entry;
@@ -60,32 +58,39 @@ export function createDiffer(runtime: Runtime, ref: FeedRef): ActorStep {
     const output = outputFor(commit);
     const changeCounts = { snapshot: 0, update: 0, end: 0 };
 
-    const take = (state: FeedState) => {
+    const take = (state: FeedState, timetables: Timetable[]) => {
       const begun = DIFFER_STAGES.map((stage) => stage.begin(state, { feed, entry, published: state, output }));
-      const diffs = diffMessage(state, message, { heartbeatSeconds, evictAfterPolls, shards });
+      const diffs = diffMessage(state, message, { heartbeatSeconds, evictAfterPolls, shards, timetables });
       for (const end of begun) end(diffs);
-      for (const { type, time, batches, outcomes, changeCount } of diffs) {
+      for (const { type, time, freshSeconds, batches, outcomes, changeCount, findings } of diffs) {
         changeCounts[type] += changeCount;
         commit.add('HSETNX', keys.offsets, OFFSET.shardCount, shards);
         appendChanges(
           commit,
           keys,
-          { feed, type, time, windowSeconds, receivedAtMs, trace: currentTraceParent() },
+          { feed, type, time, freshSeconds, windowSeconds, receivedAtMs, trace: currentTraceParent() },
           batches,
         );
         countOutcomes(commit, keys, feed, outcomes);
+        if (type === 'snapshot') writeFindings(commit, keys, feed, findings);
       }
       if (message.type === 'end' && message.retire) commit.add('HSET', keys.offsets, OFFSET.retiredAt(feed), entry.id);
+      if (message.type === 'end' && !message.retire) commit.add('HSET', keys.offsets, OFFSET.hasEnded(feed), 1);
+      else commit.add('HDEL', keys.offsets, OFFSET.hasEnded(feed));
       consumeInbox(commit, keys, feed, entry);
       writeDifferStatus(commit, keys, feed, state, Math.max(0, clock() - receivedAtMs));
       return {
-        note: { heartbeatSeconds, evictAfterPolls },
+        note: { heartbeatSeconds, evictAfterPolls, timetableIds: timetables.map(({ id }) => id) },
         ...(blob ? { parts: [], blob: { key: blob, bytes: encoded.length } } : { parts: [encoded] }),
         share: message.type === 'end' ? 1 : formatOf(message).shareOfEntities,
         isLast: message.type === 'end',
       };
     };
-    if (!(await actor.advance({ from: cursor, to: entry.id }, commit, (state) => onInput(() => take(state))))) return;
+    const isCommitted = await actor.advance({ from: cursor, to: entry.id }, commit, async (state) => {
+      const timetables = needsTimetables(state, message) ? await timetablesOf(entry) : [];
+      return onInput(() => take(state, timetables));
+    });
+    if (!isCommitted) return;
 
     await output.committed();
     const changeCount = changeCounts.snapshot + changeCounts.update + changeCounts.end;

@@ -55,11 +55,7 @@ it('publishes a busy feed once, and shows its latest, though a new process keeps
 it(`loads from its journal what it held in memory, after every snapshot (SEED=${seed})`, async () => {
   const runtime = await runtimes.open({ config: testConfig(undefined, { evictAfterPolls: 2 }) });
   const { broker, config } = runtime;
-  const [step, stored, inMemory] = [
-    createDiffer(runtime, FEED),
-    storedDiffer(broker.keys('city'), 'trips'),
-    newFeedState(),
-  ];
+  const [step, stored, inMemory] = [createDiffer(runtime, FEED), storedDiffer(runtime, FEED), newFeedState()];
   const long = arbitrarySnapshots.filter(({ length }) => length >= 30);
   const journalSteps = new Set<number>();
   for (const [index, { time, trips }] of fc.sample(long, { seed, numRuns: 1 }).flat().entries()) {

@@ -29,6 +29,7 @@ interface Outgoing {
   batch: HfpBatch | null;
   receivedAtMs: number;
   review?: FeedReview;
+  timetableIds?: string[];
   /** Adds the raw lines to the batch's commit. */
   keepLines?(commit: Commit): unknown;
   onStored?(): Promise<void>;
@@ -110,6 +111,7 @@ export class Sender {
         await this.#append({
           batch,
           receivedAtMs,
+          timetableIds,
           review: due && status.reviewed(due, receivedAtMs),
           keepLines,
           onStored,
@@ -138,8 +140,8 @@ export class Sender {
   async #confirm(): Promise<void> {
     if (!this.#unconfirmed) return;
     const { broker } = this.runtime;
-    const { id, batch, receivedAtMs, review, writeStatus, keepLines, onStored } = this.#unconfirmed;
-    const entry = batch && { message: { type: 'hfp', batch } as const, receivedAtMs, review };
+    const { id, batch, receivedAtMs, review, timetableIds, writeStatus, keepLines, onStored } = this.#unconfirmed;
+    const entry = batch && { message: { type: 'hfp', batch } as const, receivedAtMs, review, timetableIds };
     while (this.#lastId !== id) {
       const commit = new Commit().expect(this.#key, LAST_BATCH, this.#lastId).add('HSET', this.#key, LAST_BATCH, id);
       writeStatus(commit.add('PEXPIRE', this.#key, FORGET_AFTER_MS));

@@ -10,6 +10,7 @@ export const newPackedBatch = () => ({
   changes: newPackedList(BATCH.changes),
   departed: newPackedList(BATCH.departed),
   passages: newPackedList(BATCH.passages),
+  positionPassages: newPackedList(BATCH.positionPassages),
 });
 export type PackedBatch = ReturnType<typeof newPackedBatch>;
 
@@ -18,4 +19,5 @@ export const unpackBatches = (batches: ValueOf<typeof BATCH>[]): Batch => ({
   changes: joined(batches.map(({ changes }) => [...changes])),
   departed: joined(batches.map(({ departed }) => [...departed])),
   passages: joined(batches.map(({ passages }) => [...passages])),
+  positionPassages: joined(batches.map(({ positionPassages }) => [...positionPassages])),
 });

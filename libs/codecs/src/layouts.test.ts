@@ -117,16 +117,23 @@ it('reads back any snapshot', () => {
 
 it('reads back any batch of changes', () => {
   const passage = fc.record({ trip: fc.record(instance), vehicleId: text, source: fc.constant('event'), calls });
+  const crossing = fc.option(fc.record({ time: fc.nat(), after: fc.nat(), by: fc.nat(), precision: fc.nat() }));
+  const made = fc.record({
+    ...{ call: number, stop: text, sequence: number, noticedAt: number, arrival: crossing, departure: crossing },
+    ...{ occupancy: fc.constantFrom('FULL' as const, null), occupancyPercent: number },
+  });
   const batch: fc.Arbitrary<Batch> = fc.record({
     changes: fc.array(change),
     departed: few(fc.record(trip)),
     passages: few(passage),
+    positionPassages: few(fc.record({ trip: fc.record(instance), vehicleId: key, saidAt: fc.nat(), calls: few(made) })),
   });
-  expectRoundTrips(batch, ({ changes, departed, passages }) => {
+  expectRoundTrips(batch, ({ changes, departed, passages, positionPassages }) => {
     const packed = newPackedBatch();
     for (const each of changes) packed.changes.add(each);
     for (const each of departed) packed.departed.add(each);
     for (const each of passages) packed.passages.add(each);
+    for (const each of positionPassages) packed.positionPassages.add(each);
     return unpackBatches([batchCodec.decode(batchCodec.encode(packed))]);
   });
 });

@@ -6,6 +6,7 @@ import {
   ENTITY_TYPES,
   type Entities,
   type EntityType,
+  type Finding,
   type Outcome,
   type PackedSnapshot,
   type Passage,
@@ -15,9 +16,14 @@ import {
   partitionOfChange,
   type Reject,
   shardOf,
+  type Trip,
+  type Vehicle,
 } from '@linepulse/model';
+import type { Timetable } from '@linepulse/timetable';
 import { fileDeadLetters } from './dead-letters.ts';
 import { RULES } from './fingerprints.ts';
+import { Following } from './following.ts';
+import { freshSecondsOf, noteSnapshotTime } from './freshness.ts';
 import { lastSnapshotToForget } from './missing-limit.ts';
 import { findLastPassages, PassageFinder } from './passages.ts';
 import { type DifferState, lastSnapshotNumber, type Tracked, type TrackedTables } from './state.ts';
@@ -25,11 +31,15 @@ import { type DifferState, lastSnapshotNumber, type Tracked, type TrackedTables 
 // A poll every 60 s lands at 59.98 s, and would otherwise beat only every other time.
 const HEARTBEAT_SLACK_SECONDS = 5;
 
+const OUTAGE_SECONDS = 600;
+
 export interface DiffOptions {
   heartbeatSeconds: number;
   evictAfterPolls: number;
   /** How many batches it deals its changes into; by default one. */
   shards?: number;
+  /** Those that the message was read with, the one in force first. Vehicles are followed along their trips. */
+  timetables?: readonly Timetable[];
 }
 
 export type OutcomeCounts = Record<Reject['entity'], Record<Outcome, number>>;
@@ -51,6 +61,12 @@ export class Diff {
     alert: noOutcomes(),
     unknown: noOutcomes(),
   };
+  /** Of the trips that the feed itself lists. */
+  readonly tripCounts = { all: 0, implausible: 0 };
+  /** What the tracker finds wrong with a snapshot's vehicles. */
+  findings: Finding[] = [];
+  readonly freshSeconds: number;
+  readonly following: Following;
   readonly #tracked: TrackedTables;
   readonly #snapshotNumber: number;
 
@@ -65,12 +81,17 @@ export class Diff {
     this.batches = range(options.shards ?? 1).map(newPackedBatch);
     this.#snapshotNumber = lastSnapshotNumber(state) + (type === 'snapshot' ? 1 : 0);
     if (type === 'snapshot') state.counters.set('snapshots', this.#snapshotNumber);
+    if (type === 'snapshot') noteSnapshotTime(state, time);
     if (type !== 'end') state.counters.set('time', time);
+    this.freshSeconds = freshSecondsOf(state);
+    this.following = new Following(state, options.timetables ?? [], (passage) =>
+      this.#batchOf(partitionOf(passage.trip)).positionPassages.add(passage),
+    );
   }
 
   /** The batches unpacked as one, for a caller that has no shards. Nothing can be added after this. */
   get publication(): Publication {
-    return { type: this.type, time: this.time, ...unpackBatches(this.batches) };
+    return { type: this.type, time: this.time, freshSeconds: this.freshSeconds, ...unpackBatches(this.batches) };
   }
 
   pass(passage: Passage): void {
@@ -81,6 +102,21 @@ export class Diff {
     this.positionAges.count++;
     this.positionAges.sum += seconds;
     this.positionAges.max = Math.max(this.positionAges.max, seconds);
+  }
+
+  /** Takes in a trip that the feed lists. If it has no delay, its vehicle may give it one. */
+  seeListedTrip(trip: Trip): void {
+    this.tripCounts.all++;
+    if (trip.status === 'implausible') this.tripCounts.implausible++;
+    this.see('trip', this.following.withDelay(trip, this.time));
+  }
+
+  /** Takes in the trips that only a vehicle tells of. They are no entities of the feed, and so have no outcome. */
+  seeUnlistedTrips(): void {
+    const outcomes = { ...this.outcomes.trip };
+    const isListed = (key: string) => this.state.trip.get(key)?.listedIn === this.#snapshotNumber;
+    for (const trip of this.following.tripsBut(isListed, this.time)) this.see('trip', trip);
+    this.outcomes.trip = outcomes;
   }
 
   /** Takes in an entity that the feed holds now. */
@@ -133,6 +169,7 @@ export class Diff {
       // Polls are counted, not seconds, so that a backoff evicts nothing.
       if (this.#snapshotNumber - known.missingSince + 1 < this.options.evictAfterPolls) continue;
       records.delete(key);
+      if (entity === 'vehicle') this.state.loads.delete(key);
       this.#publish(entity, 'removed', known.value, null);
     }
     const forgetUpTo = lastSnapshotToForget(records, liveCount);
@@ -186,28 +223,48 @@ export class Diff {
   }
 }
 
+function hasNewFix(state: DifferState, vehicle: Vehicle): boolean {
+  const known = state.vehicle.get(vehicle.key);
+  return !known || known.missingSince !== null || !RULES.vehicle.sameFingerprint(known.value, vehicle);
+}
+
 /** Compares a full snapshot with what was last published. */
 export function diffSnapshot(state: DifferState, snapshot: PackedSnapshot, options: DiffOptions): Diff {
+  const isAfterOutage = snapshot.time - (state.counters.get('time') ?? snapshot.time) > OUTAGE_SECONDS;
   const passages = new PassageFinder(state, snapshot.time, (passage) => diff.pass(passage));
   const diff = new Diff(state, options, { type: 'snapshot', time: snapshot.time });
-  let tripCount = 0;
+  const { following } = diff;
+  // No sweep came meanwhile, and a vehicle must not be picked up on a trip that it left long ago.
+  if (isAfterOutage) following.sweep(snapshot.time);
+  for (const vehicle of snapshot.vehicles) if (hasNewFix(state, vehicle)) following.see(vehicle, snapshot.time);
+  following.sweep(snapshot.time);
+  diff.findings = following.findings();
   for (const trip of snapshot.trips) {
     passages.read(trip);
-    diff.see('trip', trip);
-    tripCount++;
+    diff.seeListedTrip(trip);
   }
-  passages.finish(tripCount);
+  passages.finish(diff.tripCounts.all);
+  diff.seeUnlistedTrips();
   diff.sweep('trip');
-  diffList(diff, 'vehicle', snapshot.vehicles);
+  diffList(
+    diff,
+    'vehicle',
+    snapshot.vehicles.map((vehicle) => following.withTrip(vehicle)),
+  );
   diffList(diff, 'alert', snapshot.alerts);
   diff.reject(snapshot.rejects);
   return diff;
 }
 
 /** Says that a feed has stopped. One taken out of the config also loses its entities; a finished replay keeps them. */
-export function diffEnd(state: DifferState, { time, retire }: { time: number; retire: boolean }, shards = 1): Diff {
-  const diff = new Diff(state, { heartbeatSeconds: 0, evictAfterPolls: 0, shards }, { type: 'end', time });
+export function diffEnd(
+  state: DifferState,
+  { time, retire }: { time: number; retire: boolean },
+  options: Partial<DiffOptions> = {},
+): Diff {
+  const diff = new Diff(state, { ...options, heartbeatSeconds: 0, evictAfterPolls: 0 }, { type: 'end', time });
   findLastPassages(state, (passage) => diff.pass(passage));
+  diff.following.end();
   if (retire) for (const entity of ENTITY_TYPES) diff.sweep(entity, () => false);
   return diff;
 }

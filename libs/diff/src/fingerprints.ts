@@ -3,6 +3,7 @@ import {
   copierOf,
   type Entities,
   type EntityType,
+  isFromPosition,
   type Place,
   reviserOf,
   TRIP,
@@ -32,7 +33,8 @@ const sameTrip = (a: Trip, b: Trip): boolean =>
   a.status === b.status &&
   a.line === b.line &&
   a.station === b.station &&
-  a.predictedTime === b.predictedTime;
+  a.predictedTime === b.predictedTime &&
+  isFromPosition(a) === isFromPosition(b);
 
 // Some subways send no coordinates: the stop is then all the position there is.
 const samePosition = (a: Vehicle, b: Vehicle): boolean =>

@@ -27,6 +27,8 @@ export interface FeedFormat<Message extends { type: string }, Tables = object> {
   archiveReader(
     timeZone: string | null,
   ): (body: { gzipped: Buffer; time: number }, timetables: readonly Timetable[]) => BodyReading<Message>;
+  /** A message without vehicles needs no timetable for its diff. */
+  hasVehicles(message: Message): boolean;
   /** What its diff remembers besides the differ's own tables. */
   newTables(): Tables;
   diff(state: DifferState & Tables, message: Message, options: DiffOptions): Diff[];

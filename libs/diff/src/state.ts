@@ -4,12 +4,14 @@ import {
   CALL,
   type Call,
   type Entities,
+  type Occupancy,
   packingOf,
   packingsOf,
   TRIP,
   type TripInstance,
   VEHICLE,
 } from '@linepulse/model';
+import { newTrackerState } from '@linepulse/tracking';
 import type { DeadLetter } from './dead-letters.ts';
 
 /** What a differ remembers of one entity. The fingerprint is a few fields of the value. */
@@ -39,6 +41,9 @@ export interface HeldCalls {
   listedIn: number;
 }
 
+/** How full a vehicle has been since a time. */
+export type Load = [since: number, occupancy: Occupancy | null, percent: number | null];
+
 export type TrackedTables = { [Type in keyof Entities]: Records<Tracked<Entities[Type]>> };
 
 const tracked = <Value extends { key: string }>(value: FieldPackings<Value>) =>
@@ -66,6 +71,9 @@ export const newDifferState = () => ({
   vehicle: new Records(TRACKED_VEHICLE),
   alert: new Records(TRACKED_ALERT),
   calls: new Records<HeldCalls>(HELD_CALLS),
+  ...newTrackerState(),
+  /** By vehicle, its last few. */
+  loads: new Records<Load[]>(),
   deadLetters: new Records<DeadLetter>(),
   counters: new Records<number>(),
 });

@@ -1,6 +1,13 @@
 /** The feed formats. Each is a folder with one descriptor, and none knows another. */
 
-import { type Diff, type DifferState, type DiffOptions, type FeedFormat, newDifferState } from '@linepulse/diff';
+import {
+  type Diff,
+  type DifferState,
+  type DiffOptions,
+  diffEnd,
+  type FeedFormat,
+  newDifferState,
+} from '@linepulse/diff';
 import { GTFS_REALTIME } from '@linepulse/formats/gtfs-realtime';
 import { HFP } from '@linepulse/formats/hfp';
 
@@ -29,10 +36,22 @@ export const formatOf = ({ type }: Pick<FeedMessage, 'type'>) => formatWith('typ
 
 export const MESSAGE_FIELDS = Object.fromEntries(FORMATS.map(({ type, fields }) => [type, fields]));
 
-const newFormatTables = () => Object.assign({}, ...FORMATS.map((format) => format.newTables()));
-export const FORMAT_TABLES = Object.keys(newFormatTables()) as (keyof FeedState)[];
-export const newFeedState = (): FeedState => ({ ...newDifferState(), ...newFormatTables() });
+export const newFeedState = (): FeedState =>
+  Object.assign(newDifferState(), ...FORMATS.map((format) => format.newTables()));
 
-/** What the formats still have to publish when a feed ends. */
-export const finishFormats = (state: FeedState, options: DiffOptions): Diff[] =>
-  FORMATS.flatMap((format) => format.finish(state, options));
+/** The feed has stopped: a replay is over, or it was taken out of the config and is to be retired. */
+export interface EndMessage {
+  type: 'end';
+  time: number;
+  retire: boolean;
+}
+
+/** Whether `diffMessage` has any use for timetables. */
+export const needsTimetables = (state: FeedState, message: FeedMessage | EndMessage): boolean =>
+  state.tracks.size > 0 || (message.type !== 'end' && formatOf(message).hasVehicles(message));
+
+/** A differ's whole step: brings a feed's state up to date with a message, and gives what there is to publish. */
+export function diffMessage(state: FeedState, message: FeedMessage | EndMessage, options: DiffOptions): Diff[] {
+  if (message.type !== 'end') return formatOf(message).diff(state, message, options);
+  return [...FORMATS.flatMap((format) => format.finish(state, options)), diffEnd(state, message, options)];
+}

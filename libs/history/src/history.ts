@@ -144,10 +144,11 @@ export class History {
   }
 }
 
-function coverageOn({ stretches, lines }: FeedRecord, date: string, timeZone: string): FeedCoverage {
+function coverageOn({ stretches, lines, unmatched }: FeedRecord, date: string, timeZone: string): FeedCoverage {
   const start = serviceDayStart(date, timeZone);
   return {
     stretches: clipped(stretches, start - HOUR, start + REACH_DAYS * DAY),
+    unmatched: unmatched.filter(([, since, until]) => until > start - HOUR && since < start + REACH_DAYS * DAY),
     lineHashes: new Set(lines.filter(([, firstDate]) => firstDate <= date).map(([hash]) => hash)),
   };
 }

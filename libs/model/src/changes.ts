@@ -40,12 +40,46 @@ export const PASSAGE = {
 };
 export type Passage = ValueOf<typeof PASSAGE>;
 
+const CROSSING = field
+  .object({
+    time: field.instant,
+    /** The times of the two fixes between which it lay. */
+    after: field.instant,
+    by: field.instant,
+    /** How many seconds `time` could be off. */
+    precision: field.number,
+  })
+  .orNull();
+
+/** Stops that a vehicle's positions show it to have reached or left. */
+export const POSITION_PASSAGE = {
+  trip: field.object(TRIP_INSTANCE),
+  vehicleId: field.id,
+  saidAt: field.instant,
+  calls: field.list(
+    field.object({
+      /** Its index in the trip's plan, if it has one. */
+      call: field.number.orNull(),
+      stop: CALL.stop,
+      sequence: CALL.sequence,
+      noticedAt: field.instant.orNull(),
+      arrival: CROSSING,
+      departure: CROSSING,
+      /** On leaving. */
+      occupancy: VEHICLE.occupancy,
+      occupancyPercent: VEHICLE.occupancyPercent,
+    }),
+  ),
+};
+export type PositionPassage = ValueOf<typeof POSITION_PASSAGE>;
+
 /** One shard's part of a publication. */
 export const BATCH = {
   changes: field.packed(CHANGE),
   /** Trips, as they were, that have moved to another line. Their old shard must let go; they are not public changes. */
   departed: field.packed(field.object(TRIP)),
   passages: field.packed(field.object(PASSAGE)),
+  positionPassages: field.packed(field.object(POSITION_PASSAGE)),
 };
 export type Batch = Unpacked<ValueOf<typeof BATCH>>;
 
@@ -58,4 +92,9 @@ export interface Publication extends Batch {
    * An `end` says that the feed has stopped for good, so whatever is open for it closes.
    */
   type: 'snapshot' | 'update' | 'end';
+  /** For how long after `time` the feed lends to the others without a further word. */
+  freshSeconds?: number | undefined;
 }
+
+/** A feed lends for this long, or for three of its usual updates if that is longer. */
+export const LEAST_FRESH_SECONDS = 120;

@@ -54,6 +54,8 @@ export const TRIP = {
   station: id,
   delay,
   predictedTime: instant.describe('When it is due at its next stop, where there is no delay.'),
+  /** Set where all this comes from its vehicle's position: the time of that fix. */
+  fixTime: field.instant.optional().internal(),
 };
 export type Trip = ValueOf<typeof TRIP>;
 
@@ -118,6 +120,8 @@ export const VEHICLE = {
   headsign: text,
   /** Whether the feed shows it to be past its trip's first stop and short of its end, which only HFP does. */
   isUnderWay: field.boolean.optional().internal(),
+  /** Set where it names only its route, and its trip was worked out from how it moves. */
+  isInferred: field.boolean.optional().internal(),
   occupancy: field.oneOf(OCCUPANCIES).orNull().describe('How full it is, as GTFS-Realtime names it. Null is unknown.'),
   occupancyPercent: number.describe('Its load, where 100 is what it was built for. Null is unknown.'),
 };

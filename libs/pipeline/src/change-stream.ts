@@ -7,7 +7,7 @@ import type { Broker } from './broker.ts';
 import type { NetworkKeys, ShardRef } from './keys.ts';
 import { OFFSET } from './offsets.ts';
 
-export interface EntryHeader extends Pick<Publication, 'type' | 'time'> {
+export interface EntryHeader extends Pick<Publication, 'type' | 'time' | 'freshSeconds'> {
   feed: string;
   /** The length of a window that this entry opens. It travels here so that all shards agree on it. */
   windowSeconds: number;

@@ -45,6 +45,10 @@ export function countOutcomes(commit: Commit, keys: NetworkKeys, feed: string, c
   }
 }
 
+export function writeFindings(commit: Commit, keys: NetworkKeys, feed: string, findings: Finding[]): void {
+  commit.add('HSET', keys.differ(feed), 'findings', JSON.stringify(findings));
+}
+
 /** The tables themselves may lag behind their journal. */
 export function writeDifferStatus(commit: Commit, keys: NetworkKeys, feed: string, state: DifferState, lagMs: number) {
   const time = state.counters.get('time');
@@ -78,7 +82,7 @@ export async function readDifferStatus(broker: Broker, { network, feed }: FeedRe
     deadLetters,
     lagMs: numberAt('lagMs'),
     time: numberAt('time'),
-    findings: numberAt('crowded') ? [UNSTABLE_IDS] : [],
+    findings: [...(numberAt('crowded') ? [UNSTABLE_IDS] : []), ...JSON.parse(fields.findings ?? '[]')],
   };
 }
 

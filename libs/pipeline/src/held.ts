@@ -87,6 +87,6 @@ async function releaseHeld(runtime: Runtime, ref: FeedRef): Promise<void> {
       { ...record, timetableIds },
       runtime.config.retention.archiveSeconds > 0 ? Promise.resolve(gzipped) : null,
     );
-    await appendToInbox(broker, ref, { message, receivedAtMs, review }, commit);
+    await appendToInbox(broker, ref, { message, receivedAtMs, review, timetableIds }, commit);
   }
 }

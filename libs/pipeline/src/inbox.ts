@@ -1,6 +1,6 @@
 import { inCells, plainJson } from '@linepulse/codecs';
 import { Commit, entryOf, sizeOf, unwrap, wrap } from '@linepulse/engine';
-import { type FeedMessage, MESSAGE_FIELDS } from '@linepulse/formats';
+import { type EndMessage, type FeedMessage, MESSAGE_FIELDS } from '@linepulse/formats';
 import { type FeedReview, type Field, field } from '@linepulse/model';
 import { currentTraceParent, type TraceParent } from '@linepulse/telemetry';
 import type { Broker } from './broker.ts';
@@ -8,10 +8,7 @@ import type { FeedRef, NetworkKeys } from './keys.ts';
 import { OFFSET } from './offsets.ts';
 
 /** What a source tells its feed's differ. */
-export type InboxMessage =
-  | FeedMessage
-  /** The feed has stopped: a replay is over, or it was taken out of the config and is to be retired. */
-  | { type: 'end'; time: number; retire: boolean };
+export type InboxMessage = FeedMessage | EndMessage;
 
 export interface InboxEntry {
   id: string;
@@ -20,12 +17,14 @@ export interface InboxEntry {
   trace: TraceParent | null;
   message: InboxMessage;
   review?: FeedReview;
+  /** The timetables that it was read with; by default those in use. */
+  timetableIds?: string[];
   /** The message as it lies in Redis. */
   encoded: Buffer;
   blob: string;
 }
 
-const headerCodec = plainJson<Pick<InboxEntry, 'receivedAtMs' | 'trace' | 'review'>>();
+const headerCodec = plainJson<Pick<InboxEntry, 'receivedAtMs' | 'trace' | 'review' | 'timetableIds'>>();
 
 const END = { time: field.instant, retire: field.boolean };
 export const messageCodec = inCells(field.union('type', { ...MESSAGE_FIELDS, end: END }) as Field<InboxMessage>);
@@ -39,7 +38,7 @@ export const messageCodec = inCells(field.union('type', { ...MESSAGE_FIELDS, end
 export async function appendToInbox(
   broker: Broker,
   { network, feed }: FeedRef,
-  { message, ...header }: Pick<InboxEntry, 'message' | 'receivedAtMs' | 'review'>,
+  { message, ...header }: Pick<InboxEntry, 'message' | 'receivedAtMs' | 'review' | 'timetableIds'>,
   commit = new Commit(),
 ): Promise<boolean> {
   const keys = broker.keys(network);

@@ -31,6 +31,7 @@ export {
   readDeadLetters,
   readDifferStatus,
   writeDifferStatus,
+  writeFindings,
 } from './differ-status.ts';
 export type { FeedFacts, HealthFacts, SourceStatus } from './health/core/facts.ts';
 export { followFlow } from './health/core/flow.ts';

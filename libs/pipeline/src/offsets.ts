@@ -13,6 +13,8 @@ export const OFFSET = {
   inboxEntries: (feed: string) => `inbox:${feed}`,
   differCursor: (feed: string) => `differ-cursor:${feed}`,
   /** The inbox entry that retired a feed. */
+  /** Set while a feed's last message was its end. */
+  hasEnded: (feed: string) => `ended:${feed}`,
   retiredAt: (feed: string) => `retired:${feed}`,
   unreadEntries: (shard: number) => `unread:${shard}`,
   shardCursor: (shard: number) => `shard-cursor:${shard}`,

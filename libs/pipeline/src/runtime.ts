@@ -18,6 +18,8 @@ export interface Runtime {
   embedded?: { redis: boolean; database: boolean };
   broker: Broker;
   db: Database;
+  /** Where a replay gathers the visits that are to replace stored ones. */
+  stagingDb?: Database;
   timetables: Timetables;
   close(): Promise<void>;
 }

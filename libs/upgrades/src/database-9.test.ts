@@ -65,16 +65,24 @@ it('merges the visits that were waiting, once, however many open the database', 
   const [db, other] = [open(url), open(url)];
   await Promise.all([db.ready(), other.ready()]);
   const visit = { station: 'hall', source: 'event', skipped: false, timing: 'exact', isFirst: false, isLast: true };
+  const unknown = { precision: null, occupancy: null, occupancyPercent: null };
   const times = { plannedArrival: T, plannedDeparture: T + 1, actualArrival: T + 2, actualDeparture: T + 3 };
   expect(await loadTrips(db, { network: 'city' }, { limit: 9 })).toEqual([
     {
       ...{ key: 't1~20260105', tripId: 't1', serviceDate: '20260105', startTime: null, line: 'r7', direction: 1 },
       ...{ timetableId: 'tt', added: false, status: 'listed', firstSeen: T - 5, lastSeen: T + 9 },
-      visits: ['a', 'b'].map((stop, index) => ({ stop, sequence: index + 1, vehicleId: 'v1', ...visit, ...times })),
+      visits: ['a', 'b'].map((stop, index) => ({
+        stop,
+        sequence: index + 1,
+        vehicleId: 'v1',
+        ...visit,
+        ...times,
+        ...unknown,
+      })),
     },
   ]);
   expect(await loadFeedRecords(db, 'city', '20260105', '20260105')).toEqual([
-    { feed: 'buses', stretches: [[T, T + 9]], lines: [[7, '20260105']] },
+    { feed: 'buses', stretches: [[T, T + 9]], lines: [[7, '20260105']], unmatched: [] },
   ]);
   expect(await db.query('SELECT revision FROM observed_days')).toEqual([{ revision: 1 }]);
   expect(await db.query("SELECT FROM pg_tables WHERE tablename ~ '^arriving|format_9'")).toEqual([]);

@@ -34,7 +34,7 @@ export async function retireFeeds(runtime: Runtime, network: string, offsets: Of
       await appendToInbox(broker, { network, feed }, { message, receivedAtMs: clock() }, commit);
       continue;
     }
-    const tables = storedDiffer(keys, feed, DIFFER_STAGES).keys;
+    const tables = storedDiffer(runtime, { network, feed }, DIFFER_STAGES).keys;
     for (const key of [keys.source(feed), keys.inbox(feed), keys.differ(feed), ...tables]) commit.add('DEL', key);
     await commit.add('HDEL', keys.offsets, ...fields).run(broker.redis);
   }

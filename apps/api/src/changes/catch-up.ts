@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { compareEntryIds } from '@linepulse/engine';
-import { type Change, ENTITY_TYPES, isActive, isLive, isoTime, type Place, tripNameOf } from '@linepulse/model';
+import { type Change, ENTITY_TYPES, isFromPosition, isLive, isoTime, type Place, tripNameOf } from '@linepulse/model';
 import { type ChangeEntry, type Runtime, readChanges } from '@linepulse/pipeline';
 import { turnsBetween } from '../live/alerts.ts';
 import { type Item, identityOf, listOfLine, type Scope } from '../live/items.ts';
@@ -22,6 +22,10 @@ export class CatchUp {
   /** What the replay has left the client with; null for an entity that it has deleted. */
   readonly #told = new Map<string, Item | null>();
   readonly #changedTrips = new Set<string>();
+  /** Those that positions told of meanwhile, and may have hidden or shown. */
+  readonly #placedTrips = new Set<string>();
+  /** The earliest time of a replayed entry. */
+  #firstTime = Number.POSITIVE_INFINITY;
   #alertsTime: number;
   #cursor: Cursor;
   /** Stays false if the stream no longer has all that the client missed. */
@@ -61,7 +65,9 @@ export class CatchUp {
     const { settled, reached = { entry: settled.entry, offset: 0 } } = this.#cursor;
     const order = compareEntryIds(id, reached.entry);
     const isNew = (index: number) => order > 0 || (order === 0 && index >= reached.offset);
+    this.#firstTime = Math.min(this.#firstTime, time);
     return changes.flatMap((change, index) => {
+      if (change.entity === 'trip' && isFromPosition(change.value)) this.#placedTrips.add(tripNameOf(change.value));
       if (change.entity === 'trip' && change.kind !== 'heartbeat') this.#changedTrips.add(tripNameOf(change.value));
       if (change.entity === 'alert') this.#alertsTime = Math.min(this.#alertsTime, time);
       if (!isNew(index)) return [];
@@ -71,8 +77,8 @@ export class CatchUp {
   }
 
   #tell(feed: string, change: Change, time: number): Notice {
-    const item = this.#state.itemOf(feed, change);
-    const isShown = change.entity !== 'alert' || isActive(change.value, time);
+    const item = this.#state.itemOf(feed, change, time);
+    const isShown = this.#state.isShown(feed, change, time);
     const wasAbsent = change.kind === 'added' || change.kind === 'removed';
     const told = wasAbsent ? null : this.#told.get(identityOf(item));
     const before = told === undefined ? widestScope(change, change.from) : told;
@@ -96,8 +102,15 @@ export class CatchUp {
   #mayDiffer(feed: string, source: Entity): boolean {
     if (this.#cursor.settled.namesVersion !== this.#target.namesVersion) return true;
     if (source.entity === 'alert') return turnsBetween(source.value, this.#alertsTime, this.#state.timeOf(feed));
-    const trip = tripFollowedBy(source);
-    return trip !== null && this.#changedTrips.has(trip);
+    const trip = source.entity === 'trip' ? tripNameOf(source.value) : tripFollowedBy(source);
+    if (trip === null) return false;
+    const isLendingAnew = this.#state.lendingChangedAt >= this.#firstTime;
+    if (source.entity === 'vehicle') return isLendingAnew || this.#changedTrips.has(trip);
+    return (
+      this.#placedTrips.has(trip) ||
+      (this.#state.isContested(source.value) && (isLendingAnew || this.#changedTrips.has(trip))) ||
+      (isFromPosition(source.value) && this.#changedTrips.has(trip))
+    );
   }
 }
 

@@ -33,8 +33,8 @@ export const identityOf = ({ entity, feed, key }: Pick<Item, 'entity' | 'feed' |
 
 export const listOfLine = (line: string | null): string[] => (line === null ? [] : [line]);
 
-export function tripItem(feed: string, trip: Trip, names: Names): Item<'trip'> {
-  const value = Object.assign(presentTrip(trip), {
+export function tripItem(feed: string, trip: Trip, publishedAt: number, names: Names): Item<'trip'> {
+  const value = Object.assign(presentTrip(trip, publishedAt), {
     lineName: names.line(trip.line)?.name ?? null,
     headsign: names.trip(trip)?.headsign ?? null,
     stopName: names.stop(trip.stop)?.name ?? null,

@@ -1,5 +1,6 @@
 import { at } from '@linepulse/base';
 import type { NetworkConfig } from '@linepulse/config';
+import { freshSecondsOf } from '@linepulse/diff';
 import { readTogether, type StoredTable, script } from '@linepulse/engine';
 import { type Change, ENTITY_TYPES, MINUTE } from '@linepulse/model';
 import { Offsets, type Runtime, storedDiffer } from '@linepulse/pipeline';
@@ -17,10 +18,11 @@ export async function loadState(runtime: Runtime, network: NetworkConfig, names:
   const { broker } = runtime;
   const keys = broker.keys(network.id);
   const { feeds } = await Offsets.read(broker, network.id);
+  const storedOf = (feed: string) => storedDiffer(runtime, { network: network.id, feed });
   type Replies = [StoredTable, [id: Buffer][], ...unknown[]];
   const [offsets, [last], ...replies] = await readTogether<Replies>(broker.redis, (reads) => {
     reads.hgetall(keys.offsets).xrevrangeBuffer(keys.changes, '+', '-', 'COUNT', 1);
-    for (const feed of feeds) storedDiffer(keys, feed).read(reads);
+    for (const feed of feeds) storedOf(feed).read(reads);
   });
   if (new Offsets(offsets).feeds.some((feed) => !feeds.includes(feed))) return null;
 
@@ -29,16 +31,21 @@ export async function loadState(runtime: Runtime, network: NetworkConfig, names:
     names,
   );
   for (const feed of feeds) {
-    const stored = storedDiffer(keys, feed);
+    const stored = storedOf(feed);
     const { state: tables } = await stored.restore(replies.splice(0, stored.readCount));
-    const changes = ENTITY_TYPES.flatMap((entity) =>
+    const entities = ENTITY_TYPES.flatMap((entity) =>
       [...tables[entity]]
         .filter(([, { missingSince }]) => missingSince === null)
         // A Redis hash has no order, and every replica should send the same state in the same one.
         .sort(([a], [b]) => (a < b ? -1 : 1))
-        .map(([, { value }]) => ({ entity, kind: 'added', value, from: null }) as Change),
+        .map(([, { value, publishedAt }]) => ({
+          change: { entity, kind: 'added', value, from: null } as Change,
+          publishedAt,
+        })),
     );
-    state.apply(feed, { type: 'snapshot', time: tables.counters.get('time') ?? 0, changes });
+    const clock = { time: tables.counters.get('time') ?? 0, freshSeconds: freshSecondsOf(tables) };
+    const changes = entities.map(({ change }) => change);
+    state.apply(feed, { type: 'snapshot', ...clock, changes }, (index) => at(entities, index).publishedAt);
   }
   return { state, entry: last ? at(last, 0).toString() : STREAM_START };
 }

@@ -1,4 +1,13 @@
-import { ALERT, type Field, type FieldList, type ShownOf, shownFields, TRIP, VEHICLE } from '@linepulse/model';
+import {
+  ALERT,
+  DELAY_SOURCES,
+  type Field,
+  type FieldList,
+  type ShownOf,
+  shownFields,
+  TRIP,
+  VEHICLE,
+} from '@linepulse/model';
 import { z } from 'zod';
 import { instant, number, text } from '../http/fields.ts';
 
@@ -31,14 +40,31 @@ const feed = z.string().describe('The feed that it comes from. Two feeds may use
 export const tripSchema = entitySchema(
   'Trip',
   'entity key tripId serviceDate startTime line lineName direction headsign status stop stopName station delay predictedTime feed',
-  { entity: z.literal('trip'), ...shapeOf(TRIP), lineName: text, headsign: text, stopName: text, feed },
+  {
+    entity: z.literal('trip'),
+    ...shapeOf(TRIP),
+    lineName: text,
+    headsign: text,
+    stopName: text,
+    feed,
+    delaySource: z.enum(DELAY_SOURCES).describe("`position` where it is worked out from its vehicle's position."),
+    asOf: instant.describe('The time of that position, or else of the snapshot of its last change or heartbeat.'),
+  },
 );
 
 const ofItsTrip = { direction: number, tripId: text, tripKey: text };
 export const vehicleSchema = entitySchema(
   'Vehicle',
   'entity id label lat lon speed bearing line lineName direction headsign tripId tripKey stop stopName delay time feed',
-  { entity: z.literal('vehicle'), id: z.string(), ...shapeOf(VEHICLE), ...ofItsTrip, stopName: text, feed },
+  {
+    entity: z.literal('vehicle'),
+    id: z.string(),
+    ...shapeOf(VEHICLE),
+    ...ofItsTrip,
+    stopName: text,
+    feed,
+    inferred: z.boolean().describe('Whether it names only its route, and its trip was worked out.'),
+  },
 );
 
 export const alertSchema = entitySchema(

@@ -7,8 +7,10 @@ import {
   type Entities,
   type EntityType,
   isActive,
+  isFromPosition,
   isLive,
   type Publication,
+  type Trip,
   TripIndex,
   tripNameOf,
 } from '@linepulse/model';
@@ -22,8 +24,10 @@ export type Entity = { [Type in EntityType]: { entity: Type; value: Entities[Typ
 export interface Held {
   feed: string;
   source: Entity;
+  /** The time of its last change or heartbeat. */
+  publishedAt: number;
   item: Item;
-  /** False for an alert outside its active periods. */
+  /** False for an alert outside its active periods, and for a trip that another feed speaks for. */
   isShown: boolean;
 }
 
@@ -39,13 +43,15 @@ export interface Update {
 
 /**
  * What is live in one network, kept up from its change stream. Some updates have no change of their own there: a
- * vehicle follows its trip, an alert follows its feed's clock, and names follow the timetable.
+ * vehicle follows its trip, a trip from positions the other feeds, an alert follows its feed's clock, and names follow the timetable.
  */
 export class LiveState {
   readonly #held: Record<EntityType, Map<string, Held>> = { trip: new Map(), vehicle: new Map(), alert: new Map() };
   readonly #trips: TripIndex;
   readonly #vehiclesByTrip = new Map<string, Set<Held>>();
   readonly #feedTimes = new Map<string, number>();
+  /** When a feed last stopped lending to another, or began again. */
+  lendingChangedAt = 0;
 
   /** @param feedOrder the feeds as the config lists them */
   constructor(
@@ -79,20 +85,41 @@ export class LiveState {
   }
 
   /** An entity's public shape, with its trip and its names as they are now. */
-  itemOf(feed: string, { entity, value }: Entity): Item {
-    if (entity === 'trip') return tripItem(feed, value, this.names);
+  itemOf(feed: string, { entity, value }: Entity, publishedAt: number): Item {
+    if (entity === 'trip') return tripItem(feed, value, publishedAt, this.names);
     if (entity === 'alert') return alertItem(feed, value, this.names);
-    return vehicleItem(feed, value, this.#trips.tripOf(value), this.names);
+    return vehicleItem(feed, value, this.#trips.tripOf(value, feed), this.names);
   }
 
-  apply(feed: string, { type, time, changes }: Pick<Publication, 'type' | 'time' | 'changes'>): Update[] {
+  /** Whether positions and another feed both tell of a trip, so that one of the two is not shown. */
+  isContested(trip: Trip): boolean {
+    const words = this.#trips.named(tripNameOf(trip));
+    return words.length > 1 && words.some((word) => isFromPosition(word.trip));
+  }
+
+  isShown(feed: string, source: Entity, time = this.timeOf(feed)): boolean {
+    if (source.entity === 'trip') return this.#trips.isShown(source.value, feed);
+    return source.entity !== 'alert' || isActive(source.value, time);
+  }
+
+  /** @param timeOfChange by index, for changes that are older than the publication */
+  apply(
+    feed: string,
+    publication: Pick<Publication, 'type' | 'time' | 'freshSeconds' | 'changes'>,
+    timeOfChange = (_index: number) => publication.time,
+  ): Update[] {
+    const { type, time, changes } = publication;
+    const isLendingAnew = type !== 'end' && this.#trips.hear(feed, publication);
+    if (isLendingAnew) this.lendingChangedAt = time;
     if (type !== 'end') this.#feedTimes.set(feed, time);
     // Trips go in first, so that a vehicle is shown with its trip from the same snapshot.
     const trips = changes.filter((change) => change.entity === 'trip');
     for (const { kind, value } of trips) this.#trips[isLive(kind) ? 'set' : 'delete'](value, feed);
-    const updates = changes.map((change, index) => this.#take(feed, change, index + 1)).filter((one) => one !== null);
-    const followers = this.#vehiclesOn(trips);
-    const turned = [...this.held('alert')].filter((held) => held.isShown !== this.#isShown(held.feed, held.source));
+    const updates = changes
+      .map((change, index) => this.#take(feed, change, timeOfChange(index), index + 1))
+      .filter((one) => one !== null);
+    const followers = isLendingAnew ? [...this.held('trip'), ...this.held('vehicle')] : this.#followersOf(trips, feed);
+    const turned = [...this.held('alert')].filter((held) => held.isShown !== this.isShown(held.feed, held.source));
     return [...updates, ...this.#refresh([...followers, ...turned], changes.length)];
   }
 
@@ -101,41 +128,55 @@ export class LiveState {
     return this.#refresh([...this.held('trip'), ...this.held('vehicle'), ...this.held('alert')], 0);
   }
 
-  #vehiclesOn(trips: ChangeOf<'trip'>[]): Held[] {
-    const vehicles: Held[] = [];
-    for (const { value } of trips)
-      for (const held of this.#vehiclesByTrip.get(tripNameOf(value)) ?? []) vehicles.push(held);
-    return vehicles;
+  /** The vehicles on some trips, and the other feeds' words on those that are now shown or hidden. */
+  #followersOf(trips: ChangeOf<'trip'>[], changedFeed: string): Held[] {
+    const followers: Held[] = [];
+    for (const { value } of trips) {
+      const name = tripNameOf(value);
+      for (const held of this.#vehiclesByTrip.get(name) ?? []) followers.push(held);
+      for (const { feed, trip } of this.#trips.named(name)) {
+        if (feed === changedFeed && trip === value) continue;
+        const held = this.#held.trip.get(identityOf({ entity: 'trip', feed, key: trip.key }));
+        if (held && held.isShown !== this.isShown(feed, held.source)) followers.push(held);
+      }
+    }
+    return followers;
   }
 
-  #take(feed: string, change: Change, offset: number): Update | null {
-    const item = this.itemOf(feed, change);
-    const identity = identityOf(item);
+  #take(feed: string, change: Change, time: number, offset: number): Update | null {
+    const identity = identityOf({ entity: change.entity, feed, key: change.value.key });
     const table = this.#held[change.entity];
     const old = table.get(identity);
-    const isShown = this.#isShown(feed, change);
+    const item = this.itemOf(feed, change, time);
+    const isShown = this.isShown(feed, change);
     if (old) this.#unlink(old);
-    if (isLive(change.kind)) table.set(identity, this.#link({ feed, source: change, item, isShown }));
+    if (isLive(change.kind))
+      table.set(identity, this.#link({ feed, source: change, publishedAt: time, item, isShown }));
     else table.delete(identity);
     const before = old?.isShown ? old.item : null;
-    if (isShown) return { kind: change.kind, item, before, offset };
-    return before && { kind: 'missing', item, before, offset };
+    if (!isShown)
+      return (
+        before && {
+          kind: change.entity === 'trip' && !isLive(change.kind) ? change.kind : 'missing',
+          item,
+          before,
+          offset,
+        }
+      );
+    // A client may ignore a heartbeat, which will not do for what it has never been shown.
+    return { kind: change.kind === 'heartbeat' && old && !before ? 'changed' : change.kind, item, before, offset };
   }
 
   #refresh(entities: Held[], offset: number): Update[] {
     return entities.flatMap((held): Update | [] => {
       const before = held.isShown ? held.item : null;
-      const item = this.itemOf(held.feed, held.source);
-      const isShown = this.#isShown(held.feed, held.source);
+      const item = this.itemOf(held.feed, held.source, held.publishedAt);
+      const isShown = this.isShown(held.feed, held.source);
       if (isShown === held.isShown && isDeepStrictEqual(item, held.item)) return [];
       Object.assign(held, { item, isShown });
       if (isShown) return { kind: before ? 'changed' : 'added', item, before, offset };
       return before ? { kind: 'missing', item, before, offset } : [];
     });
-  }
-
-  #isShown(feed: string, source: Entity): boolean {
-    return source.entity !== 'alert' || isActive(source.value, this.timeOf(feed));
   }
 
   #link(held: Held): Held {

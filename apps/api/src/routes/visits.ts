@@ -1,5 +1,5 @@
 import { isInPeriod, tripPages } from '@linepulse/history';
-import { isoDate, VISIT_SOURCES } from '@linepulse/model';
+import { isoDate, OCCUPANCIES, VISIT_SOURCES } from '@linepulse/model';
 import { presentVisit, visitsOf } from '@linepulse/statistics/visits';
 import { z } from 'zod';
 import type { Api } from '../api.ts';
@@ -32,6 +32,9 @@ const visitSchema = z
     isLast: z.boolean(),
     skipped: z.boolean(),
     vehicleId: text,
+    precision: number.describe('How many seconds the time that decides its delay could be off.'),
+    occupancy: z.enum(OCCUPANCIES).nullable().describe('How full the vehicle was on leaving.'),
+    occupancyPercent: number,
   })
   .meta({ id: 'Visit' });
 

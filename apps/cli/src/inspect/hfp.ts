@@ -31,9 +31,9 @@ export async function inspectHfp(path: string, timetables: Timetable[]): Promise
     const batch = reader.read(messages, timetables);
     first ??= toSeconds(messages[0]?.receivedAtMs ?? 0);
     time = batch.until;
-    diffHfp(state, batch, DIFF_OPTIONS).forEach(take);
+    diffHfp(state, batch, { ...DIFF_OPTIONS, timetables }).forEach(take);
   }
-  cutPendingHfp(state, DIFF_OPTIONS).forEach(take);
+  cutPendingHfp(state, { ...DIFF_OPTIONS, timetables }).forEach(take);
 
   const total = OUTCOMES.reduce((sum, outcome) => sum + outcomes[outcome], 0);
   const parts = OUTCOMES.filter((each) => outcomes[each] > 0).map(

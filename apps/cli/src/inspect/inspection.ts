@@ -1,4 +1,5 @@
 import type { Source } from '@linepulse/config';
+import { diffSnapshot, newDifferState } from '@linepulse/diff';
 import {
   clockFindings,
   type Feed,
@@ -6,6 +7,7 @@ import {
   NEW_FEED_CLOCK,
   openFeed,
   readSnapshot,
+  type SnapshotReading,
 } from '@linepulse/formats/gtfs-realtime';
 import { MINUTE, toSeconds } from '@linepulse/model';
 import type { Timetable } from '@linepulse/timetable';
@@ -30,7 +32,7 @@ export async function openSnapshot(
   const format = feed.format === 'json' ? 'JSON' : feed.format;
   const description = `GTFS-Realtime in ${format}, ${counted(feed.entityCount, 'entity', 'entities')}`;
   return (timetables) => {
-    const reading = readSnapshot(feed, time, timetables);
+    const reading = withPositions(readSnapshot(feed, time, timetables), timetables);
     return { ...reading, findings: [...findings, ...reading.findings], description, timeOrigin };
   };
 }
@@ -41,6 +43,29 @@ function judgeAlone({ headerTime, digest }: Feed, receivedAtMs: number) {
   const { lead } = judgeSnapshot(NEW_FEED_CLOCK, poll).clock;
   const { time, clock } = judgeSnapshot({ ...NEW_FEED_CLOCK, lead: lead && { ...lead, isBelieved: true } }, poll);
   return { time, findings: clockFindings(clock) };
+}
+
+/** Adds what the differ would make of the vehicles: the delays that they give, and the trips that they are on. */
+function withPositions(reading: SnapshotReading, timetables: Timetable[]): SnapshotReading {
+  const { snapshot } = reading;
+  if (snapshot.vehicles.length === 0) return reading;
+  const diff = diffSnapshot(newDifferState(), snapshot, { heartbeatSeconds: 0, evictAfterPolls: 1, timetables });
+  const { changes } = diff.publication;
+  const trips = changes.flatMap(({ entity, value }) =>
+    entity === 'trip' ? { ...value, vehicleId: null, calls: [] } : [],
+  );
+  const vehicles = changes.flatMap(({ entity, value }) => (entity === 'vehicle' ? value : []));
+  const running = trips.filter(({ status }) => status === 'running');
+  const unlisted = trips.length - snapshot.trips.length;
+  const counts = {
+    ...reading.counts,
+    matchable: reading.counts.matchable + unlisted,
+    matched: reading.counts.matched + unlisted,
+    running: running.length,
+    runningWithoutDelay: running.filter(({ delay }) => delay === null).length,
+  };
+  const findings = [...reading.findings, ...diff.findings];
+  return { ...reading, snapshot: { ...snapshot, trips, vehicles }, counts, findings };
 }
 
 function timeOfFile(feed: Feed, path: string, modifiedAtMs: number) {

@@ -28,11 +28,11 @@ export async function runInspect(location: string, options: SourceOptions & { js
   }
 }
 
-function rowsOf({ trips, vehicles, alerts }: Snapshot): object[] {
+function rowsOf({ time, trips, vehicles, alerts }: Snapshot): object[] {
   const index = new TripIndex();
   for (const trip of trips) index.set(trip);
   return [
-    ...trips.map(presentTrip),
+    ...trips.map((trip) => presentTrip(trip, time)),
     ...vehicles.map((vehicle) => presentVehicle(vehicle, index.tripOf(vehicle))),
     ...alerts.map(presentAlert),
   ];

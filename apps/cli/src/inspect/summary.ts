@@ -1,6 +1,7 @@
 import type { SnapshotReading, TripCounts } from '@linepulse/formats/gtfs-realtime';
 import {
   isActive,
+  isFromPosition,
   isoTime,
   type Reject,
   type Snapshot,
@@ -59,12 +60,14 @@ function delayRows(trips: Trip[], { running, runningWithoutDelay }: TripCounts, 
   const histogram: Histogram = new Map();
   for (const { delay } of measured) addSamples(histogram, delay, 1);
   const { p50, p90, min } = statisticsOf([{ histogram, snapshots: 1 }]);
+  const placed = countOf(measured, isFromPosition);
   const latest = measured
     .filter(({ delay }) => delay > 0)
     .sort((one, other) => other.delay - one.delay)
     .slice(0, LATEST_TRIPS_SHOWN);
   return [
     ['Delays', `known for ${counted(measured.length, 'running trip')}, unknown for ${number(runningWithoutDelay)}`],
+    ...(placed > 0 ? [['', `${number(placed)} of them from the vehicles' positions`] satisfies Row] : []),
     ['', `median ${lateness(p50)}, 90th percentile ${lateness(p90)}, least ${lateness(min)}`],
     ...latest.map(
       (trip, rank): Row => [rank === 0 ? 'Most late' : '', `${lateness(trip.delay)}: ${placeOf(trip, timetable)}`],

@@ -2,6 +2,8 @@ import { randomUUID } from 'node:crypto';
 import { type Config, configFor } from '@linepulse/config';
 import { compareEntryIds } from '@linepulse/engine';
 import { Offsets, type Runtime, type RuntimeOptions } from '@linepulse/pipeline';
+import { replaceVisits } from '@linepulse/statistics/visits';
+import { Database } from '@linepulse/store';
 import type { Lifetime } from '../lifetime.ts';
 import { startRoles, startRuntime, surroundingsOf } from '../start.ts';
 import { finish, play } from './play.ts';
@@ -11,6 +13,8 @@ import type { Script } from './script.ts';
 export interface Performance {
   script: Script;
   services: Pick<RuntimeOptions, 'redisUrl' | 'databaseUrl'>;
+  /** A database to write to. Its visits are replaced at the end, and gather in that of `services` until then. */
+  historyUrl?: string | undefined;
   pipeline?: Partial<Config['pipeline']>;
   retention?: Config['retention'];
   createPrinter?(runtime: Runtime, network: string): Printer;
@@ -18,7 +22,7 @@ export interface Performance {
 
 /** Plays a script through a differ and an aggregator of its own, under Redis keys of its own, to the last row. */
 export async function perform(lifetime: Lifetime, performance: Performance): Promise<void> {
-  const { script, services, pipeline, retention, createPrinter } = performance;
+  const { script, services, historyUrl, pipeline, retention, createPrinter } = performance;
   const network = script.network.id;
   const config = configFor([script.network], process.env);
   config.pipeline = { ...config.pipeline, ...script.pipeline, ...pipeline };
@@ -26,7 +30,11 @@ export async function perform(lifetime: Lifetime, performance: Performance): Pro
   const surroundings = surroundingsOf(config, '.', 'warn');
   const redisPrefix = `${surroundings.redisPrefix}-replay-${randomUUID()}`;
 
-  const runtime = await startRuntime(lifetime, { ...surroundings, ...services, redisPrefix });
+  const databaseUrl = historyUrl ?? services.databaseUrl;
+  const runtime = await startRuntime(lifetime, { ...surroundings, ...services, databaseUrl, redisPrefix });
+  const staging = historyUrl === undefined ? undefined : new Database(services.databaseUrl);
+  runtime.stagingDb = staging;
+  lifetime.onEnd(async () => staging?.close());
   lifetime.onEnd(() => runtime.broker.dropKeys());
   await script.prepare(runtime);
   await startRoles(lifetime, runtime, ['differ', 'aggregator']);
@@ -35,6 +43,7 @@ export async function perform(lifetime: Lifetime, performance: Performance): Pro
   const afterReceipt = async () => dropReadChanges(runtime, network, await printer?.follow?.());
   const playing = { runtime, network, signal: lifetime.signal, afterReceipt };
   await finish(playing, script.recordings, await play(playing, script.recordings));
+  if (staging) await replaceVisits(staging, runtime.db, network, runtime.clock());
   await printer?.end();
 }
 

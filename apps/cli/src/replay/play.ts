@@ -25,6 +25,8 @@ export interface Playing {
   runtime: Runtime;
   network: string;
   signal: AbortSignal;
+  /** Those of the last receipt, which the feeds end with. */
+  lastTimetableIds?: string[] | undefined;
   /** Awaited after each receipt, so that a slow reader of the results slows the replay. */
   afterReceipt?(): Promise<void>;
 }
@@ -54,6 +56,7 @@ async function deliver(playing: Playing, receipt: Receipt & { feed: string }): P
   const { network } = playing;
   const { broker, timetables, clock } = playing.runtime;
   const { feed, receivedAtMs, timetableIds } = receipt;
+  playing.lastTimetableIds = timetableIds;
   const inUse = timetableIds ? Promise.all(timetableIds.map((id) => timetables.get(id))) : timetables.inUse(network);
   const { message, time, review } = receipt.read(await inUse);
   await makeRoom(playing);
@@ -65,7 +68,7 @@ async function deliver(playing: Playing, receipt: Receipt & { feed: string }): P
     acceptedAtMs: clock(),
   });
   countPoll(commit, broker.keys(network), feed, 'accepted');
-  await appendToInbox(broker, { network, feed }, { message, receivedAtMs, review }, commit);
+  await appendToInbox(broker, { network, feed }, { message, receivedAtMs, review, timetableIds }, commit);
 }
 
 /** One message at a time keeps the feeds in order on the change stream, and the backlog small. */
@@ -93,7 +96,11 @@ export async function finish(playing: Playing, recordings: readonly Recording[],
   for (const { feed } of recordings) {
     await until(playing, (offsets) => offsets.feedsWithWork.length === 0);
     const message = { type: 'end', time, retire: false } as const;
-    await appendToInbox(broker, { network, feed }, { message, receivedAtMs: clock() });
+    await appendToInbox(
+      broker,
+      { network, feed },
+      { message, receivedAtMs: clock(), timetableIds: playing.lastTimetableIds },
+    );
   }
   await until(playing, (offsets) => offsets.feedsWithWork.length + offsets.shardsWithWork.length === 0);
   await until(playing, async () => {

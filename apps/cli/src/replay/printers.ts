@@ -1,6 +1,7 @@
 import {
   type Change,
   floorTo,
+  isFromPosition,
   isLive,
   isoTime,
   presentAlert,
@@ -41,19 +42,21 @@ function changesPrinter({ broker, config }: Runtime, network: string, { from, to
   const trips = new TripIndex(config.networks.flatMap((each) => each.feeds.map(({ id }) => id)));
   let cursor: string | null = null;
 
-  const presentValue = ({ entity, value }: Change) => {
-    if (entity === 'trip') return presentTrip(value);
-    return entity === 'alert' ? presentAlert(value) : presentVehicle(value, trips.tripOf(value));
+  const presentValue = ({ entity, value }: Change, feed: string, time: number) => {
+    if (entity === 'trip') return presentTrip(value, time);
+    return entity === 'alert' ? presentAlert(value) : presentVehicle(value, trips.tripOf(value, feed));
   };
   async function follow(): Promise<string | null> {
     const entries = await readChanges(broker, network, cursor);
-    for (const { id, feed, time, changes } of entries) {
+    for (const { id, feed, type, time, freshSeconds, changes } of entries) {
+      if (type !== 'end') trips.hear(feed, { time, freshSeconds });
       for (const { entity, kind, value } of changes) {
         if (entity === 'trip') trips[isLive(kind) ? 'set' : 'delete'](value, feed);
       }
       await printJsonLines(
-        (time >= from && time < to ? changes : []).map((change, index) => {
+        (time >= from && time < to ? changes : []).flatMap((change, index) => {
           const { entity, kind, value } = change;
+          if (entity === 'trip' && isFromPosition(value) && isLive(kind) && !trips.isShown(value, feed)) return [];
           return {
             cursor: `${id}.${index}`,
             feed,
@@ -61,7 +64,7 @@ function changesPrinter({ broker, config }: Runtime, network: string, { from, to
             entity,
             key: value.key,
             kind,
-            value: presentValue(change),
+            value: presentValue(change, feed, time),
           };
         }),
       );

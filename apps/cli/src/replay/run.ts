@@ -41,16 +41,17 @@ export async function runReplay(paths: string[], options: ReplayOptions): Promis
 
   await Lifetime.run(async (lifetime) => {
     // Only --write lets a replay near the real database.
-    const DATABASE_URL = options.write ? (await historyServices(lifetime, dataDir, log)).databaseUrl : '';
-    if (archive && DATABASE_URL) {
-      const db = new Database(DATABASE_URL, upgradeDatabase9);
+    const historyUrl = options.write ? (await historyServices(lifetime, dataDir, log)).databaseUrl : undefined;
+    if (archive && historyUrl) {
+      const db = new Database(historyUrl, upgradeDatabase9);
       const folder = resolve(archive.folder, '../..');
       await db.transaction((query) => refuseOtherDatabase(query, folder, script.network.id)).finally(() => db.close());
     }
-    const services = await lifetime.keep(startThrowawayServices({ log, env: { ...process.env, DATABASE_URL } }));
+    const services = await lifetime.keep(startThrowawayServices({ log, env: { ...process.env, DATABASE_URL: '' } }));
     await perform(lifetime, {
       script,
       services,
+      historyUrl,
       pipeline,
       createPrinter: print ? (runtime, network) => PRINTERS[print](runtime, network, range) : undefined,
     });

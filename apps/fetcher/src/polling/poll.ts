@@ -159,7 +159,7 @@ async function storeBody(task: Poll, polled: PollState, body: RawBody, receivedA
   await noteReview(commit, broker, ref, review, receivedAtMs);
   await archiveIn(commit, runtime, ref.network, { ...record, timetableIds }, forArchive);
   const message = { type: 'snapshot', snapshot: redactRejects(accepted.snapshot, redact) } as const;
-  const isStored = await appendToInbox(broker, ref, { message, receivedAtMs, review }, commit);
+  const isStored = await appendToInbox(broker, ref, { message, receivedAtMs, review, timetableIds }, commit);
   await releaseBody(body.bytes, forArchive);
   return isStored ? verdict : null;
 }

@@ -11,6 +11,7 @@ export const GTFS_REALTIME: FeedFormat<{ type: 'snapshot'; snapshot: PackedSnaps
   isSnapshot: true,
   shareOfEntities: 1,
   archiveReader: () => (body, timetables) => readAccepted(openFeed(body.gzipped), body.time, timetables),
+  hasVehicles: ({ snapshot }) => snapshot.vehicles.length > 0,
   newTables: () => ({}),
   diff: (state, { snapshot }, options) => [diffSnapshot(state, snapshot, options)],
   finish: () => [],

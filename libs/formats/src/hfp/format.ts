@@ -26,6 +26,7 @@ export const HFP: FeedFormat<{ type: 'hfp'; batch: HfpBatch }, HfpTables> = {
     return ({ gzipped }, timetables) =>
       readBatch(reader, lineParser()(gunzipSync(gzipped).toString().split('\n')), timetables);
   },
+  hasVehicles: () => true,
   newTables: newHfpTables,
   diff: (state, { batch }, options) => diffHfp(state, batch, options),
   finish: cutPendingHfp,

@@ -1,7 +1,7 @@
 import { at, range } from '@linepulse/base';
 import { metresBetween } from '@linepulse/geo';
-import { routeOf } from '@linepulse/statistics/visits';
 import type { Timetable } from '@linepulse/timetable';
+import { routeOf } from '@linepulse/tracking';
 import type { DayTrip } from './day-trip.ts';
 
 /** A place on the line. A loop comes to one station at two of them. */
@@ -23,7 +23,10 @@ interface LineAxis {
 const EVEN_SPACING_METRES = 500;
 
 function metresAlong({ course, stops }: DayTrip, timetable: Timetable | null): number[] | null {
-  if (course) return routeOf({ timetable: course.timetable, planned: course.trip, dayStart: null })?.stopMetres ?? null;
+  if (course) {
+    const route = routeOf({ timetable: course.timetable, planned: course.trip, dayStart: null });
+    return route && range(route.lastCall + 1).map((call) => route.metresOf(call));
+  }
   const places = stops.flatMap(({ id }) => {
     const { lat = null, lon = null } = timetable?.stops.get(id) ?? {};
     return lat === null || lon === null ? [] : { lat, lon };

@@ -312,7 +312,14 @@ describe('kinds of trip', () => {
 describe('watched time', () => {
   const stretchesOf = (times: number[]) => {
     const state = newWatchState();
-    const snapshot = (time: number) => ({ type: 'snapshot' as const, time, changes: [], departed: [], passages: [] });
+    const snapshot = (time: number) => ({
+      type: 'snapshot' as const,
+      time,
+      changes: [],
+      departed: [],
+      passages: [],
+      positionPassages: [],
+    });
     return new Coverage(times.map((time) => watch(state, 'trips', snapshot(time)) ?? [0, 0])).stretches;
   };
 

@@ -4,7 +4,7 @@ import { bulkWriter, networkOf, type ShardStage, type Statistic } from '@linepul
 import { appendAreaMinute } from './area-minutes.ts';
 import { areasOf } from './areas.ts';
 import { newAreasState, sumLegs, takeAreaMinutes } from './core/area-speeds.ts';
-import { type PackedPositions, packPositions, positionCountOf } from './core/packing.ts';
+import { asCorrection, type PackedPositions, packPositions, positionCountOf } from './core/packing.ts';
 import { follow } from './core/trips/follow.ts';
 import { newFollowed, newFollowingState } from './core/trips/state.ts';
 import { dropOldestPositions, expirePositions } from './store/partitions.ts';
@@ -40,7 +40,10 @@ const inShard: ShardStage<ReturnType<typeof tables>> = {
       end() {
         const { commit, keys } = output;
         const { positionsSeconds, trailsSeconds } = runtime.config.retention;
-        if (positionsSeconds > 0) positionWriter.send(output, latestTime, packPositions(followed.positions));
+        if (positionsSeconds > 0) {
+          const corrections = packPositions(followed.corrected).map(asCorrection);
+          positionWriter.send(output, latestTime, packPositions(followed.positions).concat(corrections));
+        }
         if (trailsSeconds > 0) for (const update of followed.trails) appendToTrail(commit, keys, update, trailsSeconds);
         // Updates come many times a second, and the snapshots between them are often enough.
         if (hasSnapshot) for (const minute of takeAreaMinutes(state)) appendAreaMinute(commit, keys, minute);

@@ -8,7 +8,6 @@ export { Coverage, type FeedCoverage, hashOfLine, newWatchState, type Stretch, w
 export { settleTrips } from './core/merging/same-trip.ts';
 export { type Candidate, type TripRecord, timeOf } from './core/merging/trip-record.ts';
 export { observe } from './core/observing/observe.ts';
-export { routeOf } from './core/observing/positions/route.ts';
 export { newObserverState } from './core/observing/state.ts';
 export {
   BRIEF_STOP_SECONDS,
@@ -31,4 +30,5 @@ export {
 } from './store/days.ts';
 export { packTrip } from './store/packing.ts';
 export { loadTrips, observedDays, readTrips, type TripFilter } from './store/read.ts';
+export { replaceVisits } from './store/replace.ts';
 export { deleteObservedDay, storeTripRecords, storeVisitBatches } from './store/write.ts';

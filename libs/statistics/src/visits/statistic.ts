@@ -1,7 +1,7 @@
 import { localDate, MINUTE } from '@linepulse/model';
 import { bulkWriter, type ShardStage, type Statistic } from '@linepulse/pipeline';
 import { VISIT_BATCH, type VisitBatch } from './core/batch.ts';
-import { hashOfLine, newWatchState, type Stretch, watch } from './core/coverage.ts';
+import { hashOfLine, newWatchState, type Stretch, unmatchedIn, watch } from './core/coverage.ts';
 import { observe, timetablesNeeded } from './core/observing/observe.ts';
 import { newObserverState } from './core/observing/state.ts';
 import { deleteObservedDay, storeVisitBatches } from './store/write.ts';
@@ -13,7 +13,7 @@ export const visitWriter = bulkWriter<VisitBatch>({
   maxBytes: 2 ** 20,
   codec: VISIT_BATCH,
   count: ({ records, watches }) => records.length + watches.length,
-  store: ({ db, clock }, network, loads) => storeVisitBatches(db, network, loads, clock()),
+  store: ({ db, stagingDb = db, clock }, network, loads) => storeVisitBatches(stagingDb, network, loads, clock()),
 });
 
 const tables = () => ({ ...newObserverState(), ...newWatchState() });
@@ -24,17 +24,29 @@ const inShard: ShardStage<ReturnType<typeof tables>> = {
   begin: (state, { runtime, shard, inUse, timeZone, output, isSetAside }) => ({
     async take(entry) {
       const { feed, time } = entry;
-      const named = await runtime.timetables.stillStored([...timetablesNeeded(state, feed, entry)]);
+      const named = await runtime.timetables.stillStored([...timetablesNeeded(entry)]);
       const byId = new Map([...inUse, ...named].map((timetable) => [timetable.id, timetable]));
       const records = observe(state, feed, entry, { inUse, byId, timeZone });
       // Every shard hears of every snapshot, so one speaks for all.
       const watched = watch(state, feed, entry);
       const stretch: Stretch | null = isSetAside ? (watched ?? [time - 1, time]) : shard === 0 ? watched : null;
-      const lineHashes = [...new Set(records.map(({ line }) => hashOfLine(line)))];
+      const unmatched = unmatchedIn(entry);
+      const lineHashes = [
+        ...new Set([...records.map(({ line }) => hashOfLine(line)), ...unmatched.map(([hash]) => hash)]),
+      ];
       if (runtime.config.retention.visitsSeconds === 0 || (!stretch && lineHashes.length === 0)) return;
       visitWriter.send(output, time, {
         records,
-        watches: [{ feed, date: localDate(time, timeZone), stretch, lineHashes, ...(isSetAside && { isLost: true }) }],
+        watches: [
+          {
+            feed,
+            date: localDate(time, timeZone),
+            stretch,
+            lineHashes,
+            unmatched,
+            ...(isSetAside && { isLost: true }),
+          },
+        ],
       });
     },
   }),

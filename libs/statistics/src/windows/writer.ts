@@ -1,7 +1,8 @@
+import { at } from '@linepulse/base';
 import { Commit } from '@linepulse/engine';
-import { type Backlog, outboxOf, timeZoneOf, type Writer } from '@linepulse/pipeline';
-import { feedWindowsOf } from './core/feed-window.ts';
-import { isSilent, isWhole, type PendingWindow, pendingWindows, readSamples } from './pending.ts';
+import { type Backlog, feedOrderOf, OFFSET, outboxOf, timeZoneOf, type Writer } from '@linepulse/pipeline';
+import { feedWindowsOf, hasPositionDelays } from './core/feed-window.ts';
+import { isSilent, isWhole, type PendingSamples, type PendingWindow, pendingWindows, readSamples } from './pending.ts';
 import { storeWindow } from './store/write.ts';
 
 /** How long a window's samples outlast its storing, for a feed that is silent or behind and may yet add to it. */
@@ -29,18 +30,22 @@ function waitsOf({ runtime }: Backlog) {
 
 /** The windows that the writer has something to do for, oldest first. */
 function dueWindows(backlog: Backlog): DueWindow[] {
-  const { runtime, offsets } = backlog;
+  const { runtime, network, offsets } = backlog;
   const [pending, waitsMs] = [pendingWindows(backlog.batches), waitsOf(backlog)];
   const isSettled = (window: PendingWindow) => isWhole(window, offsets) || isSilent(window, offsets, runtime);
   const oldestActive = pending.find((window) => !isSettled(window))?.start ?? Number.POSITIVE_INFINITY;
   const oldestOpen = pending.find((window) => !isWhole(window, offsets))?.start ?? Number.POSITIVE_INFINITY;
+  // A feed has a window open from its first snapshot to its end.
+  const hasYetToBegin = (feed: string) =>
+    offsets.text(OFFSET.hasEnded(feed)) === null && !pending.some((window) => window.feed === feed);
+  const isAnyToCome = feedOrderOf(runtime, network).some(hasYetToBegin);
 
   return [...new Set(pending.map(({ start }) => start))].flatMap((start) => {
     const feeds = pending.filter((window) => window.start === start);
     const settled = feeds.filter(isSettled);
     const waitedMs = runtime.clock() - Math.min(...settled.map(({ touchedAtMs }) => touchedAtMs));
     const isAwaited = oldestActive <= start && waitedMs < waitsMs.forOthers;
-    const isKept = isAwaited || (oldestOpen <= start && waitedMs < waitsMs.kept);
+    const isKept = isAwaited || ((isAnyToCome || oldestOpen <= start) && waitedMs < waitsMs.kept);
     const hasWork = isAwaited
       ? waitedMs >= waitsMs.toStore && settled.some(({ isStored }) => !isStored)
       : settled.some((window) => !window.isStored || (!isKept && isWhole(window, offsets)));
@@ -55,14 +60,16 @@ async function writeWindow({ runtime, network }: Backlog, { feeds, settled, isKe
   // A silent feed may have spoken since the first look, and only some shards may have heard it yet.
   const done = parts.filter(({ feed, isWhole, version }) => isWhole || settled.get(feed) === version);
   // New samples in one feed can take a trip from those listed after it, so they are stored again too.
-  const firstChanged = parts.findIndex(({ snapshots, storedSnapshots }) => snapshots !== storedSnapshots);
-  if (firstChanged >= 0 && config.retention.windowsSeconds > 0) {
+  const isChanged = ({ snapshots, storedSnapshots }: PendingSamples) => snapshots !== storedSnapshots;
+  if (parts.some(isChanged) && config.retention.windowsSeconds > 0) {
     const destination = { network, timeZone: await timeZoneOf(runtime, network), nowMs: clock() };
-    let snapshotsAhead = 0;
     for (const [index, window] of feedWindowsOf(parts).entries()) {
-      if (!done.some(({ feed }) => feed === window.feed)) continue;
-      if (index >= firstChanged) await storeWindow(db, window, { ...destination, snapshotsAhead });
-      snapshotsAhead += window.snapshots;
+      const part = at(parts, index);
+      // Any feed can take a trip from delays that come from positions.
+      const ahead = hasPositionDelays(part) ? parts.filter((other) => other !== part) : parts.slice(0, index);
+      if (!done.includes(part) || ![part, ...ahead].some(isChanged)) continue;
+      const snapshotsAhead = ahead.reduce((sum, other) => sum + (done.includes(other) ? other.snapshots : 0), 0);
+      await storeWindow(db, window, { ...destination, snapshotsAhead });
     }
   }
   // All go in one step: a part left behind would be stored again with the trips that another had taken from it.

@@ -8,6 +8,7 @@ const TRIP = `key tripId serviceDate startTime line direction timetableId added 
 const VISIT =
   `stop sequence noticedAt source skipped saidAt station plannedArrival plannedDeparture timing isFirst isLast
   actualArrival actualDeparture vehicleId`.split(/\s+/);
+const UNKNOWN = { precision: null, occupancy: null, occupancyPercent: null };
 const FIX_BYTES = 15;
 
 const named = (names: string[], values: unknown[]) => Object.fromEntries(names.map((name, at) => [name, values[at]]));
@@ -16,7 +17,7 @@ export function readVisitsLoad(bytes: Buffer): VisitBatch {
   const [trips, watches] = JSON.parse(inflateRawSync(bytes).toString());
   const recordOf = (trip: unknown[]) => ({
     ...named(TRIP, trip),
-    visits: (trip.at(-1) as unknown[][]).map((visit) => named(VISIT, visit)),
+    visits: (trip.at(-1) as unknown[][]).map((visit) => ({ ...named(VISIT, visit), ...UNKNOWN })),
   });
   return { records: trips.map(recordOf), watches };
 }

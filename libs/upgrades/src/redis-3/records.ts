@@ -83,6 +83,8 @@ export async function upgradeRecords(
     });
   }
   for (const shard of range(shardCount)) {
+    // The differs follow the vehicles now, each from its next fix.
+    await redis.del(`${base}:shard:${shard}:tracks`, `${base}:shard:${shard}:lastRuns`);
     await labelTables(`${base}:shard:${shard}`, SHARD_TABLES);
     await upgradeJournal(`${base}:shard:${shard}:journal`, (part, index) => (index % 2 ? upgradeBatch(part) : part));
   }

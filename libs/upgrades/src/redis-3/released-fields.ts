@@ -45,7 +45,6 @@ export const SHARD_TABLES = {
   runs: object('serviceDate status statusAt firstSeen lastSeen feed', { trip }, 'isListed', {
     calls: list(object('stop sequence noticedAt source skipped saidAt arrival departure')),
   }),
-  tracks: object('vehicle heardAt said place placedAt enteredAt arrival isDoubted phase lap'),
   journeys: object('key alias', { vehicles: list(followed) }, 'measuredUntil tripsRevision tripStatus tripDelay'),
   areaMinutes: object('version minute latest sums'),
 };

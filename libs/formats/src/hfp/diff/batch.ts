@@ -80,7 +80,11 @@ const isIdle = ({ journeys, stopEvents, vehicle }: HfpState): boolean =>
 function cut(state: HfpState, time: number, options: DiffOptions): Diff {
   const trips = tripsAt(state, time);
   const diff = new Diff(state, options, { type: trips.length > 0 ? 'snapshot' : 'update', time });
-  for (const trip of trips) diff.see('trip', trip);
+  diff.following.sweep(time);
+  for (const trip of trips) {
+    if (trip.status === 'finished') diff.see('trip', trip);
+    else diff.seeListedTrip(trip);
+  }
   if (diff.type === 'snapshot') diff.sweep('trip');
   else diff.sweep('trip', () => false);
 

@@ -46,5 +46,6 @@ export function takeReport(state: HfpState, diff: Diff, time: FeedTime, report: 
   vehicle.trip = reported.trip;
   vehicle.line = reported.trip.line;
   vehicle.isUnderWay = isUnderWay(report);
+  diff.following.see(vehicle, time.now);
   diff.see('vehicle', vehicle);
 }

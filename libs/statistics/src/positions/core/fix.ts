@@ -36,7 +36,8 @@ const oneOf = <Word>(words: readonly Word[]) =>
 
 /** A vehicle's fields that a fix does not hold. Any other must have a slot, or this file does not compile. */
 type InItsRow = 'key' | 'time' | 'line' | 'trip';
-type Unstored = 'label' | 'stop' | 'stopSequence' | 'stopStatus' | 'lineName' | 'headsign' | 'isUnderWay';
+type Unstored =
+  'label' | 'stop' | 'stopSequence' | 'stopStatus' | 'lineName' | 'headsign' | 'isUnderWay' | 'isInferred';
 type FixName = Exclude<keyof Vehicle, InItsRow | Unstored>;
 
 /**

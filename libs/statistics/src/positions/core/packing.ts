@@ -37,6 +37,8 @@ export type PackedPositions = [
   minute: number,
   fixes: string,
   fixBytes: number,
+  /** Set if they take the place of those stored for their seconds. A position is corrected at most once. */
+  isCorrection?: true,
 ];
 
 export const positionCountOf = ([, , , , , fixes, fixBytes]: PackedPositions): number =>
@@ -66,6 +68,16 @@ export function packPositions(positions: readonly Position[]): PackedPositions[]
     return [feed, vehicle, line, tripKey, floorTo(time, MINUTE), fixes.toString('base64'), FIX_BYTES];
   });
 }
+
+export const asCorrection = ([
+  feed,
+  vehicle,
+  line,
+  tripKey,
+  minute,
+  fixes,
+  fixBytes,
+]: PackedPositions): PackedPositions => [feed, vehicle, line, tripKey, minute, fixes, fixBytes, true];
 
 export type StoredFixes = Omit<PositionHead, 'time'> & { fixes: Buffer; fixBytes: number };
 

@@ -25,22 +25,48 @@ const JOIN_AND_INSERT = `
   INSERT INTO settled_positions
   SELECT coalesce(min(id), nextval('position_ids')), minute, $2, bit_or(seconds), $1, feed, vehicle, line, trip_key,
     string_agg(fixes, ''), fix_bytes
-  FROM (TABLE earlier UNION ALL TABLE given) parts GROUP BY minute, feed, vehicle, line, trip_key, fix_bytes`;
+  FROM (TABLE earlier UNION ALL TABLE given) parts GROUP BY minute, feed, vehicle, line, trip_key, fix_bytes
+  HAVING bit_or(seconds) <> 0`;
 
 /**
  * Stores one position for each vehicle and second, in one row for each vehicle, trip and minute. Neither order nor
  * repetition changes what is stored. A row that gains a fix is written anew, so it pays to gather a minute first.
  */
 export async function storePositions(db: Database, network: string, given: PackedPositions[], nowMs: number) {
-  const positions = given.map(storable);
+  const isCorrection = (packed: PackedPositions) => packed[7] === true;
+  const positions = given.map(storable).sort((a, b) => Number(isCorrection(b)) - Number(isCorrection(a)));
   const minutes = [...new Set(positions.map((packed) => packed[4]))].map(isoTime);
   await db.transaction((query) => openPartition(query, nowMs));
   await db.transaction(async (query) => {
     await query("SELECT pg_advisory_xact_lock(hashtext('linepulse positions'), hashtext($1))", [network]);
+    await dropCorrected(query, network, positions.filter(isCorrection));
     const vehicles = [...new Set(positions.map((packed) => packed[1]))];
     const { rows, joinedIds } = newRows(positions, await loadTaken(query, network, minutes, vehicles));
     await query(JOIN_AND_INSERT, [network, new Date(nowMs), minutes, joinedIds, JSON.stringify(rows)]);
   });
+}
+
+/** Takes the fixes that are corrected out of their rows. A row that is left empty goes when they are joined. */
+async function dropCorrected(query: Query, network: string, corrections: PackedPositions[]): Promise<void> {
+  if (corrections.length === 0) return;
+  const dropped = corrections.flatMap(([feed, vehicle, , , minute, base64, fixBytes]) => {
+    const seconds = Buffer.from(base64, 'base64').filter((_, index) => index % fixBytes === 0);
+    return Array.from(seconds, (second) => ({ feed, vehicle, minute, second }));
+  });
+  await query(
+    `UPDATE settled_positions stored SET seconds = seconds & ~mask, fixes = (
+       SELECT coalesce(string_agg(substring(fixes FROM at + 1 FOR fix_bytes), '' ORDER BY at), '')
+       FROM generate_series(0, length(fixes) - 1, fix_bytes::integer) AS at
+       WHERE mask & (1::bigint << get_byte(fixes, at)) = 0
+     )
+     FROM (
+       SELECT feed, vehicle, to_timestamp(minute) AS minute, bit_or(1::bigint << second) AS mask
+       FROM json_to_recordset($2) AS fix (feed text, vehicle text, minute bigint, second integer) GROUP BY 1, 2, 3
+     ) dropped
+     WHERE network = $1 AND stored.minute = ANY ($3) AND seconds & mask <> 0
+       AND (stored.minute, stored.feed, stored.vehicle) = (dropped.minute, dropped.feed, dropped.vehicle)`,
+    [network, JSON.stringify(dropped), [...new Set(dropped.map(({ minute }) => minute))].map(isoTime)],
+  );
 }
 
 async function loadTaken(query: Query, network: string, minutes: string[], vehicles: string[]) {

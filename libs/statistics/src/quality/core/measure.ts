@@ -68,13 +68,10 @@ function noteShare(hour: QualityHour, measure: Measure, faulty: number, all: num
 export function measureDiffs({ quality }: QualityState, published: DifferState | null, diffs: Diff[]): void {
   const hour = quality.get(OPEN_HOUR);
   if (!hour) return;
-  const trips = { all: 0, implausible: 0 };
-  for (const [, { value, missingSince }] of published?.trip ?? []) {
-    if (missingSince !== null) continue;
-    trips.all++;
-    if (value.status === 'implausible') trips.implausible++;
+  for (const { tripCounts, findings } of published ? diffs : []) {
+    noteShare(hour, 'implausibleTrip', tripCounts.implausible, tripCounts.all);
+    noteFindings(hour, findings);
   }
-  noteShare(hour, 'implausibleTrip', trips.implausible, trips.all);
   for (const { positionAges } of diffs) {
     if (positionAges.count > 0) addTally(hour, 'positionAge', positionAges.count, positionAges.sum, positionAges.max);
   }

@@ -1,5 +1,5 @@
 import { hashText, Records } from '@linepulse/base';
-import { MINUTE, type Publication, shardRecordKey } from '@linepulse/model';
+import { isLive, MINUTE, type Publication, shardRecordKey } from '@linepulse/model';
 
 /** From one instant to another, both included. */
 export type Stretch = [since: number, until: number];
@@ -32,6 +32,22 @@ export interface Watch {
   /** Set if the changes of that stretch were set aside, so that it was not watched after all. */
   isLost?: boolean;
   lineHashes: number[];
+  /** When a line had a vehicle on no known trip. */
+  unmatched?: LineStretch[];
+}
+
+export type LineStretch = [lineHash: number, since: number, until: number];
+
+/** About as long as a vehicle may go without a fix. */
+const UNMATCHED_MARGIN_SECONDS = 2 * MINUTE;
+
+/** The lines on which a vehicle is on no known trip, so that any of their trips may be running unseen. */
+export function unmatchedIn({ time, changes }: Publication): LineStretch[] {
+  const lines = new Set<string>();
+  for (const { entity, kind, value } of changes) {
+    if (entity === 'vehicle' && !value.trip && value.line !== null && isLive(kind)) lines.add(value.line);
+  }
+  return [...lines].map((line) => [hashOfLine(line), time - UNMATCHED_MARGIN_SECONDS, time + UNMATCHED_MARGIN_SECONDS]);
 }
 
 /** Only membership is ever asked, and a number is safe to store whatever the id holds. */
@@ -40,6 +56,7 @@ export const hashOfLine = (line: string | null): number => hashText(line ?? '');
 export interface FeedCoverage {
   stretches: Stretch[];
   lineHashes: ReadonlySet<number>;
+  unmatched?: LineStretch[];
 }
 
 /** The time in which a trip would have been seen. */
@@ -59,7 +76,29 @@ export class Coverage {
     const carriers = feeds.filter(({ lineHashes }) => lineHashes.has(hashOfLine(line)));
     const withTrips = feeds.filter(({ lineHashes }) => lineHashes.size > 0);
     const watching = [carriers, withTrips].find((some) => some.length > 0) ?? feeds;
-    return new Coverage(watching.flatMap(({ stretches }) => stretches));
+    const hash = hashOfLine(line);
+    return new Coverage(
+      watching.flatMap(({ stretches, unmatched = [] }) => {
+        const blind = unmatched.filter(([lineHash]) => lineHash === hash);
+        return new Coverage(stretches).without(blind.map(([, since, until]) => [since, until])).stretches;
+      }),
+    );
+  }
+
+  without(holes: readonly Stretch[]): Coverage {
+    let { stretches } = this;
+    for (const [from, to] of holes) {
+      stretches = stretches.flatMap(([since, until]): Stretch[] => {
+        if (to <= since || from >= until) return [[since, until]];
+        return (
+          [
+            [since, from],
+            [to, until],
+          ] as Stretch[]
+        ).filter(([start, end]) => start < end);
+      });
+    }
+    return new Coverage(stretches);
   }
 
   holds(since: number, until: number): boolean {

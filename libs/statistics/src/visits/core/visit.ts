@@ -1,4 +1,4 @@
-import { isoOrNull, type TripInstance, type VisitSource } from '@linepulse/model';
+import { isoOrNull, type Occupancy, type TripInstance, type VisitSource } from '@linepulse/model';
 import type { Timing } from '@linepulse/timetable';
 
 /** What happened at one call of a trip. Times are seconds since the epoch. */
@@ -14,7 +14,13 @@ export interface StopVisit {
   /** Either may be null: a first stop has no arrival and a last no departure, and some feeds give only one. */
   actualArrival: number | null;
   actualDeparture: number | null;
+  /** Of the time that decides its delay. */
   source: VisitSource;
+  /** How many seconds that time could be off. Null on a skip, and on visits stored before this was kept. */
+  precision: number | null;
+  /** On leaving. */
+  occupancy: Occupancy | null;
+  occupancyPercent: number | null;
   /** Both are false where the timetable does not list the trip's stops. */
   isFirst: boolean;
   isLast: boolean;
@@ -97,4 +103,7 @@ export const presentVisit = (visit: Visit) => ({
   isLast: visit.isLast,
   skipped: visit.skipped,
   vehicleId: visit.vehicleId,
+  precision: visit.precision,
+  occupancy: visit.occupancy,
+  occupancyPercent: visit.occupancyPercent,
 });

@@ -4,7 +4,7 @@ import { EIGHT_O_CLOCK as T } from '@linepulse/tools/testing/entities';
 import { useRuntimes } from '@linepulse/tools/testing/runtime';
 import { aTripRecord, aVisit } from '@linepulse/tools/testing/visits';
 import { expect, it } from 'vitest';
-import type { Candidate, TripRecord } from '../core/merging/trip-record.ts';
+import type { Candidate, Span, TripRecord } from '../core/merging/trip-record.ts';
 import { loadTrips, observedDays } from './read.ts';
 import { storeTripRecords } from './write.ts';
 
@@ -25,6 +25,16 @@ const left = (stop: string, sequence: number | null, source: Candidate['source']
   };
   return aVisit(stop, sequence, { ...UNPLANNED, ...times, source, ...more });
 };
+/** An estimate from positions, between two fixes so many seconds after eight. */
+const between = (stop: string, sequence: number, seconds: number, after: number, by: number, more = {}) => {
+  const span: Span = [T + after, T + by, Math.max(seconds - after, by - seconds)];
+  return left(stop, sequence, 'position', seconds, {
+    arrivalSpan: span,
+    departureSpan: span,
+    precision: span[2],
+    ...more,
+  });
+};
 const skip = (skipped: boolean, seconds: number) => left('B', 2, 'reported', seconds, { ...NO_TIMES, skipped });
 
 function named(name: Partial<TripRecord>, ...visits: Candidate[]): TripRecord {
@@ -39,6 +49,35 @@ const CASES: { behaviour: string; records: TripRecord[]; trips: string[] }[] = [
     behaviour: 'the best source wins, and within it the later word',
     records: ofOneTrip(left('B', 2, 'position', 5), left('B', 2, 'position', 9), left('B', 2, 'reported', 30)),
     trips: ['B position 9'],
+  },
+  {
+    behaviour: 'a reported time stands between the two fixes, and not outside them',
+    records: ofOneTrip(
+      ...[between('A', 1, 15, 0, 30), left('A', 1, 'reported', 30), left('A', 1, 'prediction', 20)],
+      ...[between('B', 2, 75, 60, 90), left('B', 2, 'reported', 91)],
+      ...[between('C', 3, 135, 120, 150), left('C', 3, 'reported', 130), left('C', 3, 'event', 160)],
+    ),
+    trips: ['A reported 30, B position 75, C event 160'],
+  },
+  {
+    behaviour: 'a departure that only a lesser source has is kept',
+    records: ofOneTrip(
+      ...[left('A', 1, 'event', 10, { actualDeparture: null }), between('A', 1, 15, 0, 30)],
+      ...[
+        between('B', 2, 75, 60, 90, { actualDeparture: null, departureSpan: undefined }),
+        left('B', 2, 'prediction', 200),
+      ],
+      ...[left('C', 3, 'reported', 300), left('C', 3, 'reported', 290, { actualDeparture: null, saidAt: T + 400 })],
+    ),
+    trips: ['A position 15, B prediction 200, C reported 300'],
+  },
+  {
+    behaviour: 'an estimate gives way to a stated time, and a time that runs backward is left out',
+    records: ofOneTrip(
+      ...[left('A', 1, 'reported', 25), between('B', 2, 15, 0, 30), left('C', 3, 'reported', 900)],
+      ...[between('D', 4, 75, 60, 90), left('E', 5, 'reported', 200)],
+    ),
+    trips: ['A reported 25, B position 25, D position 75, E reported 200'],
   },
   {
     behaviour: 'driving past a skipped stop makes no visit',
@@ -110,6 +149,21 @@ it.each(CASES)(`in any order of writes, $behaviour (SEED=${seed})`, async ({ rec
     for (const record of order) await storeTripRecords(db, `order ${index}`, [record], 0);
     expect(await loadTrips(db, { network: `order ${index}` }, { limit: 10 })).toEqual(atOnce);
   }
+});
+
+it('gives a visit the precision of its deciding time, and the load that positions saw', async () => {
+  const { db } = await runtimes.open();
+  const load = { occupancy: 'STANDING_ROOM_ONLY', occupancyPercent: 85 };
+  const words = [
+    between('A', 1, 10, 0, 30, load),
+    between('B', 2, 70, 60, 90),
+    left('A', 1, 'event', 12, { precision: 0 }),
+  ];
+  for (const record of ofOneTrip(...words)) await storeTripRecords(db, 'city', [record], 0);
+  expect(await db.query('SELECT source, precision, occupancy, occupancy_percent FROM stop_visits')).toEqual([
+    { source: 'event', precision: 0, occupancy: 'STANDING_ROOM_ONLY', occupancy_percent: 85 },
+    { source: 'position', precision: 20, occupancy: null, occupancy_percent: null },
+  ]);
 });
 
 it('leaves a day’s revision alone when a write brings nothing new', async () => {

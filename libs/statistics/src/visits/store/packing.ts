@@ -1,8 +1,9 @@
 import { at } from '@linepulse/base';
-import { isoDate, VISIT_SOURCES } from '@linepulse/model';
+import { isoDate, OCCUPANCIES, VISIT_SOURCES } from '@linepulse/model';
 import type { SettledTrip } from '../core/merging/same-trip.ts';
 import type { Candidate, TripRecord } from '../core/merging/trip-record.ts';
 import type { ObservedTrip, StopVisit } from '../core/visit.ts';
+import { packWords, unpackWords } from './words.ts';
 
 // The view `observed_visits` reads the same bits.
 const TIMINGS = [null, 'exact', 'approximate', 'interpolated'] as const;
@@ -15,6 +16,8 @@ const flagsOf = (visit: StopVisit): number =>
   (visit.isLast ? LAST : 0) |
   (visit.skipped ? SKIPPED : 0);
 
+const unlessEmpty = (values: (number | null)[]) => (values.some((value) => value !== null) ? values : null);
+
 /** A row of `observed_trips`, as JSON. */
 export type TripRow = ReturnType<typeof packTrip>;
 
@@ -22,6 +25,7 @@ export function packTrip(network: string, { trip, evidence }: SettledTrip) {
   const { visits, firstSeen } = trip;
   const offset = (time: number | null) => (time === null ? null : time - firstSeen);
   const vehicleIds = [...new Set(visits.map(({ vehicleId }) => vehicleId))].filter((id) => id !== null);
+  const words = evidence?.length === 1 ? packWords(at(evidence, 0).visits, visits, firstSeen) : null;
   return {
     network,
     service_date: isoDate(trip.serviceDate),
@@ -51,7 +55,11 @@ export function packTrip(network: string, { trip, evidence }: SettledTrip) {
     status_at: trip.statusAt,
     said_at: visits.map((visit) => offset(visit.saidAt)),
     noticed_at: visits.map((visit) => offset(visit.noticedAt)),
-    evidence,
+    precisions: unlessEmpty(visits.map(({ precision }) => precision ?? null)),
+    occupancies: unlessEmpty(visits.map(({ occupancy }) => (occupancy ? OCCUPANCIES.indexOf(occupancy) : null))),
+    occupancy_percents: unlessEmpty(visits.map(({ occupancyPercent }) => occupancyPercent ?? null)),
+    words,
+    evidence: words ? null : evidence,
   };
 }
 
@@ -71,6 +79,9 @@ function unpackVisit(row: TripRow, index: number): StopVisit {
     actualArrival: timeAt(row, row.actual_arrivals[index]),
     actualDeparture: timeAt(row, row.actual_departures[index]),
     source: at(VISIT_SOURCES, flags & 3),
+    precision: row.precisions?.[index] ?? null,
+    occupancy: OCCUPANCIES[row.occupancies?.[index] ?? -1] ?? null,
+    occupancyPercent: row.occupancy_percents?.[index] ?? null,
     isFirst: (flags & FIRST) > 0,
     isLast: (flags & LAST) > 0,
     skipped: (flags & SKIPPED) > 0,
@@ -105,5 +116,6 @@ export function recordsIn(row: TripRow): TripRecord[] {
     const saidAt = timeAt(row, row.said_at[index]) ?? row.first_seen;
     return Object.assign(visit, { saidAt, noticedAt: timeAt(row, row.noticed_at[index]) });
   });
-  return [Object.assign(trip, { isDated: row.is_dated, visits })];
+  const words = row.words ? unpackWords(row.words, visits, row.first_seen) : visits;
+  return [Object.assign(trip, { isDated: row.is_dated, visits: words })];
 }

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { type Database, isStorable, type Query, storableText, type Transactions } from '@linepulse/store';
 import type { VisitBatch } from '../core/batch.ts';
-import { condense, settleTrips } from '../core/merging/same-trip.ts';
+import { condense, nameOfTrip, settleTrips } from '../core/merging/same-trip.ts';
 import type { TripRecord } from '../core/merging/trip-record.ts';
 import { storeWatches } from './coverage.ts';
 import { packTrip, type TripRow } from './packing.ts';
@@ -46,13 +46,27 @@ const isSameRow = (row: TripRow, other: TripRow | undefined): boolean =>
 
 const byKey = (rows: TripRow[]) => new Map(rows.map((row) => [`${row.service_date} ${row.trip_key}`, row]));
 
-async function merge(query: Query, network: string, records: TripRecord[], nowMs: number): Promise<void> {
+/** Stored trips that must lose some of what they hold, and what is left of each. */
+interface Revision {
+  revised: TripRecord[];
+  revise(stored: TripRecord): TripRecord[];
+}
+
+export async function merge(
+  query: Query,
+  network: string,
+  records: TripRecord[],
+  nowMs: number,
+  { revised, revise }: Revision = { revised: [], revise: (record) => [record] },
+): Promise<void> {
   await query("SELECT pg_advisory_xact_lock(hashtext('linepulse visits'), hashtext($1))", [network]);
-  const related = await loadRelated(query, network, records);
+  const related = await loadRelated(query, network, [...records, ...revised]);
   const stored = related.map(({ row }) => row);
-  const settled = settleTrips([...related.flatMap((each) => each.records), ...records]).map((trip) =>
-    packTrip(network, trip),
-  );
+  const names = new Set(revised.map(nameOfTrip));
+  const kept = related
+    .flatMap((each) => each.records)
+    .flatMap((one) => (names.has(nameOfTrip(one)) ? revise(one) : one));
+  const settled = settleTrips([...kept, ...records]).map((trip) => packTrip(network, trip));
   const [before, after] = [byKey(stored), byKey(settled)];
   const changed = [...after].flatMap(([key, row]) => (isSameRow(row, before.get(key)) ? [] : row));
   const absorbed = [...before].flatMap(([key, row]) => (after.has(key) ? [] : row));
@@ -61,13 +75,15 @@ async function merge(query: Query, network: string, records: TripRecord[], nowMs
     const sql = 'DELETE FROM observed_trips WHERE network = $1 AND service_date = $2 AND trip_key = $3';
     await query(sql, [network, service_date, trip_key]);
   }
-  if (!changed[0]) return;
-  const assignments = Object.keys(changed[0]).map((column) => `${column} = excluded.${column}`);
-  await query(
-    `INSERT INTO observed_trips SELECT * FROM json_populate_recordset(NULL::observed_trips, $1)
-     ON CONFLICT (network, service_date, trip_key) DO UPDATE SET ${assignments.join(', ')}`,
-    [JSON.stringify(changed)],
-  );
+  if (changed.length + absorbed.length === 0) return;
+  if (changed[0]) {
+    const assignments = Object.keys(changed[0]).map((column) => `${column} = excluded.${column}`);
+    await query(
+      `INSERT INTO observed_trips SELECT * FROM json_populate_recordset(NULL::observed_trips, $1)
+       ON CONFLICT (network, service_date, trip_key) DO UPDATE SET ${assignments.join(', ')}`,
+      [JSON.stringify(changed)],
+    );
+  }
   await query(
     `INSERT INTO observed_days AS day SELECT DISTINCT $1::text, unnest($2::date[]), 1, $3::timestamptz
      ON CONFLICT (network, service_date) DO UPDATE SET revision = day.revision + 1, written_at = excluded.written_at`,

@@ -28,21 +28,31 @@ export interface FeedSamples extends Samples {
   partial: boolean;
 }
 
+export const hasPositionDelays = ({ runs }: Samples): boolean => runs.some((run) => run[5] === 'position');
+
+const tripOf = ([tripKey, line]: Run): string => `${tripKey}\n${line}`;
+
 /**
- * Turns the feeds' samples for one window into histograms. A trip that two feeds give a delay counts in the first.
- * That is settled window by window, so the answer does not depend on which feed's poll came in sooner.
+ * Turns the feeds' samples for one window into histograms. A trip that two feeds give a delay counts in the first,
+ * and delays from positions come after all feeds. That is settled window by window, so the answer does not depend on which feed's poll came in sooner.
  *
  * @param feeds in the order of the config
  */
 export function feedWindowsOf(feeds: readonly FeedSamples[]): FeedWindow[] {
   const owners = new Map<string, string>();
-  const belongsTo = (feed: string, [tripKey, line]: Run) =>
-    feeds.length === 1 || getOrCreate(owners, `${tripKey}\n${line}`, () => feed) === feed;
+  const isContested = feeds.length > 1 || feeds.some(hasPositionDelays);
+  for (const kind of isContested ? [undefined, 'withdrawn', 'position'] : []) {
+    for (const { feed, runs } of feeds) {
+      for (const run of runs) if (run[5] === kind) getOrCreate(owners, tripOf(run), () => `${feed} ${kind}`);
+    }
+  }
+  const counts = (feed: string, run: Run) =>
+    run[5] !== 'withdrawn' && (!isContested || owners.get(tripOf(run)) === `${feed} ${run[5]}`);
 
   return feeds.map(({ feed, start, seconds, snapshots, partial, runs }) => {
     const histograms = noHistograms();
     for (const run of runs) {
-      if (!belongsTo(feed, run)) continue;
+      if (!counts(feed, run)) continue;
       const [, line, station, delay, count] = run;
       addSamples(histogramOf(histograms.network, 'all'), delay, count);
       if (line !== null) addSamples(histogramOf(histograms.line, line), delay, count);

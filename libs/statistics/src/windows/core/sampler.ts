@@ -2,15 +2,27 @@ import { AS_IS, fields, mapOf, Records, SharedRecords } from '@linepulse/base';
 import {
   type Batch,
   floorTo,
+  isFromPosition,
   isLive,
+  isWithdrawn,
   type Publication,
   partitionOf,
   shardRecordKey,
   type Trip,
 } from '@linepulse/model';
 
+/** Set on what is not a feed's own delay. A withdrawn trip gives no sample, and keeps its vehicle from giving any. */
+type Kind = 'position' | 'withdrawn';
+
 /** Consecutive snapshots of one window in which a trip gave the same sample. */
-export type Run = [tripKey: string, line: string | null, station: string | null, delay: number, count: number];
+export type Run = [
+  tripKey: string,
+  line: string | null,
+  station: string | null,
+  delay: number,
+  count: number,
+  kind?: Kind,
+];
 
 /** A feed's open window. Snapshots are numbered from the feed's first. */
 interface Progress {
@@ -22,7 +34,7 @@ interface Progress {
 
 const NO_WINDOW = { start: 0, seconds: 0 };
 
-type Held = [station: string | null, delay: number, sinceSnapshot: number];
+type Held = [station: string | null, delay: number, sinceSnapshot: number, kind?: Kind];
 
 /** The trips of one line and feed that give a sample at every snapshot, until a change says otherwise. */
 interface HeldLine {
@@ -89,22 +101,27 @@ export function heldSamples(state: SamplerState, feed: string): Samples | null {
 function holdChanges(state: SamplerState, feed: string, batch: Batch, progress: Progress): Run[] {
   const runs: Run[] = [];
   const touched = new Map<string, HeldLine>();
-  const hold = (trip: Trip, delay: number | null) => {
+  const hold = (trip: Trip, delay: number | null, kind?: Kind) => {
     const partition = partitionOf(trip);
     const held = touched.get(partition) ??
       state.held.get(shardRecordKey(partition, feed)) ?? { feed, line: trip.line, trips: new Map<string, Held>() };
     const previous = held.trips.get(trip.key);
-    if (previous ? previous[0] === trip.station && previous[1] === delay : delay === null) return;
+    if (previous ? previous[0] === trip.station && previous[1] === delay && previous[3] === kind : delay === null)
+      return;
     if (previous) endRun(runs, trip.key, trip.line, previous, progress);
     if (delay === null) held.trips.delete(trip.key);
-    else if (previous) restart(previous, trip.station, delay, progress);
+    else if (previous && previous[3] === kind) restart(previous, trip.station, delay, progress);
+    else if (kind) held.trips.set(trip.key, [trip.station, delay, progress.nextSnapshot, kind]);
     else held.trips.set(trip.key, [trip.station, delay, progress.nextSnapshot]);
     touched.set(partition, held);
   };
 
   for (const trip of batch.departed) hold(trip, null);
   for (const { entity, kind, value } of batch.changes) {
-    if (entity === 'trip') hold(value, isLive(kind) && value.status === 'running' ? value.delay : null);
+    if (entity !== 'trip') continue;
+    if (!isLive(kind)) hold(value, null);
+    else if (isWithdrawn(value)) hold(value, 0, 'withdrawn');
+    else hold(value, value.status === 'running' ? value.delay : null, isFromPosition(value) ? 'position' : undefined);
   }
   for (const [partition, held] of touched) {
     if (held.trips.size > 0) state.held.set(shardRecordKey(partition, feed), held);
@@ -121,9 +138,10 @@ function restart(held: Held, station: string | null, delay: number, { nextSnapsh
 }
 
 function endRun(runs: Run[], tripKey: string, line: string | null, held: Held, progress: Progress): void {
-  const [station, delay, sinceSnapshot] = held;
+  const [station, delay, sinceSnapshot, kind] = held;
   const count = progress.nextSnapshot - Math.max(sinceSnapshot, progress.firstSnapshot);
-  if (count > 0) runs.push([tripKey, line, station, delay, count]);
+  if (count > 0)
+    runs.push(kind ? [tripKey, line, station, delay, count, kind] : [tripKey, line, station, delay, count]);
 }
 
 const samplesOf = ({ start, seconds, firstSnapshot, nextSnapshot }: Progress, runs: Run[]): Samples => ({

@@ -19,7 +19,7 @@ function samplesOf(snapshots: Snapshot[], feed = 'trips', options = DEFAULTS): F
   const shards = range(options.shards).map(newSamplerState);
   const diffs = [
     ...snapshots.map((snapshot) => diffSnapshot(differ, snapshot, options)),
-    diffEnd(differ, { time: 0, retire: false }, options.shards),
+    diffEnd(differ, { time: 0, retire: false }, options),
   ];
   const windows = new Map<number, FeedSamples>();
   for (const { type, time, batches } of diffs) {

@@ -212,8 +212,8 @@ describe('positions', () => {
   it('leave no state behind when a vehicle falls silent, or its feed ends', () => {
     const polls = [aSnapshot(T, { vehicles: first, trips: [aTrip('t1')] })];
     const sizes = ({ state }: ReturnType<typeof run>) => Object.values(state).map(({ size }) => size);
-    expect(sizes(run(polls, { ends: false }))).toEqual([1, 1, 1]);
-    expect(sizes(run([...polls, aSnapshot(T + 720)], { ends: false }))).toEqual([0, 0, 1]);
-    expect(sizes(run(polls))).toEqual([0, 0, 0]);
+    expect(sizes(run(polls, { ends: false }))).toEqual([1, 1, 0, 0, 1]);
+    expect(sizes(run([...polls, aSnapshot(T + 720)], { ends: false }))).toEqual([0, 0, 0, 0, 1]);
+    expect(sizes(run(polls))).toEqual([0, 0, 0, 0, 0]);
   });
 });

@@ -1,6 +1,7 @@
 import { type ChangeOf, isLive, joinKey, type Publication, partitionOfChange, shardRecordKey } from '@linepulse/model';
 import { positionOf } from '../packing.ts';
 import { findTrip, noteTrips } from './known-trips.ts';
+import { awaitLenders, lentTrip, noteBeat, settleBorrowed } from './lending.ts';
 import { closeGlimpses, releaseSilent } from './silence.ts';
 import { countLegs, type Followed, type FollowingState, newFollowed, newTrip } from './state.ts';
 import { advance, firstAdvance, latestTimeOf, startFollowing } from './vehicle.ts';
@@ -23,8 +24,11 @@ export function follow(
 ): Followed {
   if (publication.type !== 'update') closeGlimpses(state, feed, publication, followed);
   releaseSilent(state, feed, publication, followed);
-  noteTrips(state.journeyTrips, feed, publication);
-  const source = { feed, feedOrder, time: publication.time };
+  const hasOthers = feedOrder.length > 1;
+  noteTrips(state.journeyTrips, feed, publication, hasOthers);
+  if (hasOthers && publication.type === 'snapshot') noteBeat(state, feed, publication);
+  if (hasOthers && publication.type !== 'update') settleBorrowed(state, feed, publication, feedOrder, followed);
+  const source = { feed, feedOrder, time: publication.time, isUpdate: publication.type === 'update' };
   for (const change of publication.changes) {
     if (change.entity !== 'vehicle' || !isLive(change.kind)) continue;
     followVehicle(state, change, source, followed);
@@ -35,7 +39,12 @@ export function follow(
 function followVehicle(
   state: FollowingState,
   change: ChangeOf<'vehicle'>,
-  { feed, feedOrder, time: snapshotTime }: { feed: string; feedOrder: string[]; time: number },
+  {
+    feed,
+    feedOrder,
+    time: snapshotTime,
+    isUpdate,
+  }: { feed: string; feedOrder: string[]; time: number; isUpdate: boolean },
   followed: Followed,
 ): void {
   const { key: vehicle, lat, lon, line, trip: named, isUnderWay = false } = change.value;
@@ -48,11 +57,16 @@ function followVehicle(
   const known = trip.vehicles.find((held) => held.vehicle === vehicle && held.feed === feed);
   if (known && time <= latestTimeOf(known)) return;
 
-  const listed = named ? findTrip(state.journeyTrips, trip, { partition, named, feedOrder }) : undefined;
+  const borrower = change.value.delay === null &&
+    feedOrder.length > 1 && { feed, feedOrder, partition, time: isUpdate ? time : snapshotTime };
+  const listed =
+    named &&
+    (borrower ? lentTrip(state, borrower, named) : findTrip(state.journeyTrips, trip, { partition, named, feedOrder }));
   // The trip's own names, so that the change's can be dropped.
   const tripKey = listed?.key ?? (named && trip.key);
   const position = positionOf({ time, feed, vehicle: known?.vehicle ?? vehicle, line, tripKey }, change.value);
   position.delay ??= listed?.delay ?? null;
+  if (named && borrower) awaitLenders(state, borrower, position, named);
   const held = known ?? startFollowing(feed, vehicle, position, isUnderWay);
   const made = known ? advance(known, position) : firstAdvance(held);
   held.heardAt = snapshotTime;

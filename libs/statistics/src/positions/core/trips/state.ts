@@ -4,7 +4,7 @@ import { MINUTE } from '@linepulse/model';
 import type { Position } from '../fix.ts';
 import { TrailUpdates } from '../trails/updates.ts';
 import type { Mark, Motion, Point } from './jumps.ts';
-import { NOT_LOOKED_FOR, type TripMemo, type TripsOfLine } from './known-trips.ts';
+import { NOT_LOOKED_FOR, type TripMemo, type TripName, type TripsOfLine } from './known-trips.ts';
 import type { Leg } from './legs.ts';
 import { type FollowedVehicle, latestTimeOf } from './vehicle.ts';
 
@@ -59,10 +59,23 @@ const TRIP = fields<FollowedTrip>({
   tripDelay: unstored(null),
 });
 
+export type Beat = [time: number, freshUntil: number];
+
+/** The positions of one line and snapshot that some feed has yet to catch up with. */
+export interface Borrowed {
+  feed: string;
+  time: number;
+  partition: string;
+  positions: [Position, TripName][];
+}
+
 /** The tables are stored under these names. */
 export const newFollowingState = () => ({
   journeys: new SharedRecords<FollowedTrip>(({ vehicles }) => vehicles.map(({ feed }) => feed), TRIP),
   journeyTrips: new Records<TripsOfLine>(mapOf()),
+  /** For each feed, its snapshots of the last minutes. */
+  feedBeats: new Records<Beat[]>(),
+  borrowed: new Records<Borrowed>(),
   /** For each feed, the minute in which silent vehicles were last looked for. */
   journeySweeps: new Records<number>(),
 });
@@ -70,12 +83,14 @@ export type FollowingState = ReturnType<typeof newFollowingState>;
 
 export interface Followed {
   positions: Position[];
+  /** Given before, with another delay or trip. */
+  corrected: Position[];
   trails: TrailUpdates;
   /** `time` is when a leg counts: at its end, or when it was heard if the feed lags. */
   legs: { partition: string; leg: Leg; time: number }[];
 }
 
-export const newFollowed = (): Followed => ({ positions: [], trails: new TrailUpdates(), legs: [] });
+export const newFollowed = (): Followed => ({ positions: [], corrected: [], trails: new TrailUpdates(), legs: [] });
 
 /** Passes on the parts of a vehicle's legs that no other vehicle of the trip has covered. */
 export function countLegs(

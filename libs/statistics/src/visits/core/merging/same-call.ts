@@ -1,6 +1,7 @@
 import { getOrCreate } from '@linepulse/base';
 import { MINUTE } from '@linepulse/model';
-import { bestFirst, type Candidate, isInSequence, timeOf } from './trip-record.ts';
+import { isForward, putInOrder, type SettledTime, settleTime } from './times.ts';
+import { bestFirst, type Candidate, hasLoad, hasPlan, isInSequence, timeOf } from './trip-record.ts';
 
 /** How far two sources may disagree about one call. */
 const SOURCES_AGREE_SECONDS = 10 * MINUTE;
@@ -55,30 +56,79 @@ function groupByCall(candidates: Candidate[]): Words[] {
   return calls;
 }
 
-function verdictOn(words: Words): Candidate[] {
+/** A call that was made or skipped. */
+interface Verdict {
+  words: Words;
+  /** The best word that agrees. */
+  winner: Candidate;
+  arrival: SettledTime | null;
+  departure: SettledTime | null;
+}
+
+function verdictOn(words: Words): Verdict[] {
   const timed = words.find((word) => timeOf(word) !== null);
   const onSkip = words.find((word) => timeOf(word) === null);
   // A vehicle drives past a stop that it skips, so only an event that shows it stopping overrules the feed.
   const hasStopped = timed?.source === 'event' && timed.actualArrival !== timed.actualDeparture;
-  const winner = onSkip?.skipped && !hasStopped ? onSkip : timed;
-  if (!winner || words.length === 1) return winner ? [winner] : [];
-  const known = <Field extends 'stop' | 'station' | 'sequence'>(field: Field) =>
-    winner[field] ?? words.find((word) => word[field] !== null)?.[field] ?? null;
-  return [{ ...winner, stop: known('stop'), station: known('station'), sequence: known('sequence') }];
+  if (onSkip?.skipped && !hasStopped) return [{ words, winner: onSkip, arrival: null, departure: null }];
+  if (!timed) return [];
+  const arrival = settleTime(words, 'actualArrival');
+  const departure = settleTime(words, 'actualDeparture');
+  // At the last stop a departure only stands in for the arrival.
+  const isNeedless = timed.isLast && arrival && departure?.word !== arrival.word;
+  return [{ words, winner: timed, arrival, departure: isNeedless ? null : departure }];
+}
+
+const known = <Field extends 'stop' | 'station' | 'sequence'>({ winner, words }: Verdict, field: Field) =>
+  winner[field] ?? words.find((word) => word[field] !== null)?.[field] ?? null;
+
+function visitOf(verdict: Verdict): Candidate[] {
+  const { words, winner, arrival, departure } = verdict;
+  const deciding = [departure, arrival].find((each) => typeof each?.time === 'number');
+  if (!deciding && !winner.skipped) return [];
+  const [actualArrival, actualDeparture] = [arrival?.time ?? null, departure?.time ?? null];
+  if (words.length === 1 && actualArrival === winner.actualArrival && actualDeparture === winner.actualDeparture) {
+    return [winner];
+  }
+  const word = deciding?.word ?? winner;
+  const { plannedArrival, plannedDeparture, timing } = words.find(hasPlan) ?? winner;
+  const { occupancy = null, occupancyPercent = null } = (deciding && words.find(hasLoad)) ?? {};
+  return [
+    {
+      ...winner,
+      stop: known(verdict, 'stop'),
+      station: known(verdict, 'station'),
+      sequence: known(verdict, 'sequence'),
+      plannedArrival,
+      plannedDeparture,
+      timing,
+      actualArrival,
+      actualDeparture,
+      source: word.source,
+      precision: deciding?.span?.[2] ?? word.precision,
+      vehicleId: winner.vehicleId ?? word.vehicleId,
+      occupancy,
+      occupancyPercent,
+    },
+  ];
 }
 
 /** Different numbers are different calls where a timetable, or one kind of source, gives them all. */
 const isSettled = (candidates: Candidate[]): boolean =>
   isInSequence(candidates) &&
   candidates.every((visit) => visit.noticedAt === null && (visit.skipped || timeOf(visit) !== null)) &&
-  (candidates.every(({ timing }) => timing !== null) || candidates.every(isFromUpdate));
+  (candidates.every(({ timing }) => timing !== null) || candidates.every(isFromUpdate)) &&
+  isForward(candidates.flatMap(({ actualArrival, actualDeparture }) => [actualArrival, actualDeparture]));
 
-/** One visit for each call, in travel order. */
+/** One visit for each call, in travel order, and never backward in time. */
 export function settleCalls(candidates: Candidate[]): Candidate[] {
   if (isSettled(candidates)) return candidates;
-  const visits = groupByCall(candidates).flatMap(verdictOn);
-  const isNumbered = visits.every(({ sequence, noticedAt }) => sequence !== null && noticedAt === null);
-  return visits.sort(
-    (a, b) => (isNumbered ? (a.sequence ?? 0) - (b.sequence ?? 0) : 0) || momentOf(a) - momentOf(b) || bestFirst(a, b),
-  );
+  const verdicts = groupByCall(candidates).flatMap(verdictOn);
+  const sequences = new Set(verdicts.map((each) => (each.winner.noticedAt === null ? known(each, 'sequence') : null)));
+  const isNumbered = !sequences.has(null) && sequences.size === verdicts.length;
+  const placeOf = (verdict: Verdict) => (isNumbered ? (known(verdict, 'sequence') ?? 0) : 0);
+  const timeOfCall = ({ winner, arrival, departure }: Verdict) => (departure ?? arrival)?.time ?? winner.saidAt;
+  verdicts.sort((a, b) => placeOf(a) - placeOf(b) || timeOfCall(a) - timeOfCall(b) || bestFirst(a.winner, b.winner));
+  putInOrder(verdicts.flatMap(({ arrival, departure }) => [arrival, departure]).filter((each) => each !== null));
+  return verdicts.flatMap(visitOf);
 }

@@ -1,7 +1,7 @@
 import { getOrCreate } from '@linepulse/base';
 import { DAY, joinKey, MINUTE } from '@linepulse/model';
 import { settleCalls } from './same-call.ts';
-import { bestCandidates, compareText, sumOf, type TripRecord } from './trip-record.ts';
+import { bestCandidates, type Candidate, compareText, sumOf, type TripRecord } from './trip-record.ts';
 
 /** Two feeds that tell of one trip do so at about the same time. */
 const OVERLAP_SLACK_SECONDS = 10 * MINUTE;
@@ -84,7 +84,9 @@ export function settleTrips(records: TripRecord[]): SettledTrip[] {
   return groupByTrip(condense(records)).map((names) => {
     const sum = sumOf(names);
     const visits = settleCalls(sum.visits);
-    const isPlain = names.length === 1 && visits.length === sum.visits.length;
+    const words = new Set(sum.visits);
+    const isWord = (visit: Candidate) => words.has(visit) && !visit.arrivalSpan && !visit.departureSpan;
+    const isPlain = names.length === 1 && visits.length === words.size && visits.every(isWord);
     sum.visits = visits;
     return { trip: sum, evidence: isPlain ? null : names };
   });

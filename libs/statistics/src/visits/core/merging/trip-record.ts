@@ -7,7 +7,13 @@ export interface Candidate extends StopVisit {
   saidAt: number;
   /** Tells apart the calls at one stop where no sequence does: when this one was first noticed. */
   noticedAt: number | null;
+  /** Set on times from positions. */
+  arrivalSpan?: Span | undefined;
+  departureSpan?: Span | undefined;
 }
+
+/** The times of the two fixes between which a stop was reached or left, and how far off the estimate could be. */
+export type Span = [after: number, by: number, precision: number];
 
 /** Part or all of what is known of a trip under one name. */
 export interface TripRecord extends ObservedTrip {
@@ -24,6 +30,7 @@ const contentOf = (visit: Candidate): string =>
   JSON.stringify([
     [visit.actualDeparture, visit.actualArrival, visit.skipped, visit.vehicleId, visit.station],
     [visit.plannedDeparture, visit.plannedArrival, visit.timing, visit.isFirst, visit.isLast],
+    [visit.precision, visit.arrivalSpan, visit.departureSpan, visit.occupancy, visit.occupancyPercent],
   ]);
 
 const nameOfCall = (visit: Candidate): string => JSON.stringify([visit.stop, visit.sequence, visit.noticedAt]);
@@ -42,23 +49,49 @@ export const isInSequence = (candidates: Candidate[]): boolean =>
   );
 
 const isSameSlot = (a: Candidate, b: Candidate): boolean =>
-  a.stop === b.stop &&
-  a.sequence === b.sequence &&
-  a.noticedAt === b.noticedAt &&
-  (timeOf(a) === null) === (timeOf(b) === null);
+  a.stop === b.stop && a.sequence === b.sequence && a.noticedAt === b.noticedAt;
 
-/** For each name of a call, the best word on its times and the best on whether it was skipped. */
+export type TimeField = 'actualArrival' | 'actualDeparture';
+export const hasLoad = (word: Candidate): boolean => (word.occupancy ?? word.occupancyPercent ?? null) !== null;
+export const hasPlan = (word: Candidate): boolean => (word.plannedDeparture ?? word.plannedArrival) !== null;
+
+/**
+ * The words that decide one time of a call: the best, and beside one from positions the best report.
+ *
+ * @param words best first
+ */
+export function wordsOnTime(words: Candidate[], field: TimeField): [best?: Candidate, report?: Candidate] {
+  const best = words.find((word) => word[field] !== null);
+  if (best?.source !== 'position') return [best];
+  return [best, words.find((word) => word[field] !== null && word.source === 'reported')];
+}
+
+/** Leaves out the words that can never matter again, whatever else is said. */
+function worthKeeping(slot: Candidate[]): Candidate[] {
+  if (slot.length === 1) return slot;
+  const words = slot.sort(bestFirst);
+  const kept = new Set([
+    ...wordsOnTime(words, 'actualArrival'),
+    ...wordsOnTime(words, 'actualDeparture'),
+    words.find((word) => timeOf(word) === null),
+    words.find(hasLoad),
+    words.find(hasPlan),
+  ]);
+  return words.filter((word) => kept.has(word));
+}
+
+/** For each name of a call, the best words on each of its times, on its load, and on whether it was skipped. */
 export function bestCandidates(candidates: Candidate[]): Candidate[] {
   if (isInSequence(candidates)) return candidates;
-  const best: Candidate[] = [];
-  const slotsNear = new Map<number | null, number[]>();
+  const slots: Candidate[][] = [];
+  const slotsNear = new Map<number | null, Candidate[][]>();
   for (const candidate of candidates) {
-    const slots = getOrCreate(slotsNear, candidate.sequence ?? candidate.noticedAt, () => []);
-    const slot = slots.find((one) => isSameSlot(at(best, one), candidate));
-    if (slot === undefined) slots.push(best.push(candidate) - 1);
-    else if (bestFirst(candidate, at(best, slot)) < 0) best[slot] = candidate;
+    const near = getOrCreate(slotsNear, candidate.sequence ?? candidate.noticedAt, () => []);
+    const slot = near.find((one) => isSameSlot(at(one, 0), candidate));
+    if (slot) slot.push(candidate);
+    else near.push(at(slots, slots.push([candidate]) - 1));
   }
-  return best;
+  return slots.flatMap(worthKeeping);
 }
 
 const either = <Value extends string | number>(a: Value | null, b: Value | null): Value | null =>

@@ -25,7 +25,14 @@ function visitsFrom(timetableId: TripInstance['timetableId'], events: string[]) 
     const [arrival, departure] = kind === 'arrives' ? [clock(time), null] : [null, clock(time)];
     const call: Call = { stop, sequence: null, arrival, departure, skipped: false };
     const passage = { trip: { ...JOURNEY, timetableId }, vehicleId: 'v1', source: 'event' as const, calls: [call] };
-    observer.publish({ type: 'update', time: index, changes: [], departed: [], passages: [passage] });
+    observer.publish({
+      type: 'update',
+      time: index,
+      changes: [],
+      departed: [],
+      positionPassages: [],
+      passages: [passage],
+    });
   }
   return observer.visits;
 }

@@ -1,9 +1,8 @@
-import { DAY, isLive, MINUTE, type Publication, shardRecordKey, type Trip } from '@linepulse/model';
+import { DAY, isFromPosition, isLive, MINUTE, type Publication, shardRecordKey, type Trip } from '@linepulse/model';
 import type { Surroundings } from '@linepulse/timetable';
 import type { TripRecord } from '../merging/trip-record.ts';
 import { takePassage } from './passages.ts';
-import { MAX_GAP_SECONDS } from './positions/crossings.ts';
-import { closeProgress, forgetProgress, loseVehicle, takePosition } from './positions/progress.ts';
+import { noteVehicle, takePositionPassage } from './positions.ts';
 import type { FeedTrip, ObserverState } from './state.ts';
 import { Step } from './step.ts';
 
@@ -11,17 +10,8 @@ import { Step } from './step.ts';
 const FORGET_AFTER_SECONDS = 30 * MINUTE;
 
 /** The ids of the timetables that `observe` will ask for. */
-export function timetablesNeeded(
-  { runs, tracks }: ObserverState,
-  feed: string,
-  { type, changes, passages }: Publication,
-): Set<string> {
-  const ids = new Set<string | null | undefined>(passages.map(({ trip }) => trip.timetableId));
-  for (const { entity, value } of changes) if (entity === 'vehicle') ids.add(value.trip?.timetableId);
-  const swept = type === 'update' || tracks.size === 0 ? [] : runs.ofFeed(feed);
-  for (const [key, { trip }] of swept) if (tracks.get(key)) ids.add(trip.timetableId);
-  return new Set([...ids].filter((id) => typeof id === 'string'));
-}
+export const timetablesNeeded = ({ passages, positionPassages }: Publication): Set<string> =>
+  new Set([...passages, ...positionPassages].flatMap(({ trip }) => trip.timetableId ?? []));
 
 const statusOf = ({ status }: Trip): FeedTrip['status'] =>
   status === 'cancelled' || status === 'deleted' ? status : 'listed';
@@ -39,24 +29,22 @@ function noteListings(step: Step, { changes, departed }: Publication, time: numb
       unlist(value);
       continue;
     }
+    if (isFromPosition(value)) continue;
     const [known, status] = [feedTripOf(value), statusOf(value)];
     if (known?.isListed && known.status === status && known.trip.isReplacement === value.isReplacement) continue;
     Object.assign(step.meet(value, time), { status, statusAt: time, isListed: true });
   }
 }
 
-/** Writes what silent vehicles left open, and forgets the trips that are over. */
+/** Forgets the trips that are over. */
 function sweep(step: Step, time: number, isEnd: boolean): void {
-  const { runs, tracks } = step.state;
+  const { runs } = step.state;
   for (const [key, feedTrip] of runs.ofFeed(step.feed)) {
-    const progress = tracks.get(key);
     // Some shuttles run for ever under one name with no date. Each day of that is a trip.
     const isOver = isEnd || (feedTrip.trip.serviceDate === null && time - feedTrip.firstSeen >= DAY);
-    if (progress && (isOver || time - progress.heardAt > MAX_GAP_SECONDS)) closeProgress(step, key, time);
-    const lastSeen = feedTrip.isListed ? time : Math.max(feedTrip.lastSeen, progress?.heardAt ?? 0);
+    const lastSeen = feedTrip.isListed ? time : feedTrip.lastSeen;
     if (!isOver && time - lastSeen <= FORGET_AFTER_SECONDS) continue;
     if (lastSeen > feedTrip.lastSeen) step.meet(feedTrip.trip, lastSeen);
-    forgetProgress(step, key);
     runs.delete(key);
   }
 }
@@ -68,21 +56,19 @@ export function observe(
   publication: Publication,
   around: Surroundings,
 ): TripRecord[] {
-  const { type, changes, passages } = publication;
-  const step = new Step(state, feed, around);
+  const { type, changes, passages, positionPassages } = publication;
   const clockKey = shardRecordKey(null, feed);
   const previousTime = state.feedClocks.get(clockKey) ?? publication.time;
+  const step = new Step(state, feed, around, previousTime);
   // Only a snapshot's time is event time.
   const time = type === 'snapshot' ? publication.time : previousTime;
 
   noteListings(step, publication, time, previousTime);
   for (const passage of passages) takePassage(step, passage, time);
-  // A vehicle that has left hands over its trip at once.
-  for (const { entity, kind, value } of changes)
-    if (entity === 'vehicle' && kind === 'missing') loseVehicle(step, value);
   for (const { entity, kind, value } of changes) {
-    if (entity === 'vehicle' && isLive(kind)) takePosition(step, value, value.time ?? publication.time);
+    if (entity === 'vehicle' && isLive(kind)) noteVehicle(step, value, value.time ?? publication.time);
   }
+  for (const passage of positionPassages) takePositionPassage(step, passage);
   if (type !== 'update') sweep(step, time, type === 'end');
   if (type === 'snapshot') state.feedClocks.set(clockKey, time);
   if (type === 'end') state.feedClocks.delete(clockKey);

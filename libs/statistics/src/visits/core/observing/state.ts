@@ -26,43 +26,6 @@ export interface FeedTrip extends Pick<ObservedTrip, 'serviceDate' | 'status' | 
   calls: NotedCall[];
 }
 
-/** On a trip whose stops are known: at the call with this index, or on the way to it. */
-export interface PlannedPlace {
-  timetableId: string;
-  call: number;
-  isAt: boolean;
-  /** Along the route; null if the position has no usable coordinates. */
-  metres: number | null;
-}
-
-/** On any other trip: at the stop that the vehicle names, or on the way to it. */
-export interface NamedPlace extends CallName {
-  isAt: boolean;
-  lat: number | null;
-  lon: number | null;
-}
-
-/** How far a trip's vehicle has come. It changes with every position taken, so it is small and lies apart. */
-export interface Progress {
-  vehicle: string;
-  /** The time of the vehicle's last position that was looked at, and the stop and status that it gave. */
-  heardAt: number;
-  said: string;
-  /** The last place believed, and its time. */
-  place: PlannedPlace | NamedPlace | null;
-  placedAt: number;
-  /** When it came to the stop, or the stretch between two, where it is. */
-  enteredAt: number;
-  /** At the stop where it stands, if that was seen. */
-  arrival: number | null;
-  /** Whether the last position did not fit the place. */
-  isDoubted: boolean;
-  /** `gone`: the vehicle has left the feed. `silent`: what it left open is written. `done`: it reached the end. */
-  phase: 'moving' | 'gone' | 'silent' | 'done';
-  /** When this lap began, where the laps of a frequency trip have one name. */
-  lap: number | null;
-}
-
 const NOTED_CALL = fields<NotedCall>({
   stop: AS_IS,
   sequence: AS_IS,
@@ -86,29 +49,12 @@ const FEED_TRIP = fields<FeedTrip>({
   calls: listOf(NOTED_CALL),
 });
 
-const PROGRESS = fields<Progress>({
-  vehicle: AS_IS,
-  heardAt: AS_IS,
-  said: AS_IS,
-  place: AS_IS,
-  placedAt: AS_IS,
-  enteredAt: AS_IS,
-  arrival: AS_IS,
-  isDoubted: AS_IS,
-  phase: AS_IS,
-  lap: AS_IS,
-});
-
 /**
  * Every record but the clocks belongs to one feed and one partition, so that shards and feeds never affect each other.
  * The tables are stored under these names.
  */
 export const newObserverState = () => ({
   runs: new SharedRecords<FeedTrip>(({ feed }) => [feed], FEED_TRIP),
-  /** How far each trip has come, under its key. */
-  tracks: new Records(PROGRESS),
-  /** The key of the trip that each vehicle last led. */
-  lastRuns: new Records<string>(),
   /** The time of each feed's last snapshot. */
   feedClocks: new Records<number>(),
 });

@@ -4,6 +4,7 @@ import {
   isImplausible,
   isSameInstance,
   localDate,
+  NEAR_TERM_SECONDS,
   partitionOf,
   shardRecordKey,
   type TripInstance,
@@ -41,6 +42,10 @@ function instanceOf(named: TripInstance, added: boolean | undefined): TripInstan
   return { key, tripId, serviceDate, startTime, line, direction, timetableId, added, copyOf, isReplacement };
 }
 
+/** What only positions tell of a call. */
+type Seen = Pick<Candidate, 'arrivalSpan' | 'departureSpan' | 'occupancy' | 'occupancyPercent'>;
+const UNSEEN: Seen = { occupancy: null, occupancyPercent: null };
+
 /** One publication of one feed on its way through a shard. It gathers what there is to write. */
 export class Step {
   readonly #visits = new Map<FeedTrip, Candidate[]>();
@@ -49,6 +54,8 @@ export class Step {
     readonly state: ObserverState,
     readonly feed: string,
     readonly around: Surroundings,
+    /** That of the feed's last snapshot before this publication. */
+    readonly previousTime: number,
   ) {}
 
   keyOf(trip: TripInstance): string {
@@ -84,13 +91,22 @@ export class Step {
   }
 
   /** @param call its index in the plan, if it has one */
-  tell(feedTrip: FeedTrip, plan: Plan | null, word: NotedCall, call: number | null, vehicleId: string | null): void {
+  tell(
+    feedTrip: FeedTrip,
+    plan: Plan | null,
+    word: NotedCall,
+    call: number | null,
+    vehicleId: string | null,
+    seen: Seen = UNSEEN,
+  ): void {
     const { stop, sequence, noticedAt, source, skipped, saidAt, arrival, departure } = word;
     const part = plan && call !== null ? plannedPart(plan, call) : unplannedPart(stop, this.around);
     // Waiting before a trip, or after it, is no part of it.
     const actualArrival = part.isFirst || arrival === null ? null : Math.min(arrival, departure ?? arrival);
     const actualDeparture = part.isLast && arrival !== null ? null : departure;
     if (arrival !== null && actualArrival === null && actualDeparture === null) return;
+    const arrivalSpan = actualArrival === null ? undefined : seen.arrivalSpan;
+    const departureSpan = actualDeparture === null ? undefined : seen.departureSpan;
     const visit = {
       stop,
       sequence,
@@ -107,8 +123,21 @@ export class Step {
       vehicleId,
       saidAt,
       noticedAt,
+      arrivalSpan,
+      departureSpan,
+      precision: (departureSpan ?? arrivalSpan)?.[2] ?? this.#precisionOf(word),
+      occupancy: seen.occupancy,
+      occupancyPercent: seen.occupancyPercent,
     };
     if (isPlausible(visit)) getOrCreate(this.#visits, feedTrip, () => []).push(visit);
+  }
+
+  /** A stated time is taken at its word. A stop that was dropped was left between the last two snapshots. */
+  #precisionOf({ source, saidAt, arrival, departure }: NotedCall): number | null {
+    const time = departure ?? arrival;
+    if (time === null) return null;
+    if (source !== 'prediction') return 0;
+    return Math.round(Math.min(Math.max(saidAt - time, time - this.previousTime), NEAR_TERM_SECONDS));
   }
 
   records(): TripRecord[] {

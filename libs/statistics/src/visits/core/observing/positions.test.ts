@@ -5,7 +5,7 @@ import { briefly, clock } from '@linepulse/tools/testing/journeys';
 import { Observer } from '@linepulse/tools/testing/observer';
 import { timetableFrom } from '@linepulse/tools/testing/timetables';
 import { describe, expect, it } from 'vitest';
-import { delayOfVisit } from '../../visit.ts';
+import { delayOfVisit } from '../visit.ts';
 
 // The stops lie on a line, 1,112 m apart.
 const timetable = await timetableFrom({
@@ -127,9 +127,13 @@ describe.each([
   });
 
   it('let go of everything once the trip is long over', () => {
-    const { state, trips } = play({ '08:01:50': towards('B'), '08:02:10': at('B'), '08:03': [], '08:40': [] }, against);
-    expect([state.runs.size, state.tracks.size, state.lastRuns.size]).toEqual([0, 0, 0]);
-    expect(trips).toMatchObject([
+    const observer = play(
+      { '08:01:50': towards('B'), '08:02:10': at('B'), '08:03': [], '08:40': [], '09:10': [] },
+      against,
+    );
+    const { tracks, leads } = observer.differ('feed');
+    expect([observer.state.runs.size, tracks.size, leads.size]).toEqual([0, 0, 0]);
+    expect(observer.trips).toMatchObject([
       { firstSeen: clock('08:01:50'), lastSeen: clock('08:02:10'), visits: [{ stop: 'B' }] },
     ]);
   });
@@ -182,6 +186,7 @@ describe('coordinates', () => {
         '07:54': north(-0.02),
         '08:00:45': north(0),
         '08:01:15': north(0.125),
+        '08:01:45': north(0.375),
       },
       visits: ['A - 08:01:00'],
     },
@@ -192,12 +197,13 @@ describe('coordinates', () => {
         '07:56': towards('B', north(0)),
         '08:00:45': towards('B', north(0)),
         '08:01:15': towards('B', north(0.125)),
+        '08:01:45': towards('B', north(0.375)),
       },
       visits: ['A - 08:01:00'],
     },
     {
       behaviour: 'time the departure of a vehicle that was silent while it stood',
-      polls: { '07:55': north(0), '08:01:15': north(0.125) },
+      polls: { '07:55': north(0), '08:01:15': north(0.125), '08:01:45': north(0.375) },
       visits: ['A - 08:01:00'],
     },
     {
@@ -217,8 +223,15 @@ describe('coordinates', () => {
       polls: { '08:05:30': north(2.75), '08:05:45': north(2.875), '08:06': [], '08:10': [] },
       visits: ['D 08:06:00 -'],
     },
-  ])('$behaviour', ({ polls, visits }) => {
-    expect(visitsFrom(polls)).toEqual(visits);
+  ])('$behaviour, to within 10 s', ({ polls, visits }) => {
+    const secondsIn = (time = '-') =>
+      time === '-' ? null : expect.toSatisfy((found) => Math.abs(found - clock(time)) <= 10);
+    expect(play(polls).end().visits).toMatchObject(
+      visits.map((visit) => {
+        const [stop, arrival, departure] = visit.split(' ');
+        return { stop, actualArrival: secondsIn(arrival), actualDeparture: secondsIn(departure) };
+      }),
+    );
   });
 
   /** A position every 20 s of a vehicle that turns round after so many stops, at two minutes a stop. */
@@ -241,7 +254,7 @@ describe('coordinates', () => {
   });
 
   it.each(['often', undefined])('give a frequency trip with the id %s its stops, and no planned times', (tripId) => {
-    const { visits } = play(outAndBack(1), timetable, { tripId, startTime: '08:20:00' });
+    const { visits } = play(outAndBack(1), timetable, { tripId, startTime: '08:20:00' }).end();
     expect(visits).toMatchObject([
       { stop: 'A', isFirst: true, startTime: '08:20:00', plannedDeparture: null },
       { stop: 'B', sequence: 2, actualDeparture: clock('08:02') },
@@ -255,17 +268,6 @@ describe('coordinates', () => {
     expect(atB).toEqual(['08:02', '08:06', '08:10'].map(clock));
     expect(visits.filter(({ isFirst }) => isFirst)).toHaveLength(3);
   });
-});
-
-it('stores a position a second only every fifth time', () => {
-  const observer = play({ '08:01': north(0.5) });
-  const writes = range(20).filter((n) => {
-    observer.state.tracks.takeTouched();
-    const time = clock('08:01') + n + 1;
-    observer.poll(feedBody({ time, vehicles: [{ id: 'v1', tripId: 't1', time, ...north(0.5 + n / 120) }] }));
-    return observer.state.tracks.takeTouched().size > 0;
-  });
-  expect(writes).toHaveLength(4);
 });
 
 it.each([

@@ -1,0 +1,94 @@
+import { isImplausible, isWithdrawn, MINUTE, type PositionPassage, type Trip, type Vehicle } from '@linepulse/model';
+import type { Timetable } from '@linepulse/timetable';
+import { Tracker, type TripPlace } from '@linepulse/tracking';
+import type { DifferState, Load } from './state.ts';
+
+const DELAY_LASTS_SECONDS = 3 * MINUTE;
+/** Far more than a vehicle tells between leaving a stop and the tracker being sure of it. */
+const KEPT_LOADS = 12;
+
+/** The trip that a vehicle's place makes. One that keeps a headway has no delay, and makes none. */
+function tripAt(place: TripPlace | null, time: number): Trip | null {
+  if (!place || place.delay === null || time - place.time >= DELAY_LASTS_SECONDS) return null;
+  const { trip, delay, isWaiting, isFinished, plannedStart } = place;
+  const isUpcoming = isWaiting && time < (plannedStart ?? time);
+  const status = isFinished ? 'finished' : isImplausible(delay) ? 'implausible' : isUpcoming ? 'upcoming' : 'running';
+  const ahead = status === 'running' || status === 'upcoming' ? place : { stop: null, station: null, delay: null };
+  const { stop, station } = ahead;
+  return { status, stop, station, delay: ahead.delay, predictedTime: null, fixTime: place.time, ...trip };
+}
+
+/** Runs a feed's tracker for one diff, and turns what it finds into passages, trips and vehicles. */
+export class Following {
+  readonly #tracker: Tracker;
+
+  constructor(
+    private readonly state: DifferState,
+    timetables: readonly Timetable[],
+    private readonly onPassage: (passage: PositionPassage) => void,
+  ) {
+    this.#tracker = new Tracker(state, timetables);
+  }
+
+  /** Takes in a new fix. */
+  see(vehicle: Vehicle, messageTime: number): void {
+    this.#noteLoad(vehicle, vehicle.time ?? messageTime);
+    this.#tracker.see(vehicle, messageTime);
+    this.#passOn();
+  }
+
+  sweep(time: number): void {
+    this.#tracker.sweep(time);
+    this.#passOn();
+  }
+
+  end(): void {
+    this.#tracker.end();
+    this.#passOn();
+  }
+
+  findings() {
+    return this.#tracker.findings();
+  }
+
+  /** The vehicle with the trip that was worked out for it, if it names none. */
+  withTrip(vehicle: Vehicle): Vehicle {
+    const place = vehicle.trip ? null : this.#tracker.placeOfVehicle(vehicle.key);
+    return place?.isInferred ? { ...vehicle, trip: place.trip, isInferred: true } : vehicle;
+  }
+
+  /** The feed's own word on a trip, unless that has no delay and the trip's vehicle gives one. */
+  withDelay(trip: Trip, time: number): Trip {
+    if (trip.delay !== null || isWithdrawn(trip)) return trip;
+    const placed = tripAt(this.#tracker.placeOfTrip(trip.key), time);
+    return placed && placed.delay !== null ? placed : trip;
+  }
+
+  /** The trips that vehicles are on, but for some, in an order that no restart changes. */
+  tripsBut(isLeftOut: (key: string) => boolean, time: number): Trip[] {
+    const keys = Array.from(this.state.leads, ([key]) => key).filter((key) => !isLeftOut(key));
+    return keys.sort().flatMap((key) => tripAt(this.#tracker.placeOfTrip(key), time) ?? []);
+  }
+
+  #noteLoad({ key, occupancy, occupancyPercent }: Vehicle, time: number): void {
+    const loads = this.state.loads.get(key) ?? [];
+    const [, last = null, lastPercent = null] = loads.at(-1) ?? [];
+    if (occupancy === last && occupancyPercent === lastPercent) return;
+    this.state.loads.set(key, [...loads.slice(1 - KEPT_LOADS), [time, occupancy, occupancyPercent]]);
+  }
+
+  #passOn(): void {
+    const { passages } = this.#tracker;
+    if (passages.length === 0) return;
+    for (const { trip, vehicleId, saidAt, calls } of passages.splice(0)) {
+      const loads: Load[] = this.state.loads.get(vehicleId) ?? [];
+      const loaded = calls.map((call) => {
+        // The first fix after the stop is the first that counts all who boarded there.
+        const { by = Number.NEGATIVE_INFINITY } = call.departure ?? {};
+        const [, occupancy = null, occupancyPercent = null] = loads.findLast(([since]) => since <= by) ?? [];
+        return { occupancy, occupancyPercent, ...call };
+      });
+      this.onPassage({ trip, vehicleId, saidAt, calls: loaded });
+    }
+  }
+}

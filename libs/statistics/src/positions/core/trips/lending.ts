@@ -1,0 +1,69 @@
+import { LEAST_FRESH_SECONDS, MINUTE, type Publication, shardRecordKey } from '@linepulse/model';
+import type { Position } from '../fix.ts';
+import { findTripAt, forgetPast, type TripName } from './known-trips.ts';
+import type { Beat, Borrowed, Followed, FollowingState } from './state.ts';
+
+// A position takes its trip's delay as the feeds had it at the time of its own snapshot. It is stored at once with
+// what is known then, and corrected if a feed that was behind turns out to have said otherwise.
+
+/** A feed that is further behind than this is not waited for. */
+const WAIT_SECONDS = 5 * MINUTE;
+const KEPT_SECONDS = 2 * WAIT_SECONDS;
+
+const beatsOf = (state: FollowingState, feed: string): Beat[] => state.feedBeats.get(shardRecordKey(null, feed)) ?? [];
+
+export function noteBeat(state: FollowingState, feed: string, { time, freshSeconds }: Publication): void {
+  const recent = beatsOf(state, feed).filter((_, index, all) => (all[index + 1]?.[0] ?? time) > time - KEPT_SECONDS);
+  state.feedBeats.set(shardRecordKey(null, feed), [...recent, [time, time + (freshSeconds ?? LEAST_FRESH_SECONDS)]]);
+}
+
+/** The time that every feed has come to. */
+const reachedByAll = (state: FollowingState, feedOrder: string[]): number =>
+  Math.min(...feedOrder.map((feed) => beatsOf(state, feed).at(-1)?.[0] ?? 0));
+
+type Borrower = Omit<Borrowed, 'positions'> & { feedOrder: string[] };
+
+/** The trip that a vehicle names, from the feeds that were working at its time. */
+export function lentTrip(state: FollowingState, { feed, time, partition, feedOrder }: Borrower, named: TripName) {
+  return findTripAt(state.journeyTrips, { partition, named, feedOrder }, (lender) => {
+    const beats = beatsOf(state, lender);
+    const latest = beats.at(-1)?.[0] ?? time;
+    // With clocks so far apart, its last word is the best there is.
+    if (latest - time > KEPT_SECONDS) return latest;
+    const [, freshUntil = time] = beats.findLast(([at]) => at <= time) ?? [];
+    return lender === feed || time <= freshUntil ? time : null;
+  });
+}
+
+/** Keeps a position until every feed has come to its time. */
+export function awaitLenders(state: FollowingState, borrower: Borrower, position: Position, named: TripName): void {
+  const { feed, time, partition, feedOrder } = borrower;
+  if (time <= reachedByAll(state, feedOrder)) return;
+  const recordKey = shardRecordKey(partition, feed, String(time));
+  const borrowed = state.borrowed.get(recordKey) ?? { feed, time, partition, positions: [] };
+  const { key, tripId, serviceDate, startTime } = named;
+  borrowed.positions.push([position, { key, tripId, serviceDate, startTime }]);
+  state.borrowed.set(recordKey, borrowed);
+}
+
+/** After a feed's snapshot or end, corrects the positions that have waited for it. */
+export function settleBorrowed(
+  state: FollowingState,
+  feed: string,
+  { type, time }: Publication,
+  feedOrder: string[],
+  followed: Followed,
+): void {
+  const reached = reachedByAll(state, feedOrder);
+  const settledUntil = type === 'end' ? reached : Math.max(reached, time - WAIT_SECONDS);
+  for (const [recordKey, borrowed] of state.borrowed) {
+    if (borrowed.time > settledUntil && !(type === 'end' && borrowed.feed === feed)) continue;
+    for (const [position, named] of borrowed.positions) {
+      const { key: tripKey = named.key, delay = null } = lentTrip(state, { ...borrowed, feedOrder }, named) ?? {};
+      if (delay !== position.delay || tripKey !== position.tripKey)
+        followed.corrected.push({ ...position, tripKey, delay });
+    }
+    state.borrowed.delete(recordKey);
+  }
+  if (type === 'snapshot') forgetPast(state.journeyTrips, feed, Math.max(reached, time - KEPT_SECONDS));
+}
