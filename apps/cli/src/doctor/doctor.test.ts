@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { Commit } from '@linepulse/engine';
 import { toSeconds } from '@linepulse/model';
 import { writeSourceStatus } from '@linepulse/pipeline';
-import { runLinepulse } from '@linepulse/tools/testing/cli';
+import { runLinepulse, startLinepulse } from '@linepulse/tools/testing/cli';
 import { feedBody } from '@linepulse/tools/testing/feeds';
 import { startMqttBroker } from '@linepulse/tools/testing/mqtt-broker';
 import { testFeedServer } from '@linepulse/tools/testing/polling';
@@ -63,6 +63,16 @@ it('gives the judgement of workers that run on the given servers', async () => {
   const { code, stdout } = await runLinepulse(['doctor'], { cwd: folderWith({ feeds: { trips: { url } } }), env });
   expect(stdout).toMatch(/FIX {3}Health of city: The queue write is paused.\s+Since .*\s+Resume it in Bull Board./);
   expect(code).toBe(1);
+});
+
+it('asks a running `up`, whose feeds no config lists', async () => {
+  const [cwd, server] = [scratchFolder(), await testFeedServer()];
+  const up = startLinepulse(['up', '--port', '0', '--feed', server.serve('/feed', { status: 404 })], { cwd });
+  onTestFinished(async () => void (await up.stop()));
+  await up.prints(/running at/);
+  await expect
+    .poll(() => runLinepulse(['doctor'], { cwd }), { timeout: 30_000 })
+    .toMatchObject({ code: 1, stdout: expect.stringMatching(/FIX {3}Health of .*404/) });
 });
 
 it('names every fault with its fix, and no key', async () => {
