@@ -47,8 +47,8 @@ function visitsLoad(stop: string, sequence: number): Buffer {
     'exact',
     false,
     true,
-    T + 2,
-    T + 3,
+    T + 2 * sequence,
+    T + 2 * sequence + 1,
     'v1',
   ];
   const trip = ['t1~20260105', 't1', '20260105', null, 'r7', 1, 'tt', false, 'listed', T, T - 5, T + 9, true, [visit]];
@@ -66,17 +66,22 @@ it('merges the visits that were waiting, once, however many open the database', 
   await Promise.all([db.ready(), other.ready()]);
   const visit = { station: 'hall', source: 'event', skipped: false, timing: 'exact', isFirst: false, isLast: true };
   const unknown = { precision: null, occupancy: null, occupancyPercent: null };
-  const times = { plannedArrival: T, plannedDeparture: T + 1, actualArrival: T + 2, actualDeparture: T + 3 };
+  const timesOf = (sequence: number) => ({
+    plannedArrival: T,
+    plannedDeparture: T + 1,
+    actualArrival: T + 2 * sequence,
+    actualDeparture: T + 2 * sequence + 1,
+  });
   expect(await loadTrips(db, { network: 'city' }, { limit: 9 })).toEqual([
     {
       ...{ key: 't1~20260105', tripId: 't1', serviceDate: '20260105', startTime: null, line: 'r7', direction: 1 },
-      ...{ timetableId: 'tt', added: false, status: 'listed', firstSeen: T - 5, lastSeen: T + 9 },
+      ...{ timetableId: 'tt', added: false, status: 'listed', statusAt: T, firstSeen: T - 5, lastSeen: T + 9 },
       visits: ['a', 'b'].map((stop, index) => ({
         stop,
         sequence: index + 1,
         vehicleId: 'v1',
         ...visit,
-        ...times,
+        ...timesOf(index + 1),
         ...unknown,
       })),
     },
