@@ -5,14 +5,17 @@ const { Alert, FeedMessage, TripDescriptor, TripUpdate, VehiclePosition } = bind
 interface EventSpec {
   time?: number;
   delay?: number;
+  uncertainty?: number;
+  scheduledTime?: number;
 }
 
-/** `time` and `delay` go to both the arrival and the departure, unless one of those is given. */
+/** An event's fields go to both the arrival and the departure, unless one of those is given. */
 export interface StopSpec extends EventSpec {
   stop?: string;
   sequence?: number;
   arrival?: EventSpec;
   departure?: EventSpec;
+  assignedStop?: string;
   relationship?: keyof typeof TripUpdate.StopTimeUpdate.ScheduleRelationship;
 }
 
@@ -22,6 +25,7 @@ interface TripNameSpec {
   direction?: number;
   startDate?: string;
   startTime?: string;
+  modifiedTrip?: Rt.TripDescriptor.IModifiedTripSelector;
   relationship?: keyof typeof TripDescriptor.ScheduleRelationship | number;
 }
 
@@ -70,14 +74,23 @@ export interface FeedSpec {
   entities?: Rt.IFeedEntity[];
 }
 
-function descriptor({ tripId, line, direction, startDate, startTime, relationship }: TripNameSpec) {
-  return { tripId, routeId: line, directionId: direction, startDate, startTime, scheduleRelationship: relationship };
+function descriptor({ tripId, line, direction, startDate, startTime, relationship, modifiedTrip }: TripNameSpec) {
+  return {
+    tripId,
+    routeId: line,
+    directionId: direction,
+    startDate,
+    startTime,
+    scheduleRelationship: relationship,
+    modifiedTrip,
+  };
 }
 
-function stopTimeUpdate({ stop, sequence, time, delay, arrival, departure, relationship }: StopSpec) {
-  const both = (time ?? delay) === undefined ? undefined : { time, delay };
+function stopTimeUpdate({ stop, sequence, arrival, departure, relationship, assignedStop, ...event }: StopSpec) {
+  const both = (event.time ?? event.delay) === undefined ? undefined : event;
+  const stopTimeProperties = assignedStop === undefined ? undefined : { assignedStopId: assignedStop };
   const events = arrival || departure ? { arrival, departure } : { arrival: both, departure: both };
-  return { stopId: stop, stopSequence: sequence, scheduleRelationship: relationship, ...events };
+  return { stopId: stop, stopSequence: sequence, scheduleRelationship: relationship, stopTimeProperties, ...events };
 }
 
 function tripEntity(trip: TripSpec, index: number) {

@@ -231,7 +231,7 @@ function hasNewFix(state: DifferState, vehicle: Vehicle): boolean {
 /** Compares a full snapshot with what was last published. */
 export function diffSnapshot(state: DifferState, snapshot: PackedSnapshot, options: DiffOptions): Diff {
   const isAfterOutage = snapshot.time - (state.counters.get('time') ?? snapshot.time) > OUTAGE_SECONDS;
-  const passages = new PassageFinder(state, snapshot.time, (passage) => diff.pass(passage));
+  const passages = new PassageFinder(state, snapshot, (passage) => diff.pass(passage));
   const diff = new Diff(state, options, { type: 'snapshot', time: snapshot.time });
   const { following } = diff;
   // No sweep came meanwhile, and a vehicle must not be picked up on a trip that it left long ago.

@@ -1,5 +1,13 @@
 import { hashText, snug } from '@linepulse/base';
-import { type Call, NEAR_TERM_SECONDS, type Passage, type TripStatus, type TripUpdate } from '@linepulse/model';
+import {
+  type Call,
+  NEAR_TERM_SECONDS,
+  type PackedSnapshot,
+  type Passage,
+  type TripStatus,
+  type TripUpdate,
+} from '@linepulse/model';
+import { FeedHabits } from './feed-habits.ts';
 import { type DifferState, type HeldCalls, lastSnapshotNumber } from './state.ts';
 
 const WITHDRAWN: readonly TripStatus[] = ['cancelled', 'deleted', 'implausible'];
@@ -52,51 +60,71 @@ const mix = (hash: number, value: number | null): number => Math.imul(hash ^ (ha
 const digestOf = ({ stop, sequence, arrival, departure }: Call): number =>
   mix(mix(mix(hashText(stop ?? ''), sequence), arrival), departure);
 
+/** Whether what is held ahead may still stand for what happened, this long after it was last listed. */
+const isFresh = ({ ageSeconds }: HeldCalls, secondsSince: number): boolean =>
+  (ageSeconds ?? 0) + secondsSince <= NEAR_TERM_SECONDS;
+
 /** A trip that stays away has ended, and made the calls that were due when it went. */
-function letGo(
-  state: DifferState,
-  key: string,
-  { gone, ahead, vehicleId }: HeldCalls,
-  onPassage: (passage: Passage) => void,
-): void {
+function letGo(state: DifferState, key: string, held: HeldCalls, onPassage: (passage: Passage) => void): void {
+  const { gone, ahead, vehicleId } = held;
   state.calls.delete(key);
-  if (!gone?.hasEnded) return;
+  if (!gone?.hasEnded || !isFresh(held, gone.at - gone.listedAt)) return;
   const due = ahead.filter((call) => isDue(call, gone.at));
   if (due.length > 0) onPassage({ trip: gone.trip, vehicleId, source: 'prediction', calls: due });
 }
+
+const withoutTimes = (trip: TripUpdate): TripUpdate => ({
+  ...trip,
+  calls: trip.calls.filter(({ skipped }) => skipped),
+});
 
 /** Finds the stops that a snapshot shows to be passed or skipped, each said once and again when its times are revised. */
 export class PassageFinder {
   /** When the feed last spoke. */
   readonly #previousTime: number;
   readonly #snapshotNumber: number;
+  readonly #habits: FeedHabits;
+  /** Trips that may only repeat the plan. Whether they do depends on the feed's other trips. */
+  readonly #inDoubt: TripUpdate[] = [];
+  private readonly time: number;
 
   /** It reads the last snapshot's counters, so it must be made before the diff begins. */
   constructor(
     private readonly state: DifferState,
-    private readonly time: number,
+    snapshot: Pick<PackedSnapshot, 'time' | 'tripsDigest'>,
     private readonly onPassage: (passage: Passage) => void,
   ) {
-    this.#previousTime = state.counters.get('time') ?? time;
+    this.time = snapshot.time;
+    this.#habits = new FeedHabits(state.counters, snapshot);
+    this.#previousTime = state.counters.get('time') ?? snapshot.time;
     this.#snapshotNumber = lastSnapshotNumber(state) + 1;
   }
 
   read(trip: TripUpdate): void {
+    this.#habits.note(trip);
+    if (trip.backing !== 'plan') this.#take(trip);
+    else if (this.#habits.namesVehicles) this.#take(withoutTimes(trip));
+    else this.#inDoubt.push(trip);
+  }
+
+  #take(trip: TripUpdate): void {
     const { state, time } = this;
     const held = state.calls.get(trip.key);
     if (!held && trip.calls.length === 0) return;
     const vehicleId = trip.vehicleId ?? held?.vehicleId ?? null;
+    const knownUntil = this.#habits.knownUntil(trip);
     const now: HeldCalls = {
       told: [],
       ahead: [],
       lastPassed: null,
       vehicleId,
+      ageSeconds: 0,
       gone: undefined,
       listedIn: this.#snapshotNumber,
     };
     const reported: Call[] = [];
     for (const call of trip.calls.length > MAX_CALLS ? trip.calls.slice(-MAX_CALLS) : trip.calls) {
-      const past = pastPart(call, time);
+      const past = pastPart(call, knownUntil);
       if (past !== call) now.ahead.push(call);
       if (!past) continue;
       const digest = digestOf(past);
@@ -104,8 +132,9 @@ export class PassageFinder {
       now.told.push(digest);
       if (past === call) now.lastPassed = call.stop;
     }
+    if (now.ahead.length > 0) now.ageSeconds = time - knownUntil;
 
-    const wasWatched = held && time - (held.gone?.listedAt ?? this.#previousTime) <= NEAR_TERM_SECONDS;
+    const wasWatched = held && isFresh(held, time - (held.gone?.listedAt ?? this.#previousTime));
     const predicted = wasWatched ? droppedCalls(held, trip, time) : [];
     if (predicted.length > 0) this.onPassage({ trip, vehicleId, source: 'prediction', calls: predicted });
     if (reported.length > 0) this.onPassage({ trip, vehicleId, source: 'reported', calls: reported });
@@ -118,6 +147,8 @@ export class PassageFinder {
   /** Adds what the trips that were not read leave behind. It needs their last values, so it comes before the sweep. */
   finish(tripCount: number): void {
     const { state, time } = this;
+    for (const trip of this.#inDoubt) this.#take(this.#habits.namesVehicles ? withoutTimes(trip) : trip);
+    this.#habits.finish();
     const absent: [string, HeldCalls][] = [];
     for (const record of state.calls) if (record[1].listedIn !== this.#snapshotNumber) absent.push(record);
     const vanishing = absent.filter(([, held]) => !held.gone).length;
@@ -138,7 +169,9 @@ function revise(held: HeldCalls, now: HeldCalls): boolean {
   const isToldAnew =
     held.told.length !== now.told.length || now.told.some((digest, index) => digest !== held.told[index]);
   const isAheadAnew = !sameCalls(held.ahead, now.ahead);
-  if (!isToldAnew && !isAheadAnew && held.vehicleId === now.vehicleId) return false;
+  if (!isToldAnew && !isAheadAnew && held.vehicleId === now.vehicleId && held.ageSeconds === now.ageSeconds)
+    return false;
+  held.ageSeconds = now.ageSeconds;
   if (isToldAnew) held.told = snug(now.told);
   if (isAheadAnew) held.ahead = snug(now.ahead);
   if (held.lastPassed !== now.lastPassed) held.lastPassed = now.lastPassed;

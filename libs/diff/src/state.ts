@@ -35,6 +35,8 @@ export interface HeldCalls {
   /** The stop of the last call listed before those. */
   lastPassed: string | null;
   vehicleId: string | null;
+  /** How old the update that gave `ahead` was when it was last listed. */
+  ageSeconds?: number;
   /** Set while the trip is absent and may come back. `hasEnded` is false if it went in an outage. */
   gone?: { trip: TripInstance; at: number; listedAt: number; hasEnded: boolean };
   /** As in `Tracked`. */
@@ -62,6 +64,7 @@ const HELD_CALLS = fields<HeldCalls>({
   ahead: listOf(packingOf(CALL)),
   lastPassed: AS_IS,
   vehicleId: AS_IS,
+  ageSeconds: optional(),
   gone: optional(),
   listedIn: unstored(0),
 });

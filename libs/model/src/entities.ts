@@ -67,12 +67,19 @@ export const CALL = {
   arrival: instant,
   departure: instant,
   skipped: field.boolean,
+  /** The feed's `scheduled_time`s, on a trip that the timetable has no times for. */
+  plannedArrival: field.instant.optional(),
+  plannedDeparture: field.instant.optional(),
 };
 export type Call = ValueOf<typeof CALL>;
 
 export const TRIP_UPDATE = {
   ...TRIP,
   vehicleId: id,
+  /** The update's own timestamp. */
+  updatedAt: field.instant.optional(),
+  /** `vehicle`: it names one. `plan`: it names none, and all its times are the planned ones. */
+  backing: field.oneOf(['vehicle', 'plan']).optional(),
   /** In travel order: the stops already passed, and those due within `NEAR_TERM_SECONDS`. */
   calls: field.list(field.object(CALL)),
 };

@@ -54,6 +54,8 @@ export const SNAPSHOT = {
   /** The snapshot time, T. */
   time: field.instant,
   trips: field.packed(field.object(TRIP_UPDATE)),
+  /** Equal while the feed says the same of its trips, whatever its header does. */
+  tripsDigest: field.number.optional(),
   vehicles: field.list(field.object(VEHICLE)),
   alerts: field.list(field.object(ALERT)),
   rejects: field.list(field.object(REJECT)),

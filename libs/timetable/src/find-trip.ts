@@ -19,6 +19,13 @@ export interface TripStart {
 export const isMeasurable = (trip: PlannedTrip): boolean =>
   trip.pattern.sequences.length >= 2 && trip.frequencies.length === 0;
 
+/** Whether the run of a frequency trip that starts then keeps the template's times, and not just a headway. */
+export function hasExactTimes({ frequencies, pattern }: PlannedTrip, start: number): boolean {
+  const holding = frequencies.filter(({ startSeconds, endSeconds }) => start >= startSeconds && start < endSeconds);
+  const spans = holding.length > 0 ? holding : frequencies;
+  return pattern.stops.length >= 2 && spans.length > 0 && spans.every(({ exactTimes }) => exactTimes);
+}
+
 export function onlyTripStarting(timetable: Timetable, start: TripStart): PlannedTrip | undefined {
   const { line, direction, serviceDate, startSeconds } = start;
   const fitting = timetable

@@ -1,5 +1,6 @@
 import { at, getOrCreate } from '@linepulse/base';
-import { gtfsTime, serviceDayStart, type TripInstance } from '@linepulse/model';
+import { gtfsTime, secondsOfGtfsTime, serviceDayStart, type TripInstance } from '@linepulse/model';
+import { hasExactTimes } from './find-trip.ts';
 import type { PlannedTrip, Timetable } from './timetable.ts';
 
 export interface Timetables {
@@ -18,7 +19,7 @@ export interface Surroundings extends Timetables {
 export interface Plan {
   timetable: Timetable;
   planned: PlannedTrip;
-  /** The instant that its times count from; null for a frequency trip, whose times are only a template. */
+  /** The instant that its times count from; null for a trip that keeps a headway, whose times are only a template. */
   dayStart: number | null;
 }
 
@@ -58,15 +59,19 @@ function planByFrequency(trip: TripInstance, { inUse }: Timetables): Plan | null
 }
 
 export function planOf(trip: TripInstance, around: Timetables): Plan | null {
-  const { tripId, timetableId, serviceDate, added } = trip;
-  if (added) return null;
+  const { tripId, timetableId, serviceDate, added, copyOf, isReplacement } = trip;
+  if (isReplacement || (added && (copyOf === undefined || timetableId === null))) return null;
   if (tripId === null) return planByFrequency(trip, around);
   const timetable = timetableId === null ? around.inUse.find((one) => one.trip(tripId)) : around.byId.get(timetableId);
-  const planned = timetable?.trip(tripId);
+  const planned = timetable?.trip(copyOf ?? tripId);
   if (!timetable || !planned || planned.pattern.stops.length < 2) return null;
-  if (planned.frequencies.length > 0) return { timetable, planned, dayStart: null };
-  if (timetableId === null || serviceDate === null) return null;
-  return { timetable, planned, dayStart: serviceDayStart(serviceDate, timetable.timeZone) };
+  const isTemplate = copyOf !== undefined || planned.frequencies.length > 0;
+  if (timetableId === null || serviceDate === null) return isTemplate ? { timetable, planned, dayStart: null } : null;
+  const dayStart = serviceDayStart(serviceDate, timetable.timeZone);
+  if (!isTemplate) return { timetable, planned, dayStart };
+  const start = secondsOfGtfsTime(trip.startTime);
+  const isTimed = start !== null && (copyOf !== undefined || hasExactTimes(planned, start));
+  return { timetable, planned, dayStart: isTimed ? dayStart + start - at(planned.departures, 0) : null };
 }
 
 export const lastCallOf = ({ planned }: Plan): number => planned.pattern.stops.length - 1;

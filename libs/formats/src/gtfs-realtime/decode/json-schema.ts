@@ -39,21 +39,28 @@ function enumeration(values: object) {
     .optional();
 }
 
-const tripName = { tripId: text.optional(), startDate: text.optional(), startTime: text.optional() };
+const start = { startDate: text.optional(), startTime: text.optional() };
+const tripName = { tripId: text.optional(), ...start };
 const trip = message({
   ...tripName,
   routeId: text.optional(),
   directionId: uint32,
   scheduleRelationship: enumeration(TripDescriptor.ScheduleRelationship),
+  modifiedTrip: message({ affectedTripId: text.optional(), ...start }).optional(),
 });
-const event = message({ time: int64, delay: int32 }).optional();
+const event = message({
+  time: int64,
+  delay: int32,
+  uncertainty: int32.catch(undefined),
+  scheduledTime: int64,
+}).optional();
 const translated = message({
   translation: list(message({ text: text.default(''), language: text.optional() })),
 }).optional();
 
 export const tripUpdateSchema = message({
   trip,
-  vehicle: message({ id: text.optional() }).optional(),
+  vehicle: message({ id: text.optional(), label: text.optional().catch(undefined) }).optional(),
   timestamp: int64,
   delay: int32,
   tripProperties: message(tripName).optional(),
@@ -64,6 +71,7 @@ export const tripUpdateSchema = message({
       arrival: event,
       departure: event,
       scheduleRelationship: enumeration(TripUpdate.StopTimeUpdate.ScheduleRelationship),
+      stopTimeProperties: message({ assignedStopId: text.optional() }).optional(),
     }),
   ),
 });

@@ -10,6 +10,7 @@ export const TripRelationship = {
   added: 1,
   unscheduled: 2,
   canceled: 3,
+  replacement: 5,
   duplicated: 6,
   deleted: 7,
   new: 8,
@@ -23,6 +24,7 @@ export interface TripProperties {
   startTime: string | null;
 }
 
+/** A `modified_trip` gives its id, date and start time in place of the descriptor's own. */
 export interface TripDescriptor extends TripProperties {
   routeId: string | null;
   directionId: number | null;
@@ -40,12 +42,20 @@ export interface StopUpdate {
   arrivalDelay: number | null;
   departureTime: number | null;
   departureDelay: number | null;
+  /** The higher of its two events', in seconds; 0 where neither has one. */
+  uncertainty: number;
+  /** The feed's own plan, for a trip that the timetable has no times for. */
+  scheduledArrival: number | null;
+  scheduledDeparture: number | null;
+  assignedStopId: string | null;
 }
 
 export interface TripMessage {
   trip: TripDescriptor;
   properties: TripProperties | null;
   vehicleId: string | null;
+  /** Whether it names a vehicle, if only by a label. */
+  hasVehicle: boolean;
   timestamp: number | null;
   delay: number | null;
   /** Good until the feed's next trip is read. */
@@ -108,10 +118,11 @@ export const missingField = (name: string): InputError =>
 
 /** The trip of a position or an alert, which the bindings decode. */
 export function descriptorOf(trip: Rt.ITripDescriptor): TripDescriptor {
+  const { modifiedTrip } = trip;
   return {
-    tripId: checkedId(sent(trip, 'tripId')),
-    startDate: checkedId(sent(trip, 'startDate')),
-    startTime: checkedId(sent(trip, 'startTime')),
+    tripId: checkedId(sent(modifiedTrip, 'affectedTripId')) ?? checkedId(sent(trip, 'tripId')),
+    startDate: checkedId(sent(modifiedTrip, 'startDate')) ?? checkedId(sent(trip, 'startDate')),
+    startTime: checkedId(sent(modifiedTrip, 'startTime')) ?? checkedId(sent(trip, 'startTime')),
     routeId: checkedId(sent(trip, 'routeId')),
     directionId: sent(trip, 'directionId'),
     relationship: sent(trip, 'scheduleRelationship') ?? TripRelationship.scheduled,

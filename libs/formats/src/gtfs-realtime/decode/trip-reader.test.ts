@@ -30,6 +30,10 @@ function stopUpdateOf(stop: Rt.TripUpdate.IStopTimeUpdate): StopUpdate {
     arrivalDelay: sent(stop.arrival, 'delay'),
     departureTime: instant(sent(stop.departure, 'time')),
     departureDelay: sent(stop.departure, 'delay'),
+    uncertainty: Math.max(0, sent(stop.arrival, 'uncertainty') ?? 0, sent(stop.departure, 'uncertainty') ?? 0),
+    scheduledArrival: instant(sent(stop.arrival, 'scheduledTime')),
+    scheduledDeparture: instant(sent(stop.departure, 'scheduledTime')),
+    assignedStopId: checkedId(sent(stop.stopTimeProperties, 'assignedStopId')),
   };
 }
 
@@ -41,6 +45,7 @@ function tripMessageOf(update: Rt.ITripUpdate): TripMessage {
       ? { tripId: id('tripId'), startDate: id('startDate'), startTime: id('startTime') }
       : null,
     vehicleId: checkedId(sent(update.vehicle, 'id')),
+    hasVehicle: Boolean(sent(update.vehicle, 'id') || sent(update.vehicle, 'label')),
     timestamp: instant(sent(update, 'timestamp')),
     delay: sent(update, 'delay'),
     stops: (update.stopTimeUpdate ?? []).map(stopUpdateOf),
@@ -52,6 +57,7 @@ const spelledOut = (message: TripMessage) => ({
   stops: message.stops.map((stop) => [
     [stop.stopId, stop.isAt(stop.stopId ?? ''), stop.isAt(Buffer.from(stop.stopId ?? '').toString('latin1'))],
     [stop.sequence, stop.relationship, stop.arrivalTime, stop.arrivalDelay, stop.departureTime, stop.departureDelay],
+    [stop.uncertainty, stop.scheduledArrival, stop.scheduledDeparture, stop.assignedStopId],
   ]),
 });
 

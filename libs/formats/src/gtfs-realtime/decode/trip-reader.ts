@@ -20,11 +20,14 @@ enum StopTag {
   departure = 3 * 8 + 2,
   stopId = 4 * 8 + 2,
   relationship = 5 * 8,
+  properties = 6 * 8 + 2,
 }
 
 enum EventTag {
   delay = 1 * 8,
   time = 2 * 8,
+  uncertainty = 3 * 8,
+  scheduledTime = 4 * 8,
 }
 
 /** A stop update that can be read anew, and whose id stays in the body until it is asked for. */
@@ -35,6 +38,10 @@ class StopOnWire implements StopUpdate {
   arrivalDelay: number | null = null;
   departureTime: number | null = null;
   departureDelay: number | null = null;
+  uncertainty = 0;
+  scheduledArrival: number | null = null;
+  scheduledDeparture: number | null = null;
+  assignedStopId: string | null = null;
   #idStart = 0;
   #idEnd = 0;
 
@@ -52,7 +59,8 @@ class StopOnWire implements StopUpdate {
     const { wire } = this;
     this.sequence = this.arrivalTime = this.arrivalDelay = this.departureTime = this.departureDelay = null;
     this.relationship = StopRelationship.scheduled;
-    this.#idStart = this.#idEnd = 0;
+    this.scheduledArrival = this.scheduledDeparture = this.assignedStopId = null;
+    this.#idStart = this.#idEnd = this.uncertainty = 0;
     while (wire.hasField(end)) {
       const tag = wire.readSmall();
       if (tag === StopTag.sequence) this.sequence = wire.readUint32();
@@ -63,6 +71,7 @@ class StopOnWire implements StopUpdate {
         this.#idStart = wire.pos;
         wire.passId(this.#idEnd);
       } else if (tag === StopTag.relationship) this.relationship = wire.readInt32();
+      else if (tag === StopTag.properties) this.assignedStopId = readFirstId(wire, wire.fieldEnd(end));
       else wire.skipField(tag, end);
     }
   }
@@ -75,8 +84,16 @@ class StopOnWire implements StopUpdate {
       else if (tag === EventTag.delay) this.departureDelay = wire.readInt32();
       else if (tag === EventTag.time && isArrival) this.arrivalTime = wire.readInstant();
       else if (tag === EventTag.time) this.departureTime = wire.readInstant();
-      else wire.skipField(tag, end);
+      else this.#readRareField(tag, isArrival, end);
     }
+  }
+
+  #readRareField(tag: number, isArrival: boolean, end: number): void {
+    const { wire } = this;
+    if (tag === EventTag.uncertainty) this.uncertainty = Math.max(this.uncertainty, wire.readInt32());
+    else if (tag === EventTag.scheduledTime && isArrival) this.scheduledArrival = wire.readInstant();
+    else if (tag === EventTag.scheduledTime) this.scheduledDeparture = wire.readInstant();
+    else wire.skipField(tag, end);
   }
 }
 
@@ -91,6 +108,7 @@ function readTripUpdate(wire: Wire, end: number, stops: StopOnWire[]): TripMessa
   let trip: TripDescriptor | null = null;
   let properties: TripProperties | null = null;
   let vehicleId: string | null = null;
+  let hasVehicle = false;
   let timestamp: number | null = null;
   let delay: number | null = null;
   let stopCount = 0;
@@ -100,14 +118,18 @@ function readTripUpdate(wire: Wire, end: number, stops: StopOnWire[]): TripMessa
       if (stopCount === stops.length) stops.push(new StopOnWire(wire));
       stops[stopCount++]?.read(wire.fieldEnd(end));
     } else if (tag === bytesTag(1)) trip = readDescriptor(wire, wire.fieldEnd(end));
-    else if (tag === bytesTag(3)) vehicleId = readVehicleId(wire, wire.fieldEnd(end));
-    else if (tag === varintTag(4)) timestamp = instant(wire.readVarint());
+    else if (tag === bytesTag(3)) {
+      const vehicleEnd = wire.fieldEnd(end);
+      const start = wire.pos;
+      vehicleId = readFirstId(wire, vehicleEnd);
+      hasVehicle = vehicleId !== null || hasLabel(wire, start, vehicleEnd);
+    } else if (tag === varintTag(4)) timestamp = instant(wire.readVarint());
     else if (tag === varintTag(5)) delay = wire.readInt32();
-    else if (tag === bytesTag(6)) properties = readProperties(wire, wire.fieldEnd(end));
+    else if (tag === bytesTag(6)) properties = readName(wire, wire.fieldEnd(end), TRIP_PROPERTIES);
     else wire.skipField(tag, end);
   }
   if (!trip) throw missingField('trip');
-  return { trip, properties, vehicleId, timestamp, delay, stops: stops.slice(0, stopCount) };
+  return { trip, properties, vehicleId, hasVehicle, timestamp, delay, stops: stops.slice(0, stopCount) };
 }
 
 function readDescriptor(wire: Wire, end: number): TripDescriptor {
@@ -119,6 +141,7 @@ function readDescriptor(wire: Wire, end: number): TripDescriptor {
     directionId: null,
     relationship: TripRelationship.scheduled,
   };
+  let modified: TripProperties | null = null;
   while (wire.hasField(end)) {
     const tag = wire.readSmall();
     if (tag === bytesTag(1)) trip.tripId = wire.readId(end);
@@ -127,24 +150,35 @@ function readDescriptor(wire: Wire, end: number): TripDescriptor {
     else if (tag === varintTag(4)) trip.relationship = wire.readInt32();
     else if (tag === bytesTag(5)) trip.routeId = wire.readId(end);
     else if (tag === varintTag(6)) trip.directionId = wire.readUint32();
+    else if (tag === bytesTag(7)) modified = readName(wire, wire.fieldEnd(end), MODIFIED_TRIP);
     else wire.skipField(tag, end);
   }
+  if (!modified) return trip;
+  trip.tripId = modified.tripId ?? trip.tripId;
+  trip.startDate = modified.startDate ?? trip.startDate;
+  trip.startTime = modified.startTime ?? trip.startTime;
   return trip;
 }
 
-function readProperties(wire: Wire, end: number): TripProperties {
-  const properties: TripProperties = { tripId: null, startDate: null, startTime: null };
+/** The numbers of a message's fields for a trip's id, start date and start time. */
+type NameFields = readonly [number, number, number];
+const TRIP_PROPERTIES: NameFields = [1, 2, 3];
+const MODIFIED_TRIP: NameFields = [2, 4, 3];
+
+function readName(wire: Wire, end: number, [tripId, startDate, startTime]: NameFields): TripProperties {
+  const name: TripProperties = { tripId: null, startDate: null, startTime: null };
   while (wire.hasField(end)) {
     const tag = wire.readSmall();
-    if (tag === bytesTag(1)) properties.tripId = wire.readId(end);
-    else if (tag === bytesTag(2)) properties.startDate = wire.readId(end);
-    else if (tag === bytesTag(3)) properties.startTime = wire.readId(end);
+    if (tag === bytesTag(tripId)) name.tripId = wire.readId(end);
+    else if (tag === bytesTag(startDate)) name.startDate = wire.readId(end);
+    else if (tag === bytesTag(startTime)) name.startTime = wire.readId(end);
     else wire.skipField(tag, end);
   }
-  return properties;
+  return name;
 }
 
-function readVehicleId(wire: Wire, end: number): string | null {
+/** The first field of a vehicle's descriptor, or of a stop update's properties. */
+function readFirstId(wire: Wire, end: number): string | null {
   let id: string | null = null;
   while (wire.hasField(end)) {
     const tag = wire.readSmall();
@@ -152,4 +186,15 @@ function readVehicleId(wire: Wire, end: number): string | null {
     else wire.skipField(tag, end);
   }
   return id;
+}
+
+/** Goes through a vehicle's descriptor again. */
+function hasLabel(wire: Wire, start: number, end: number): boolean {
+  let found = false;
+  for (wire.pos = start; wire.hasField(end); ) {
+    const tag = wire.readSmall();
+    found ||= tag === bytesTag(2) && wire.body[wire.pos] !== 0;
+    wire.skipField(tag, end);
+  }
+  return found;
 }

@@ -19,7 +19,7 @@ export const blamingTimetable = (findings: Finding[]): Finding[] =>
 
 /** How well a snapshot's trip updates could be measured. */
 export interface TripCounts {
-  /** Trips that a timetable should have: not the added, duplicated or frequency ones. 0 without a timetable. */
+  /** Trips that a timetable should have times for: not added ones, or those that keep a headway. 0 without a timetable. */
   matchable: number;
   matched: number;
   running: number;
@@ -29,6 +29,15 @@ export interface TripCounts {
 
 function nameOf({ trip }: TripReading): string {
   return trip.tripId === null ? `route ${trip.line} at ${trip.startTime}` : `trip ${trip.tripId}`;
+}
+
+const IDS_IN_DOUBT =
+  'Where just one trip of the day has their route, direction and start time, they are taken for that one. ' +
+  'Check that the feed and the timetable are of one release.';
+
+function contradictionOf({ trip, contradiction }: TripReading): string {
+  const sent = `trip ${contradiction?.tripId} on ${trip.serviceDate}`;
+  return contradiction?.tripId === trip.tripId ? sent : `${sent}, taken for ${trip.tripId}`;
 }
 
 function strayStopOf(reading: TripReading): string {
@@ -67,6 +76,7 @@ export class TripTally {
   readonly #onlyTimes = new Cases();
   readonly #onlyDelays = new Cases();
   readonly #unmatched = new Cases();
+  readonly #contradicted = { 'start-time': new Cases(), 'service-day': new Cases() };
   readonly #strayStops = new Cases();
   readonly #implausible = new Cases();
   readonly #onTheDot = new Cases();
@@ -80,6 +90,7 @@ export class TripTally {
     if (trip.predictedTime !== null) this.#onlyTimes.add(reading, times);
     if (reading.evidence === 'stop-delays') this.#onlyDelays.add(reading, times);
     if (reading.isUnmatched) this.#unmatched.add(reading, times);
+    if (reading.contradiction) this.#contradicted[reading.contradiction.kind].add(reading, times);
     if (unmatchedStops.length > 0) this.#strayStops.add(reading, times * unmatchedStops.length);
     if (reading.implausibleDelay !== null) this.#implausible.add(reading, times);
     if (trip.timetableId !== null) this.#matched += times;
@@ -125,6 +136,16 @@ export class TripTally {
         'unmatched-trips',
         `Of the scheduled trips, ${share(this.#unmatched.count, this.counts.matchable)} are not in the ` +
           `timetable with stop times, and are read from the feed alone. ${whyUnmatched(timetable, time)}`,
+      ),
+      ...this.#contradicted['start-time'].finding(
+        'other-start-time',
+        `The timetable gives these trip ids another start time. ${IDS_IN_DOUBT}`,
+        contradictionOf,
+      ),
+      ...this.#contradicted['service-day'].finding(
+        'trip-not-running',
+        `The feed names trips that the timetable does not run that day. ${IDS_IN_DOUBT}`,
+        contradictionOf,
       ),
       ...this.#strayStops.finding(
         'unmatched-stop-updates',

@@ -18,51 +18,8 @@ import {
   type TripMatch,
 } from '@linepulse/timetable';
 import { type TripDescriptor, type TripMessage, TripRelationship } from '../decode/messages.ts';
-
-const NEAR_SECONDS = 12 * HOUR;
-/** Delays alone say little about the day, so the day before must fit closely. */
-const NEAR_WITH_ONLY_DELAYS_SECONDS = HOUR;
-
-/** What an entity shows of when its trip runs. */
-export interface Evidence {
-  /** The first stop time in the update, else the snapshot time. */
-  time: number;
-  kind: 'stop-time' | 'stop-delays' | 'none';
-}
-
-/** How far `time` lies outside the trip's planned span on a day. */
-function distance(timetable: Timetable, trip: PlannedTrip, date: string, time: number): number {
-  const seconds = time - serviceDayStart(date, timetable.timeZone);
-  return Math.max(
-    0,
-    secondsAt(trip.departures, 0) - seconds,
-    seconds - secondsAt(trip.arrivals, trip.arrivals.length - 1),
-  );
-}
-
-function nearestDay(timetable: Timetable, trip: PlannedTrip, time: number): string {
-  const today = localDate(time, timetable.timeZone);
-  const distanceOn = (date: string) => distance(timetable, trip, date, time);
-  if (distanceOn(today) === 0 && timetable.runsOn(trip, today)) return today;
-  const near = [today, addDays(today, -1), addDays(today, 1)]
-    .filter((date) => distanceOn(date) <= NEAR_SECONDS)
-    .sort((one, other) => distanceOn(one) - distanceOn(other));
-  return near.find((date) => timetable.runsOn(trip, date)) ?? near[0] ?? today;
-}
-
-/** Some feeds date a trip past midnight by the calendar, a day after its service date. */
-function isCalendarDate(timetable: Timetable, trip: PlannedTrip, startDate: string, { time, kind }: Evidence): boolean {
-  const away = distance(timetable, trip, startDate, time);
-  if (away <= NEAR_SECONDS || kind === 'none') return false;
-  const dayBeforeAway = distance(timetable, trip, addDays(startDate, -1), time);
-  if (kind === 'stop-time') return dayBeforeAway < away;
-  return startDate === localDate(time, timetable.timeZone) && dayBeforeAway <= NEAR_WITH_ONLY_DELAYS_SECONDS;
-}
-
-function serviceDateOf(timetable: Timetable, trip: PlannedTrip, startDate: string | null, evidence: Evidence): string {
-  if (startDate === null) return nearestDay(timetable, trip, evidence.time);
-  return isCalendarDate(timetable, trip, startDate, evidence) ? addDays(startDate, -1) : startDate;
-}
+import { findOriginal, findTrip, firstDepartureOf, type Match } from './find-plan.ts';
+import type { Evidence } from './service-date.ts';
 
 /** One spelling for `8:05:00` and `08:05:00`, so that they name one trip. */
 export function canonicalStartTime(text: string | null): string | null {
@@ -71,34 +28,12 @@ export function canonicalStartTime(text: string | null): string | null {
   return seconds === null ? text : gtfsTime(seconds);
 }
 
-function findIn(timetable: Timetable, trip: TripDescriptor, serviceDate: string | null): PlannedTrip | undefined {
-  const byId = trip.tripId === null ? undefined : timetable.tripInTurn(trip.tripId);
-  if (byId) return byId;
-  const startSeconds = secondsOfGtfsTime(trip.startTime);
-  if (trip.routeId === null || serviceDate === null || startSeconds === null) return undefined;
-  return onlyTripStarting(timetable, { line: trip.routeId, direction: trip.directionId, serviceDate, startSeconds });
-}
-
-/** The first timetable that knows the trip, preferring one in which it runs that day. */
-function findTrip(timetables: readonly Timetable[], trip: TripDescriptor, evidence: Evidence): TripMatch | null {
-  const startDate = parseStartDate(trip.startDate);
-  let first: TripMatch | null = null;
-  for (const timetable of timetables) {
-    const planned = findIn(timetable, trip, startDate);
-    if (!planned || !isMeasurable(planned)) continue;
-    const match = { timetable, planned, serviceDate: serviceDateOf(timetable, planned, startDate, evidence) };
-    if (timetables.length === 1 || timetable.runsOn(planned, match.serviceDate)) return match;
-    first ??= match;
-  }
-  return first;
-}
-
 type Naming = Pick<TripMessage, 'trip' | 'properties' | 'vehicleId'>;
 
 export interface Identity {
   instance: TripInstance;
   /** Null for a trip that is read from the feed alone. */
-  match: TripMatch | null;
+  match: Match | null;
   /** The timetable should have had this trip, with stop times, and does not. */
   isUnmatched: boolean;
 }
@@ -120,10 +55,16 @@ function listedTrip(timetables: readonly Timetable[], trip: TripDescriptor): Pla
   return timetables.find((timetable) => timetable.trip(tripId))?.trip(tripId);
 }
 
-function matchedInstance({ timetable, planned, serviceDate }: TripMatch): TripInstance {
-  const { id: tripId, line, direction } = planned;
-  const key = tripKey({ tripId, serviceDate, startTime: null, line, direction });
-  return { key, tripId, serviceDate, startTime: null, line, direction, timetableId: timetable.id };
+function matchedInstance({ trip, properties }: Naming, match: Match): TripInstance {
+  const { timetable, planned, serviceDate, shiftSeconds } = match;
+  const { line, direction } = planned;
+  const isCopy = trip.relationship === TripRelationship.duplicated;
+  const tripId = (isCopy ? properties?.tripId : null) ?? planned.id;
+  const isMoved = isCopy || planned.frequencies.length > 0;
+  const startTime = isMoved ? gtfsTime(firstDepartureOf(planned) + shiftSeconds) : null;
+  const key = tripKey({ tripId, serviceDate, startTime, line, direction });
+  const instance = { key, tripId, serviceDate, startTime, line, direction, timetableId: timetable.id };
+  return isCopy ? { ...instance, added: true, copyOf: planned.id } : instance;
 }
 
 function feedIdentity({ trip, properties, vehicleId }: Naming, timetables: readonly Timetable[]): Identity | null {
@@ -145,8 +86,10 @@ function feedIdentity({ trip, properties, vehicleId }: Naming, timetables: reado
     direction,
   });
   const added = isExtra(trip) || undefined;
+  const copyOf = (copy && trip.tripId) ?? undefined;
+  const isReplacement = trip.relationship === TripRelationship.replacement || undefined;
   return {
-    instance: { key, tripId, serviceDate, startTime, line, direction, timetableId: null, added },
+    instance: { key, tripId, serviceDate, startTime, line, direction, timetableId: null, added, copyOf, isReplacement },
     match: null,
     isUnmatched: timetables.length > 0 && isTimetabled(trip) && !byFrequency,
   };
@@ -161,6 +104,13 @@ export function addedTwinKey({ trip, properties }: Naming, instance: TripInstanc
 
 /** Names the trip of an update or of a position, so that their keys agree. Null if too little is said. */
 export function identifyTrip(naming: Naming, evidence: Evidence, timetables: readonly Timetable[]): Identity | null {
-  const match = isTimetabled(naming.trip) ? findTrip(timetables, naming.trip, evidence) : null;
-  return match ? { instance: matchedInstance(match), match, isUnmatched: false } : feedIdentity(naming, timetables);
+  const { trip } = naming;
+  const isCopy = trip.relationship === TripRelationship.duplicated;
+  const match = isTimetabled(trip)
+    ? findTrip(timetables, trip, evidence)
+    : isCopy
+      ? findOriginal(timetables, naming, evidence)
+      : null;
+  if (!match) return feedIdentity(naming, timetables);
+  return { instance: matchedInstance(naming, match), match, isUnmatched: false };
 }

@@ -13,23 +13,29 @@ export const withoutStop = (status: TripStatus): Progress => ({
   predictedTime: null,
 });
 
+/** Without a vehicle, a time this uncertain is the timetable's, repeated. */
+const UNCERTAINTY_OF_TIMETABLE_SECONDS = 300;
+
 /** Gathers, in travel order, what a trip update says of the stops that are passed or nearly so. */
 export class NearTermCalls {
   readonly calls: Call[] = [];
   private reachedBeyond = false;
 
-  constructor(private readonly time: number) {}
+  constructor(
+    private readonly time: number,
+    private readonly hasVehicle: boolean,
+  ) {}
 
   skip(stop: string | null, sequence: number | null): void {
     if (!this.reachedBeyond) this.calls.push({ stop, sequence, arrival: null, departure: null, skipped: true });
   }
 
   /** Whether a stop that is reached at this time belongs in the list. */
-  admits(reachedAt: number | null): boolean {
+  admits(reachedAt: number | null, { uncertainty }: StopUpdate): boolean {
     if (reachedAt === null) return false;
     const isNear = reachedAt <= this.time + NEAR_TERM_SECONDS;
     this.reachedBeyond ||= !isNear;
-    return isNear;
+    return isNear && (this.hasVehicle || uncertainty < UNCERTAINTY_OF_TIMETABLE_SECONDS);
   }
 }
 
@@ -39,5 +45,7 @@ export type StrayStop = Pick<StopUpdate, 'stopId' | 'sequence'>;
 export interface Course {
   progress: Progress;
   calls: Call[];
+  /** Whether it has calls, no vehicle, and no time but the planned ones. */
+  repeatsPlan: boolean;
   unmatchedStops: StrayStop[];
 }

@@ -2,6 +2,7 @@ import { at, getOrCreate } from '@linepulse/base';
 import { type Call, isImplausible, serviceDayStart } from '@linepulse/model';
 import { type Pattern, type PlannedTrip, secondsAt, type Timetable, type TripMatch } from '@linepulse/timetable';
 import { StopRelationship, type StopUpdate, type TripMessage } from '../decode/messages.ts';
+import type { Match } from './find-plan.ts';
 import { type Course, NearTermCalls, type Progress, type StrayStop, withoutStop } from './progress.ts';
 
 // A call is a place in the trip's pattern: a loop calls at one stop twice.
@@ -37,7 +38,8 @@ function callBySequence({ timetable, planned }: TripMatch, update: StopUpdate, l
     pattern.sequences[lastCall + 1] === sequence ? lastCall + 1 : indexOf(pattern).callOfSequence.get(sequence);
   if (call === undefined || update.isAt(pattern.stopIds[call] ?? '')) return call;
   const { stopId } = update;
-  return stopId === null || pattern.stops[call]?.station === stationOf(timetable, stopId) ? call : undefined;
+  if (stopId === null || stopId === update.assignedStopId) return call;
+  return pattern.stops[call]?.station === stationOf(timetable, stopId) ? call : undefined;
 }
 
 function preferring(calls: number[], isBetter: (call: number) => boolean): number[] {
@@ -45,26 +47,30 @@ function preferring(calls: number[], isBetter: (call: number) => boolean): numbe
   return better.length > 0 ? better : calls;
 }
 
-function callInLoop(match: TripMatch, calls: number[], update: StopUpdate, next: StopUpdate | undefined): number {
-  const { timetable, planned, serviceDate } = match;
+/** The instant that the planned times count from. */
+const dayStartOf = ({ serviceDate, timetable, shiftSeconds }: Match): number =>
+  serviceDayStart(serviceDate, timetable.timeZone) + shiftSeconds;
+
+function callInLoop(match: Match, calls: number[], update: StopUpdate, next: StopUpdate | undefined): number {
+  const { planned } = match;
   const lastCallOfNext = (next?.stopId ? callsAt(match, next.stopId).at(-1) : undefined) ?? -1;
   const atTheVeryStop = preferring(calls, (call) => at(planned.pattern.stops, call).id === update.stopId);
   const leadingOn = preferring(atTheVeryStop, (call) => call < lastCallOfNext);
   const time = update.departureTime ?? update.arrivalTime;
   if (time === null) return at(leadingOn, 0);
-  const seconds = time - serviceDayStart(serviceDate, timetable.timeZone);
+  const seconds = time - dayStartOf(match);
   const gap = (call: number) => Math.abs(at(planned.departures, call) - seconds);
   return leadingOn.reduce((nearest, call) => (gap(call) < gap(nearest) ? call : nearest));
 }
 
-function callByStation(match: TripMatch, update: StopUpdate, next: StopUpdate | undefined, lastCall: number) {
+function callByStation(match: Match, update: StopUpdate, next: StopUpdate | undefined, lastCall: number) {
   if (update.stopId === null) return undefined;
   const calls = callsAt(match, update.stopId);
   const ahead = (calls[0] ?? 0) > lastCall ? calls : calls.filter((call) => call > lastCall);
   return ahead.length > 1 ? callInLoop(match, ahead, update, next) : ahead[0];
 }
 
-function matchStops(match: TripMatch, updates: StopUpdate[]) {
+function matchStops(match: Match, updates: StopUpdate[]) {
   const updateOfCall = new Array<StopUpdate | undefined>(match.planned.pattern.sequences.length);
   const unmatched: StrayStop[] = [];
   let lastCall = -1;
@@ -97,16 +103,30 @@ const isLastCall = ({ updateOfCall }: UpdatedTrip, call: number): boolean => cal
 const eventDelay = (time: number | null, delay: number | null, plannedTime: number): number | null =>
   time === null ? delay : time - plannedTime;
 
+const isServed = ({ relationship }: StopUpdate): boolean =>
+  relationship !== StopRelationship.skipped && relationship !== StopRelationship.noData;
+
+const arrivalDelay = ({ planned, dayStart }: UpdatedTrip, call: number, update: StopUpdate): number | null =>
+  eventDelay(update.arrivalTime, update.arrivalDelay, dayStart + secondsAt(planned.arrivals, call));
+
+const departureDelay = ({ planned, dayStart }: UpdatedTrip, call: number, update: StopUpdate): number | null =>
+  eventDelay(update.departureTime, update.departureDelay, dayStart + secondsAt(planned.departures, call));
+
+/** A planned wait takes up the delay of an arrival, as far as the next call shows that it does. */
+function afterWait(trip: UpdatedTrip, call: number, delay: number): number {
+  const wait = secondsAt(trip.planned.departures, call) - secondsAt(trip.planned.arrivals, call);
+  const next = wait > 0 ? trip.updateOfCall[call + 1] : undefined;
+  const nextDelay = next && isServed(next) ? arrivalDelay(trip, call + 1, next) : null;
+  return nextDelay !== null && nextDelay < delay ? Math.max(nextDelay, delay - wait) : delay;
+}
+
 /** The delay that an update itself gives a call. */
 function ownDelay(trip: UpdatedTrip, call: number, update: StopUpdate): number | null {
-  const { planned, dayStart } = trip;
-  const arrival = eventDelay(update.arrivalTime, update.arrivalDelay, dayStart + secondsAt(planned.arrivals, call));
-  const departure = eventDelay(
-    update.departureTime,
-    update.departureDelay,
-    dayStart + secondsAt(planned.departures, call),
-  );
-  return isLastCall(trip, call) ? (arrival ?? departure) : (departure ?? arrival);
+  if (isLastCall(trip, call)) return arrivalDelay(trip, call, update) ?? departureDelay(trip, call, update);
+  const departure = departureDelay(trip, call, update);
+  if (departure !== null) return departure;
+  const arrival = arrivalDelay(trip, call, update);
+  return arrival === null ? null : afterWait(trip, call, arrival);
 }
 
 function plannedTime(trip: UpdatedTrip, call: number): number {
@@ -119,37 +139,39 @@ function headingFor({ planned, dayStart }: UpdatedTrip, call: number, delay: num
   return { status: leavesAt > time ? 'upcoming' : 'running', stop: id, station, delay, predictedTime: null };
 }
 
-function hasStopDelay(trip: UpdatedTrip): boolean {
-  return trip.updateOfCall.some(
+/** A time that the timetable leaves blank is each reader's own guess, and proves nothing. */
+const isOnPlan = (trip: UpdatedTrip): boolean =>
+  trip.updateOfCall.every(
     (update, call) =>
-      update !== undefined &&
-      update.relationship !== StopRelationship.skipped &&
-      update.relationship !== StopRelationship.noData &&
-      ownDelay(trip, call, update) !== null,
+      !update ||
+      !isServed(update) ||
+      trip.planned.pattern.timings[call] === 'interpolated' ||
+      (!arrivalDelay(trip, call, update) && !departureDelay(trip, call, update)),
   );
-}
 
 /** Carries delays forward along the trip until it reaches a stop that is still to come at `time`. */
 function timetabledProgress(trip: UpdatedTrip, tripDelay: number | null, time: number): Progress {
-  const fallback = tripDelay === null || hasStopDelay(trip) ? null : tripDelay;
-  let carried: number | null = fallback;
+  // It holds up to the first stop that has a delay of its own.
+  let fallback = tripDelay;
+  let carried = tripDelay;
   let callsAnywhere = false;
   for (let call = 0; call < trip.updateOfCall.length; call++) {
     const update = trip.updateOfCall[call];
     if (update?.relationship === StopRelationship.skipped) continue;
     callsAnywhere = true;
-    if (update?.relationship === StopRelationship.noData) carried = fallback;
-    else if (update) carried = ownDelay(trip, call, update) ?? carried;
+    const own = update && isServed(update) ? ownDelay(trip, call, update) : null;
+    if (own !== null) fallback = null;
+    carried = own ?? (update?.relationship === StopRelationship.noData ? fallback : carried);
     if (carried !== null && plannedTime(trip, call) + carried >= time) return headingFor(trip, call, carried, time);
   }
   if (!callsAnywhere) return withoutStop('cancelled');
   return withoutStop(carried === null ? 'unknown' : 'finished');
 }
 
-function timetabledCalls(trip: UpdatedTrip, time: number): Call[] {
+function timetabledCalls(trip: UpdatedTrip, time: number, hasVehicle: boolean): Call[] {
   const { planned, dayStart, updateOfCall } = trip;
   const { stopIds, sequences } = planned.pattern;
-  const near = new NearTermCalls(time);
+  const near = new NearTermCalls(time, hasVehicle);
   const delayed = (plannedSeconds: ArrayLike<number>, call: number, delay: number | null) =>
     delay === null ? null : dayStart + secondsAt(plannedSeconds, call) + delay;
 
@@ -159,7 +181,7 @@ function timetabledCalls(trip: UpdatedTrip, time: number): Call[] {
     const arrival = update.arrivalTime ?? delayed(planned.arrivals, call, update.arrivalDelay);
     const departure = update.departureTime ?? delayed(planned.departures, call, update.departureDelay);
     if (update.relationship === StopRelationship.skipped) near.skip(stopIds[call] ?? null, sequences[call] ?? null);
-    else if (near.admits(arrival ?? departure) && !isImplausible(ownDelay(trip, call, update))) {
+    else if (near.admits(arrival ?? departure, update) && !isImplausible(ownDelay(trip, call, update))) {
       near.calls.push({
         stop: stopIds[call] ?? null,
         sequence: sequences[call] ?? null,
@@ -172,11 +194,11 @@ function timetabledCalls(trip: UpdatedTrip, time: number): Call[] {
   return near.calls;
 }
 
-export function timetabledCourse(message: TripMessage, match: TripMatch, time: number): Course {
+export function timetabledCourse(message: TripMessage, match: Match, time: number): Course {
   const { updateOfCall, unmatched } = matchStops(match, message.stops);
-  const dayStart = serviceDayStart(match.serviceDate, match.timetable.timeZone);
-  const trip = { planned: match.planned, dayStart, updateOfCall };
+  const trip = { planned: match.planned, dayStart: dayStartOf(match), updateOfCall };
   const progress = timetabledProgress(trip, message.delay, time);
-  const calls = progress.status === 'cancelled' ? [] : timetabledCalls(trip, time);
-  return { progress, calls, unmatchedStops: unmatched };
+  const calls = progress.status === 'cancelled' ? [] : timetabledCalls(trip, time, message.hasVehicle);
+  const repeatsPlan = !message.hasVehicle && calls.length > 0 && isOnPlan(trip);
+  return { progress, calls, repeatsPlan, unmatchedStops: unmatched };
 }

@@ -1,5 +1,5 @@
 import { at } from '@linepulse/base';
-import type { Call, Passage } from '@linepulse/model';
+import { type Call, type Passage, tripKey } from '@linepulse/model';
 import { findCall, misfitInTime, type Plan, planOf } from '@linepulse/timetable';
 import type { CallName, FeedTrip, NotedCall } from './state.ts';
 import type { Step } from './step.ts';
@@ -38,16 +38,38 @@ function notedWithoutPlan({ calls }: FeedTrip, call: Call, following: Call[]): N
   return calls.some(isBetween) ? undefined : nearest;
 }
 
+/** A trip that keeps a headway and has no start time is named by its vehicle, for lap after lap. */
+const goesInLaps = ({ trip }: FeedTrip, plan: Plan | null): boolean =>
+  trip.startTime === null && (plan ? plan.dayStart === null : trip.key !== tripKey(trip));
+
+/** Names the lap that a call is on. A new one begins when the vehicle is back at an earlier call, later. */
+function lapOf({ calls }: FeedTrip, plan: Plan | null, sequence: number, time: number): number {
+  const latest = calls.findLast((noted) => noted.sequence !== null && timeOf(noted) !== null) ?? calls.at(-1);
+  if (!latest || latest.sequence === null || latest.noticedAt === null) return time;
+  const since = time - (timeOf(latest) ?? time);
+  if (sequence > latest.sequence || since <= 0) return latest.noticedAt;
+  if (!plan) return sequence < latest.sequence ? time : latest.noticedAt;
+  // A revised time moves the trip by much less than a lap does.
+  const { departures, pattern } = plan.planned;
+  const plannedAt = (one: number) => departures[pattern.sequences.indexOf(one)] ?? 0;
+  const lapSeconds = at(departures, departures.length - 1) - at(departures, 0);
+  return since + plannedAt(latest.sequence) - plannedAt(sequence) > lapSeconds / 2 ? time : latest.noticedAt;
+}
+
 function identify(feedTrip: FeedTrip, plan: Plan | null, call: Call, following: Call[], time: number) {
   const index = plan && findCall(plan, call, (one) => misfitInTime(plan, originOf(plan, feedTrip), time)(one));
-  if (plan && index !== null) {
-    const { stopIds, sequences } = plan.planned.pattern;
-    const name: CallName = { stop: at(stopIds, index), sequence: at(sequences, index), noticedAt: null };
-    return {
-      index,
-      name,
-      noted: feedTrip.calls.find(({ stop, sequence }) => stop === name.stop && sequence === name.sequence),
+  const isPlanned = plan && index !== null;
+  const isLapping = goesInLaps(feedTrip, plan);
+  const number = isPlanned ? at(plan.planned.pattern.sequences, index) : isLapping ? call.sequence : null;
+  if (number !== null) {
+    const name: CallName = {
+      stop: isPlanned ? at(plan.planned.pattern.stopIds, index) : call.stop,
+      sequence: number,
+      noticedAt: isLapping ? lapOf(feedTrip, plan, number, time) : null,
     };
+    const isSame = ({ stop, sequence, noticedAt }: CallName) =>
+      stop === name.stop && sequence === name.sequence && noticedAt === name.noticedAt;
+    return { index, name, noted: feedTrip.calls.find(isSame) };
   }
   const noted = notedWithoutPlan(feedTrip, call, following);
   const { stop, sequence } = noted ?? call;
@@ -76,6 +98,8 @@ export function takePassage(step: Step, { trip, source, vehicleId, calls }: Pass
       arrival: call.skipped ? null : (call.arrival ?? noted?.arrival ?? null),
       departure: call.skipped ? null : (call.departure ?? noted?.departure ?? null),
       skipped: call.skipped,
+      plannedArrival: call.plannedArrival ?? noted?.plannedArrival,
+      plannedDeparture: call.plannedDeparture ?? noted?.plannedDeparture,
       // A last prediction that completes or corrects a report must not lose to it.
       source: source === 'prediction' && noted && (noted.skipped || noted.source === 'reported') ? 'reported' : source,
       saidAt: Math.max(heardAt, (noted?.saidAt ?? 0) + 1),

@@ -1,5 +1,5 @@
-import { AS_IS, fields, listOf, Records, SharedRecords } from '@linepulse/base';
-import { packingOf, TRIP_INSTANCE, type TripInstance } from '@linepulse/model';
+import { AS_IS, fields, listOf, optional, Records, SharedRecords } from '@linepulse/base';
+import { type Call, packingOf, TRIP_INSTANCE, type TripInstance } from '@linepulse/model';
 import type { ObservedTrip, StopVisit } from '../visit.ts';
 
 /** Names a call of a trip. `noticedAt` is set where the stop and sequence may recur. */
@@ -10,7 +10,10 @@ export interface CallName {
 }
 
 /** What one feed has said of a call so far, as an arrival and a departure may come apart. */
-export interface NotedCall extends CallName, Pick<StopVisit, 'source' | 'skipped'> {
+export interface NotedCall
+  extends CallName,
+    Pick<StopVisit, 'source' | 'skipped'>,
+    Pick<Call, 'plannedArrival' | 'plannedDeparture'> {
   arrival: number | null;
   departure: number | null;
   saidAt: number;
@@ -35,6 +38,8 @@ const NOTED_CALL = fields<NotedCall>({
   saidAt: AS_IS,
   arrival: AS_IS,
   departure: AS_IS,
+  plannedArrival: optional(),
+  plannedDeparture: optional(),
 });
 
 const FEED_TRIP = fields<FeedTrip>({

@@ -26,9 +26,16 @@ function plannedPart(plan: Plan, call: number) {
   };
 }
 
-function unplannedPart(stop: string | null, around: Surroundings) {
+function unplannedPart({ stop, plannedArrival, plannedDeparture }: NotedCall, around: Surroundings) {
   const station = stop === null ? null : stationOf(stop, around);
-  return { station, plannedArrival: null, plannedDeparture: null, timing: null, isFirst: false, isLast: false };
+  return {
+    station,
+    plannedArrival: plannedArrival ?? null,
+    plannedDeparture: plannedDeparture ?? null,
+    timing: null,
+    isFirst: false,
+    isLast: false,
+  };
 }
 
 function isPlausible(visit: Candidate): boolean {
@@ -100,7 +107,7 @@ export class Step {
     seen: Seen = UNSEEN,
   ): void {
     const { stop, sequence, noticedAt, source, skipped, saidAt, arrival, departure } = word;
-    const part = plan && call !== null ? plannedPart(plan, call) : unplannedPart(stop, this.around);
+    const part = plan && call !== null ? plannedPart(plan, call) : unplannedPart(word, this.around);
     // Waiting before a trip, or after it, is no part of it.
     const actualArrival = part.isFirst || arrival === null ? null : Math.min(arrival, departure ?? arrival);
     const actualDeparture = part.isLast && arrival !== null ? null : departure;
