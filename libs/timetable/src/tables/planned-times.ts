@@ -16,6 +16,27 @@ export interface Call {
 }
 
 /**
+ * A time that is whole days after its neighbours, and between them without those days, is a slip. It would otherwise
+ * make the rest of the trip look wrapped. Returns whether there was one.
+ */
+export function mendDayLate(calls: Call[]): boolean {
+  let mended = false;
+  let latest = NONE;
+  for (const [index, call] of calls.entries()) {
+    if (!isTimed(call)) continue;
+    const next = latest !== NONE && call.departure - latest >= DAY ? calls.slice(index + 1).find(isTimed) : undefined;
+    const withoutDays = (time: number) => (time < latest ? time : latest + ((time - latest) % DAY));
+    if (next && withoutDays(call.departure) <= next.arrival && next.arrival < call.departure) {
+      call.arrival = withoutDays(call.arrival);
+      call.departure = withoutDays(call.departure);
+      mended = true;
+    }
+    latest = call.departure;
+  }
+  return mended;
+}
+
+/**
  * A spreadsheet shows 24:10 as 00:10. Time never runs backward along a trip, so a fall of more than
  * half a day is midnight. Returns whether there was one.
  */

@@ -8,7 +8,15 @@ import { Numbering } from '../numbering.ts';
 import { ListPacker } from '../packed.ts';
 import type { Stop } from '../timetable.ts';
 import { BoardingColumns } from './boarding.ts';
-import { type Call, interpolate, runsBackward, timedSpan, timingsAlong, unwrapMidnight } from './planned-times.ts';
+import {
+  type Call,
+  interpolate,
+  mendDayLate,
+  runsBackward,
+  timedSpan,
+  timingsAlong,
+  unwrapMidnight,
+} from './planned-times.ts';
 import { SequencedRows } from './sequenced-rows.ts';
 
 const TIMEPOINTS = [null, false, true];
@@ -109,6 +117,9 @@ function callsOf(rows: StopTimeRows, trip: number, id: string, findings: Finding
   const calls = timedSpan(listed);
   if (calls.length < listed.length) {
     findings.add('untimed-ends', 'stop_times.txt: trips lost the stops at their ends that have no time.', id);
+  }
+  if (mendDayLate(calls)) {
+    findings.add('times-a-day-late', 'stop_times.txt: times a day later than those around them were moved back.', id);
   }
   if (unwrapMidnight(calls)) {
     const message =

@@ -118,7 +118,8 @@ describe('step 2: the service date', () => {
       { stops: delayed, startDate: '20270312' },
       '20270312',
     ],
-    ['that date, with no stop update', march('01:15', 11), { relationship: 'CANCELED' }, '20270311'],
+    ['the day before, for a cancellation within an hour', march('01:15', 11), { relationship: 'CANCELED' }, '20270310'],
+    ['that date, for one that is made ahead', march('09:00', 11), { relationship: 'CANCELED' }, '20270311'],
     ['that date, when it is within 12 hours', march('14:00', 11), { stops: delayed }, '20270311'],
   ])('with a start date is %s', (_, time, trip, serviceDate) => {
     expect(tripsAt(time, [{ tripId: 'night', startDate: '20270311', ...trip }])).toMatchObject([{ serviceDate }]);

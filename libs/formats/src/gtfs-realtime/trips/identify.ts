@@ -1,22 +1,5 @@
-import {
-  addDays,
-  gtfsTime,
-  HOUR,
-  localDate,
-  parseStartDate,
-  secondsOfGtfsTime,
-  serviceDayStart,
-  type TripInstance,
-  tripKey,
-} from '@linepulse/model';
-import {
-  isMeasurable,
-  onlyTripStarting,
-  type PlannedTrip,
-  secondsAt,
-  type Timetable,
-  type TripMatch,
-} from '@linepulse/timetable';
+import { gtfsTime, parseStartDate, secondsOfGtfsTime, type TripInstance, tripKey } from '@linepulse/model';
+import { type PlannedTrip, type Timetable } from '@linepulse/timetable';
 import { type TripDescriptor, type TripMessage, TripRelationship } from '../decode/messages.ts';
 import { findOriginal, findTrip, firstDepartureOf, type Match } from './find-plan.ts';
 import type { Evidence } from './service-date.ts';

@@ -1,10 +1,10 @@
-import { type Call, isImplausible, MINUTE, type TripUpdate } from '@linepulse/model';
-import type { Timetable, TripMatch } from '@linepulse/timetable';
-import { StopRelationship, type StopUpdate, type TripMessage, TripRelationship } from '../decode/messages.ts';
+import { isImplausible, type TripUpdate } from '@linepulse/model';
+import type { Timetable } from '@linepulse/timetable';
+import { type StopUpdate, type TripMessage, TripRelationship } from '../decode/messages.ts';
 import { delayOf, feedAloneCourse, timeOf } from './feed-alone.ts';
 import type { Contradiction, Match } from './find-plan.ts';
 import { addedTwinKey, identifyTrip } from './identify.ts';
-import { type Course, NearTermCalls, type Progress, type StrayStop, withoutStop } from './progress.ts';
+import { type Course, type StrayStop, withoutStop } from './progress.ts';
 import type { Evidence } from './service-date.ts';
 import { timetabledCourse } from './timetabled.ts';
 
