@@ -161,9 +161,11 @@ export function packSnapshot(
   const rollCall = timetables[0] && new RollCall(timetables[0], time);
   const tally = new ContentTally(timetables[0]);
   const readings = readEntities(feed, time, timetables, tally, (tripId) => rollCall?.answer(tripId));
+  const content = tally.content(readings.rejects);
   const snapshot = {
     time,
     trips: readings.trips.trips,
+    tripsDigest: content.trip.digest,
     vehicles: readings.vehicles.map(({ vehicle }) => vehicle),
     alerts: readings.alerts,
     rejects: readings.rejects,
@@ -180,7 +182,7 @@ export function packSnapshot(
   ]);
   const { counts } = readings.trips.tally;
   const matchedShare = counts.matchable < MIN_TRIPS_FOR_SHARE ? null : counts.matched / counts.matchable;
-  return { snapshot, findings, counts, matchedShare, plannedShare, content: tally.content(readings.rejects) };
+  return { snapshot, findings, counts, matchedShare, plannedShare, content };
 }
 
 /** The same with the trips in a list, for a caller that goes through them more than once. */
