@@ -131,10 +131,10 @@ describe('step 6: carrying a delay', () => {
     expect(tripAt('08:05', [{ stop: 'C', delay: 60 }])).toMatchObject({ stop: 'C', delay: 60 });
   });
 
-  it('uses the trip-level delay only when no stop has one', () => {
+  it('uses the trip-level delay up to the first stop that has one', () => {
     expect(tripAt('08:05', [], { delay: 90 })).toMatchObject({ stop: 'B', delay: 90 });
     expect(tripAt('08:05', [skipped('B')], { delay: 90 })).toMatchObject({ stop: 'C', delay: 90 });
-    expect(tripAt('08:05', [{ stop: 'C', delay: 10 }], { delay: 90 })).toMatchObject({ stop: 'C', delay: 10 });
+    expect(tripAt('08:05', [{ stop: 'C', delay: 10 }], { delay: 90 })).toMatchObject({ stop: 'B', delay: 90 });
   });
 });
 
