@@ -1,6 +1,5 @@
 import { rmSync } from 'node:fs';
 import { startAggregator } from '@linepulse/aggregator';
-import type { Health } from '@linepulse/api/answers';
 import { range } from '@linepulse/base';
 import { startDiffer } from '@linepulse/differ';
 import { Commit, type StepFault } from '@linepulse/engine';
@@ -13,6 +12,7 @@ import { freePort } from '@linepulse/tools/testing/services/ports';
 import { startRestartableRedis } from '@linepulse/tools/testing/services/redis';
 import { startTcpGate } from '@linepulse/tools/testing/tcp-gate';
 import { expect, it, onTestFinished } from 'vitest';
+import type { Health } from '../answers.ts';
 
 const runtimes = useRuntimes();
 const NOW_MS = EIGHT_O_CLOCK * 1000;
