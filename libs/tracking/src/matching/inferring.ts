@@ -11,7 +11,7 @@ import { SILENT_SECONDS } from '../timing/driving.ts';
 const MOVED_METRES = 80;
 const ON_ROUTE_METRES = 50;
 /** A trip fits if the vehicle would be no later on it than this. */
-const MAX_MISFIT_SECONDS = 20 * MINUTE;
+const MAX_MISFIT_SECONDS = 40 * MINUTE;
 
 /** Running early is much rarer than running late. */
 export const misfitOf = (delay: number): number => (delay < 0 ? -3 * delay : delay);

@@ -29,7 +29,7 @@ export interface Pace {
   roadShare: number;
 }
 
-export const paceOf = (track: Track): Pace => ({ speed: speedOf(track), roadShare: 0.7 * track.unevenness });
+export const paceOf = (track: Track): Pace => ({ speed: speedOf(track), roadShare: track.unevenness });
 
 /** What braking to a stop, or pulling away from one, adds to the time at full speed. */
 export const rampSeconds = (speed: number): number => speed / (2 * ACCELERATION);

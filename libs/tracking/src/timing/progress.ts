@@ -8,7 +8,7 @@ import { CLOSE_SECONDS, crossingAt, MAX_GAP_SECONDS, type Pace, paceOf, secondsF
 /** A vehicle that has come no further than this has not moved. */
 export const STILL_METRES = 20;
 /** A vehicle that circles this near its first stop has not left. */
-const FORECOURT_METRES = 90;
+const FORECOURT_METRES = 70;
 /** A wait past the first stop is a layover if it outlasts any red light. */
 const LAYOVER_SECONDS = 100;
 /** Metres a second. */
@@ -59,8 +59,8 @@ export function join(route: Route, anchor: Anchor, fix: Fix, before: Fix | null,
   const wasAtOrigin =
     before !== null &&
     metresBetween(before, route.firstStop) <= TERMINUS_METRES &&
-    metresBetween(before, fix) > STILL_METRES &&
-    here.metres - route.start < 3 * metresBetween(route.firstStop, fix) &&
+    (metresBetween(before, fix) > STILL_METRES || here.metres - route.start <= ZONES.standing.past) &&
+    here.metres - route.start < 3 * metresBetween(route.firstStop, fix) + STILL_METRES &&
     metresBetween(before, route.firstStop) < metresBetween(fix, route.firstStop) + TERMINUS_METRES / 2 &&
     here.metres - route.start < 25 * (fix.time - before.time);
   const from = wasAtOrigin ? { call: 0, isAt: true, metres: route.start, time: before.time } : here;
