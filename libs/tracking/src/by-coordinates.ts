@@ -2,7 +2,7 @@ import { at } from '@linepulse/base';
 import { metresBetween } from '@linepulse/geo';
 import { MINUTE, type TripInstance, type Vehicle } from '@linepulse/model';
 import { findCall } from '@linepulse/timetable';
-import { BAY_METRES } from './geometry/route.ts';
+import { BAY_METRES, TERMINUS_METRES } from './geometry/route.ts';
 import { goesAgain } from './matching/costs.ts';
 import { weigh, weighAgain } from './matching/hypotheses.ts';
 import { inferTrip } from './matching/inferring.ts';
@@ -22,6 +22,7 @@ const RUNNING_METRES = 100;
 /** A stop status is clearly wrong if the vehicle is this far from where it says. */
 const CONTRADICTION_METRES = 150;
 const MAX_CONTRADICTIONS = 10;
+const BESIDE_ROUTE_METRES = 30;
 
 function tell(step: Step, track: Track, run: KnownRun, times: CallTimes[]): void {
   if (times.length === 0) return;
@@ -33,9 +34,16 @@ function tell(step: Step, track: Track, run: KnownRun, times: CallTimes[]): void
   step.tell(track, run, calls);
 }
 
-function closeRun(step: Step, track: Track, next: Parameters<typeof leftOpen>[3]): void {
+function closeRun(step: Step, track: Track, next: Parameters<typeof leftOpen>[3], until = Infinity): void {
   const run = runOf(track, track.progress?.run);
-  if (run && track.progress) tell(step, track, run, leftOpen(run.course.route, track.progress, paceOf(track), next));
+  if (!run || !track.progress) return;
+  const open = leftOpen(run.course.route, track.progress, paceOf(track), next);
+  tell(
+    step,
+    track,
+    run,
+    open.filter(({ arrival }) => (arrival?.time ?? until) <= until),
+  );
 }
 
 /** A fix off the route shows a detour, unless the vehicle could not have been there. */
@@ -52,6 +60,13 @@ function noteStray(step: Step, track: Track, fix: Fix, before: Fix | null): void
   // Many routes end in a yard that the shape leaves out.
   if (!isAlone && progress.call === route.lastCall) closeRun(step, track, { fix, metresOn: 0 });
   progress.hasStrayed = true;
+}
+
+/** A fix beside the route, just before the vehicle is off it, is already part of the detour. */
+function isTurningOff({ hypotheses }: Track, { course: { route } }: KnownRun, { metres }: Anchor, fix: Fix): boolean {
+  const { path } = at(hypotheses, 0);
+  if (path[0] !== null || path[1] || metres <= route.originEnd || metres >= route.end - TERMINUS_METRES) return false;
+  return route.feetOf(fix).every(({ offMetres }) => offMetres > BESIDE_ROUTE_METRES);
 }
 
 function settle(step: Step, track: Track): void {
@@ -79,6 +94,7 @@ function settle(step: Step, track: Track): void {
       isNewLap ? fix.time : isSameRun ? (track.progress?.lap ?? null) : null,
     );
   }
+  if (isTurningOff(track, run, anchor, fix)) track.progress.hasStrayed = true;
   tell(step, track, run, advance(route, track.progress, anchor, fix, track));
 }
 
@@ -175,9 +191,13 @@ export function followCoordinates(step: Step, track: Track, vehicle: Vehicle, la
   return named !== undefined || !trip;
 }
 
-/** Settles every fix by the best hypothesis, and tells what is open. If the vehicle is heard again, it carries on. */
-export function closeCoordinates(step: Step, track: Track): void {
+/**
+ * Settles every fix by the best hypothesis, and tells what is open. If the vehicle is heard again, it carries on.
+ *
+ * @param until no arrival is reckoned after this time
+ */
+export function closeCoordinates(step: Step, track: Track, until: number): void {
   lookUpCourses(step, track);
   while (track.fixes.length > 0) settle(step, track);
-  if (!track.progress?.hasStrayed || track.progress.isAt) closeRun(step, track, null);
+  if (!track.progress?.hasStrayed || track.progress.isAt) closeRun(step, track, null, until);
 }

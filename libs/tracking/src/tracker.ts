@@ -64,7 +64,7 @@ export class Tracker {
     else this.state.tracks.set(key, track);
 
     const isFollowed = hasCoordinates && followCoordinates(this.#step, track, vehicle, lat, lon);
-    if (!hasCoordinates && track.fixes.length > 0) closeCoordinates(this.#step, track);
+    if (!hasCoordinates && track.fixes.length > 0) closeCoordinates(this.#step, track, time);
     if (trip && !isFollowed) followNamedStops(this.#step, track, vehicle, trip);
     else if (track.named) {
       closeNamedStops(this.#step, track, null);
@@ -74,6 +74,10 @@ export class Tracker {
 
   /** Settles what silent vehicles left open, and takes their places away. Call it after each snapshot's fixes. */
   sweep(time: number): void {
+    this.#sweep(time, time);
+  }
+
+  #sweep(time: number, watchedUntil: number): void {
     const { tracks, leads } = this.state;
     const due: [string, Track][] = [];
     for (const [key, track] of tracks) {
@@ -82,7 +86,7 @@ export class Tracker {
     // A table has no order of its own.
     for (const [key, track] of due.sort(([a], [b]) => (a < b ? -1 : 1))) {
       if (!track.isSilent) {
-        closeCoordinates(this.#step, track);
+        closeCoordinates(this.#step, track, watchedUntil);
         closeNamedStops(this.#step, track, null);
       }
       track.isSilent = true;
@@ -97,7 +101,9 @@ export class Tracker {
 
   /** Settles everything, and empties the tables. */
   end(): void {
-    this.sweep(Number.POSITIVE_INFINITY);
+    let newest = 0;
+    for (const [, { time }] of this.state.tracks) newest = Math.max(newest, time);
+    this.#sweep(Number.POSITIVE_INFINITY, newest);
   }
 
   /** What is wrong with the feed's vehicles as they now stand. It goes through all of them. */
