@@ -44,6 +44,11 @@ export class Following {
 
   end(): void {
     this.#tracker.end();
+    // An arrival that is reckoned for after the feed's last word has not been seen to happen.
+    const lastTime = this.state.counters.get('time') ?? 0;
+    for (const passage of this.#tracker.passages) {
+      passage.calls = passage.calls.filter(({ arrival, departure }) => departure || (arrival?.time ?? 0) <= lastTime);
+    }
     this.#passOn();
   }
 

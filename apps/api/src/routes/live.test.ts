@@ -88,8 +88,8 @@ describe('trips and vehicles', () => {
     const full = aVehicle('full', { occupancy: 'FULL', occupancyPercent: 104 });
     const { api } = await cityWith({ vehicles: [full, aVehicle('unknown')] });
     const [header, ...rows] = (await (await api.fetch('vehicles?format=csv')).text()).trim().split('\r\n');
-    expect(header).toMatch(/^entity,id,label,.*,delay,time,feed,occupancy,occupancyPercent$/);
-    expect(rows.map((row) => row.split(',').slice(-2).join())).toEqual(['FULL,104', ',']);
+    expect(header).toMatch(/^entity,id,label,.*,delay,time,feed,occupancy,occupancyPercent,inferred$/);
+    expect(rows.map((row) => row.split(',').slice(-3, -1).join())).toEqual(['FULL,104', ',']);
   });
 });
 
