@@ -17,6 +17,7 @@ describe('a live vehicle', () => {
     headsign: null,
     occupancy: null,
     occupancyPercent: null,
+    inferred: false,
   };
   const tripless = { tripId: null, tripKey: null, stop: null, stopName: null, delay: null, time: null };
   const report = (lon: number): Vehicle => ({

@@ -1,5 +1,5 @@
 import { gtfsTime, parseStartDate, secondsOfGtfsTime, type TripInstance, tripKey } from '@linepulse/model';
-import { type PlannedTrip, type Timetable } from '@linepulse/timetable';
+import type { PlannedTrip, Timetable } from '@linepulse/timetable';
 import { type TripDescriptor, type TripMessage, TripRelationship } from '../decode/messages.ts';
 import { findOriginal, findTrip, firstDepartureOf, type Match } from './find-plan.ts';
 import type { Evidence } from './service-date.ts';
