@@ -1,4 +1,4 @@
-import { type Tables, timetableFrom } from '@linepulse/tools/testing/timetables';
+import { type Tables, timetableFrom, timetableOfZip, timetableZip } from '@linepulse/tools/testing/timetables';
 import { describe, expect, it } from 'vitest';
 import { deserializeTimetable, serializeTimetable } from './serialize.ts';
 import { servesRiders, type Timetable } from './timetable.ts';
@@ -269,6 +269,45 @@ describe('bad rows', () => {
   });
 });
 
+describe('on-demand service', () => {
+  const WINDOW = 'start_pickup_drop_off_window,end_pickup_drop_off_window';
+
+  it('is no fault beside planned calls', async () => {
+    const timetable = await timetableFrom({
+      trips: [{ trip_id: 't1' }, { trip_id: 't2' }],
+      stops: 'stop_id,stop_lat,stop_lon\nA,60,25\nB,60,25',
+      stop_times: [
+        `trip_id,stop_sequence,stop_id,location_id,departure_time,${WINDOW}`,
+        ...['t1,1,A,,08:00,,', 't1,2,,zone,,08:00,08:10', 't1,3,B,,08:10,,', 't2,1,A,,,09:00,17:00'],
+      ].join('\n'),
+    });
+    expect([stopsOf(timetable), timetable.findings]).toEqual([['A', 'B'], []]);
+  });
+
+  it('alone needs no stops, and is called what it is', async () => {
+    const stop_times = `trip_id,stop_sequence,location_group_id,${WINDOW}\nt1,1,town,09:00,17:00`;
+    const { findings } = await timetableFrom({ trips: [{ trip_id: 't1' }], stops: null, stop_times });
+    expect(findings).toMatchObject([{ code: 'on-demand-only' }]);
+  });
+});
+
+describe('files', () => {
+  it.each([200, 300_000])('opens a zip with %i bytes of a web page after it', async (bytes) => {
+    const zip = timetableZip({ calls: { t1: 'A 08:00, B 08:10' } });
+    const served = Buffer.concat([zip, Buffer.alloc(bytes, '<html>')]);
+    expect((await timetableOfZip(served)).id).toBe((await timetableOfZip(zip)).id);
+  });
+
+  it('refuses an id that is not UTF-8, by file and line', async () => {
+    const stops = Buffer.from('Stops\r\nstop_id,stop_name\r\nA,"Mühle\r\nOst"\r\n\r\nÄ1,x\r\nÖ1,y', 'latin1');
+    await expect(timetableFrom({ stops })).rejects.toThrow(/^stops.txt, line 6: the stop_id .* not UTF-8/);
+  });
+
+  it.each(['', 'stop_id\nA\n'])('refuses blank lines past their limit, after %j', async (start) => {
+    await expect(timetableFrom({ stops: start + '\n'.repeat(1_200_000) })).rejects.toThrow(/stops.txt.*blank lines/);
+  });
+});
+
 describe('time zones', () => {
   it.each([
     ['europe/helsinki', 'Europe/Helsinki'],
@@ -280,6 +319,24 @@ describe('time zones', () => {
 
   it('refuses one that is unknown', async () => {
     await expect(timetableFrom({ timeZone: 'Mars/Olympus' })).rejects.toThrow(/agency.txt.*"Mars\/Olympus"/);
+  });
+
+  const inZones = (other: string) =>
+    timetableFrom({
+      agency: `agency_id,agency_name,agency_timezone\nb,B,${other}\na,A,Europe/Oslo`,
+      routes: 'route_id,agency_id,route_short_name\nr1,a,1\nr2,b,2',
+      trips: [{ trip_id: 'abroad', route_id: 'r2' }],
+      calls: { t1: 'A 08:00, B 08:10', t2: 'A 09:00, B 09:10', abroad: 'A 08:00, B 08:10' },
+    });
+
+  it('takes that of most trips, and plans no times for an agency whose clocks differ', async () => {
+    const timetable = await inZones('Europe/Riga');
+    expect(timetable.timeZone).toBe('Europe/Oslo');
+    expect(['t1', 'abroad'].map((id) => timetable.trip(id)?.departures)).toEqual([[28_800, 29_400], []]);
+  });
+
+  it('treats zones that keep the same time as one', async () => {
+    expect(await inZones('Europe/Paris')).toMatchObject({ stopTimeCount: 6, findings: [] });
   });
 
   it('uses the first of several, and says so', async () => {

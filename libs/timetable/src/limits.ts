@@ -10,6 +10,8 @@ export const TIMETABLE_LIMITS = {
   files: 10_000,
   rowLength: MB,
   idLength: 512,
+  /** In a table, beyond two for each row. A spreadsheet may write out its million empty rows. */
+  blankLines: 1_100_000,
   rows: { stop_times: 200_000_000, shapes: 200_000_000, calendar_dates: 30_000_000, other: 8_000_000 },
 } as const;
 

@@ -1,14 +1,22 @@
 import { readdirSync, readFileSync, statSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { InputError } from '@linepulse/base';
-import { FEED_LIMITS, judgeSnapshot, NEW_FEED_CLOCK, openFeed, readAccepted } from '@linepulse/formats/gtfs-realtime';
+import {
+  FEED_LIMITS,
+  judgeSnapshot,
+  kindsIn,
+  NEW_FEED_CLOCK,
+  openFeed,
+  readAccepted,
+} from '@linepulse/formats/gtfs-realtime';
 import type { Logger } from '@linepulse/telemetry';
 import type { Timetable } from '@linepulse/timetable';
 import { receiptTimeMs } from './file-time.ts';
 import type { Receipt, Recording } from './recording.ts';
+import { sortIntoFeeds } from './sort-feeds.ts';
 
-/** A folder of saved polls, or just one, in order of snapshot time. A file that is no feed is a bad poll: left out. */
-export function snapshotRecording(feed: string, path: string, log: Logger): Recording {
+/** The feeds in a folder of saved polls, or in just one. A file that is no feed is a bad poll: left out. */
+export function snapshotRecordings(name: string, path: string, log: Logger): Recording[] {
   const files = filesAt(path)
     .flatMap((file) => {
       try {
@@ -19,12 +27,18 @@ export function snapshotRecording(feed: string, path: string, log: Logger): Reco
         return [];
       }
     })
-    .sort((a, b) => a.timeMs - b.timeMs || a.receivedAtMs - b.receivedAtMs);
+    .sort((a, b) => a.receivedAtMs - b.receivedAtMs);
   if (files.length === 0) {
     const advice = 'Give a folder of GTFS-Realtime files for each feed, not the folder above them.';
     throw new InputError('empty-recording', `${path} holds no snapshots.`, advice);
   }
+  const feeds = sortIntoFeeds(files);
+  return feeds.map(({ holds, bodies }) =>
+    recordingOf(feeds.length === 1 ? name : `${name}-${holds[0] ? `${holds[0]}s` : 'empty'}`, bodies),
+  );
+}
 
+function recordingOf(feed: string, files: ReturnType<typeof timed>[]): Recording {
   function* receipts(): Iterable<Receipt> {
     let clock = NEW_FEED_CLOCK;
     for (const { file, ...poll } of files) {
@@ -51,8 +65,9 @@ function filesAt(path: string): string[] {
 function timed(file: string) {
   const { size, mtimeMs } = statSync(file);
   if (size > FEED_LIMITS.bodyBytes) throw new InputError('too-large', 'It is larger than a feed may be.');
-  const { headerTime, digest } = openFeed(readFileSync(file));
+  const feed = openFeed(readFileSync(file));
+  const { headerTime, digest } = feed;
   const receivedAtMs = receiptTimeMs(file, mtimeMs, headerTime);
   const { time } = judgeSnapshot(NEW_FEED_CLOCK, { headerTime, digest, receivedAtMs });
-  return { file, headerTime, digest, receivedAtMs, timeMs: time * 1000 };
+  return { file, name: basename(file), holds: kindsIn(feed), headerTime, digest, receivedAtMs, timeMs: time * 1000 };
 }

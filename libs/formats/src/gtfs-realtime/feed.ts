@@ -1,7 +1,8 @@
 import { crc32, gunzipSync } from 'node:zlib';
-import { at, InputError, messageOf } from '@linepulse/base';
+import { at, InputError, messageOf, range } from '@linepulse/base';
+import { ENTITY_TYPES, type EntityType } from '@linepulse/model';
 import bindings from 'gtfs-realtime-bindings';
-import { cutShort, notAFeed, tooLarge, tooManyEntities } from './decode/bad-bodies.ts';
+import { cutShort, notAFeed, tooLarge, tooManyEntities, tooManyParts } from './decode/bad-bodies.ts';
 import { openJson } from './decode/json.ts';
 import { type Entity, type Envelope, instant, missingField, type TripMessage } from './decode/messages.ts';
 import { tripReaderOf } from './decode/trip-reader.ts';
@@ -79,11 +80,12 @@ function openProtobuf(body: Buffer): Envelope | null {
   if (!header) return null;
   if (entityOffsets.length > FEED_LIMITS.entities) throw tooManyEntities();
   const readTrip = tripReaderOf(wire);
+  const readAlert = alertReaderOf(wire);
   return {
     format: 'protobuf',
     ...header,
     entityCount: entityOffsets.length,
-    entity: (index) => readEntity(wire, at(entityOffsets, index), readTrip),
+    entity: (index) => readEntity(wire, at(entityOffsets, index), readTrip, readAlert),
   };
 }
 
@@ -102,7 +104,12 @@ function readHeader(wire: Wire, end: number): Header {
   return header;
 }
 
-function readEntity(wire: Wire, offset: number, readTrip: (end: number) => TripMessage): Entity {
+function readEntity(
+  wire: Wire,
+  offset: number,
+  readTrip: (end: number) => TripMessage,
+  readAlert: ReturnType<typeof alertReaderOf>,
+): Entity {
   wire.pos = offset;
   const end = wire.fieldEnd(wire.length);
   const entity: Entity = { id: null, isDeleted: false, trip: null, vehicle: null, alert: null };
@@ -112,7 +119,7 @@ function readEntity(wire: Wire, offset: number, readTrip: (end: number) => TripM
     else if (tag === varintTag(2)) entity.isDeleted = wire.readBoolean();
     else if (tag === bytesTag(3)) entity.trip = deferred(wire, end, readTrip);
     else if (tag === bytesTag(4)) entity.vehicle = deferred(wire, end, withBindings(wire, VehiclePosition));
-    else if (tag === bytesTag(5)) entity.alert = deferred(wire, end, withBindings(wire, Alert));
+    else if (tag === bytesTag(5)) entity.alert = deferred(wire, end, readAlert);
     else wire.skipField(tag, end);
   }
   return entity;
@@ -130,6 +137,45 @@ function deferred<Part>(wire: Wire, entityEnd: number, read: (end: number) => Pa
     wire.pos = start;
     return read(end);
   };
+}
+
+/** An alert's URL, header and description, and the texts that follow them. */
+const TRANSLATED_TAGS = new Set([8, 10, 11, 12, 13, 14, 15, 16, 17, 18].map(bytesTag));
+
+/** Counts before it decodes: two bytes on the wire make a selector of a hundred in memory. */
+function alertReaderOf(wire: Wire) {
+  const decode = withBindings(wire, Alert);
+  let fields = 0;
+  function count(end: number, isAlert: boolean): void {
+    while (wire.hasField(end)) {
+      if (++fields > FEED_LIMITS.alertFields) throw tooManyParts(FEED_LIMITS.alertFields, 'fields in its alerts');
+      const tag = wire.readVarint();
+      if (isAlert && TRANSLATED_TAGS.has(tag)) count(wire.fieldEnd(end), false);
+      else wire.skipField(tag, end);
+    }
+  }
+  return (end: number) => {
+    const start = wire.pos;
+    count(end, true);
+    wire.pos = start;
+    return decode(end);
+  };
+}
+
+const LOOKED_AT_ENTITIES = 200;
+
+/** The kinds of entity among some that are spread through a feed. It decodes none of them. */
+export function kindsIn({ entityCount, entity }: Feed): EntityType[] {
+  const count = Math.min(entityCount, LOOKED_AT_ENTITIES);
+  const entities = range(count).flatMap((index) => {
+    try {
+      return entity(Math.round((index * (entityCount - 1)) / Math.max(1, count - 1)));
+    } catch {
+      // Whoever reads the snapshot counts it as a dead letter.
+      return [];
+    }
+  });
+  return ENTITY_TYPES.filter((kind) => entities.some((parts) => parts[kind] !== null));
 }
 
 function withBindings<Part>(wire: Wire, type: { decode(bytes: Uint8Array): Part }) {

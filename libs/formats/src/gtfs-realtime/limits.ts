@@ -6,7 +6,11 @@ export const FEED_LIMITS = {
   bodyBytes: 256 * MEGABYTE,
   /** Lower, because JSON is parsed whole and takes many times its size in memory. */
   jsonBytes: 128 * MEGABYTE,
+  jsonObjects: 3_000_000,
+  jsonValues: 10_000_000,
   entities: 500_000,
+  /** The selectors, periods, translations and other fields of all alerts in protobuf. */
+  alertFields: 1_000_000,
   /** One trip update, position or alert, in protobuf. */
   entityBytes: 4 * MEGABYTE,
   idLength: 512,

@@ -11,7 +11,8 @@ export function parseHeaderLine(line: string): { cells: string[]; delimiter: str
 export async function* wholeLines(chunks: AsyncIterable<string>, file: string): AsyncIterable<string> {
   let rest = '';
   for await (const chunk of chunks) {
-    const text = (rest + chunk).replace(/\r\n?/g, '\n');
+    // A chunk may end between the two halves of a line ending.
+    const text = (rest + chunk).replace(/\r\n|\r(?!$)/g, '\n');
     if ((text.includes('\n') ? text.indexOf('\n') : text.length) > TIMETABLE_LIMITS.rowLength) {
       throw tooLarge(`A row of ${file}`, TIMETABLE_LIMITS.rowLength, 'characters');
     }
@@ -19,7 +20,13 @@ export async function* wholeLines(chunks: AsyncIterable<string>, file: string): 
     rest = text.slice(end);
     yield text.slice(0, end);
   }
-  yield `${rest}\n`;
+  yield `${rest.replace('\r', '')}\n`;
+}
+
+export function countLines(text: string, from = 0, to = text.length): number {
+  let count = 0;
+  for (let end = text.indexOf('\n', from); end >= 0 && end < to; end = text.indexOf('\n', end + 1)) count++;
+  return count;
 }
 
 /** Parses whole lines as they come. A stray quote in a name never takes the following rows with it. */
@@ -29,7 +36,8 @@ export class CsvRows {
 
   constructor(
     private readonly delimiter: string,
-    private readonly onRow: (cells: string[]) => void,
+    private line: number,
+    private readonly onRow: (cells: string[], line: number) => void,
   ) {
     this.#paddingBeforeQuote = new RegExp(`(^|[${delimiter}]) +(?="(?!"[^${delimiter}\\n]))`, 'gm');
   }
@@ -61,7 +69,7 @@ export class CsvRows {
       if (mayClose && !isAll) continue;
       if (mayClose && moreToCome) return rest;
       const lineEnd = rest.indexOf('\n');
-      this.onRow(this.#parseAlone(rest.slice(0, lineEnd)));
+      this.onRow(this.#parseAlone(rest.slice(0, lineEnd)), this.line++);
       rest = rest.slice(lineEnd + 1);
       span = 0;
     }
@@ -79,8 +87,9 @@ export class CsvRows {
           fault = { rowStart, stillOpen: errors[0].code === 'MissingQuotes' };
           return parser.abort();
         }
+        this.onRow(data, this.line);
+        this.line += countLines(lines, rowStart, meta.cursor);
         rowStart = meta.cursor;
-        this.onRow(data);
       },
     });
     return fault;

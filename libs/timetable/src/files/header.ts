@@ -10,6 +10,9 @@ export interface Header {
   delimiter: string;
 }
 
+/** Each is a column, or some of which one will do. */
+export type RequiredColumns = readonly (string | readonly string[])[];
+
 /** The header is the first line that names the required columns. Titles and `sep=` lines come before it. */
 export class HeaderSearch {
   #linesSeen = 0;
@@ -17,7 +20,7 @@ export class HeaderSearch {
 
   constructor(
     private readonly file: string,
-    private readonly required: readonly string[],
+    private readonly required: RequiredColumns,
   ) {}
 
   /** Returns the header and the lines after it, if it is among `lines`. */
@@ -26,7 +29,9 @@ export class HeaderSearch {
       if (!/[^\s,;"]/.test(line)) continue;
       const { cells, delimiter } = parseHeaderLine(line);
       const columns = cells.map(columnName);
-      const missing = this.required.filter((column) => !columns.includes(column));
+      const missing = this.required
+        .map((choice) => [choice].flat())
+        .flatMap((choice) => (choice.some((column) => columns.includes(column)) ? [] : choice.slice(0, 1)));
       if (missing.length === 0) return { header: { columns, delimiter }, rest: lines.slice(index + line.length) };
       if (!this.#nearest || missing.length < this.#nearest.missing.length) this.#nearest = { line, missing };
       if (++this.#linesSeen > MAX_TITLE_LINES) this.refuseUnlessEmpty();

@@ -10,6 +10,7 @@ export class Row {
   /** Whether it has more values than the header has columns, as an unquoted comma causes. */
   overflows = false;
   #cells: readonly string[] = [];
+  #line = 0;
   readonly #positions = new Map<string, number[]>();
 
   constructor(
@@ -21,11 +22,12 @@ export class Row {
   }
 
   /** Returns false for an empty row, and for the header again, as in files that were joined. */
-  moveTo(cells: readonly string[]): boolean {
+  moveTo(cells: readonly string[], line: number): boolean {
     if (!cells.some(isFilled) || this.header.every((column, at) => cells[at]?.trim().toLowerCase() === column)) {
       return false;
     }
     this.#cells = cells;
+    this.#line = line;
     this.overflows = cells.length > this.header.length && cells.slice(this.header.length).some(isFilled);
     if (this.overflows) {
       this.findings.add(
@@ -61,6 +63,13 @@ export class Row {
     const id = this.text(column);
     if (id !== null && id.length > TIMETABLE_LIMITS.idLength) {
       throw tooLarge(`A ${column} in ${this.file}`, TIMETABLE_LIMITS.idLength, 'characters');
+    }
+    if (id?.includes('\ufffd')) {
+      throw new InputError(
+        'timetable-encoding',
+        `${this.file}, line ${this.#line}: the ${column} "${excerpt(id)}" has letters that are not UTF-8, so it could not be told from other ids.`,
+        'Save the tables as "CSV UTF-8".',
+      );
     }
     return id;
   }

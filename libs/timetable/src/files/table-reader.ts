@@ -2,8 +2,8 @@ import { StringDecoder } from 'node:string_decoder';
 import { InputError, messageOf } from '@linepulse/base';
 import { Findings } from '../findings.ts';
 import { maxRows, TIMETABLE_LIMITS, tooLarge } from '../limits.ts';
-import { CsvRows, wholeLines } from './csv.ts';
-import { type Header, HeaderSearch } from './header.ts';
+import { CsvRows, countLines, wholeLines } from './csv.ts';
+import { type Header, HeaderSearch, type RequiredColumns } from './header.ts';
 import { Row } from './row.ts';
 import type { SourceFile, TableName } from './table-files.ts';
 
@@ -24,25 +24,34 @@ export class TableReader {
   }
 
   /** Returns the number of rows; a table that is absent or empty has none. `onRow` gets the same object each time. */
-  async read(table: TableName, required: readonly string[], onRow: (row: Row) => void): Promise<number> {
+  async read(table: TableName, required: RequiredColumns, onRow: (row: Row) => void): Promise<number> {
     const source = this.files.get(table);
     if (!source) return 0;
     const file = `${table}.txt`;
     const search = new HeaderSearch(file, required);
     const limit = maxRows(table);
     let rowCount = 0;
+    let linesAboveRows = 0;
     let csv: CsvRows | undefined;
 
+    const limitBlanks = (lines: number) => {
+      const { blankLines } = TIMETABLE_LIMITS;
+      if (lines - 3 * rowCount > blankLines) throw tooLarge(file, blankLines, 'blank lines');
+    };
     const rowsUnder = ({ columns, delimiter }: Header) => {
       const row = new Row(file, columns, this.findings);
-      return new CsvRows(delimiter, (cells) => {
-        if (!row.moveTo(cells)) return;
+      return new CsvRows(delimiter, linesAboveRows + 1, (cells, line) => {
+        if (!row.moveTo(cells, line)) return limitBlanks(line);
         if (++rowCount > limit) throw tooLarge(file, limit, 'rows');
         onRow(row);
       });
     };
     for await (const lines of wholeLines(this.#textOf(source, file), file)) {
       const found = csv ? null : search.find(lines);
+      if (!csv) {
+        linesAboveRows += countLines(lines, 0, lines.length - (found?.rest.length ?? 0));
+        limitBlanks(linesAboveRows);
+      }
       if (found) csv = rowsUnder(found.header);
       csv?.write(found ? found.rest : lines);
       this.onProgress(Math.min(1, this.#bytesRead / (this.#totalBytes || 1)));

@@ -1,16 +1,43 @@
 import { createReadStream } from 'node:fs';
-import { text } from 'node:stream/consumers';
+import { stat } from 'node:fs/promises';
+import { buffer, text } from 'node:stream/consumers';
 import { crc32 } from 'node:zlib';
 import { InputError, messageOf } from '@linepulse/base';
 import yauzl, { type Entry, type ZipFile } from 'yauzl';
 import { TIMETABLE_LIMITS, tooLarge } from '../limits.ts';
 import type { Source, SourceFile } from './table-files.ts';
 
+const END_RECORD = { signature: 'PK\x05\x06', bytes: 22, commentLengthAt: 20 };
+const MAX_TRAILING_BYTES = 4_000_000;
+
+/** Where the zip in a file ends. Some servers append a web page, which `unzip` ignores and yauzl refuses. */
+async function zipLength(path: string): Promise<number> {
+  const { size } = await stat(path);
+  const start = Math.max(0, size - MAX_TRAILING_BYTES);
+  const tail = await buffer(createReadStream(path, { start }));
+  const record = tail.lastIndexOf(END_RECORD.signature);
+  if (record < 0 || record + END_RECORD.bytes > tail.length) return size;
+  return Math.min(size, start + record + END_RECORD.bytes + tail.readUInt16LE(record + END_RECORD.commentLengthAt));
+}
+
+class FileRanges extends yauzl.RandomAccessReader {
+  constructor(private readonly path: string) {
+    super();
+  }
+
+  override _readStreamForRange(start: number, end: number) {
+    return createReadStream(this.path, { start, end: end - 1 });
+  }
+}
+
 export async function openZip(path: string): Promise<Source> {
   let zip: ZipFile | undefined;
   try {
     // Names are left undecoded, or yauzl would refuse `../stops.txt`. Nothing is ever written under them.
-    zip = await yauzl.openPromise(path, { autoClose: false, decodeStrings: false });
+    zip = await yauzl.fromRandomAccessReaderPromise(new FileRanges(path), await zipLength(path), {
+      autoClose: false,
+      decodeStrings: false,
+    });
     if (zip.entryCount > TIMETABLE_LIMITS.files) throw tooLarge('The zip', TIMETABLE_LIMITS.files, 'files');
     const files: SourceFile[] = [];
     for await (const entry of zip.eachEntry()) files.push(fileOf(zip, entry));

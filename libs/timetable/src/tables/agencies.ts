@@ -1,29 +1,37 @@
-import { InputError } from '@linepulse/base';
+import { getOrCreate, InputError } from '@linepulse/base';
 import { IANAZone } from 'luxon';
 import type { TableReader } from '../files/table-reader.ts';
 import { excerpt } from '../findings.ts';
 import type { Agency } from '../timetable.ts';
 
-export async function readAgencies(reader: TableReader): Promise<{ agencies: Agency[]; timeZone: string }> {
+export interface AgencyTable {
+  agencies: Agency[];
+  /** In order of appearance; never empty. */
+  zones: string[];
+  zoneOfAgency: Map<string | null, string>;
+}
+
+export async function readAgencies(reader: TableReader): Promise<AgencyTable> {
   const agencies = new Map<string | null, Agency>();
-  const zones = new Set<string>();
+  const zones = new Map<string, string>();
+  const zoneOfAgency = new Map<string | null, string>();
   await reader.read('agency', ['agency_timezone'], (row) => {
     const id = row.id('agency_id');
     const name = row.name('agency_name');
-    const zone = row.text('agency_timezone');
-    if (!name && !zone) return row.skip('missing', 'agency_name');
+    const spelt = row.text('agency_timezone');
+    if (!name && !spelt) return row.skip('missing', 'agency_name');
     if (agencies.has(id ?? name)) return row.skip('repeated', 'agency_id');
     agencies.set(id ?? name, { id, name, url: row.text('agency_url') });
-    if (zone) zones.add(zone);
+    if (!spelt) return;
+    // One agency's misspelt zone must not cost the others their timetable.
+    if (zones.size > 0 && !IANAZone.isValidZone(spelt.replaceAll(' ', '_'))) {
+      return reader.findings.ignoredValue(row.file, 'agency_timezone', spelt);
+    }
+    const zone = getOrCreate(zones, spelt, () => knownZone(spelt));
+    if (id !== null) zoneOfAgency.set(id, zone);
   });
-
-  const [first, ...others] = zones;
-  const timeZone = knownZone(first);
-  for (const other of others.filter((zone) => zone.toLowerCase() !== timeZone.toLowerCase())) {
-    const message = `agency.txt: GTFS allows one time zone, but there are several. All times are read in ${timeZone}.`;
-    reader.findings.add('several-time-zones', message, other);
-  }
-  return { agencies: [...agencies.values()], timeZone };
+  if (zones.size === 0) knownZone(undefined);
+  return { agencies: [...agencies.values()], zones: [...new Set(zones.values())], zoneOfAgency };
 }
 
 function knownZone(zone: string | undefined): string {

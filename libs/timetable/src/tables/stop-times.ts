@@ -25,17 +25,40 @@ type StopTimeRows = SequencedRows<
   [sequence: number, stop: number, arrival: number, dwell: number, timepoint: number, boarding: number]
 >;
 
-export async function readStopTimes(reader: TableReader, tripIds: Numbering, stops: Stop[]): Promise<StopTimes> {
+const ZONE_COLUMNS = ['location_id', 'location_group_id'];
+const REQUIRED_COLUMNS = ['trip_id', ['stop_id', ...ZONE_COLUMNS], 'stop_sequence'];
+
+interface Known {
+  tripIds: Numbering;
+  stops: Stop[];
+  /** Whether a trip's times are in another time zone, and are left out. */
+  isForeign(trip: number): boolean;
+}
+
+/** GTFS-Flex: a ride that is booked, in a zone or within a window of time, and not a call at a planned time. */
+function isOnDemand(row: Row): boolean {
+  if (row.text('stop_id') === null) return ZONE_COLUMNS.some((column) => row.text(column) !== null);
+  if (row.text('start_pickup_drop_off_window') === null) return false;
+  return (row.text('arrival_time') ?? row.text('departure_time')) === null;
+}
+
+export async function readStopTimes(reader: TableReader, { tripIds, stops, isForeign }: Known) {
   const stopIds = new Numbering(stops.map(({ id }) => id));
   const rows: StopTimeRows = new SequencedRows(tripIds.size, 6);
   const boarding = new BoardingColumns(reader.findings);
   let hasTimepoints = false;
+  let hasOnDemand = false;
 
-  const rowCount = await reader.read('stop_times', ['trip_id', 'stop_id', 'stop_sequence'], (row) => {
+  const rowCount = await reader.read('stop_times', REQUIRED_COLUMNS, (row) => {
+    if (isOnDemand(row)) {
+      hasOnDemand = true;
+      return;
+    }
     const trip = tripIds.indexOf(row.id('trip_id'));
     const stop = stopIds.indexOf(row.id('stop_id'));
     const sequence = row.integer('stop_sequence');
     if (trip === undefined) return row.skip('unknown', 'trip_id');
+    if (isForeign(trip)) return;
     if (stop === undefined) return row.skip('unknown', 'stop_id');
     if (sequence === null) return row.skip('unreadable', 'stop_sequence');
     const arrival = timeIn(row, 'arrival_time', reader.findings);
@@ -53,7 +76,7 @@ export async function readStopTimes(reader: TableReader, tripIds: Numbering, sto
     ]);
   });
   reader.findings.refuseIfMostlyUnreadable('stop_times.txt', rowCount, TIME_ADVICE);
-  return pack(rows, tripIds.list(), hasTimepoints, boarding, reader.findings);
+  return { stopTimes: pack(rows, tripIds.list(), hasTimepoints, boarding, reader.findings), hasOnDemand };
 }
 
 function timeIn(row: Row, column: string, findings: Findings): number | null {
@@ -122,9 +145,7 @@ function callsOf(rows: StopTimeRows, trip: number, id: string, findings: Finding
     findings.add('times-a-day-late', 'stop_times.txt: times a day later than those around them were moved back.', id);
   }
   if (unwrapMidnight(calls)) {
-    const message =
-      'stop_times.txt: trips whose times start again at midnight were read as 24:00 and later. ' +
-      'A trip that lies wholly after midnight cannot be told from one in the early morning.';
+    const message = 'stop_times.txt: trips whose times start again at midnight were read as 24:00 and later.';
     findings.add('wrapped-times', message, id);
   }
   if (runsBackward(calls)) findings.add('backward-times', 'stop_times.txt: trips have times that run backward.', id);

@@ -23,6 +23,13 @@ export const tooManyEntities = (): InputError =>
     SPLIT_THE_FEED,
   );
 
+export const tooManyParts = (limit: number, parts: string): InputError =>
+  new InputError(
+    'body-too-large',
+    `The feed has more than the limit of ${limit.toLocaleString('en')} ${parts}.`,
+    SPLIT_THE_FEED,
+  );
+
 /** Ends between words, as half of an echoed key would slip past whoever hides keys in messages. */
 function quote(text: string): string {
   const line = text

@@ -3,8 +3,9 @@ import bindings from 'gtfs-realtime-bindings';
 import type { z } from 'zod';
 import { FEED_LIMITS } from '../limits.ts';
 import { vehicleSchema } from '../vehicles.ts';
-import { otherJson, tooLarge, tooManyEntities } from './bad-bodies.ts';
+import { otherJson, tooLarge } from './bad-bodies.ts';
 import { alertSchema, entitySchema, feedSchema, tripUpdateSchema } from './json-schema.ts';
+import { refuseOversizedJson } from './json-size.ts';
 import { checkedId, type Entity, type Envelope, instant, missingField, type TripMessage } from './messages.ts';
 import { tripReaderOf } from './trip-reader.ts';
 import { Wire } from './wire.ts';
@@ -15,11 +16,11 @@ const { FeedHeader, TripUpdate } = bindings.transit_realtime;
 export function openJson(body: Buffer): Envelope | null {
   if (!/^\s*[{[]/.test(body.toString('utf8', 0, 1024))) return null;
   if (body.length > FEED_LIMITS.jsonBytes) throw tooLarge('The JSON body', FEED_LIMITS.jsonBytes);
+  refuseOversizedJson(body);
   const text = new TextDecoder().decode(body);
   const feed = feedSchema.safeParse(parseJson(text));
   if (!feed.success) throw otherJson(text);
   const { header, entity: entities = [] } = feed.data;
-  if (entities.length > FEED_LIMITS.entities) throw tooManyEntities();
   return {
     format: 'json',
     headerTime: instant(header.timestamp ?? null),
