@@ -1,7 +1,7 @@
 /** Questions about stored visits: punctuality, headways and running times. */
 
 export { History, type HistoryNetwork, type HistorySource } from './history.ts';
-export { type DayTrip, plannedArrival, plannedDeparture } from './measuring/day-trip.ts';
+export { type Course, type DayTrip, plannedArrival, plannedDeparture } from './measuring/day-trip.ts';
 export { DAY_KINDS, dayKindOf, FACETS, type Facet, type Facets, type Selection } from './measuring/groups.ts';
 export { type LineDay, lineDayOf } from './measuring/line-day.ts';
 export { PUNCTUALITY_STATUSES } from './measuring/punctuality.ts';

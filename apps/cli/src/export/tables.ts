@@ -79,20 +79,16 @@ async function* performedTrips({ history, period, lines }: Wanted): AsyncGenerat
   }
 }
 
-async function* visitPages(wanted: Wanted) {
-  for await (const trips of performedTrips(wanted)) yield trips.flatMap(stopVisitRows);
-}
-
-async function* tripRowPages(wanted: Wanted) {
+async function* tidesPages(wanted: Wanted, rowsOf: typeof tripPerformedRow | typeof stopVisitRows) {
   const { history } = wanted;
   for await (const trips of performedTrips(wanted)) {
     const rows = [];
     for (const trip of trips) {
       const day = await history.serviceDay({ date: trip.serviceDate, timeZone: history.timeZone });
       const dayTrip = at(dayTripsSeen(trip, day, await history.timetable(trip.timetableId)), 0);
-      rows.push(tripPerformedRow(trip, dayTrip, day.timetable?.lines.get(trip.line ?? '')));
+      rows.push(rowsOf(trip, dayTrip, day.timetable));
     }
-    yield rows;
+    yield rows.flat();
   }
 }
 
@@ -107,7 +103,7 @@ export const TABLES: Record<TableName, (wanted: Wanted) => Table> = {
   }),
   visits: (wanted) => ({
     columns: [...STOP_VISITS_COLUMNS, ...(wanted.options.withSource ? ['source'] : [])],
-    pages: visitPages(wanted),
+    pages: tidesPages(wanted, stopVisitRows),
   }),
-  trips: (wanted) => ({ columns: TRIPS_PERFORMED_COLUMNS, pages: tripRowPages(wanted) }),
+  trips: (wanted) => ({ columns: TRIPS_PERFORMED_COLUMNS, pages: tidesPages(wanted, tripPerformedRow) }),
 };
