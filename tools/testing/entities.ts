@@ -28,7 +28,15 @@ export function aVehicle(key: string, overrides: Partial<Vehicle> = {}): Vehicle
 
 export function anAlert(key: string, overrides: Partial<Alert> = {}): Alert {
   const unset = { description: null, url: null, cause: null, effect: null, severity: null };
-  return { key, header: 'Lift out of order', ...unset, activePeriods: [], selectors: [], ...overrides };
+  return {
+    key,
+    header: 'Lift out of order',
+    ...unset,
+    activePeriods: [],
+    selectors: [],
+    translations: [],
+    ...overrides,
+  };
 }
 
 export const aSnapshot = (time: number, content: Partial<Snapshot> = {}): Snapshot => ({

@@ -161,6 +161,10 @@ export const ALERT = {
   selectors: field
     .list(field.object(ALERT_SELECTOR))
     .describe('The fields of one apply together; separate ones each apply alone.'),
+  translations: field
+    .list(field.object({ language: text, header: text, description: text, url: text }))
+    .orNull()
+    .describe('Its texts in each language that the feed sent. Null for an alert that an earlier release read.'),
 };
 export type Alert = ValueOf<typeof ALERT>;
 

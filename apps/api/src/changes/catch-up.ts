@@ -89,19 +89,18 @@ export class CatchUp {
 
   #correct({ feed, source, item, isShown }: Held): Notice | null {
     const told = this.#told.get(identityOf(item));
-    if (told === undefined ? !this.#mayDiffer(feed, source) : isDeepStrictEqual(told, isShown ? item : null))
-      return null;
+    if (told === undefined ? !this.#mayDiffer(source) : isDeepStrictEqual(told, isShown ? item : null)) return null;
     const before = told === undefined ? widestScope(source, null) : told;
     return new Notice(
       { kind: isShown ? 'changed' : 'missing', item, before },
-      isoTime(this.#state.timeOf(feed)),
+      isoTime(source.entity === 'alert' ? this.#state.alertsTime : this.#state.timeOf(feed)),
       this.#cursor,
     );
   }
 
-  #mayDiffer(feed: string, source: Entity): boolean {
+  #mayDiffer(source: Entity): boolean {
     if (this.#cursor.settled.namesVersion !== this.#target.namesVersion) return true;
-    if (source.entity === 'alert') return turnsBetween(source.value, this.#alertsTime, this.#state.timeOf(feed));
+    if (source.entity === 'alert') return turnsBetween(source.value, this.#alertsTime, this.#state.alertsTime);
     const trip = source.entity === 'trip' ? tripNameOf(source.value) : tripFollowedBy(source);
     if (trip === null) return false;
     const isLendingAnew = this.#state.lendingChangedAt >= this.#firstTime;

@@ -1,21 +1,39 @@
 import type { Alert, AlertSelector } from '@linepulse/model';
+import type { Line } from '@linepulse/timetable';
 import type { Names } from './names.ts';
 
 /** Whether one of its periods starts or ends after one time, and by another. */
 export const turnsBetween = ({ activePeriods }: Alert, after: number, until: number): boolean =>
   activePeriods.some(({ start, end }) => [start, end].some((time) => time !== null && time > after && time <= until));
 
+/** A feed may say 3 of a line that the timetable calls 704: a basic route type covers its extended ones. */
+function isOfType({ routeType, mode }: Line, wanted: number): boolean {
+  if (routeType === null || routeType === wanted) return true;
+  if (routeType < 100) return false;
+  return wanted < 100 ? BASIC_MODES[wanted] === mode : wanted === routeType - (routeType % 100);
+}
+
+const BASIC_MODES = ['tram', 'metro', 'rail', 'bus', 'ferry'];
+
+/** Whether all that a selector says of lines holds for one. What the timetable does not tell counts as holding. */
+function fitsLine({ line, tripId, agency, routeType }: AlertSelector, id: string, names: Names): boolean {
+  const ofTrip = names.trip({ tripId, timetableId: null })?.line;
+  if ((line ?? id) !== id || (ofTrip ?? id) !== id) return false;
+  const known = names.line(id);
+  if (!known) return true;
+  // A timetable with one agency need not name it.
+  return (agency === null || (known.agency ?? agency) === agency) && (routeType === null || isOfType(known, routeType));
+}
+
 /** The lines that a selector names: directly, through a trip, or as all of an agency's or a mode's. */
-function linesOfSelector({ line, tripId, stop, agency, routeType }: AlertSelector, names: Names): string[] | 'any' {
-  if (line !== null) return [line];
-  if (tripId !== null) return [names.trip({ tripId, timetableId: null })?.line ?? []].flat();
+function linesOfSelector(selector: AlertSelector, names: Names): string[] | 'any' {
+  const { line, tripId, stop, agency, routeType } = selector;
+  const fitting = (ids: string[]) => ids.filter((id) => fitsLine(selector, id, names));
+  if (line !== null || tripId !== null)
+    return fitting([line ?? names.trip({ tripId, timetableId: null })?.line ?? []].flat());
   if (stop !== null || (agency === null && routeType === null)) return [];
   if (!names.timetable) return routeType === null ? 'any' : [];
-  // A timetable with one agency need not name it.
-  return [...names.timetable.lines.values()]
-    .filter((known) => agency === null || known.agency === null || known.agency === agency)
-    .filter((known) => routeType === null || known.routeType === routeType)
-    .map(({ id }) => id);
+  return fitting([...names.timetable.lines.keys()]);
 }
 
 export function linesOfAlert(selectors: readonly AlertSelector[], names: Names): string[] | 'any' {
@@ -30,6 +48,17 @@ export function selectsStop(
   lines: ReadonlySet<string> | undefined,
   names: Names,
 ) {
-  if (selector.stop === null || (lines && selector.line !== null && !lines.has(selector.line))) return false;
-  return [stop, names.stop(stop)?.station].includes(selector.stop) || names.stop(selector.stop)?.station === stop;
+  if (selector.stop === null) return false;
+  if (![stop, names.stop(stop)?.station].includes(selector.stop) && names.stop(selector.stop)?.station !== stop)
+    return false;
+  const fits = (id: string) => fitsLine(selector, id, names);
+  if (lines) return [...lines].some(fits);
+  if (selector.line !== null) return fits(selector.line);
+  const { timetable } = names;
+  if (!timetable?.stopTimeCount || (selector.agency === null && selector.routeType === null)) return true;
+  const callsHere = (line: string) =>
+    timetable
+      .variantsOfLine(line)
+      .some(({ pattern }) => pattern.stops.some(({ id, station }) => id === stop || station === stop));
+  return [...timetable.lines.keys()].some((line) => fits(line) && callsHere(line));
 }

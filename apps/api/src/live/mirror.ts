@@ -2,7 +2,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '@linepulse/base';
 import type { NetworkConfig } from '@linepulse/config';
 import type { RedisClient } from '@linepulse/engine';
-import { type Runtime, readChanges, succeedsSoon } from '@linepulse/pipeline';
+import { toSeconds } from '@linepulse/model';
+import { type Runtime, readChanges, readSourceStatus, succeedsSoon } from '@linepulse/pipeline';
 import { loadState, STREAM_START, streamHolds } from './load.ts';
 import { Names, namesOf } from './names.ts';
 import { LiveState, type Update } from './state.ts';
@@ -40,6 +41,7 @@ export class Mirror {
   readonly #connection: RedisClient;
   #isLoaded = false;
   #isStopped = false;
+  #isPolled = false;
   #reading: Promise<void> = Promise.resolve();
   #nextReading: Promise<void> | undefined;
   #renaming: Promise<void> | undefined;
@@ -82,7 +84,7 @@ export class Mirror {
   #read(): Promise<void> {
     const start = () => {
       this.#nextReading = undefined;
-      this.#reading = this.#isLoaded ? this.#readOn() : this.#load();
+      this.#reading = (this.#isLoaded ? this.#readOn() : this.#load()).then(() => this.#followClock());
       return this.#reading;
     };
     this.#nextReading ??= this.#reading.then(start, start);
@@ -101,6 +103,18 @@ export class Mirror {
       // A busy stream may never run dry.
       if ((entries.at(-1)?.receivedAtMs ?? Infinity) > startedAtMs) return;
     }
+  }
+
+  /** Only where a fetcher polls the alerts. A replay plans no polls, and goes by its snapshots alone. */
+  async #followClock(): Promise<void> {
+    const { broker, clock } = this.runtime;
+    const [alert] = this.state.held('alert');
+    if (alert && !this.#isPolled) {
+      const { nextPollAtMs } = await readSourceStatus(broker, { network: this.network.id, feed: alert.feed });
+      this.#isPolled = nextPollAtMs !== undefined;
+    }
+    const updates = this.#isPolled ? this.state.passTime(toSeconds(clock())) : [];
+    if (updates.length > 0) this.#advance(this.position.entry, this.state.alertsTime, updates);
   }
 
   async #load(): Promise<void> {

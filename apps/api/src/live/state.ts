@@ -43,7 +43,8 @@ export interface Update {
 
 /**
  * What is live in one network, kept up from its change stream. Some updates have no change of their own there: a
- * vehicle follows its trip, a trip from positions the other feeds, an alert follows its feed's clock, and names follow the timetable.
+ * vehicle follows its trip, a trip from positions the other feeds, an alert follows the time, and names follow
+ * the timetable.
  */
 export class LiveState {
   readonly #held: Record<EntityType, Map<string, Held>> = { trip: new Map(), vehicle: new Map(), alert: new Map() };
@@ -52,6 +53,7 @@ export class LiveState {
   readonly #feedTimes = new Map<string, number>();
   /** When a feed last stopped lending to another, or began again. */
   lendingChangedAt = 0;
+  #clockTime = 0;
 
   /** @param feedOrder the feeds as the config lists them */
   constructor(
@@ -79,9 +81,9 @@ export class LiveState {
     return Math.max(0, ...this.#feedTimes.values());
   }
 
-  /** The earliest of the times by which alerts are judged. */
+  /** The time by which alerts are judged: that of the newest snapshot, or the clock's if it has been told. */
   get alertsTime(): number {
-    return [...this.held('alert')].reduce((time, { feed }) => Math.min(time, this.timeOf(feed)), this.latestTime);
+    return Math.max(this.latestTime, this.#clockTime);
   }
 
   /** An entity's public shape, with its trip and its names as they are now. */
@@ -97,9 +99,9 @@ export class LiveState {
     return words.length > 1 && words.some((word) => isFromPosition(word.trip));
   }
 
-  isShown(feed: string, source: Entity, time = this.timeOf(feed)): boolean {
+  isShown(feed: string, source: Entity, time?: number): boolean {
     if (source.entity === 'trip') return this.#trips.isShown(source.value, feed);
-    return source.entity !== 'alert' || isActive(source.value, time);
+    return source.entity !== 'alert' || isActive(source.value, time ?? this.alertsTime);
   }
 
   /** @param timeOfChange by index, for changes that are older than the publication */
@@ -119,8 +121,17 @@ export class LiveState {
       .map((change, index) => this.#take(feed, change, timeOfChange(index), index + 1))
       .filter((one) => one !== null);
     const followers = isLendingAnew ? [...this.held('trip'), ...this.held('vehicle')] : this.#followersOf(trips, feed);
-    const turned = [...this.held('alert')].filter((held) => held.isShown !== this.isShown(held.feed, held.source));
-    return [...updates, ...this.#refresh([...followers, ...turned], changes.length)];
+    return [...updates, ...this.#refresh([...followers, ...this.#turnedAlerts()], changes.length)];
+  }
+
+  /** A feed whose alerts stay the same publishes nothing, while their periods begin and end. */
+  passTime(time: number): Update[] {
+    this.#clockTime = Math.max(this.#clockTime, time);
+    return this.#refresh(this.#turnedAlerts(), 0);
+  }
+
+  #turnedAlerts(): Held[] {
+    return [...this.held('alert')].filter((held) => held.isShown !== this.isShown(held.feed, held.source));
   }
 
   rename(names: Names): Update[] {

@@ -1,5 +1,7 @@
 import { startDiffer } from '@linepulse/differ';
+import { Commit } from '@linepulse/engine';
 import type { Alert, AlertSelector, Snapshot } from '@linepulse/model';
+import { writeSourceStatus } from '@linepulse/pipeline';
 import { serveApi } from '@linepulse/tools/testing/api';
 import { anAlert, aSnapshot, aTrip, aVehicle, EIGHT_O_CLOCK } from '@linepulse/tools/testing/entities';
 import { publish } from '@linepulse/tools/testing/pipeline';
@@ -10,8 +12,8 @@ import { describe, expect, it } from 'vitest';
 
 const runtimes = useRuntimes();
 
-async function cityWith(content: Partial<Snapshot>) {
-  const runtime = await runtimes.open();
+async function cityWith(content: Partial<Snapshot>, clock = Date.now) {
+  const runtime = await runtimes.open({ clock });
   await runtime.start(startDiffer);
   const timetable = await timetableFrom({
     routes: [
@@ -117,6 +119,54 @@ describe('alerts', () => {
     expect(await ids('alerts')).toEqual(['always', 'ending']);
     await publish(runtime, aSnapshot(EIGHT_O_CLOCK + 60, { alerts }));
     expect(await ids('alerts')).toEqual(['always', 'later']);
+  });
+
+  const turning = [
+    anAlert('ending', { activePeriods: [{ start: null, end: EIGHT_O_CLOCK + 60 }] }),
+    anAlert('later', { activePeriods: [{ start: EIGHT_O_CLOCK + 60, end: null }] }),
+  ];
+
+  it('begin and end by the snapshots of other feeds in a replay', async () => {
+    const { runtime, ids } = await cityWith({ alerts: turning });
+    expect(await ids('alerts')).toEqual(['ending']);
+    await publish(runtime, aSnapshot(EIGHT_O_CLOCK + 60), 'positions');
+    expect(await ids('alerts')).toEqual(['later']);
+  });
+
+  it('begin and end by the clock while a polled feed says nothing new', async () => {
+    let nowMs = EIGHT_O_CLOCK * 1000;
+    const { runtime, api, ids } = await cityWith({ alerts: turning }, () => nowMs);
+    const [{ feed } = {}] = await api.list('alerts');
+    const commit = new Commit();
+    writeSourceStatus(commit, runtime.broker.keys('city'), String(feed), { nextPollAtMs: nowMs });
+    await commit.run(runtime.broker.redis);
+    expect(await ids('alerts')).toEqual(['ending']);
+    nowMs += 60_000;
+    expect(await ids('alerts')).toEqual(['later']);
+  });
+
+  it('need the mode to hold beside a line or a stop', async () => {
+    const { ids } = await cityWith({
+      alerts: [
+        about('bus-at-hub', { routeType: 3, stop: 'hub' }),
+        about('bus-7', { routeType: 3, line: 'r7' }),
+        about('metro-at-hub', { routeType: 1, stop: 'hub' }),
+        about('metro-7', { routeType: 1, line: 'r7' }),
+        about('other-trip', { tripId: 't1', line: 'm1' }),
+      ],
+    });
+    expect(await ids('alerts?line=r7,m1')).toEqual(['bus-7']);
+    expect(await ids('alerts?stop=s1')).toEqual(['bus-at-hub']);
+    expect(await ids('alerts?stop=s1&line=m1')).toEqual(['metro-at-hub']);
+  });
+
+  it('come in the language asked for, text by text', async () => {
+    const translations = [{ language: 'sv', header: 'Strejk', description: null, url: null }];
+    const { api } = await cityWith({
+      alerts: [anAlert('a', { header: 'Strike', description: 'All day', translations })],
+    });
+    expect(await api.list('alerts?lang=de,sv-FI')).toMatchObject([{ header: 'Strejk', description: 'All day' }]);
+    expect(await api.list('alerts?lang=de')).toMatchObject([{ header: 'Strike', translations }]);
   });
 
   it('are filtered by what each selector names as a whole', async () => {

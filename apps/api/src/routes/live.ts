@@ -1,10 +1,12 @@
 import type { NetworkConfig } from '@linepulse/config';
 import { type EntityType, TRIP_STATUSES } from '@linepulse/model';
+import { z } from 'zod';
 import type { Api } from '../api.ts';
 import { bbox, id, lines, someOf } from '../http/fields.ts';
 import { listRoute } from '../http/list.ts';
 import { selectsStop } from '../live/alerts.ts';
 import type { Filter } from '../live/filter.ts';
+import { languagesIn, translated } from '../live/languages.ts';
 import { alertSchema, tripSchema, vehicleSchema } from '../live/shapes.ts';
 
 export function addLiveRoutes(api: Api): void {
@@ -37,19 +39,27 @@ export function addLiveRoutes(api: Api): void {
   });
 
   listRoute(api, 'alerts', {
-    summary: "The alerts that are active at the time of their feed's last snapshot",
+    summary: 'The alerts that are active now',
     query: {
       line: lines.optional(),
       stop: id
         .optional()
         .describe('Alerts that name this stop or station. With `line`, not those for other lines there.'),
+      lang: z
+        .string()
+        .max(200)
+        .optional()
+        .describe('Languages for the texts, such as `sv,fi`. Overrides Accept-Language.'),
     },
     row: alertSchema,
     keyOf: (alert) => [alert.id, alert.feed],
-    async rows({ network, query: { line, stop } }) {
-      if (stop === undefined) return (await live(network, 'alert', { line })).values;
-      const { values, names } = await live(network, 'alert', {});
-      return values.filter(({ selectors }) => selectors.some((selector) => selectsStop(selector, stop, line, names)));
+    async rows({ network, query: { line, stop, lang }, reply }) {
+      const languages = languagesIn(lang ?? reply.request.headers['accept-language'] ?? '');
+      reply.header('vary', [reply.getHeader('vary') ?? [], 'Accept-Language'].flat().join(', '));
+      const { values, names } = await live(network, 'alert', stop === undefined ? { line } : {});
+      return values
+        .filter(({ selectors }) => stop === undefined || selectors.some((one) => selectsStop(one, stop, line, names)))
+        .map((alert) => translated(alert, languages));
     },
   });
 }

@@ -21,6 +21,26 @@ describe('an alert', () => {
         severity: null,
         activePeriods: [{ start: time, end: null }],
         selectors: [],
+        translations: [{ language: null, header: null, description, url: null }],
+      },
+    ]);
+  });
+
+  it('keeps every language', () => {
+    const inBoth = (fi: string, en: string) => ({
+      translation: [
+        { language: 'fi', text: fi },
+        { language: 'en', text: en },
+      ],
+    });
+    const alert = { headerText: inBoth('Lakko', 'Strike'), url: inBoth('javascript:x', 'https://example.org') };
+    expect(readFeed({ time, entities: [{ id: 'a1', alert }] }).snapshot.alerts).toMatchObject([
+      {
+        header: 'Strike',
+        translations: [
+          { language: 'fi', header: 'Lakko', description: null, url: null },
+          { language: 'en', header: 'Strike', description: null, url: 'https://example.org' },
+        ],
       },
     ]);
   });

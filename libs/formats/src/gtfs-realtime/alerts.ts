@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import { getOrCreate } from '@linepulse/base';
 import { type Alert, type AlertSelector, parseStartDate } from '@linepulse/model';
 import bindings, { type transit_realtime as Rt } from 'gtfs-realtime-bindings';
 import { checkedId, instant, sent } from './decode/messages.ts';
@@ -7,20 +8,42 @@ import { countBy } from './trips/trip-list.ts';
 
 const { Cause, Effect, SeverityLevel } = bindings.transit_realtime.Alert;
 
+const filled = (translated: Rt.ITranslatedString | null | undefined) =>
+  (translated?.translation ?? []).filter(({ text }) => text.trim() !== '');
+
+const cleaned = (text: string): string => text.replaceAll('\0', '').trim();
+
 /** English, else the text with no language, else the first. Some feeds add a marked-up twin, such as `en-html`. */
 function textOf(translated: Rt.ITranslatedString | null | undefined): string | null {
-  const translations = (translated?.translation ?? []).filter(({ text }) => text.trim() !== '');
+  const translations = filled(translated);
   const plain = translations.filter(({ language }) => !language?.endsWith('html'));
   const chosen =
     plain.find(({ language }) => /^en\b/i.test(language ?? '')) ??
     plain.find(({ language }) => !language) ??
     plain[0] ??
     translations[0];
-  return chosen?.text.replaceAll('\0', '').trim() ?? null;
+  return chosen ? cleaned(chosen.text) : null;
 }
 
 /** Any other scheme could run a script when the link is followed. */
 const webAddress = (url: string | null): string | null => (url !== null && /^https?:\/\//i.test(url) ? url : null);
+
+function translationsOf({ headerText, descriptionText, url }: Rt.IAlert): Alert['translations'] {
+  const byLanguage = new Map<string, NonNullable<Alert['translations']>[number]>();
+  for (const [part, translated] of [
+    ['header', headerText],
+    ['description', descriptionText],
+    ['url', url],
+  ] as const) {
+    for (const { language: tag, text } of filled(translated)) {
+      const language = cleaned(tag ?? '');
+      const blank = () => ({ language: language || null, header: null, description: null, url: null });
+      getOrCreate(byLanguage, language.toLowerCase(), blank)[part] ??=
+        part === 'url' ? webAddress(cleaned(text)) : cleaned(text);
+    }
+  }
+  return [...byLanguage.values()];
+}
 
 const nameIn = (names: Record<number, string>, value: number | null): string | null =>
   value === null ? null : (names[value] ?? null);
@@ -56,10 +79,12 @@ export function readAlert(message: Rt.IAlert, entityId: string): Alert {
       end: instant(sent(period, 'end')),
     })),
     selectors: (message.informedEntity ?? []).map(selectorOf),
+    translations: translationsOf(message),
   };
 }
 
-const contentDigest = ({ key: _, ...content }: Alert): string =>
+/** An alert keeps its key when a translation is added. */
+const contentDigest = ({ key: _, translations: __, ...content }: Alert): string =>
   createHash('sha256').update(JSON.stringify(content)).digest('hex').slice(0, 16);
 
 /** Keys alerts by their content where their entity ids do not tell them apart. */
