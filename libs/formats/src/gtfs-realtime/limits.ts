@@ -9,6 +9,7 @@ export const FEED_LIMITS = {
   jsonObjects: 3_000_000,
   jsonValues: 10_000_000,
   entities: 500_000,
+  stopUpdates: 10_000_000,
   /** The selectors, periods, translations and other fields of all alerts in protobuf. */
   alertFields: 1_000_000,
   /** One trip update, position or alert, in protobuf. */

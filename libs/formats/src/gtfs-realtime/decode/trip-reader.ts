@@ -1,3 +1,5 @@
+import { FEED_LIMITS } from '../limits.ts';
+import { tooManyParts } from './bad-bodies.ts';
 import {
   instant,
   missingField,
@@ -100,7 +102,13 @@ class StopOnWire implements StopUpdate {
 /** Gives a function that reads the trip update from the wire's place up to `end`. */
 export function tripReaderOf(wire: Wire): (end: number) => TripMessage {
   const stops: StopOnWire[] = [];
-  return (end) => readTripUpdate(wire, end, stops);
+  let stopUpdates = 0;
+  return (end) => {
+    if (stopUpdates > FEED_LIMITS.stopUpdates) throw tooManyParts(FEED_LIMITS.stopUpdates, 'stop updates');
+    const message = readTripUpdate(wire, end, stops);
+    stopUpdates += message.stops.length;
+    return message;
+  };
 }
 
 /** @param stops those of earlier trips, to be read anew: a national feed would otherwise make 40 MB of them */

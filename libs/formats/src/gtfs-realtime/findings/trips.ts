@@ -77,6 +77,7 @@ export class TripTally {
   readonly #onlyDelays = new Cases();
   readonly #unmatched = new Cases();
   readonly #contradicted = { 'start-time': new Cases(), 'service-day': new Cases() };
+  readonly #wrapped = new Cases();
   readonly #strayStops = new Cases();
   readonly #implausible = new Cases();
   readonly #onTheDot = new Cases();
@@ -91,6 +92,7 @@ export class TripTally {
     if (reading.evidence === 'stop-delays') this.#onlyDelays.add(reading, times);
     if (reading.isUnmatched) this.#unmatched.add(reading, times);
     if (reading.contradiction) this.#contradicted[reading.contradiction.kind].add(reading, times);
+    if (reading.isWrapped) this.#wrapped.add(reading, times);
     if (unmatchedStops.length > 0) this.#strayStops.add(reading, times * unmatchedStops.length);
     if (reading.implausibleDelay !== null) this.#implausible.add(reading, times);
     if (trip.timetableId !== null) this.#matched += times;
@@ -146,6 +148,11 @@ export class TripTally {
         'trip-not-running',
         `The feed names trips that the timetable does not run that day. ${IDS_IN_DOUBT}`,
         contradictionOf,
+      ),
+      ...this.#wrapped.finding(
+        'wrapped-night-trips',
+        'Night trips run a day later than the timetable says, as when a spreadsheet has turned 24:10 into 00:10. They ' +
+          'are measured on the day that they run. Write times after midnight as 24:00 and later in stop_times.txt.',
       ),
       ...this.#strayStops.finding(
         'unmatched-stop-updates',

@@ -41,6 +41,21 @@ const morningTrip = (trip: TripSpec, timetables?: Timetable[]) =>
 const START = { line: 'r1', direction: 0, startDate: '20270310', startTime: '08:00:00' };
 const FEED_ALONE = { timetableId: null, delay: null };
 
+describe('a night trip whose times a spreadsheet has wrapped', () => {
+  const stops = [{ stop: 'B', time: march('00:17', 11) }];
+  const read = (startDate: string) =>
+    readFeed({ time: march('00:10', 11), trips: [{ tripId: 'early', startDate, stops }] }, timetable);
+
+  it('is measured on the day that it runs, and a finding names the cause', () => {
+    expect(read('20270310').snapshot.trips).toMatchObject([{ status: 'running', delay: 120 }]);
+    expect(JSON.stringify(read('20270310'))).toContain('wrapped-night-trips');
+  });
+
+  it('is not seen in a trip of the early morning', () => {
+    expect(JSON.stringify(read('20270311'))).not.toContain('wrapped-night-trips');
+  });
+});
+
 describe('step 1: finding the trip', () => {
   it("finds it by id, and takes the timetable's line", () => {
     expect(morningTrip({ tripId: 't1', line: 'other', startTime: '08:00:00' })).toMatchObject({

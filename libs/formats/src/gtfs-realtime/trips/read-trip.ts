@@ -1,4 +1,4 @@
-import { isImplausible, type TripUpdate } from '@linepulse/model';
+import { isImplausible, parseStartDate, type TripUpdate } from '@linepulse/model';
 import type { Timetable } from '@linepulse/timetable';
 import { type StopUpdate, type TripMessage, TripRelationship } from '../decode/messages.ts';
 import { delayOf, feedAloneCourse, timeOf } from './feed-alone.ts';
@@ -15,6 +15,8 @@ export interface TripReading {
   time: number | null;
   evidence: Evidence['kind'];
   isUnmatched: boolean;
+  /** It runs a day after the date sent, as its planned times lost a day at midnight. */
+  isWrapped: boolean;
   /** With the trip id that was sent. */
   contradiction: { kind: Contradiction; tripId: string | null } | null;
   unmatchedStops: StrayStop[];
@@ -74,6 +76,8 @@ export function readTrip(message: TripMessage, time: number, timetables: readonl
     time: message.timestamp,
     evidence: evidence.kind,
     isUnmatched,
+    isWrapped:
+      match?.shiftSeconds === 0 && match.serviceDate > (parseStartDate(message.trip.startDate) ?? match.serviceDate),
     contradiction: match?.contradiction ? { kind: match.contradiction, tripId: message.trip.tripId } : null,
     unmatchedStops,
     implausibleDelay,

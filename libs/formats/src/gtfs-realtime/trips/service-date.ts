@@ -1,6 +1,8 @@
 import { addDays, HOUR, localDate, serviceDayStart } from '@linepulse/model';
 import { secondsAt, type TripMatch } from '@linepulse/timetable';
 
+const NIGHT_ENDS_SECONDS = 6 * HOUR;
+const NEAR_WHEN_WRAPPED_SECONDS = 3 * HOUR;
 const NEAR_SECONDS = 12 * HOUR;
 /** Without a stop time little tells the day, so the day before must fit closely. */
 const NEAR_WITHOUT_TIMES_SECONDS = HOUR;
@@ -41,7 +43,15 @@ function isCalendarDate(run: Run, startDate: string, { time, kind }: Evidence): 
   return startDate === localDate(time, run.timetable.timeZone) && dayBeforeAway <= NEAR_WITHOUT_TIMES_SECONDS;
 }
 
+/** A spreadsheet turns 24:10 into 00:10. The timetable then has the trip a day before the feed shows it running. */
+function isWrapped(run: Run, startDate: string, { time, kind }: Evidence): boolean {
+  if (kind === 'none' || run.shiftSeconds !== 0 || secondsAt(run.planned.departures, 0) >= NIGHT_ENDS_SECONDS)
+    return false;
+  return distance(run, addDays(startDate, 1), time) <= NEAR_WHEN_WRAPPED_SECONDS;
+}
+
 export function serviceDateOf(run: Run, startDate: string | null, evidence: Evidence): string {
   if (startDate === null) return nearestDay(run, evidence.time);
+  if (isWrapped(run, startDate, evidence)) return addDays(startDate, 1);
   return isCalendarDate(run, startDate, evidence) ? addDays(startDate, -1) : startDate;
 }
