@@ -83,7 +83,7 @@ describe('trips and vehicles', () => {
     expect([...bytes.subarray(0, 3)]).toEqual([0xef, 0xbb, 0xbf]);
     expect(rows).toHaveLength(5_002);
     expect(rows[0]).toMatchObject({ tripId: `'-a,"b"\nc`, stopName: "'=1+1", delay: '-30', startTime: '' });
-    expect(await (await api.fetch('alerts?format=csv')).text()).toMatch(/^entity,id,header.*feed\r\n$/);
+    expect(await (await api.fetch('alerts?format=csv')).text()).toMatch(/^entity,id,header.*feed,translations\r\n$/);
   });
 
   it('give a vehicle its occupancy, in CSV after the columns that it had', async () => {

@@ -160,7 +160,13 @@ describe('on a PostgreSQL server', () => {
     ]);
     expect(await exported('trips', '--date', '2026-01-05')).toMatchObject([
       {
-        ...{ ...key, vehicle_id: 'unknown', route_type: 'Bus', direction_id: '1', trip_start_stop_id: 'A' },
+        ...{
+          ...key,
+          vehicle_id: 'unknown',
+          route_type: 'Local Bus Service',
+          direction_id: '1',
+          trip_start_stop_id: 'A',
+        },
         ...{
           schedule_trip_start: '2026-01-05T08:00:00Z',
           actual_trip_start: '',
