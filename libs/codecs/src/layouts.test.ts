@@ -69,7 +69,7 @@ const vehicle: fc.Arbitrary<Vehicle> = fc.record({
   stopStatus: fc.constantFrom('stopped', null),
 });
 const alert: fc.Arbitrary<Alert> = fc.record({
-  translations: fc.constantFrom(null, [], [{ language: 'fi', header: 'Lakko', description: null, url: null }]),
+  translations: few(fc.record({ language: text, header: text, description: text, url: text })),
   ...{ key, header: text, description: text, url: text, cause: text, effect: text, severity: text },
   activePeriods: few(fc.record({ start: number, end: number })),
   selectors: few(

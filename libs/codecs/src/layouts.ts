@@ -23,8 +23,9 @@ function writerOf(root: Field): (cells: CellWriter, value: unknown) => void {
 
   function write({ type, traits }: Field, value: string): string {
     const item = `${value.replaceAll('.', '_')}_item`;
+    // A list that an earlier release did not store is empty.
     if (type.is === 'list')
-      return `cells.put(${value}.length); for (const ${item} of ${value}) {${write(type.item, item)}}`;
+      return `cells.put(${value}?.length ?? 0); for (const ${item} of ${value} ?? []) {${write(type.item, item)}}`;
     if (type.is === 'packed')
       return `PackedList.write(cells, ${value}, layouts[${layouts.push(layoutOf(type.item)) - 1}]);`;
     if (type.is === 'union') {

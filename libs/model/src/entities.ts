@@ -163,8 +163,7 @@ export const ALERT = {
     .describe('The fields of one apply together; separate ones each apply alone.'),
   translations: field
     .list(field.object({ language: text, header: text, description: text, url: text }))
-    .orNull()
-    .describe('Its texts in each language that the feed sent. Null for an alert that an earlier release read.'),
+    .describe('Its texts in each language that the feed sent.'),
 };
 export type Alert = ValueOf<typeof ALERT>;
 

@@ -40,7 +40,7 @@ export function reviserOf<List extends FieldList>(list: List, fixed: Partial<Lis
 
 function shownSource({ type }: Field, value: string): string {
   if (type.is === 'instant') return `${value} === null ? null : isoTime(${value})`;
-  if (type.is === 'list') return `${value}.map((item) => (${shownSource(type.item, 'item')}))`;
+  if (type.is === 'list') return `(${value} ?? []).map((item) => (${shownSource(type.item, 'item')}))`;
   return type.is === 'object' ? `${value} && { ${shownMembers(type.fields, value)} }` : value;
 }
 

@@ -57,7 +57,7 @@ export function vehicleItem(feed: string, vehicle: Vehicle, trip: Trip | undefin
 }
 
 export function alertItem(feed: string, alert: Alert, names: Names): Item<'alert'> {
-  const value = { ...presentAlert(alert), translations: alert.translations ?? null, feed };
+  const value = { ...presentAlert(alert), feed };
   const lines = linesOfAlert(alert.selectors, names);
   return { entity: 'alert', feed, key: alert.key, value, lines, lat: null, lon: null };
 }

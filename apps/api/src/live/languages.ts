@@ -21,7 +21,7 @@ const baseOf = (tag: string) => tag.split(/[-_]/)[0];
 /** Each text is in the first of the languages that has it, in any of its regions, and otherwise stays as it is. */
 export function translated(alert: Alert, languages: readonly string[]): Alert {
   // Some feeds add a marked-up twin, such as `en-html`.
-  const tagged = (alert.translations ?? []).map((texts) => ({ ...texts, tag: texts.language?.toLowerCase() ?? '' }));
+  const tagged = alert.translations.map((texts) => ({ ...texts, tag: texts.language?.toLowerCase() ?? '' }));
   const plain = tagged.filter(({ tag }) => tag !== '' && !tag.endsWith('html'));
   const preferred = languages.flatMap((wanted) => [
     ...tagged.filter(({ tag }) => tag !== '' && tag === wanted),

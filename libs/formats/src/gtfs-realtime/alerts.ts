@@ -29,7 +29,7 @@ function textOf(translated: Rt.ITranslatedString | null | undefined): string | n
 const webAddress = (url: string | null): string | null => (url !== null && /^https?:\/\//i.test(url) ? url : null);
 
 function translationsOf({ headerText, descriptionText, url }: Rt.IAlert): Alert['translations'] {
-  const byLanguage = new Map<string, NonNullable<Alert['translations']>[number]>();
+  const byLanguage = new Map<string, Alert['translations'][number]>();
   for (const [part, translated] of [
     ['header', headerText],
     ['description', descriptionText],
