@@ -23,7 +23,7 @@ function writerOf(root: Field): (cells: CellWriter, value: unknown) => void {
 
   function write({ type, traits }: Field, value: string): string {
     const item = `${value.replaceAll('.', '_')}_item`;
-    // A list that an earlier release did not store is empty.
+    // An earlier release stored some objects whole, and those lack any list that has been added since.
     if (type.is === 'list')
       return `cells.put(${value}?.length ?? 0); for (const ${item} of ${value} ?? []) {${write(type.item, item)}}`;
     if (type.is === 'packed')

@@ -5,11 +5,8 @@
  */
 
 export { clockFindings, type FeedClock, judgeSnapshot, NEW_FEED_CLOCK } from './clock.ts';
-export { type Feed, openFeed } from './feed.ts';
-export { blamingTimetable, type TripCounts } from './findings/trips.ts';
-export { brokenClockFinding, type FeedClock, judgeSnapshot, NEW_FEED_CLOCK } from './clock.ts';
 export { type Feed, kindsIn, openFeed } from './feed.ts';
-export type { TripCounts } from './findings/trips.ts';
+export { blamingTimetable, type TripCounts } from './findings/trips.ts';
 export { GTFS_REALTIME } from './format.ts';
 export { FEED_LIMITS } from './limits.ts';
 export { packSnapshot, readAccepted, readSnapshot, type SnapshotReading } from './snapshot.ts';
