@@ -41,7 +41,8 @@ export function fields<Value extends object>(packings: FieldPackings<Value>): Pa
 
 export const listOf = <Item>(packing: Packing<Item>): Packing<Item[]> => ({
   shape: ['list', packing.shape ?? 0],
-  pack: (items) => items.map(packing.pack),
+  // An object that an earlier release stored whole lacks any list that has been added since.
+  pack: (items = []) => items.map(packing.pack),
   unpack: (packed, key) => ((packed ?? []) as unknown[]).map((item) => packing.unpack(item, key)),
 });
 
