@@ -37,11 +37,15 @@ function withoutRacingDelay(row: Row): Row {
   return secondsOf(row.time) > KILLED.aggregator ? rest : row;
 }
 
+/** The release judged alerts by their feed's last snapshot. By the clock, each of its periods ended long ago. */
+const hasNoPeriods = ({ activePeriods }: Row) => Array.isArray(activePeriods) && activePeriods.length === 0;
+
 /** Rows may have gained fields, but none may be lost, added or altered. */
 async function expectAnswers(network: Network, isWanted: (path: string) => boolean, answers = caughtUp) {
   const wanted = Object.entries(answers[network]).filter(([path]) => isWanted(path));
   expect(wanted.flatMap(([, rows]) => rows)).not.toEqual([]);
-  for (const [path, rows] of wanted) {
+  for (const [path, released] of wanted) {
+    const rows = path === 'alerts' ? released.filter(hasNoPeriods) : released;
     const isRacing = network === 'city' && (path === POSITIONS || path.endsWith('/trail'));
     expect(await deployment.list(network, path), path).toMatchObject(isRacing ? rows.map(withoutRacingDelay) : rows);
   }
