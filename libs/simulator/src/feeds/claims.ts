@@ -6,7 +6,7 @@ import type { PatternStop } from '../network/patterns.ts';
 import type { Call } from '../operations/driving.ts';
 import { motionAt } from '../operations/motion.ts';
 import type { Place } from '../operations/receiver.ts';
-import type { Run } from '../operations/runs.ts';
+import type { Run } from '../operations/run.ts';
 import { awayFrom, placeOf } from '../operations/wandering.ts';
 
 /** What one vehicle tells the feed, true or not. */

@@ -4,7 +4,8 @@ import type { Call } from '../operations/driving.ts';
 import { isReporting, loadAt, type Motion, motionAt } from '../operations/motion.ts';
 import type { Operations } from '../operations/operations.ts';
 import { gpsFix } from '../operations/receiver.ts';
-import { type Run, vehicleId, vehicleNumber } from '../operations/runs.ts';
+import type { Run } from '../operations/run.ts';
+import { vehicleId, vehicleNumber } from '../operations/runs.ts';
 import { placeOf } from '../operations/wandering.ts';
 import type { FeedOptions } from '../options.ts';
 

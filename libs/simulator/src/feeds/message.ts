@@ -1,6 +1,7 @@
 import { gtfsTime } from '@linepulse/model';
 import bindings, { type transit_realtime } from 'gtfs-realtime-bindings';
-import { type Run, tripIdOfRun, vehicleId, vehicleNumber } from '../operations/runs.ts';
+import type { Run } from '../operations/run.ts';
+import { tripIdOfRun, vehicleId, vehicleNumber } from '../operations/runs.ts';
 
 export const realtime = bindings.transit_realtime;
 

@@ -4,7 +4,7 @@ import { subseed } from '../chance.ts';
 import { isReporting, loadAt } from '../operations/motion.ts';
 import type { Operations } from '../operations/operations.ts';
 import { gpsFix, lastFixTime, MAX_LOST_FIXES } from '../operations/receiver.ts';
-import type { Run } from '../operations/runs.ts';
+import type { Run } from '../operations/run.ts';
 import type { FeedOptions } from '../options.ts';
 import { type Claim, claimOf, hasStray, MAX_STRAY_SECONDS, strayClaimOf } from './claims.ts';
 import { describeTrip, describeVehicle, encodeFeed, realtime } from './message.ts';

@@ -1,10 +1,8 @@
 import { at, seededRandom } from '@linepulse/base';
 import { DAY, HOUR, MINUTE } from '@linepulse/model';
 import { bell, between } from '../chance.ts';
-import type { Mess } from '../mess.ts';
-import type { Line } from '../network/network.ts';
 import type { PatternStop } from '../network/patterns.ts';
-import type { PlannedTrip, ServiceDay } from './schedule.ts';
+import type { Conditions } from './run.ts';
 import { type Halt, hindranceAt } from './traffic.ts';
 import { detourOf } from './wandering.ts';
 
@@ -20,19 +18,6 @@ export interface Call {
   stands: boolean;
   /** On the way here. */
   halts: Halt[];
-}
-
-export interface Conditions extends PlannedTrip {
-  seed: number;
-  line: Line;
-  day: ServiceDay;
-  /** Its line's, its vehicle's and its own. */
-  mess: Mess;
-  plannedStart: number;
-  /** When it really left. */
-  start: number;
-  /** How hard the day's rush hours bite. */
-  rush: number;
 }
 
 const SKIPPED_SHARE = 0.004;

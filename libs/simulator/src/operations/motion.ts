@@ -2,7 +2,7 @@ import { at, seededRandom } from '@linepulse/base';
 import { subseed } from '../chance.ts';
 import type { FeedOptions } from '../options.ts';
 import type { Call } from './driving.ts';
-import type { Run } from './runs.ts';
+import type { Run } from './run.ts';
 import { creptMetres } from './wandering.ts';
 
 export interface Motion {

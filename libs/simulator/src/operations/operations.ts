@@ -3,7 +3,8 @@ import { LRUCache } from 'lru-cache';
 import { subseed } from '../chance.ts';
 import type { CityOptions } from '../options.ts';
 import { type Call, drive } from './driving.ts';
-import { type Run, runsOf } from './runs.ts';
+import type { Run } from './run.ts';
+import { runsOf } from './runs.ts';
 import { type Block, HANDOVER_SECONDS, type ServiceDay, WEEKDAY, WEEKEND } from './schedule.ts';
 
 // No vehicle signs on earlier than this before the handover, or is still out later than this after it.

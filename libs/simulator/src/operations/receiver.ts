@@ -4,7 +4,7 @@ import { bell, between, subseed } from '../chance.ts';
 import { type Point, toLonLat, towards } from '../geography/plane.ts';
 import { chanceOf } from '../mess.ts';
 import type { FeedOptions } from '../options.ts';
-import type { Run } from './runs.ts';
+import type { Run } from './run.ts';
 import type { Block } from './schedule.ts';
 import { awayFrom } from './wandering.ts';
 

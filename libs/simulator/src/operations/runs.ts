@@ -3,29 +3,10 @@ import { MINUTE } from '@linepulse/model';
 import { between, subseed } from '../chance.ts';
 import { chanceOf, type Mess, type MessKind, type MessShares, messOfTrip } from '../mess.ts';
 import type { Pattern } from '../network/patterns.ts';
-import { type Conditions, drive } from './driving.ts';
+import { drive } from './driving.ts';
+import type { Conditions, Run } from './run.ts';
 import { type Block, type ServiceDay, tripIdOf, tripsOf } from './schedule.ts';
 import { hasTimeToWaitAway } from './wandering.ts';
-
-/** One trip on one day. Its calls are not kept, as `drive` gives them again for less than they cost to hold. */
-export interface Run extends Conditions {
-  block: Block;
-  cancelled: boolean;
-  /** When it reaches its last stop; for a cancelled run, when it should have. */
-  end: number;
-  /** The vehicle is signed on to the run from this instant, and until just before `signOff`. */
-  signOn: number;
-  signOff: number;
-  /** A spare vehicle takes over on reaching the stop with this index. */
-  swapIndex: number | null;
-  /** The runs that its vehicle makes straight before and after. */
-  previous: Run | null;
-  next: Run | null;
-  /** When its vehicle's positions stop naming the previous run. */
-  namedFrom: number;
-  /** For a run that is extra to the timetable, the one that it relieves. */
-  original: Run | null;
-}
 
 const CANCELLED_SHARE = 0.015;
 const SWAPPED_SHARE = 0.01;

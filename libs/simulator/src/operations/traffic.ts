@@ -2,7 +2,7 @@ import { DAY, HOUR } from '@linepulse/model';
 import { bell, between, subseed } from '../chance.ts';
 import { chanceOf } from '../mess.ts';
 import type { PatternStop } from '../network/patterns.ts';
-import type { Conditions } from './driving.ts';
+import type { Conditions } from './run.ts';
 
 /** A wait between two stops. */
 export interface Halt {

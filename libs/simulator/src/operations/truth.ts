@@ -2,7 +2,8 @@ import { gtfsTime } from '@linepulse/model';
 import type { Mess } from '../mess.ts';
 import { drive } from './driving.ts';
 import type { Operations } from './operations.ts';
-import { type Run, tripIdOfRun, vehicleId } from './runs.ts';
+import type { Run } from './run.ts';
+import { tripIdOfRun, vehicleId } from './runs.ts';
 
 /** One planned stop of one trip instance, and what became of it. Times are seconds since the epoch. */
 export interface TrueVisit {

@@ -3,8 +3,7 @@ import { between, leastBy } from '../chance.ts';
 import { distance, type Point, towards } from '../geography/plane.ts';
 import { chanceOf } from '../mess.ts';
 import { along, bearingOf } from '../network/shape.ts';
-import type { Conditions } from './driving.ts';
-import type { Run } from './runs.ts';
+import type { Conditions, Run } from './run.ts';
 
 const YARD_SPEED = 4;
 const MIN_BREAK_SECONDS = 150;
