@@ -1,5 +1,4 @@
 import { at, getOrCreate } from '@linepulse/base';
-import { type HistorySource, loadSummaries, summariseSome } from '@linepulse/history';
 import { DAY, HOUR, serviceDayStart, tripKey } from '@linepulse/model';
 import type { City, TrueVisit } from '@linepulse/simulator';
 import { type Candidate, hashOfLine, packTrip, storeWatches, type TripRecord } from '@linepulse/statistics/visits';
@@ -82,21 +81,4 @@ export async function touchTrips(db: Database, network: string, date: string, co
      )`,
     [network, date, count],
   );
-}
-
-/** Gives a day a copy of another's summary. A question about summarised days reads no visits, so it cannot tell. */
-export async function repeatDay(source: HistorySource, network: string, model: string, date: string): Promise<void> {
-  const { db } = source;
-  await storeWatches(db, network, [{ feed: 'trips', date, stretch: [0, 0], lineHashes: [] }], 0);
-  // The first step only begins the summary.
-  await summariseSome(source, { id: network });
-  const summaries = await loadSummaries(db, network);
-  const ids = [summaries.get(date)?.id, summaries.get(model)?.id];
-  for (const [table, columns] of [
-    ['punctuality_scorecards', 'line, agency, stations, trips, calls'],
-    ['punctuality_totals', 'stops, line, agency, direction, calls, trips, delay_sum, delays, visits_up_to'],
-  ]) {
-    await db.query(`INSERT INTO ${table} SELECT $1, ${columns} FROM ${table} WHERE day_id = $2`, ids);
-  }
-  await db.query('UPDATE punctuality_days SET is_complete = true WHERE id = $1', [ids[0]]);
 }

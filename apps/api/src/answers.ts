@@ -1,13 +1,18 @@
 /** The shapes of the API's answers, for the web app. Types alone: none of the server's code comes with them. */
+import type {
+  crowdingSchema,
+  headwaySchema,
+  punctualitySchema,
+  runningTimeSchema,
+  tripNotRunSchema,
+} from '@linepulse/history';
 import type { z } from 'zod';
 import type { messageSchema } from './changes/message.ts';
 import type { Shapes } from './live/shapes.ts';
 import type { playbackTrackSchema } from './map/playback.ts';
 import type { areaSchema } from './routes/areas.ts';
 import type { deadLetterSchema, feedSchema } from './routes/feeds.ts';
-import type { headwaySchema } from './routes/headways.ts';
 import type { networkSchema, settingsSchema } from './routes/networks.ts';
-import type { punctualitySchema } from './routes/punctuality.ts';
 import type { qualitySchema } from './routes/quality.ts';
 import type { diagramSchema } from './routes/time-distance.ts';
 import type { lineSchema, stopSchema } from './routes/timetable.ts';
@@ -17,6 +22,7 @@ import type { healthSchema } from './status/health.ts';
 
 export type Alert = Shapes['alert'];
 export type Area = z.output<typeof areaSchema>;
+export type Crowding = z.output<typeof crowdingSchema>;
 export type DeadLetter = z.output<typeof deadLetterSchema>;
 export type DelayWindow = z.output<typeof windowSchema>;
 export type Feed = z.output<typeof feedSchema>;
@@ -27,10 +33,12 @@ export type Line = z.output<typeof lineSchema>;
 export type Network = z.output<typeof networkSchema>;
 export type PlaybackTrack = z.output<typeof playbackTrackSchema>;
 export type Punctuality = z.output<typeof punctualitySchema>;
+export type RunningTime = z.output<typeof runningTimeSchema>;
 export type Settings = z.output<typeof settingsSchema>;
 export type Stop = z.output<typeof stopSchema>;
 export type StreamMessage = z.output<typeof messageSchema>;
 export type TimeDistance = z.output<typeof diagramSchema>;
 export type TrailPoint = z.output<typeof pointSchema>;
 export type Trip = Shapes['trip'];
+export type TripNotRun = z.output<typeof tripNotRunSchema>;
 export type Vehicle = Shapes['vehicle'];

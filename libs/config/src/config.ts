@@ -39,6 +39,8 @@ export interface NetworkConfig {
   credit: string | null;
   /** For a network without a timetable. */
   timeZone: string | null;
+  /** Service dates, as `YYYYMMDD`. */
+  holidays?: string[] | undefined;
   gtfs: Source | null;
   /** An absolute path to a GeoJSON file. */
   areas: string | null;
@@ -93,5 +95,5 @@ export type Environment = Readonly<Record<string, string | undefined>>;
 
 /** A live network, with nothing but what is given. */
 export function networkWith(given: Pick<NetworkConfig, 'id' | 'feeds'> & Partial<NetworkConfig>): NetworkConfig {
-  return { name: null, origin: 'live', credit: null, timeZone: null, gtfs: null, areas: null, ...given };
+  return { name: null, origin: 'live', credit: null, timeZone: null, holidays: [], gtfs: null, areas: null, ...given };
 }

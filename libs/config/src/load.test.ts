@@ -13,6 +13,7 @@ networks:
   harbour:
     name: Harbour
     timeZone: Europe/Oslo
+    holidays: [2026-12-25]
     gtfs: data/gtfs.zip
     areas: ../districts.geojson
     feeds:
@@ -29,6 +30,7 @@ networks:
         origin: 'live',
         credit: null,
         timeZone: 'Europe/Oslo',
+        holidays: ['20261225'],
         gtfs: { location: join(dirname(path), 'data/gtfs.zip'), headers: {} },
         areas: join(dirname(path), '../districts.geojson'),
         feeds: [

@@ -43,6 +43,7 @@ function resolveNetwork(id: string, network: WrittenNetwork, folder: string, out
     origin: network.origin ?? 'live',
     credit: network.credit ?? null,
     timeZone: network.timeZone ?? null,
+    holidays: network.holidays ?? [],
     gtfs: network.gtfs ? resolveTimetable(folder, network.gtfs) : null,
     areas: network.areas ? resolvePath(folder, network.areas) : null,
     feeds: outline.inOrder(['networks', id, 'feeds'], network.feeds).map((entry) => resolveFeed(...entry)),

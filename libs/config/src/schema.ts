@@ -53,6 +53,10 @@ const network = z.strictObject({
     .optional()
     .describe('A simulated network is labelled as such wherever it is shown.'),
   timeZone: values.timeZone.optional().describe('The IANA time zone of a network without a timetable.'),
+  holidays: z
+    .array(values.date, 'must be a list of dates, such as [2026-12-25, 2026-12-26].')
+    .optional()
+    .describe('Service dates that count as a kind of day of their own.'),
   gtfs: z
     .union([values.urlOrPath, z.strictObject({ url: values.httpUrl, headers: headers.optional() })])
     .optional()

@@ -63,6 +63,11 @@ export const diskSize = value('a size with its unit, such as 500MB or 20GB; the 
   within(Math.round(parseSize(typed) ?? 0), 1e6, Number.MAX_SAFE_INTEGER),
 );
 
+/** Gives `YYYYMMDD`. */
+export const date = value('a date, such as 2026-12-25', (typed) =>
+  z.iso.date().safeParse(typed).data?.replaceAll('-', ''),
+);
+
 export const timeZone = value('an IANA time zone, such as Europe/Helsinki', (typed) =>
   IANAZone.isValidZone(typed) ? typed : undefined,
 );

@@ -18,6 +18,9 @@ import {
   type Timetable,
   type TimetableSummary,
 } from '@linepulse/timetable';
+import type { Limits } from './duckdb.ts';
+import type { FileStore } from './files/store.ts';
+import { loadHolidays } from './holidays.ts';
 import type { ServiceDay } from './measuring/day-trip.ts';
 import { type Period, type PeriodText, periodOf } from './period.ts';
 
@@ -26,12 +29,21 @@ export interface HistorySource {
   db: Database;
   clock: Clock;
   timetables: { get(id: string): Promise<Timetable> };
+  /** This machine's copies of the Parquet files go in its `history` folder. */
+  dataDir: string;
+  /** Where the files of closed days are shared between machines: by default, in the database. */
+  fileStore?: FileStore | undefined;
+  limits?: Limits;
+  /** An open day with more trips than this is judged ahead of questions. */
+  largeDayTrips?: number;
 }
 
 export interface HistoryNetwork {
   id: string;
   /** Serves where there is no timetable. */
   timeZone?: string | null;
+  /** As `YYYYMMDD`. Left out, those that were last noted in the database. */
+  holidays?: readonly string[] | undefined;
 }
 
 /** A service day that has data, and all that its figures depend on apart from its trips. */
@@ -55,6 +67,7 @@ export class History {
     readonly source: HistorySource,
     readonly network: string,
     readonly timeZone: string,
+    readonly holidays: readonly string[],
     private readonly releases: Release[],
     readonly signal: AbortSignal | undefined,
   ) {}
@@ -62,7 +75,8 @@ export class History {
   static async open(source: HistorySource, network: HistoryNetwork, signal?: AbortSignal) {
     const releases = await loadReleases(source.db, network.id);
     const timeZone = zoneOf(releaseInForce(releases, source.clock())?.timetable, network);
-    return new History(source, network.id, timeZone, releases, signal);
+    const holidays = network.holidays ?? (await loadHolidays(source.db, network.id));
+    return new History(source, network.id, timeZone, holidays, releases, signal);
   }
 
   get now(): number {
@@ -72,7 +86,8 @@ export class History {
   /** By default, the latest day of data. */
   async period(text: PeriodText): Promise<Period> {
     const today = localDate(this.now, this.timeZone);
-    const latest = (await latestDayOfData(this.source.db, this.network)) ?? today;
+    const hasEnd = (text.date ?? text.to) !== undefined;
+    const latest = (hasEnd ? null : await latestDayOfData(this.source.db, this.network)) ?? today;
     return periodOf(text, { zone: this.timeZone, today, latest });
   }
 

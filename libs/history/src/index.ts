@@ -1,17 +1,53 @@
-/** Questions about stored visits: punctuality, headways and running times. */
+/** Parquet files of stored visits, and the questions that DuckDB answers from them. */
 
+export { BOARD_POLICY, boardReport } from './board/page.ts';
+export { LIMITS, type Limits, openDuckDb, parquetFiles, readRows, sqlText, withConnection } from './duckdb.ts';
+export { dayFiles, keepFilesReady } from './files/day-files.ts';
+export type { FileStore } from './files/store.ts';
 export { History, type HistoryNetwork, type HistorySource } from './history.ts';
 export { type Course, type DayTrip, plannedArrival, plannedDeparture } from './measuring/day-trip.ts';
-export { DAY_KINDS, dayKindOf, FACETS, type Facet, type Facets, type Selection } from './measuring/groups.ts';
 export { type LineDay, lineDayOf } from './measuring/line-day.ts';
-export { PUNCTUALITY_STATUSES } from './measuring/punctuality.ts';
+export { STRETCH_KINDS, type StretchKind } from './measuring/running-times.ts';
 export { dayTripsSeen } from './measuring/seen-trips.ts';
-export { DEFAULT_STANDARD, STOP_CHOICES, type Standard } from './measuring/tally.ts';
 export type { Period } from './period.ts';
-export { type PunctualityRow, punctualityRows } from './punctuality.ts';
+export { type Comparison, compared, comparedPeriod } from './questions/compare.ts';
+export { crowdingRows } from './questions/crowding.ts';
+export { headwayRows } from './questions/headways.ts';
+export {
+  DEFAULT_STANDARD,
+  type PunctualityRow,
+  punctualityRows,
+  STOP_CHOICES,
+  type Standard,
+} from './questions/punctuality.ts';
+export { selectedDays } from './questions/question.ts';
+export {
+  DEFAULT_BANDS,
+  DEFAULT_PERCENTILE,
+  PERCENTILE_EXPECTED,
+  percentileOf,
+  runningTimeRows,
+} from './questions/running-times.ts';
+export {
+  DAY_KINDS,
+  dayKindOf,
+  FACETS,
+  type Facet,
+  type Facets,
+  HOURS_EXPECTED,
+  hoursOf,
+  type Selection,
+} from './questions/selection.ts';
+export {
+  COMPARED,
+  columnsOf,
+  crowdingSchema,
+  headwaySchema,
+  punctualitySchema,
+  runningTimeSchema,
+  tripNotRunSchema,
+} from './questions/shapes.ts';
+export { REASONS_NOT_RUN, tripsNotRun } from './questions/trips-not-run.ts';
 export { readerOf } from './reader.ts';
-export { headwayRows, runningTimeRows } from './regularity.ts';
-export { loadSummaries } from './stored-summaries.ts';
-export { summariseSome } from './summaries.ts';
 export { timeDistance } from './time-distance.ts';
 export { isInPeriod, tripPages } from './trips.ts';

@@ -9,7 +9,7 @@ import type { HistorySource } from './history.ts';
 const MAX_LOADED = 4;
 
 /** History from the database alone, for a command that has no Redis. */
-export function readerOf(db: Database, clock: Clock): HistorySource {
+export function readerOf(db: Database, clock: Clock, dataDir: string): HistorySource {
   const loaded = new LRUCache<string, Timetable>({ max: MAX_LOADED, fetchMethod: (id) => timetableIn(db, id) });
-  return { db, clock, timetables: { get: (id) => loaded.forceFetch(id) } };
+  return { db, clock, dataDir, timetables: { get: (id) => loaded.forceFetch(id) } };
 }

@@ -1,9 +1,17 @@
-import { range } from '@linepulse/base';
-import { DAY_KINDS, FACETS, type Facets, type Selection } from '@linepulse/history';
-import { z } from 'zod';
-import { id, lines, number, parameter, several, someOf, text, wholeNumber } from '../http/fields.ts';
+import {
+  comparedPeriod,
+  DAY_KINDS,
+  FACETS,
+  type Facets,
+  HOURS_EXPECTED,
+  hoursOf,
+  type Selection,
+} from '@linepulse/history';
+import type { Api } from '../api.ts';
+import { id, lines, parameter, several, someOf, wholeNumber } from '../http/fields.ts';
 import type { Key } from '../http/paging.ts';
-import type { Values } from '../http/route.ts';
+import type { AskedOfNetwork, Values } from '../http/route.ts';
+import { openHistory } from './open.ts';
 
 const day = parameter('a date, such as 2026-01-05', (typed) => typed).optional();
 
@@ -15,14 +23,7 @@ export const PERIOD = {
 
 export const direction = wholeNumber(0, 2 ** 32 - 1);
 
-const hours = parameter('hours from 0 to 23, such as 8 or 7-9,16-18', (typed) => {
-  const spans = typed.split(',').map((part) => /^\s*(\d\d?)(?:-(\d\d?))?\s*$/.exec(part));
-  const ends = spans.map((span) => [Number(span?.[1]), Number(span?.[2] ?? span?.[1])] as const);
-  if (!ends.flat().every((hour) => hour < 24)) return undefined;
-  return new Set(
-    ends.flatMap(([first, last]) => range(((last - first + 24) % 24) + 1).map((step) => (first + step) % 24)),
-  );
-});
+const hours = parameter(HOURS_EXPECTED, hoursOf);
 
 const ids = several(id).transform((values) => new Set(values));
 
@@ -40,7 +41,7 @@ export const by = someOf(['network', ...FACETS])
   .default(['line'])
   .describe('What a row stands for. Give several, with commas, for every combination.');
 
-export function selectionOf(query: Values<typeof FILTERS> & { by: z.output<typeof by> }): Selection {
+export function selectionOf(query: Values<typeof FILTERS> & { by: readonly string[] }): Selection {
   const { agency, line, station, hour } = query;
   const direction = query.direction === undefined ? undefined : new Set([query.direction]);
   const dayKind = query.dayKind && new Set(query.dayKind);
@@ -50,26 +51,24 @@ export function selectionOf(query: Values<typeof FILTERS> & { by: z.output<typeo
   };
 }
 
-/** The columns that say what a row stands for. Those that it is not split by are null. */
-export const FACET_COLUMNS = {
-  agency: text,
-  agencyName: text,
-  line: text,
-  lineName: text,
-  direction: number,
-  station: text,
-  stationName: text,
-  order: number.describe('Where the station comes along the line, if the row or the filter has one line.'),
-  hour: number,
-  day: text,
-  dayKind: z.enum(DAY_KINDS).nullable(),
+export const COMPARE = {
+  compare: parameter('previous, or two dates such as 2026-01-01..2026-01-31', (typed) => typed)
+    .optional()
+    .describe('Adds the figures of another period, and the change: `previous`, or `2026-01-01..2026-01-31`.'),
 };
 
-export const RANGE_COLUMNS = {
-  from: z.string(),
-  to: z.string(),
-  days: z.int().describe('How many days of the range have data.'),
-};
+export const hourList = hours.transform((set) => [...set]);
+
+/** The history that a request asks about, its period, and the one to compare that with. */
+export async function periodsAsked(
+  api: Api,
+  { network, query, signal }: AskedOfNetwork<typeof PERIOD & typeof COMPARE, Record<never, never>>,
+) {
+  const history = await openHistory(api, network, signal);
+  const period = await history.period(query);
+  const other = query.compare === undefined ? undefined : await comparedPeriod(history, period, query.compare);
+  return { history, period, other };
+}
 
 /** Stations come in line order. */
 export const keyOfFacets = (row: Facets & { order: number | null }): Key => [
@@ -78,7 +77,7 @@ export const keyOfFacets = (row: Facets & { order: number | null }): Key => [
   row.direction ?? -1,
   row.order ?? Number.MAX_SAFE_INTEGER,
   row.station ?? '',
-  row.day ?? '',
+  `${row.month ?? ''}${row.week ?? ''}${row.day ?? ''}`,
   row.dayKind ? DAY_KINDS.indexOf(row.dayKind) : -1,
   row.hour ?? -1,
 ];

@@ -31,6 +31,8 @@ interface ListSpec<Row extends z.ZodObject, Query extends Shape, Params extends 
   extends RouteSpec<Query, Params> {
   /** Its fields are also the CSV's columns. */
   row: Row;
+  /** For a list whose columns depend on the question. */
+  columns?(asked: Question): string[];
   keyOf(row: z.output<Row>): Key;
   /** Rows up to `after` are dropped for it; a long list should use the key to skip the work of making them. */
   rows(asked: Question & { after: Key | null }): Rows<z.output<Row>> | Promise<Rows<z.output<Row>>>;
@@ -74,7 +76,10 @@ async function answerList<Row extends z.ZodObject, Question extends Pick<Asked<S
   const after = cursor ? keyOfCursor(cursor) : null;
   const rows = await spec.rows({ ...asked, after });
   if (format === 'csv') {
-    const text = csvOf(Object.keys(spec.row.shape), rowsAfter(rows, spec.keyOf, after, limit ?? Infinity));
+    const text = csvOf(
+      spec.columns?.(asked) ?? Object.keys(spec.row.shape),
+      rowsAfter(rows, spec.keyOf, after, limit ?? Infinity),
+    );
     reply.type('text/csv; charset=utf-8').header('content-disposition', `attachment; filename="${fileName}.csv"`);
     return reply.send(Readable.from(text, { objectMode: false }));
   }

@@ -1,64 +1,60 @@
-import { headwayRows, runningTimeRows } from '@linepulse/history';
+import {
+  COMPARED,
+  columnsOf,
+  compared,
+  DEFAULT_BANDS,
+  DEFAULT_PERCENTILE,
+  headwayRows,
+  headwaySchema,
+  PERCENTILE_EXPECTED,
+  type Period,
+  percentileOf,
+  runningTimeRows,
+  runningTimeSchema,
+  STRETCH_KINDS,
+} from '@linepulse/history';
 import { z } from 'zod';
 import type { Api } from '../api.ts';
-import { openHistory } from '../history/open.ts';
-import { by, FACET_COLUMNS, FILTERS, keyOfFacets, RANGE_COLUMNS, selectionOf } from '../history/question.ts';
-import { number, someOf, text } from '../http/fields.ts';
+import { by, COMPARE, FILTERS, hourList, keyOfFacets, periodsAsked, selectionOf } from '../history/question.ts';
+import { parameter, someOf } from '../http/fields.ts';
 import { listRoute } from '../http/list.ts';
-
-export const headwaySchema = z
-  .object({
-    ...FACET_COLUMNS,
-    count: z.number().describe('Headways measured.'),
-    meanHeadway: number,
-    plannedHeadway: number,
-    bunched: number.describe('Below 25 % of the planned headway.'),
-    gapped: number.describe('Above 150 % of it.'),
-    bunchedShare: number,
-    gappedShare: number,
-    meanWait: number.describe('Of a rider who comes at random.'),
-    plannedWait: number,
-    excessWait: number,
-    ...RANGE_COLUMNS,
-  })
-  .meta({ id: 'Headways' });
-
-const runningTimeSchema = z
-  .object({
-    ...FACET_COLUMNS,
-    nextStation: z.string(),
-    nextStationName: text,
-    count: z.number().describe('Trips seen at both stations.'),
-    planned: number.describe('The mean planned for those trips.'),
-    mean: number,
-    p50: z.number(),
-    p90: z.number(),
-    lost: number.describe('The mean growth of the delay, with the time spent at the next station.'),
-    interpolated: z.boolean().describe('Whether the timetable leaves a time blank at either end.'),
-    ...RANGE_COLUMNS,
-  })
-  .meta({ id: 'RunningTime' });
 
 export function addHeadwayRoutes(api: Api): void {
   listRoute(api, 'headways', {
     summary: 'Time between departures, bunching, gaps and waits, in seconds',
-    query: { by, ...FILTERS },
+    query: { by, ...FILTERS, ...COMPARE },
     row: headwaySchema,
+    columns: ({ query }) => columnsOf(headwaySchema, query.compare !== undefined),
     keyOf: keyOfFacets,
-    async rows({ network, query, signal }) {
-      const history = await openHistory(api, network, signal);
-      return headwayRows(history, await history.period(query), selectionOf(query));
+    async rows(asked) {
+      const { history, period, other } = await periodsAsked(api, asked);
+      return compared((of) => headwayRows(history, of, selectionOf(asked.query)), COMPARED.headways, period, other);
     },
   });
 
   listRoute(api, 'running-times', {
-    summary: 'Seconds from each station to the next, planned and observed',
-    query: { by: someOf(['hour', 'day', 'dayKind']).default([]).describe('Splits the rows further.'), ...FILTERS },
+    summary: 'Seconds over each stretch of a line, planned and observed, with speed and a suggested time',
+    query: {
+      by: someOf(['hour', 'band', 'day', 'dayKind', 'week', 'month']).default([]).describe('Splits the rows further.'),
+      ...FILTERS,
+      between: z.enum(STRETCH_KINDS).default('stops'),
+      percentile: parameter(PERCENTILE_EXPECTED, percentileOf)
+        .default(DEFAULT_PERCENTILE)
+        .describe('For `percentileTime` and `suggested`.'),
+      bands: hourList
+        .optional()
+        .describe(`The hours at which time bands begin: ${DEFAULT_BANDS} by default. Implies \`by=band\`.`),
+      ...COMPARE,
+    },
     row: runningTimeSchema,
-    keyOf: (row) => [...keyOfFacets(row), row.nextStation],
-    async rows({ network, query, signal }) {
-      const history = await openHistory(api, network, signal);
-      return runningTimeRows(history, await history.period(query), selectionOf(query));
+    columns: ({ query }) => columnsOf(runningTimeSchema, query.compare !== undefined),
+    keyOf: (row) => [...keyOfFacets(row), row.nextStation, row.band ?? ''],
+    async rows(asked) {
+      const { query } = asked;
+      const { history, period, other } = await periodsAsked(api, asked);
+      const bands = query.bands ?? (query.by.includes('band') ? DEFAULT_BANDS : undefined);
+      const rowsOf = (of: Period) => runningTimeRows(history, of, selectionOf(query), { ...query, bands });
+      return compared(rowsOf, COMPARED.runningTimes, period, other);
     },
   });
 }

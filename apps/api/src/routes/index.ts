@@ -1,6 +1,7 @@
 import type { Api } from '../api.ts';
 import { addAreaRoutes } from './areas.ts';
 import { addChangeStream } from './changes.ts';
+import { addCrowdingRoute } from './crowding.ts';
 import { addFeedRoutes } from './feeds.ts';
 import { addHeadwayRoutes } from './headways.ts';
 import { addHealthRoutes } from './health.ts';
@@ -8,7 +9,7 @@ import { addLiveRoutes } from './live.ts';
 
 import { addNetworkRoutes } from './networks.ts';
 import { addPositionRoutes } from './positions.ts';
-import { addPunctualityRoute } from './punctuality.ts';
+import { addPunctualityRoutes } from './punctuality.ts';
 import { addQualityRoutes } from './quality.ts';
 import { addQueuePages } from './queues.ts';
 import { addTimeDistanceRoute } from './time-distance.ts';
@@ -28,8 +29,9 @@ export const ROUTES: ((api: Api) => void | Promise<void>)[] = [
   addChangeStream,
   addWindowRoutes,
   addVisitRoute,
-  addPunctualityRoute,
+  addPunctualityRoutes,
   addHeadwayRoutes,
+  addCrowdingRoute,
   addTimeDistanceRoute,
   addTrailRoutes,
   addAreaRoutes,

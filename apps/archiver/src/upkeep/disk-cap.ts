@@ -28,7 +28,7 @@ async function bytesIn(path: string): Promise<number> {
 
 /** The directory may hold other things too, such as another source's data, which the cap could not drop. */
 export async function dataDirBytes(dataDir: string): Promise<number> {
-  const ours = (await namesIn(dataDir)).filter((name) => /^(archive|redis|database|backups)\b/.test(name));
+  const ours = (await namesIn(dataDir)).filter((name) => /^(archive|redis|database|history|backups)\b/.test(name));
   const sizes = await Promise.all(ours.map((name) => bytesIn(join(dataDir, name))));
   return sizes.reduce((sum, bytes) => sum + bytes, 0);
 }

@@ -1,4 +1,4 @@
-import { summariseSome } from '@linepulse/history';
+import { keepFilesReady } from '@linepulse/history';
 import type { Runtime } from '@linepulse/pipeline';
 import { STATISTICS } from '@linepulse/statistics';
 import { createDiskCap } from './disk-cap.ts';
@@ -26,7 +26,7 @@ export function createUpkeep(runtime: Runtime, signal?: AbortSignal): () => Prom
     ),
     ...history.map((rows) => () => isNoted && expireSome(runtime, rows)),
     createDiskCap(runtime, history),
-    ...config.networks.map((network) => () => summariseSome(runtime, network)),
+    ...config.networks.map((network) => async () => void (await keepFilesReady(runtime, network, signal))),
   ];
   return async () => {
     // A database that is down must not keep the archive from being pruned, nor the other way round.

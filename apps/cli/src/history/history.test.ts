@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { readerOf, summariseSome } from '@linepulse/history';
+import { keepFilesReady, readerOf } from '@linepulse/history';
 import { startDatabaseOnly } from '@linepulse/services';
 import { packPositions, storePositions } from '@linepulse/statistics/positions';
 import { storeTripRecords } from '@linepulse/statistics/visits';
@@ -194,7 +194,7 @@ it('has the same views and figures in the embedded database, with no up running'
   try {
     await fill(db);
     await expectViews(db);
-    while (await summariseSome(readerOf(db, Date.now), { id: 'city' }));
+    expect(await keepFilesReady(readerOf(db, Date.now, scratchFolder()), { id: 'city' })).toBe(1);
   } finally {
     await db.close().then(stop);
   }

@@ -1,4 +1,6 @@
-import { existsSync } from 'node:fs';
+import { accessSync, constants, existsSync, mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { InputError } from '@linepulse/base';
 import { History, type Period, readerOf } from '@linepulse/history';
 import { startThrowawayServices } from '@linepulse/services';
@@ -24,6 +26,22 @@ const noHistory = (place: string) =>
     'Run `linepulse up` first, or give --data-dir or a recording.',
   );
 
+/** For Parquet files that have no data directory to stay in. */
+function scratchFolder(lifetime: Lifetime): string {
+  const folder = mkdtempSync(join(tmpdir(), 'linepulse-history-'));
+  lifetime.onEnd(() => rmSync(folder, { recursive: true, force: true }));
+  return folder;
+}
+
+function isWritable(folder: string): boolean {
+  try {
+    accessSync(folder, constants.W_OK);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
 async function readStored(lifetime: Lifetime, options: HistoryOptions, read: Reading): Promise<void> {
   if (options.gtfs !== undefined)
     throw usageError('--gtfs goes with a recording.', 'Stored history has its own timetables.');
@@ -40,7 +58,13 @@ async function readStored(lifetime: Lifetime, options: HistoryOptions, read: Rea
   const id = options.network ?? (networks.length === 1 ? networks[0] : undefined);
   if (id === undefined || !networks.includes(id))
     throw usageError(`The history holds ${networks.join(', ')}.`, 'Name one with --network.');
-  await read(await History.open(readerOf(db, Date.now), { id }, lifetime.signal));
+  await read(
+    await History.open(
+      readerOf(db, Date.now, isWritable(dataDir) ? dataDir : scratchFolder(lifetime)),
+      { id },
+      lifetime.signal,
+    ),
+  );
 }
 
 async function readRecorded(
@@ -58,7 +82,8 @@ async function readRecorded(
     script,
     services,
     createPrinter: (runtime) => ({
-      end: async () => read(await History.open(runtime, script.network, lifetime.signal)),
+      end: async () =>
+        read(await History.open({ ...runtime, dataDir: scratchFolder(lifetime) }, script.network, lifetime.signal)),
     }),
   });
 }

@@ -1,58 +1,54 @@
-import { at } from '@linepulse/base';
 import {
+  boardReport,
+  comparedPeriod,
   DAY_KINDS,
-  DEFAULT_STANDARD,
-  FACETS,
-  type Facet,
-  type PunctualityRow,
-  punctualityRows,
+  HOURS_EXPECTED,
+  hoursOf,
+  type Period,
+  selectedDays,
 } from '@linepulse/history';
+import { isoDate } from '@linepulse/model';
+import { csvOf } from '@linepulse/pipeline';
 import { linesCalled, namesPeriod, withHistory } from '../history/open.ts';
-import type { HistoryOptions } from '../history/options.ts';
 import { usageError } from '../options.ts';
-import { print, printJsonLines } from '../output.ts';
-import { screenOf } from './screen.ts';
+import { print, printable, printJsonLines } from '../output.ts';
+import { counted } from '../words.ts';
+import { optionValue, type ReportOptions, standardOf, wordsNamed } from './options.ts';
+import { type Asked, TOPICS } from './topics.ts';
 
-interface ReportOptions extends HistoryOptions {
-  by?: string[];
-  station?: string[];
-  early?: number;
-  late?: number;
-  stops?: 'timepoints' | 'all';
-  json?: boolean;
+function checkCombination(options: ReportOptions): void {
+  const { about, format } = options;
+  for (const [name, { takes }] of Object.entries(TOPICS)) {
+    const stray = takes.find((option) => options[option] !== undefined && !TOPICS[about].takes.includes(option));
+    if (stray) throw usageError(`--${stray} does not go with --about ${about}.`, `It goes with ${name}, for one.`);
+  }
+  if (options.json && format !== 'table') throw usageError('Give --json or --format, not both.');
+  if (format === 'html' && (about !== 'punctuality' || options.by))
+    throw usageError('--format html is a set page about punctuality.', 'Leave out --about and --by.');
 }
 
-function facetsNamed(typed: string[]): Facet[] {
-  const words = typed.flatMap((text) => text.split(/[\s,]+/)).filter(Boolean);
-  const facets = words.flatMap((word) => {
-    const name = word.toLowerCase().replace(/[-_]/g, '');
-    const facet = FACETS.find((each) => each.toLowerCase() === name);
-    if (facet || name === 'network') return facet ?? [];
-    throw usageError(
-      `--by does not know "${word}".`,
-      'Give network, agency, line, direction, station, hour, day or day-kind.',
-    );
-  });
-  return [...new Set(facets)];
-}
+const filtersOf = ({ agency, direction, station, hour, dayKind }: ReportOptions) => ({
+  agency: agency && new Set(agency),
+  direction: direction === undefined ? undefined : new Set([direction]),
+  station: station && new Set(station),
+  hour: optionValue('--hour', hour, HOURS_EXPECTED, hoursOf),
+  dayKind: dayKind && new Set(wordsNamed('--day-kind', dayKind, DAY_KINDS)),
+});
 
-const { compare } = new Intl.Collator('en', { numeric: true });
+const datesOf = ({ fromDate, toDate }: Period) =>
+  fromDate === toDate ? `on ${isoDate(fromDate)}` : `from ${isoDate(fromDate)} to ${isoDate(toDate)}`;
 
-/** Line 2 comes before line 10, and stations in the order of their line. */
-function placeOf(row: PunctualityRow, facet: Facet): string {
-  if (facet === 'station') return `${row.order ?? ''} ${row.stationName} ${row.station}`;
-  if (facet === 'line') return `${row.lineName ?? row.line} ${row.line}`;
-  return String(facet === 'dayKind' && row.dayKind ? DAY_KINDS.indexOf(row.dayKind) : row[facet]);
+async function titleOf(title: string, { history, period, other, only }: Asked): Promise<string> {
+  const days = await selectedDays(history, period, only);
+  const size = period.fromDate === period.toDate ? '' : `, ${counted(days.length, 'day')} with data`;
+  const beside = other ? `, with the change from the figures ${datesOf(other)}` : '';
+  return `${title} of ${history.network} ${datesOf(period)}${size} (${history.timeZone})${beside}`;
 }
 
 export async function runReport(paths: string[], options: ReportOptions): Promise<void> {
-  const by = facetsNamed(options.by ?? ['line']);
-  const {
-    early = DEFAULT_STANDARD.earlySeconds,
-    late = DEFAULT_STANDARD.lateSeconds,
-    stops = DEFAULT_STANDARD.stops,
-  } = options;
-  const standard = { earlySeconds: early, lateSeconds: late, stops };
+  checkCombination(options);
+  const topic = TOPICS[options.about];
+  const [answer, filters] = [topic.prepare(options), filtersOf(options)];
 
   await withHistory(paths, options, async (history) => {
     const period =
@@ -60,14 +56,23 @@ export async function runReport(paths: string[], options: ReportOptions): Promis
     if ((period.fromTime ?? period.toTime) !== null) {
       throw usageError('A report covers whole service days.', 'Give dates without times; --by hour splits a day.');
     }
-    const only = {
-      line: await linesCalled(history, period, options.line),
-      station: options.station && new Set(options.station),
+    const other = options.compare === undefined ? undefined : await comparedPeriod(history, period, options.compare);
+    const asked = {
+      history,
+      period,
+      other,
+      only: { ...filters, line: await linesCalled(history, period, options.line) },
     };
-    const rows = await punctualityRows(history, period, { by, only }, standard);
-    rows.sort((a, b) => by.reduce((order, facet) => order || compare(placeOf(a, facet), placeOf(b, facet)), 0));
+    if (options.format === 'html')
+      return print(await boardReport(history, { ...asked, name: history.network, standard: standardOf(options) }));
+
+    const { rows, columns, screen } = await answer(asked);
     if (options.json) return printJsonLines(rows);
-    const total = at(by.length === 0 ? rows : await punctualityRows(history, period, { by: [], only }, standard), 0);
-    await print(screenOf({ network: history.network, timeZone: history.timeZone, by, rows, total }));
+    if (options.format === 'csv') {
+      for await (const text of csvOf(columns, [rows])) await print(process.stdout.isTTY ? printable(text) : text);
+      return;
+    }
+    const lines = rows.length > 0 || options.about === 'punctuality' ? await screen() : ['There are none.'];
+    await print(`${[await titleOf(topic.title, asked), ...lines].join('\n').trimEnd()}\n`);
   });
 }

@@ -1,25 +1,20 @@
+import { historyOf } from '@linepulse/tools/testing/figures';
 import { lineDayFrom, seenTrip } from '@linepulse/tools/testing/history';
 import { timetableFrom } from '@linepulse/tools/testing/timetables';
 import { expect, it } from 'vitest';
-import { Groups } from './groups.ts';
+import { runningTimeRows } from '../questions/running-times.ts';
 import { lineAxisOf } from './line-axis.ts';
-import { runningTimeOf, type Segments, tallyRunningTimes } from './running-times.ts';
 
 it('times each run between neighbouring stops, and counts standing at a stop as time lost', async () => {
   const timetable = await timetableFrom({
     calls: { t1: 'A 08:00, B 08:05, C 08:10', t2: 'A 09:00, B 09:07, C 09:12', t3: 'A 10:00, B 10:05, C 10:10' },
   });
   const seen = { t1: 'A 08:00, B 08:04 08:07, C 08:12', t2: 'A 09:01, B 09:09', t3: 'A 10:00, C 10:30' };
-  const groups = new Groups({ by: [], only: {} }, (): Segments => new Map());
-  tallyRunningTimes(
-    groups,
-    lineDayFrom(
-      timetable,
-      Object.entries(seen).map(([id, calls]) => seenTrip(timetable, id, calls)),
-    ),
-  );
+  const trips = Object.entries(seen).map(([id, calls]) => seenTrip(timetable, id, calls));
+  const history = await historyOf([lineDayFrom(timetable, trips)]);
+  const rows = await runningTimeRows(...history, { by: [], only: {} }, { between: 'stops', percentile: 85 });
 
-  expect([...(groups.all()[0]?.value.values() ?? [])].map(runningTimeOf)).toMatchObject([
+  expect(rows.sort((a, b) => (a.order ?? 0) - (b.order ?? 0))).toMatchObject([
     { count: 2, planned: 360, mean: 360, p50: 240, p90: 480, lost: 90 },
     { count: 1, planned: 300, mean: 300, lost: 0 },
   ]);

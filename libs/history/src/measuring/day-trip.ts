@@ -1,4 +1,5 @@
 import { at } from '@linepulse/base';
+import type { Occupancy } from '@linepulse/model';
 import { BRIEF_STOP_SECONDS } from '@linepulse/statistics/visits';
 import type { PlannedTrip, Stop, Timetable } from '@linepulse/timetable';
 
@@ -42,6 +43,8 @@ export interface DayTrip {
   arrivals: (number | null)[];
   departures: (number | null)[];
   skippedCalls: number[];
+  /** How full it was on leaving. */
+  loads: ({ occupancy: Occupancy | null; occupancyPercent: number | null } | undefined)[];
 }
 
 export const plannedArrival = ({ origin, trip }: Course, call: number): number => origin + at(trip.arrivals, call);

@@ -1,14 +1,12 @@
+import { historyOf } from '@linepulse/tools/testing/figures';
 import { lineDayFrom, seenTrip } from '@linepulse/tools/testing/history';
 import { timetableFrom } from '@linepulse/tools/testing/timetables';
 import { describe, expect, it } from 'vitest';
-import { Groups } from './groups.ts';
-import { HeadwayTally, tallyHeadways } from './headways.ts';
+import { headwayRows } from '../questions/headways.ts';
 import type { LineDay } from './line-day.ts';
 
-function headwaysAt(station: string, day: LineDay) {
-  const groups = new Groups({ by: [], only: { station: new Set([station]) } }, () => new HeadwayTally());
-  tallyHeadways(groups, day);
-  return groups.all()[0]?.value.figures();
+async function headwaysAt(station: string, day: LineDay) {
+  return (await headwayRows(...(await historyOf([day])), { by: [], only: { station: new Set([station]) } }))[0];
 }
 
 const timetabled = await timetableFrom({
@@ -79,23 +77,27 @@ describe.each(SERVICES)('buses planned every ten minutes $name', ({ timetable, n
       watched: ['07:00-08:02', '08:08-09:00'],
       expected: { count: 1, meanHeadway: 720 },
     },
-  ])('$behaviour', ({ runs, watched, expected }) => {
+  ])('$behaviour', async ({ runs, watched, expected }) => {
     const seen = runs.flatMap((calls, run) => {
       const { id, startTime } = nameOf(run);
       if (calls === 'cancelled') return seenTrip(timetable, id, '', { startTime, status: 'cancelled' });
       return calls === null ? [] : seenTrip(timetable, id, calls, { startTime });
     });
-    expect(headwaysAt('A', lineDayFrom(timetable, seen, watched))).toMatchObject(expected);
+    expect(await headwaysAt('A', lineDayFrom(timetable, seen, watched))).toMatchObject(expected);
   });
 });
 
-it('plans no departure for a deleted trip', () => {
+it('plans no departure for a deleted trip', async () => {
   const seen = [
     seenTrip(timetabled, 't0', 'A 08:00'),
     seenTrip(timetabled, 't1', '', { status: 'deleted' }),
     seenTrip(timetabled, 't2', 'A 08:20'),
   ];
-  expect(headwaysAt('A', lineDayFrom(timetabled, seen))).toMatchObject({ count: 1, plannedHeadway: 1_200, gapped: 0 });
+  expect(await headwaysAt('A', lineDayFrom(timetabled, seen))).toMatchObject({
+    count: 1,
+    plannedHeadway: 1_200,
+    gapped: 0,
+  });
 });
 
 it('takes a pause in service by frequency as planned', async () => {
@@ -107,28 +109,28 @@ it('takes a pause in service by frequency as planned', async () => {
   });
   const peaks = await timetableFrom({ calls: { f: 'A 00:00, B 00:30' }, frequencies: [span('08'), span('16')] });
   const seen = ['08', '16'].map((hour) => seenTrip(peaks, 'f', `A ${hour}:00`, { startTime: `${hour}:00:00` }));
-  expect(headwaysAt('A', lineDayFrom(peaks, seen))).toMatchObject({ gapped: 0, excessWait: 0 });
+  expect(await headwaysAt('A', lineDayFrom(peaks, seen))).toMatchObject({ gapped: 0, excessWait: 0 });
 });
 
-it('counts an added trip, and no arrival at the last stop', () => {
+it('counts an added trip, and no arrival at the last stop', async () => {
   const seen = [seenTrip(timetabled, 't0', 'A 08:00, B 08:30'), seenTrip(timetabled, 't1', 'A 08:10, B 08:40')];
   const day = lineDayFrom(timetabled, [...seen, seenTrip(timetabled, 'extra', 'A 08:02', { added: true })]);
-  expect(headwaysAt('A', day)).toMatchObject({ count: 2, meanHeadway: 300, plannedHeadway: 600, bunched: 1 });
-  expect(headwaysAt('B', day)).toMatchObject({ count: 0 });
+  expect(await headwaysAt('A', day)).toMatchObject({ count: 2, meanHeadway: 300, plannedHeadway: 600, bunched: 1 });
+  expect(await headwaysAt('B', day)).toMatchObject({ count: 0 });
 });
 
-it('measures headways without a timetable, but not across a trip that passed unseen', () => {
+it('measures headways without a timetable, but not across a trip that passed unseen', async () => {
   const runs = ['A 08:00, B 08:02, C 08:04', 'A 08:04, C 08:08', 'A 08:10, B 08:12, C 08:14'];
   const day = lineDayFrom(
     null,
     runs.map((calls, run) => seenTrip(null, `x${run}`, calls)),
   );
-  expect(headwaysAt('A', day)).toMatchObject({
+  expect(await headwaysAt('A', day)).toMatchObject({
     count: 2,
     meanHeadway: 300,
     meanWait: 156,
     bunched: null,
     excessWait: null,
   });
-  expect(headwaysAt('B', day)).toMatchObject({ count: 0 });
+  expect(await headwaysAt('B', day)).toMatchObject({ count: 0 });
 });

@@ -1,15 +1,14 @@
-import { at } from '@linepulse/base';
-import { localHour } from '@linepulse/model';
+import { at, getOrCreate } from '@linepulse/base';
+import type { DayTrip } from './day-trip.ts';
 import { type Departure, type Platform, platformsOf } from './departures.ts';
-import { type Groups, ratio, rounded } from './groups.ts';
 import { headwayOf, type LineDay } from './line-day.ts';
 
 const BUNCHED_BELOW = 0.25;
 const GAPPED_ABOVE = 1.5;
 
-interface Headway {
-  /** Of the departure that ends it. */
-  time: number;
+export interface Headway {
+  /** The one that ends it. */
+  departure: Departure;
   seconds: number;
   /** The planned headways that it spans: more than one across a cancelled trip, and none without a plan. */
   planned: number[];
@@ -28,11 +27,9 @@ function keptHeadway(departures: Departure[], date: string, time: number): numbe
 }
 
 function headwaysAt({ departures }: Platform, { coverage, date }: LineDay): Headway[] {
-  const made = departures.flatMap(({ actual, planned }) =>
-    actual === null ? [] : { actual, isPlanned: planned !== null },
-  );
+  const made = departures.filter((each): each is Departure & { actual: number } => each.actual !== null);
   made.sort((a, b) => a.actual - b.actual);
-  const plan = departures.flatMap(({ planned, ...rest }) => (planned === null ? [] : { planned, ...rest }));
+  const plan = departures.filter((each): each is Departure & { planned: number } => each.planned !== null);
   plan.sort((a, b) => a.planned - b.planned);
   const unseen = departures.flatMap((departure) => (departure.unseen ? [departure.unseen] : []));
   const kept = [
@@ -46,7 +43,11 @@ function headwaysAt({ departures }: Platform, { coverage, date }: LineDay): Head
   // Riders do not mind which vehicle comes, so the nth departure fills the nth planned place, even after overtaking.
   const places = plan.flatMap(({ actual }, index) => (actual === null ? [] : index));
   let filled = 0;
-  const placed = made.map(({ actual, isPlanned }) => ({ actual, place: isPlanned ? at(places, filled++) : null }));
+  const placed = made.map((departure) => ({
+    departure,
+    actual: departure.actual,
+    place: departure.planned === null ? null : at(places, filled++),
+  }));
 
   return placed.slice(1).flatMap((later, index): Headway | [] => {
     const earlier = at(placed, index);
@@ -64,75 +65,28 @@ function headwaysAt({ departures }: Platform, { coverage, date }: LineDay): Head
     const isPause = keptHeadway(kept, date, (since + until) / 2) === null;
     const byFrequency = isPause ? null : keptHeadway(kept, date, since);
     return {
-      time: later.actual,
+      departure: later.departure,
       seconds: later.actual - earlier.actual,
       planned: byFrequency ? [byFrequency] : byTimes,
     };
   });
 }
 
-/** Enough of a set of headways to give their mean, and the mean wait of riders who come at random. */
-class Moments {
-  count = 0;
-  sum = 0;
-  squares = 0;
-
-  add(seconds: number): void {
-    this.count++;
-    this.sum += seconds;
-    this.squares += seconds ** 2;
+/** For each trip, the headway that ends with each of its departures. */
+export function headwaysOf(day: LineDay): Map<DayTrip, (Headway | undefined)[]> {
+  const byTrip = new Map<DayTrip, Headway[]>();
+  if (day.line === null || day.dayTrips.every(({ status }) => status !== 'observed')) return byTrip;
+  for (const headway of platformsOf(day).flatMap((platform) => headwaysAt(platform, day))) {
+    const { dayTrip, call } = headway.departure;
+    getOrCreate(byTrip, dayTrip, () => new Array(dayTrip.stops.length))[call] = headway;
   }
-
-  get wait(): number {
-    return this.sum === 0 ? 0 : this.squares / (2 * this.sum);
-  }
+  return byTrip;
 }
 
-export class HeadwayTally {
-  readonly #actual = new Moments();
-  /** Those of the actual headways that have a plan. */
-  readonly #compared = new Moments();
-  readonly #planned = new Moments();
-  #bunched = 0;
-  #gapped = 0;
-
-  add({ seconds, planned }: Headway): void {
-    this.#actual.add(seconds);
-    const due = planned.at(-1);
-    if (due === undefined) return;
-    this.#compared.add(seconds);
-    for (const each of planned) this.#planned.add(each);
-    // Two trips that are planned to leave together have no headway to keep.
-    if (seconds < BUNCHED_BELOW * due) this.#bunched++;
-    if (due > 0 && seconds > GAPPED_ABOVE * due) this.#gapped++;
-  }
-
-  /** In seconds. What needs a plan is null without one. */
-  figures() {
-    const [actual, compared, planned] = [this.#actual, this.#compared, this.#planned];
-    const ifPlanned = (value: number) => (compared.count > 0 ? rounded(value, 1) : null);
-    return {
-      count: actual.count,
-      meanHeadway: ratio(actual.sum, actual.count, 1),
-      plannedHeadway: ratio(planned.sum, planned.count, 1),
-      bunched: ifPlanned(this.#bunched),
-      gapped: ifPlanned(this.#gapped),
-      bunchedShare: ratio(this.#bunched, compared.count, 4),
-      gappedShare: ratio(this.#gapped, compared.count, 4),
-      meanWait: actual.count > 0 ? rounded(actual.wait, 1) : null,
-      plannedWait: ifPlanned(planned.wait),
-      excessWait: ifPlanned(compared.wait - planned.wait),
-    };
-  }
-}
-
-export function tallyHeadways(groups: Groups<HeadwayTally>, day: LineDay): void {
-  const { agency, line, date, timeZone } = day;
-  if (line === null) return;
-  for (const platform of platformsOf(day)) {
-    const { direction, station } = platform;
-    for (const headway of headwaysAt(platform, day)) {
-      groups.at({ agency, line, direction, station, hour: localHour(headway.time, timeZone), day: date })?.add(headway);
-    }
-  }
+/** Null without a plan. Two trips that are planned to leave together have no headway to keep. */
+export function spacingOf({ seconds, planned }: Headway): 'bunched' | 'gapped' | 'regular' | null {
+  const due = planned.at(-1);
+  if (due === undefined) return null;
+  if (seconds < BUNCHED_BELOW * due) return 'bunched';
+  return due > 0 && seconds > GAPPED_ABOVE * due ? 'gapped' : 'regular';
 }

@@ -22,7 +22,8 @@ interface LineAxis {
 
 const EVEN_SPACING_METRES = 500;
 
-function metresAlong({ course, stops }: DayTrip, timetable: Timetable | null): number[] | null {
+/** How far along its way each stop of a trip is. Null if one of them has no position. */
+export function metresAlong({ course, stops }: DayTrip, timetable: Timetable | null): number[] | null {
   if (course) {
     const route = routeOf({ timetable: course.timetable, planned: course.trip, dayStart: null });
     return route && range(route.lastCall + 1).map((call) => route.metresOf(call));

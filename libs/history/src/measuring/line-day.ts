@@ -38,7 +38,7 @@ export function headwayOf({ timetable, trip }: Course, date: string, start: numb
     ?.headwaySeconds;
 }
 
-const neverSeen = (course: Course): DayTrip => ({
+export const neverSeen = (course: Course): DayTrip => ({
   tripKey: null,
   tripId: course.trip.id,
   line: course.trip.line,
@@ -51,6 +51,7 @@ const neverSeen = (course: Course): DayTrip => ({
   arrivals: [],
   departures: [],
   skippedCalls: [],
+  loads: [],
 });
 
 /** Whether the trips that were seen leave no room for this nominal one. */

@@ -9,24 +9,20 @@ import {
   type TripRecord,
   watch,
 } from '@linepulse/statistics/visits';
+import { historyOf } from '@linepulse/tools/testing/figures';
 import { lineDayFrom, seenTrip, timeOn } from '@linepulse/tools/testing/history';
 import { timetableFrom } from '@linepulse/tools/testing/timetables';
 import { describe, expect, it } from 'vitest';
-import { dayKindOf, type Facet, Groups } from './groups.ts';
+import { DEFAULT_STANDARD, punctualityRows, type Standard } from '../questions/punctuality.ts';
+import { dayKindOf, type Facet } from '../questions/selection.ts';
 import { type LineDay, lineDayOf } from './line-day.ts';
-import { punctualityOf } from './punctuality.ts';
 import { dayTripsSeen } from './seen-trips.ts';
-import { DEFAULT_STANDARD, type Standard, Tally, tallyScorecard } from './tally.ts';
-import { scorecardOf } from './verdicts.ts';
 
-function figures(
+async function figures(
   day: LineDay,
-  { by = [], now = timeOn('48:00', day.date), ...limits }: Partial<Standard> & { by?: Facet[]; now?: number } = {},
+  { by = [], now, ...limits }: Partial<Standard> & { by?: Facet[]; now?: number } = {},
 ) {
-  const groups = new Groups({ by, only: {} }, () => new Tally());
-  const standard = { ...DEFAULT_STANDARD, ...limits };
-  tallyScorecard(groups, scorecardOf(day, now), standard);
-  return groups.all().map(({ facets, value }) => ({ ...facets, ...punctualityOf(value, standard, null) }));
+  return punctualityRows(...(await historyOf([day], now)), { by, only: {} }, { ...DEFAULT_STANDARD, ...limits });
 }
 
 const oneTrip = await timetableFrom({ calls: { t1: 'A 08:00, B 08:10 08:12, C 08:20' } });
@@ -71,14 +67,14 @@ describe('on time', () => {
       seen: '',
       expected: { status: 'no-visits', tripsWithoutVisits: 1, tripsNeverSeen: 0 },
     },
-  ])('$behaviour', ({ seen, expected }) => {
-    expect(figures(lineDayFrom(oneTrip, [seenTrip(oneTrip, 't1', seen)]))).toMatchObject([expected]);
+  ])('$behaviour', async ({ seen, expected }) => {
+    expect(await figures(lineDayFrom(oneTrip, [seenTrip(oneTrip, 't1', seen)]))).toMatchObject([expected]);
   });
 
-  it('does not let an arrival stand in for the departure after a planned wait', () => {
+  it('does not let an arrival stand in for the departure after a planned wait', async () => {
     const seen = seenTrip(oneTrip, 't1', 'A 08:06, B 08:16, C 08:24');
     for (const visit of seen.visits.slice(1)) visit.actualDeparture = null;
-    expect(figures(lineDayFrom(oneTrip, [seen]))).toMatchObject([{ observed: 2, late: 1, onTime: 1 }]);
+    expect(await figures(lineDayFrom(oneTrip, [seen]))).toMatchObject([{ observed: 2, late: 1, onTime: 1 }]);
     expect(seen.visits.map(delayOfVisit)).toEqual([360, null, 240]);
   });
 
@@ -101,9 +97,9 @@ describe('on time', () => {
     });
     const timetable = await timetableFrom({ stop_times });
     const day = lineDayFrom(timetable, [seenTrip(timetable, 't1', 'A 08:02, B 08:12, C 08:19, D 08:24')]);
-    expect(figures(day)).toMatchObject([{ planned: 2, onTime: 2, meanDelay: 180 }]);
-    expect(figures(day, { stops: 'all' })).toMatchObject([{ planned: 3, late: 1, meanDelay: 260 }]);
-    expect(figures(day, { lateSeconds: 180 })).toMatchObject([{ onTime: 1, late: 1 }]);
+    expect(await figures(day)).toMatchObject([{ planned: 2, onTime: 2, meanDelay: 180 }]);
+    expect(await figures(day, { stops: 'all' })).toMatchObject([{ planned: 3, late: 1, meanDelay: 260 }]);
+    expect(await figures(day, { lateSeconds: 180 })).toMatchObject([{ onTime: 1, late: 1 }]);
   });
 });
 
@@ -115,7 +111,7 @@ describe('completeness', () => {
     });
     const ran = range(20).map((trip) => seenTrip(timetable, `t${trip}`, callsOf(trip)));
     const cancelled = range(5).map((trip) => seenTrip(timetable, `t${20 + trip}`, '', { status: 'cancelled' }));
-    expect(figures(lineDayFrom(timetable, [...ran, ...cancelled]))).toMatchObject([
+    expect(await figures(lineDayFrom(timetable, [...ran, ...cancelled]))).toMatchObject([
       {
         onTimeShare: 1,
         completeness: 0.4,
@@ -154,13 +150,13 @@ describe('completeness', () => {
       watched: ['07:00-08:06', '08:15-09:00'],
       expected: { missed: 2, unwatched: 1 },
     },
-  ])('$behaviour', ({ watched, expected }) => {
-    expect(figures(lineDayFrom(oneTrip, [], watched))).toMatchObject([expected]);
+  ])('$behaviour', async ({ watched, expected }) => {
+    expect(await figures(lineDayFrom(oneTrip, [], watched))).toMatchObject([expected]);
   });
 
-  it('expects a late trip late, and tells what is still to come', () => {
+  it('expects a late trip late, and tells what is still to come', async () => {
     const day = lineDayFrom(oneTrip, [seenTrip(oneTrip, 't1', 'A 08:20')], ['07:00-08:30']);
-    expect(figures(day, { now: timeOn('08:30') })).toMatchObject([
+    expect(await figures(day, { now: timeOn('08:30') })).toMatchObject([
       { planned: 1, completeness: 1, upcoming: 2, unwatched: 0 },
     ]);
   });
@@ -170,17 +166,18 @@ describe('the plan', () => {
   it('counts a trip past midnight in its service day, by the local clock on the night that it changes', async () => {
     const timetable = await timetableFrom({ timeZone: 'Europe/Helsinki', calls: { t1: 'A 23:50, B 26:50, C 27:10' } });
     const seen = seenTrip(timetable, 't1', 'A 23:50, B 26:50, C 27:10', { serviceDate: '20260328' });
-    expect(figures(lineDayFrom(timetable, [seen]), { by: ['day', 'dayKind', 'hour'] })).toMatchObject(
-      [23, 2, 4].map((hour) => ({ day: '20260328', dayKind: 'saturday', hour, onTime: 1 })),
+    const rows = await figures(lineDayFrom(timetable, [seen]), { by: ['day', 'dayKind', 'hour'] });
+    expect(rows.sort((a, b) => (a.hour ?? 0) - (b.hour ?? 0))).toMatchObject(
+      [2, 4, 23].map((hour) => ({ day: '2026-03-28', dayKind: 'saturday', hour, onTime: 1 })),
     );
-    expect(['20260329', '20260330'].map(dayKindOf)).toEqual(['sunday', 'weekday']);
+    expect(['20260329', '20260330'].map((date) => dayKindOf(date))).toEqual(['sunday', 'weekday']);
   });
 
   it('knows a trip that the feed still calls by its id in the release before', async () => {
     const renamed = await timetableFrom({ calls: { new1: 'A 08:00, B 08:10 08:12, C 08:20' } });
     const day = lineDayFrom(renamed, []);
     const dayTrips = dayTripsSeen(seenTrip(oneTrip, 't1', 'A 08:01'), day, oneTrip);
-    expect(figures(lineDayOf(day, 'r1', dayTrips, day.coverage))).toMatchObject([
+    expect(await figures(lineDayOf(day, 'r1', dayTrips, day.coverage))).toMatchObject([
       { tripsPlanned: 1, tripsNeverSeen: 0, onTime: 1 },
     ]);
   });
@@ -197,12 +194,12 @@ describe('the plan', () => {
     ];
     const timetable = await timetableFrom({ calls: { f: 'A 00:00, B 00:05' }, frequencies });
     const seen = seenTrip(timetable, 'f', 'A 08:11, B 08:21', { startTime: '08:10:00' });
-    expect(figures(lineDayFrom(timetable, [seen]))).toMatchObject([expected]);
+    expect(await figures(lineDayFrom(timetable, [seen]))).toMatchObject([expected]);
   });
 
-  it('gives no figures for a trip that it does not have', () => {
+  it('gives no figures for a trip that it does not have', async () => {
     const day = lineDayFrom(null, [seenTrip(null, 'x', 'A 08:00'), seenTrip(null, 'y', '', { status: 'cancelled' })]);
-    expect(figures(day)).toMatchObject([
+    expect(await figures(day)).toMatchObject([
       { onTime: null, planned: null, tripsPlanned: null, tripsExtra: 1, tripsCancelled: 1 },
     ]);
   });
@@ -231,7 +228,7 @@ describe('which calls count', () => {
       seenTrip(timetable, 't1', 'A 08:00, B 08:01, C 08:02'),
       seenTrip(timetable, 't2', 'A 08:08, B 08:09, C 08:10'),
     ];
-    expect(figures(lineDayFrom(timetable, seen))).toMatchObject([{ planned: 5, onTime: 2, late: 3 }]);
+    expect(await figures(lineDayFrom(timetable, seen))).toMatchObject([{ planned: 5, onTime: 2, late: 3 }]);
   });
 
   it('is none where nobody may board or alight', async () => {
@@ -242,15 +239,15 @@ describe('which calls count', () => {
     ].map(([pickup_type, drop_off_type]) => ({ pickup_type, drop_off_type }));
     const timetable = await timetableFrom({ stop_times: rowsOf('t1', access) });
     const day = lineDayFrom(timetable, [seenTrip(timetable, 't1', 'A 08:00, B 07:55, C 08:02')]);
-    expect(figures(day, { stops: 'all' })).toMatchObject([{ planned: 2, onTime: 2, early: 0 }]);
+    expect(await figures(day, { stops: 'all' })).toMatchObject([{ planned: 2, onTime: 2, early: 0 }]);
   });
 });
 
 describe('kinds of trip', () => {
-  const figuresOf = (...seen: TripRecord[]) => figures(lineDayFrom(oneTrip, seen))[0];
+  const figuresOf = async (...seen: TripRecord[]) => (await figures(lineDayFrom(oneTrip, seen)))[0];
 
-  it('counts a deleted trip apart, and does not plan it', () => {
-    expect(figuresOf(seenTrip(oneTrip, 't1', '', { status: 'deleted' }))).toMatchObject({
+  it('counts a deleted trip apart, and does not plan it', async () => {
+    expect(await figuresOf(seenTrip(oneTrip, 't1', '', { status: 'deleted' }))).toMatchObject({
       ...{ tripsDeleted: 1, tripsCancelled: 0, tripsPlanned: 0, tripsNeverSeen: 0 },
       ...{ planned: 0, cancelled: 0, missed: 0 },
     });
@@ -259,9 +256,9 @@ describe('kinds of trip', () => {
   it.each([
     { when: 'before it left', at: '07:30', expected: { missed: 1, skipped: 0 } },
     { when: 'under way', at: '08:14', expected: { missed: 0, skipped: 1 } },
-  ])('does not take a trip that ran for cancelled, though that was said $when', ({ at, expected }) => {
+  ])('does not take a trip that ran for cancelled, though that was said $when', async ({ at, expected }) => {
     const seen = seenTrip(oneTrip, 't1', 'A 08:00, B 08:12', { status: 'cancelled', statusAt: timeOn(at) });
-    expect(figuresOf(seen)).toMatchObject({
+    expect(await figuresOf(seen)).toMatchObject({
       tripsCancelled: 0,
       tripsObserved: 1,
       cancelled: 0,
@@ -292,20 +289,25 @@ describe('kinds of trip', () => {
     },
     { behaviour: 'only where it has a time', seen: replacement('A 08:30, B 08:40', '08:30'), expected: { planned: 1 } },
     { behaviour: 'not at all without them', seen: replacement('A 08:30, B 08:40'), expected: { onTimeShare: null } },
-  ])('lets a replacement fill its slot, and judges it $behaviour', ({ seen, expected }) => {
-    expect(figuresOf(seen)).toMatchObject({ tripsPlanned: 1, tripsObserved: 1, tripsExtra: 0, ...expected });
+  ])('lets a replacement fill its slot, and judges it $behaviour', async ({ seen, expected }) => {
+    expect(await figuresOf(seen)).toMatchObject({ tripsPlanned: 1, tripsObserved: 1, tripsExtra: 0, ...expected });
   });
 
-  it('takes a trip for extra on a day that the timetable does not run it', () => {
+  it('takes a trip for extra on a day that the timetable does not run it', async () => {
     const seen = seenTrip(oneTrip, 't1', 'A 08:00', { serviceDate: '19990104' });
-    expect(figuresOf(seen)).toMatchObject({ tripsExtra: 1, tripsPlanned: null, planned: null, onTimeShare: null });
+    expect(await figuresOf(seen)).toMatchObject({
+      tripsExtra: 1,
+      tripsPlanned: null,
+      planned: null,
+      onTimeShare: null,
+    });
   });
 
   it('judges a trip of the release before by the times of the one in force', async () => {
     const slower = await timetableFrom({ calls: { t1: 'A 08:00, B 08:20, C 08:30' } });
     const day = lineDayFrom(slower, []);
     const dayTrips = dayTripsSeen(seenTrip(oneTrip, 't1', 'A 08:00, B 08:20, C 08:30'), day, oneTrip);
-    expect(figures(lineDayOf(day, 'r1', dayTrips, day.coverage))).toMatchObject([{ onTime: 3, meanDelay: 0 }]);
+    expect(await figures(lineDayOf(day, 'r1', dayTrips, day.coverage))).toMatchObject([{ onTime: 3, meanDelay: 0 }]);
   });
 });
 

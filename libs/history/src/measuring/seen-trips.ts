@@ -36,6 +36,12 @@ function callsCancelled({ status, statusAt }: ObservedTrip, calls: Map<number, S
   return range(count).slice(Math.max(...made.map(([call]) => call)) + 1);
 }
 
+/** Only what is needed, as a day's trips may stay in memory. */
+const loadOf = (visit: StopVisit | undefined) =>
+  visit && (visit.occupancy ?? visit.occupancyPercent) !== null
+    ? { occupancy: visit.occupancy, occupancyPercent: visit.occupancyPercent }
+    : undefined;
+
 function dayTripOf(seen: ObservedTrip, course: Course | null, calls: Map<number, StopVisit>): DayTrip {
   const visits = [...calls.values()];
   const stops =
@@ -54,6 +60,7 @@ function dayTripOf(seen: ObservedTrip, course: Course | null, calls: Map<number,
     stops,
     arrivals: stops.map((_, call) => calls.get(call)?.actualArrival ?? null),
     departures: stops.map((_, call) => calls.get(call)?.actualDeparture ?? null),
+    loads: stops.map((_, call) => loadOf(calls.get(call))),
     skippedCalls: [...skipped, ...callsCancelled(seen, calls, stops.length)],
   };
 }

@@ -1,16 +1,14 @@
 import { HOUR, MINUTE } from '@linepulse/model';
 import { createCity } from '@linepulse/simulator';
 import { Coverage } from '@linepulse/statistics/visits';
+import { historyOf } from '@linepulse/tools/testing/figures';
 import { Observer } from '@linepulse/tools/testing/observer';
 import { timetableOfZip } from '@linepulse/tools/testing/timetables';
 import { expect, it } from 'vitest';
-import { Groups } from './groups.ts';
-import { HeadwayTally, tallyHeadways } from './headways.ts';
+import { headwayRows } from '../questions/headways.ts';
+import { DEFAULT_STANDARD, punctualityRows } from '../questions/punctuality.ts';
 import { lineDayOf } from './line-day.ts';
-import { punctualityOf } from './punctuality.ts';
 import { dayTripsSeen } from './seen-trips.ts';
-import { DEFAULT_STANDARD, Tally, tallyScorecard } from './tally.ts';
-import { scorecardOf } from './verdicts.ts';
 
 const seed = Number(process.env.SEED ?? 1);
 const NINE = Date.parse('2026-01-05T09:00:00+01:00') / 1000;
@@ -25,20 +23,14 @@ it(`gives the simulator's own figures for an hour seen in full (SEED=${seed})`, 
   const day = { date: '20260105', timeZone: city.timeZone, timetable };
   const dayTrips = observer.end().trips.flatMap((trip) => dayTripsSeen(trip, day));
   const selection = { by: [], only: { hour: new Set([9]) } };
-  const [tallies, headways] = [
-    new Groups(selection, () => new Tally()),
-    new Groups(selection, () => new HeadwayTally()),
-  ];
-  for (const line of timetable.lines.keys()) {
-    const lineDay = lineDayOf(
+  const lineDay = (line: string) =>
+    lineDayOf(
       day,
       line,
       dayTrips.filter((dayTrip) => dayTrip.line === line),
       new Coverage([[from, to]]),
     );
-    tallyScorecard(tallies, scorecardOf(lineDay, to), DEFAULT_STANDARD);
-    tallyHeadways(headways, lineDay);
-  }
+  const history = await historyOf([...timetable.lines.keys()].map(lineDay), to);
 
   const truth = [...city.trueVisits(from, to)];
   const isAtNine = (time: number | null) => time !== null && time >= NINE && time < NINE + HOUR;
@@ -52,7 +44,7 @@ it(`gives the simulator's own figures for an hour seen in full (SEED=${seed})`, 
       : (visit.actualDeparture ?? 0) - visit.plannedDeparture,
   );
   expect(served.length).toBeGreaterThan(100);
-  expect(tallies.all().map(({ value }) => punctualityOf(value, DEFAULT_STANDARD, null))).toMatchObject([
+  expect(await punctualityRows(...history, selection, DEFAULT_STANDARD)).toMatchObject([
     {
       planned: planned.length,
       observed: served.length,
@@ -62,5 +54,5 @@ it(`gives the simulator's own figures for an hour seen in full (SEED=${seed})`, 
     },
   ]);
   const departures = truth.filter(({ actualDeparture }) => isAtNine(actualDeparture));
-  expect(headways.all()[0]?.value.figures().count).toBe(departures.length);
+  expect(await headwayRows(...history, selection)).toMatchObject([{ count: departures.length }]);
 });

@@ -12,16 +12,40 @@ import {
   plannedArrival,
   plannedDeparture,
 } from './day-trip.ts';
-import type { LineDay } from './line-day.ts';
-import {
-  Calls,
-  LAST_STOP,
-  type Outcome,
-  type Scorecard,
-  TIMEPOINT,
-  type TripVerdict,
-  WORDS_PER_CALL,
-} from './scorecard.ts';
+
+/** What became of a call. `untimed` is for one with no planned time, which only shows where a trip went. */
+export const OUTCOMES = [
+  'observed',
+  'cancelled',
+  'skipped',
+  'missed',
+  'unwatched',
+  'upcoming',
+  'untimed',
+  'deleted',
+] as const;
+export type Outcome = (typeof OUTCOMES)[number];
+
+export const TRIP_VERDICTS = [
+  'observed',
+  'listed',
+  'cancelled',
+  'never-seen',
+  'by-frequency',
+  'extra',
+  'extra-cancelled',
+  'deleted',
+] as const;
+export type TripVerdict = (typeof TRIP_VERDICTS)[number];
+
+/** On one call, before any limit is applied. */
+export interface Verdict {
+  outcome: Outcome;
+  /** Decides the hour that it counts in. */
+  time: number;
+  delay: number | null;
+  isTimepoint: boolean;
+}
 
 /** A call counts as missed only if it was watched for this long before and after it was expected. */
 const MARGINS = {
@@ -49,60 +73,43 @@ function outcomeOfUnseen(
   return status === 'cancelled' ? 'cancelled' : isSkipped ? 'skipped' : 'missed';
 }
 
-function addTimed(calls: Calls, dayTrip: DayTrip, course: Course, coverage: Coverage, now: number): void {
+function timedVerdicts(dayTrip: DayTrip, course: Course, coverage: Coverage, now: number): (Verdict | null)[] {
   const { pattern } = course.trip;
-  const { timings } = pattern;
-  const hasTimepoints = timings.includes('exact');
+  const hasTimepoints = pattern.timings.includes('exact');
   let expected: number[] | undefined;
-  for (let call = 0; call < timings.length; call++) {
-    if (timings[call] === 'interpolated' || !servesRiders(pattern, call)) continue;
-    const isLast = isLastCall(dayTrip, call);
-    const { station } = at(dayTrip.stops, call);
-    const time = isLast ? plannedArrival(course, call) : plannedDeparture(course, call);
-    const flags = (timings[call] === 'exact' || !hasTimepoints ? TIMEPOINT : 0) | (isLast ? LAST_STOP : 0);
+  return pattern.timings.map((timing, call) => {
+    if (timing === 'interpolated' || !servesRiders(pattern, call)) return null;
+    const time = isLastCall(dayTrip, call) ? plannedArrival(course, call) : plannedDeparture(course, call);
+    const isTimepoint = timing === 'exact' || !hasTimepoints;
     const delay = delayAt(dayTrip, call);
-    if (delay !== null && Math.abs(delay) <= MAX_DELAY_SECONDS) calls.add(station, time, 'observed', flags, delay);
-    else {
-      expected ??= expectedTimes(dayTrip, course);
-      calls.add(station, time, outcomeOfUnseen(dayTrip, call, at(expected, call), coverage, now), flags);
-    }
-  }
+    if (delay !== null && Math.abs(delay) <= MAX_DELAY_SECONDS)
+      return { outcome: 'observed', time, delay, isTimepoint };
+    expected ??= expectedTimes(dayTrip, course);
+    const outcome = outcomeOfUnseen(dayTrip, call, at(expected, call), coverage, now);
+    return { outcome, time, delay: null, isTimepoint };
+  });
 }
 
-function addUntimed(calls: Calls, dayTrip: DayTrip, coverage: Coverage): void {
+function untimedVerdicts(dayTrip: DayTrip, coverage: Coverage): (Verdict | null)[] {
   const { before, after } = MARGINS['never-seen'];
   const isNeverSeen = dayTrip.status === 'never-seen';
-  if (isNeverSeen && !coverage.holds(dayTrip.time - before, dayTrip.time + after)) return;
-  const countBefore = calls.count;
-  for (const [call, { station }] of dayTrip.stops.entries()) {
-    const time = isNeverSeen ? dayTrip.time : leavingTime(dayTrip, call);
-    if (time !== null) calls.add(station, time, 'untimed', TIMEPOINT);
-  }
-  if (calls.count === countBefore) calls.add(null, dayTrip.time, 'untimed', TIMEPOINT);
+  if (isNeverSeen && !coverage.holds(dayTrip.time - before, dayTrip.time + after)) return dayTrip.stops.map(() => null);
+  const times = dayTrip.stops.map((_, call) => (isNeverSeen ? dayTrip.time : leavingTime(dayTrip, call)));
+  if (!times.some((time) => time !== null)) times.push(dayTrip.time);
+  return times.map((time) => (time === null ? null : { outcome: 'untimed', time, delay: null, isTimepoint: true }));
 }
 
-function verdictOn({ course, slot, status }: DayTrip): TripVerdict {
+/**
+ * One for each call, and null where it does not count. A trip that was seen at no stop, and has no times, gets one
+ * more, at no stop, so that the trip itself counts.
+ *
+ * @param now tells the calls that are still to come from those that passed unwatched
+ */
+export const verdictsOn = (dayTrip: DayTrip, coverage: Coverage, now: number): (Verdict | null)[] =>
+  dayTrip.course?.isTimed ? timedVerdicts(dayTrip, dayTrip.course, coverage, now) : untimedVerdicts(dayTrip, coverage);
+
+export function verdictOnTrip({ course, slot, status }: DayTrip): TripVerdict {
   if (status === 'deleted') return status;
   if (!course && slot === null) return status === 'cancelled' ? 'extra-cancelled' : 'extra';
   return course?.isTimed === false && status === 'observed' ? 'by-frequency' : status;
-}
-
-/** @param now tells the calls that are still to come from those that passed unwatched */
-export function scorecardOf(day: LineDay, now: number): Scorecard {
-  const { date, line, agency, dayTrips, coverage } = day;
-  const calls = new Calls(day);
-  const trips = dayTrips.map((dayTrip): Scorecard['trips'][number] => {
-    const countBefore = calls.count;
-    if (dayTrip.course?.isTimed) addTimed(calls, dayTrip, dayTrip.course, coverage, now);
-    else addUntimed(calls, dayTrip, coverage);
-    return [dayTrip.direction, verdictOn(dayTrip), calls.count - countBefore];
-  });
-  return {
-    date,
-    line,
-    agency,
-    stations: [...calls.stations.keys()],
-    trips,
-    calls: calls.words.slice(0, WORDS_PER_CALL * calls.count),
-  };
 }

@@ -1,0 +1,18 @@
+import { COMPARED, columnsOf, compared, crowdingRows, crowdingSchema } from '@linepulse/history';
+import type { Api } from '../api.ts';
+import { by, COMPARE, FILTERS, keyOfFacets, periodsAsked, selectionOf } from '../history/question.ts';
+import { listRoute } from '../http/list.ts';
+
+export function addCrowdingRoute(api: Api): void {
+  listRoute(api, 'crowding', {
+    summary: 'How full vehicles were on leaving their stops, where the feed says',
+    query: { by, ...FILTERS, ...COMPARE },
+    row: crowdingSchema,
+    columns: ({ query }) => columnsOf(crowdingSchema, query.compare !== undefined),
+    keyOf: keyOfFacets,
+    async rows(asked) {
+      const { history, period, other } = await periodsAsked(api, asked);
+      return compared((of) => crowdingRows(history, of, selectionOf(asked.query)), COMPARED.crowding, period, other);
+    },
+  });
+}
