@@ -22,12 +22,17 @@ export const apiUrl = (path: string, parameters?: Parameters): string =>
 export const networkUrl = (network: string, path: string, parameters?: Parameters): string =>
   apiUrl(`networks/${encodeURIComponent(network)}/${path}`, parameters);
 
+/** A server that has gone silent would otherwise leave a question loading for ever. */
+const PATIENCE_MS = 60_000;
+
 /** Throws an error whose message is fit to show. */
-export async function getJson<Answer>(url: string, signal?: AbortSignal): Promise<Answer> {
-  const response = await fetch(url, { signal }).catch((cause) => {
+export async function getJson<Answer>(url: string, cancel?: AbortSignal, patienceMs = PATIENCE_MS): Promise<Answer> {
+  const signal = AbortSignal.any([AbortSignal.timeout(patienceMs), ...(cancel ? [cancel] : [])]);
+  const unanswered = (cause: unknown) => {
     throw new Error('Linepulse is not answering.', { cause });
-  });
-  if (response.ok) return response.json();
+  };
+  const response = await fetch(url, { signal }).catch(unanswered);
+  if (response.ok) return response.json().catch(unanswered);
   const problem = await response.json().catch(() => null);
   throw new Error(problem?.detail ?? `Linepulse answered with status ${response.status}.`);
 }

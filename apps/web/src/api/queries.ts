@@ -1,8 +1,9 @@
-import type { Feed, Health, Line, Network, Settings } from '@linepulse/api/answers';
+import type { Feed, Health, Line, Network, Settings, Stop } from '@linepulse/api/answers';
 import { keepPreviousData, type UseQueryResult, useQuery } from '@tanstack/react-query';
 import { useMemo } from 'react';
 import { useNetwork } from '../shell/network.ts';
 import { apiUrl, getJson, getList, networkUrl, type Parameters } from './client.ts';
+import { derived } from './outcome.ts';
 
 const REFRESH_MS = { often: 5_000, regularly: 15_000, seldom: 60_000, never: false } as const;
 
@@ -61,13 +62,28 @@ export const useSettings = () =>
 
 export const useFeeds = () => useList<Feed>('feeds', {}, { refresh: 'often' });
 
-export const useHealth = () => useAnswer<Health>('health', {}, { refresh: 'often' });
+/** It answers within seconds whatever is wrong, so a longer wait means that the server is silent. */
+const HEALTH_PATIENCE_MS = 8_000;
+
+export const useHealth = () =>
+  useNetworkQuery(
+    (url, signal) => getJson<Health>(url, signal, HEALTH_PATIENCE_MS),
+    'health',
+    {},
+    { refresh: 'often' },
+  );
+
+export const useLineList = () => useList<Line>('lines', {}, { refresh: 'never' });
+
+/** Null if the timetable has no such stop or station. */
+export const useStop = (id: string) =>
+  derived(useList<Stop>('stops', { id }, { refresh: 'never' }), ([stop]) => stop ?? null);
 
 const linesById = new WeakMap<Line[], ReadonlyMap<string, Line>>();
 
 /** The timetable's lines by id; empty without one. Every badge asks, so they share one index. */
 export function useLines(): ReadonlyMap<string, Line> {
-  const { data } = useList<Line>('lines', {}, { refresh: 'never' });
+  const { data } = useLineList();
   return useMemo(() => {
     const lines = (data && linesById.get(data)) ?? new Map(data?.map((line) => [line.id, line]));
     if (data) linesById.set(data, lines);

@@ -17,7 +17,7 @@ import { countOf, formatDelay } from '../format/quantities.ts';
 import { formatTime, secondsOf } from '../format/time.ts';
 import { useNetwork } from '../shell/network.ts';
 import { Legend } from '../ui/delay.tsx';
-import { Empty } from '../ui/page.tsx';
+import { Empty } from '../ui/states.tsx';
 import { delayAxis, timeAxis } from './axes.ts';
 import { type TrendPoint, trendPoints } from './trend-points.ts';
 import './charts.css';
@@ -31,8 +31,8 @@ export function DelayTrend({ windows, stepSeconds }: { windows: DelayWindow[]; s
   const { timeZone } = useNetwork();
   if (windows.length === 0) {
     return (
-      <Empty title="No delay is known for this time">
-        The feeds gave none for a running trip, or no data was collected.
+      <Empty title="No live delay is known for this time">
+        No data was collected, or no running trip had a delay from its feed or its position.
       </Empty>
     );
   }
@@ -73,7 +73,7 @@ export function DelayTrend({ windows, stepSeconds }: { windows: DelayWindow[]; s
         height={260}
         margin={{ top: 8, right: 18 }}
         data={points}
-        aria-label="Mean and P90 delay over time"
+        aria-label="Mean and P90 live delay over time"
       >
         {open && (
           <ReferenceArea x1={secondsOf(open.start)} x2={end} fill={OPEN.color} fillOpacity={0.55} zIndex={-200} />

@@ -1,7 +1,8 @@
 import type { Feed } from '@linepulse/api/answers';
 import { ExternalLink } from 'lucide-react';
 import { useFeeds, useHealth, useSettings } from '../api/queries.ts';
-import { Loaded, Page } from '../ui/page.tsx';
+import { Page } from '../ui/page.tsx';
+import { Loaded } from '../ui/states.tsx';
 import { FeedCard } from './feed-card.tsx';
 import { Problems } from './problems.tsx';
 import { TimetableCard } from './timetable-card.tsx';

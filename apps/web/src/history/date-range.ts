@@ -1,11 +1,9 @@
 import { DAY, HOUR } from '@linepulse/model';
 import { DateTime } from 'luxon';
-import { type ChangeEvent, useState } from 'react';
 import { useSettings } from '../api/queries.ts';
 import { inZone } from '../format/time.ts';
 import { useLatestTime, useNetwork } from '../shell/network.ts';
-import { setParameters, useParameters } from '../shell/urls.ts';
-import { Segmented } from '../ui/segmented.tsx';
+import { useParameters } from '../shell/urls.ts';
 
 /** In the small hours, most trips still belong to the day before. */
 const NIGHT_SECONDS = 4 * HOUR;
@@ -16,8 +14,8 @@ const WINDOWS_KEPT_DAYS = 29;
 
 export const isoDate = (date: DateTime) => date.toFormat('yyyy-MM-dd');
 
-/** The dates in the URL, both included. By default, the latest day of data. */
-export function useDateRange() {
+/** The dates in the URL, both included. Without any, the latest days of data. */
+export function useDateRange(defaultDays = 1) {
   const { timeZone } = useNetwork();
   const latest = useLatestTime();
   const parameters = useParameters();
@@ -27,16 +25,16 @@ export function useDateRange() {
     return date.isValid ? date : undefined;
   };
   const today = inZone(latest, timeZone).startOf('day');
-  const ends = [
-    dateIn('from') ?? dateIn('to') ?? inZone(latest - NIGHT_SECONDS, timeZone).startOf('day'),
-    dateIn('to') ?? today,
-  ] as const;
+  const firstOfLast = (days: number) =>
+    days === 1 ? inZone(latest - NIGHT_SECONDS, timeZone).startOf('day') : today.minus({ days: days - 1 });
+  const ends = [dateIn('from') ?? dateIn('to') ?? firstOfLast(defaultDays), dateIn('to') ?? today] as const;
   const [first, last] = [DateTime.min(...ends), DateTime.max(...ends)];
   const end = last.plus({ days: 1 });
   const days = end.diff(first, 'days').days;
   const isFine = days <= MOST_DAYS_BY_WINDOW && today.diff(first, 'days').days < WINDOWS_KEPT_DAYS;
   return {
     today,
+    lastDays: (count: number) => ({ from: isoDate(firstOfLast(count)), to: isoDate(today) }),
     /** For figures by service date. */
     dates: { from: isoDate(first), to: isoDate(last) },
     /** For figures by time, whose `to` is not included. */
@@ -47,52 +45,4 @@ export function useDateRange() {
     end: Math.min(end.toSeconds(), latest),
     stepSeconds: isFine ? windowSeconds : days <= MOST_DAYS_BY_HOUR ? HOUR : DAY,
   };
-}
-
-export function DateRangePicker() {
-  const { origin } = useNetwork();
-  const { today, chosen } = useDateRange();
-  const lastDays = (days: number) => isoDate(today.minus({ days: days - 1 }));
-  const presets = [
-    { label: origin === 'replay' ? 'Last day' : 'Today', value: null },
-    { label: '7 days', value: lastDays(7) },
-    { label: '30 days', value: lastDays(30) },
-  ];
-  return (
-    <>
-      <Segmented
-        label="Dates"
-        options={presets}
-        value={chosen.to === null ? chosen.from : undefined}
-        onChange={(from) => setParameters({ from, to: null, until: null })}
-      />
-      <span className="row muted dates">
-        <DateField end="from" label="First day" /> to <DateField end="to" label="Last day" />
-      </span>
-    </>
-  );
-}
-
-/** A year passes through 0002 and 0020 as it is typed, so a date counts only once it is in range. */
-function DateField({ end, label }: { end: 'from' | 'to'; label: string }) {
-  const { today, dates } = useDateRange();
-  const [draft, setDraft] = useState<string | null>(null);
-  function onChange({ target: { value, validity } }: ChangeEvent<HTMLInputElement>) {
-    setDraft(validity.valid ? null : value);
-    if (!validity.valid) return;
-    const [from, to] = end === 'from' ? [value, dates.to] : [dates.from, value];
-    setParameters({ from: from <= to ? from : value, to: from <= to ? to : value, until: null });
-  }
-  return (
-    <input
-      type="date"
-      aria-label={label}
-      required
-      min="2000-01-01"
-      max={isoDate(today)}
-      value={draft ?? dates[end]}
-      onChange={onChange}
-      onBlur={() => setDraft(null)}
-    />
-  );
 }

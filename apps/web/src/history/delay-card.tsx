@@ -1,7 +1,12 @@
 import type { DelayWindow } from '@linepulse/api/answers';
+import { allOf } from '../api/outcome.ts';
+import { useList } from '../api/queries.ts';
 import { DelayTrend } from '../charts/delay-trend.tsx';
-import { ListCard } from '../ui/list-card.tsx';
-import { useDateRange } from './date-range.tsx';
+import { formatCount, formatDelay } from '../format/quantities.ts';
+import { DataCard, fieldsOf } from '../ui/data-card.tsx';
+import { Facts } from '../ui/page.tsx';
+import { useDateRange } from './date-range.ts';
+import { COUNTS, LIVE_DELAY } from './meanings.ts';
 
 export interface Subject {
   dimension: 'line' | 'station';
@@ -10,19 +15,31 @@ export interface Subject {
 
 export function DelayCard({ dimension, id }: Subject) {
   const { times, stepSeconds } = useDateRange();
-  const parameters = { dimension, id, ...times, step: stepSeconds };
+  const useWindows = (step: number | 'all') => useList<DelayWindow>('windows', { dimension, id, ...times, step });
+  const rowsOf = (windows: DelayWindow[], step: number | 'all') =>
+    fieldsOf(windows, 'start', 'id', 'name', 'count', 'mean', 'p50', 'p90', 'partial').map((row) => ({ step, ...row }));
   return (
-    <ListCard<DelayWindow>
-      title="Delay over time"
-      note={
-        dimension === 'line'
-          ? 'Of its running trips, as the feed predicted.'
-          : 'Of trips on their way here, as the feed predicted.'
-      }
-      path="windows"
-      parameters={parameters}
+    <DataCard
+      title={LIVE_DELAY}
+      counts={`${COUNTS.live} This counts ${dimension === 'line' ? 'the line’s trips' : 'trips on their way here'}.`}
+      query={allOf(useWindows('all'), useWindows(stepSeconds))}
+      csv={([whole, windows]) => [...rowsOf(whole, 'all'), ...rowsOf(windows, stepSeconds)]}
     >
-      {(windows) => <DelayTrend windows={windows} stepSeconds={stepSeconds} />}
-    </ListCard>
+      {([[whole], windows]) => (
+        <>
+          {whole && (
+            <Facts
+              facts={{
+                Mean: formatDelay(whole.mean),
+                Median: formatDelay(whole.p50),
+                P90: formatDelay(whole.p90),
+                Samples: formatCount(whole.count),
+              }}
+            />
+          )}
+          <DelayTrend windows={windows} stepSeconds={stepSeconds} />
+        </>
+      )}
+    </DataCard>
   );
 }

@@ -1,7 +1,9 @@
 import type { Punctuality } from '@linepulse/api/answers';
 import { formatShare } from '../format/quantities.ts';
 import { delayBand } from '../format/scales.ts';
+import { showDelay } from '../ui/delay.tsx';
 import { type Column, figureColumn } from '../ui/table.tsx';
+import { lackOf, OBSERVED_DELAY } from './meanings.ts';
 import '../charts/charts.css';
 
 const OUTCOMES = [
@@ -27,5 +29,26 @@ export function punctualityColumns<Row>(figuresOf: (row: Row) => Punctuality | u
     { title: 'Early, on time, late', className: 'optional', cell: (row) => <Split row={figuresOf(row)} /> },
     figureColumn('On time', (row) => figuresOf(row)?.onTimeShare, formatShare),
     figureColumn('Seen', (row) => figuresOf(row)?.completeness, formatShare),
+    figureColumn(OBSERVED_DELAY, (row) => figuresOf(row)?.meanDelay, showDelay),
   ];
+}
+
+/** What those columns show, and what they count, for a CSV. */
+export const PUNCTUALITY_FIELDS = [
+  'from',
+  'to',
+  'stops',
+  'status',
+  'earlyShare',
+  'onTimeShare',
+  'lateShare',
+  'meanDelay',
+  'completeness',
+  'observed',
+  'planned',
+] as const;
+
+/** Why a row's columns are blank, if they are. */
+export function Lack({ row }: { row: Punctuality | undefined }) {
+  return (row?.onTimeShare ?? null) === null && <div className="muted">{lackOf(row)}</div>;
 }

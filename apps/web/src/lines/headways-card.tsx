@@ -1,13 +1,15 @@
 import type { Headways } from '@linepulse/api/answers';
 import { Bar, BarChart, CartesianGrid, Tooltip, XAxis, YAxis } from 'recharts';
+import { allOf } from '../api/outcome.ts';
 import { useList } from '../api/queries.ts';
 import { AXIS, delayAxis } from '../charts/axes.ts';
 import { countOf, formatCount, formatDelay, formatDuration, formatShare } from '../format/quantities.ts';
 import { formatHour, hoursSpanning } from '../format/time.ts';
-import { useDateRange } from '../history/date-range.tsx';
+import { useDateRange } from '../history/date-range.ts';
+import { DataCard, fieldsOf } from '../ui/data-card.tsx';
 import { Legend } from '../ui/delay.tsx';
-import { CsvLink } from '../ui/list-card.tsx';
-import { Card, Empty, Facts, Loaded } from '../ui/page.tsx';
+import { Facts } from '../ui/page.tsx';
+import { Empty } from '../ui/states.tsx';
 import type { LineDirection } from './heat-map-card.tsx';
 
 const SERIES = [
@@ -15,30 +17,49 @@ const SERIES = [
   { figure: 'meanHeadway', label: 'Observed', color: 'var(--accent)' },
 ] as const;
 
+const FIELDS = [
+  'from',
+  'to',
+  'hour',
+  'count',
+  'meanHeadway',
+  'plannedHeadway',
+  'meanWait',
+  'excessWait',
+  'bunchedShare',
+  'gappedShare',
+] as const;
+
+const measured = (rows: Headways[]) => rows.filter(({ count }) => count > 0);
+
 export function HeadwaysCard({ line, direction }: LineDirection) {
   const filters = { line, direction, ...useDateRange().dates };
-  const whole = useList<Headways>('headways', { by: 'network', ...filters }, { refresh: 'seldom' }).data?.[0];
-  const hourly = useList<Headways>('headways', { by: 'hour', ...filters }, { refresh: 'seldom' });
+  const useHeadways = (by: string) => useList<Headways>('headways', { by, ...filters }, { refresh: 'seldom' });
   return (
-    <Card
+    <DataCard
       title="Headways"
-      note="The time from one departure to the next, over all stops."
-      actions={<CsvLink of="headways" path="headways" parameters={{ by: 'station,hour', ...filters }} />}
+      counts="The time from one observed departure to the next, at every stop."
+      query={allOf(useHeadways('network'), useHeadways('hour'))}
+      csv={(answers) => fieldsOf(measured(answers.flat()), ...FIELDS).map((row) => ({ line, direction, ...row }))}
     >
-      {whole && whole.count > 0 && (
-        <Facts
-          facts={{
-            'Mean headway': formatDuration(whole.meanHeadway),
-            'Mean wait': formatDuration(whole.meanWait),
-            'Wait beyond the plan': formatDelay(whole.excessWait),
-            'Bunched (under 25%)': formatShare(whole.bunchedShare),
-            'Gapped (over 150%)': formatShare(whole.gappedShare),
-            Measured: formatCount(whole.count),
-          }}
-        />
+      {([[whole], hourly]) => (
+        <>
+          {whole && whole.count > 0 && (
+            <Facts
+              facts={{
+                'Mean headway': formatDuration(whole.meanHeadway),
+                'Mean wait': formatDuration(whole.meanWait),
+                'Wait beyond the plan': formatDelay(whole.excessWait),
+                'Bunched (under 25%)': formatShare(whole.bunchedShare),
+                'Gapped (over 150%)': formatShare(whole.gappedShare),
+                Measured: formatCount(whole.count),
+              }}
+            />
+          )}
+          <HeadwayChart rows={measured(hourly)} />
+        </>
       )}
-      <Loaded query={hourly}>{(rows) => <HeadwayChart rows={rows.filter(({ count }) => count > 0)} />}</Loaded>
-    </Card>
+    </DataCard>
   );
 }
 

@@ -2,33 +2,54 @@ import type { Punctuality } from '@linepulse/api/answers';
 import { groupBy } from '@linepulse/base';
 import { MINUTE } from '@linepulse/model';
 import { Link } from 'wouter';
+import { useList } from '../api/queries.ts';
 import { countOf, describeDelay, formatShare } from '../format/quantities.ts';
 import { bandOf, FIELD_DELAY_BANDS } from '../format/scales.ts';
 import { formatHour, hoursSpanning } from '../format/time.ts';
-import { useDateRange } from '../history/date-range.tsx';
-import { LACKS } from '../history/figures.tsx';
+import { useDateRange } from '../history/date-range.ts';
+import { COUNTS, lackOf, OBSERVED_DELAY } from '../history/meanings.ts';
 import { useViewUrl } from '../shell/urls.ts';
+import { DataCard, fieldsOf } from '../ui/data-card.tsx';
 import { Legend } from '../ui/delay.tsx';
-import { ListCard } from '../ui/list-card.tsx';
-import { Empty } from '../ui/page.tsx';
+import { Empty } from '../ui/states.tsx';
 
 export interface LineDirection {
   line: string;
-  direction: number | null | undefined;
+  direction: number | undefined;
 }
 
-export function HeatMapCard({ line, direction }: LineDirection) {
+export function useStopsByHour({ line, direction }: LineDirection) {
   const parameters = { by: 'station,hour', stops: 'all', line, direction, ...useDateRange().dates };
+  return useList<Punctuality>('punctuality', parameters, { refresh: 'seldom' });
+}
+
+const FIELDS = [
+  'from',
+  'to',
+  'stops',
+  'station',
+  'stationName',
+  'hour',
+  'meanDelay',
+  'observed',
+  'completeness',
+] as const;
+
+export function HeatMapCard({ line, direction }: LineDirection) {
   return (
-    <ListCard<Punctuality>
-      title="Delay by stop and hour"
-      note="Mean minutes late, as observed."
-      path="punctuality"
-      parameters={parameters}
-      refresh="seldom"
+    <DataCard
+      title={`${OBSERVED_DELAY} by stop and hour`}
+      counts={`${COUNTS.all} Each cell is the mean of its own trips, in minutes late.`}
+      query={useStopsByHour({ line, direction })}
+      csv={(rows) =>
+        fieldsOf(
+          rows.filter(({ meanDelay }) => meanDelay !== null),
+          ...FIELDS,
+        ).map((row) => ({ line, direction, ...row }))
+      }
     >
       {(rows) => <HeatMap rows={rows} />}
-    </ListCard>
+    </DataCard>
   );
 }
 
@@ -37,11 +58,7 @@ function HeatMap({ rows }: { rows: Punctuality[] }) {
   const { chosen } = useDateRange();
   const hours = hoursSpanning(rows.filter(({ meanDelay }) => meanDelay !== null).map(({ hour }) => hour));
   if (hours.length === 0) {
-    return (
-      <Empty title={LACKS[rows[0]?.status ?? 'no-visits']}>
-        This compares each stop visit with its time in the timetable.
-      </Empty>
-    );
+    return <Empty title={lackOf(rows[0])}>This compares each stop visit with its time in the timetable.</Empty>;
   }
   const stations = groupBy(rows, ({ station }) => station ?? '');
   return (

@@ -5,7 +5,7 @@ import { AXIS, timeAxis } from '../charts/axes.ts';
 import { formatTime, secondsOf } from '../format/time.ts';
 import { useNetwork } from '../shell/network.ts';
 import { Legend } from '../ui/delay.tsx';
-import { Empty } from '../ui/page.tsx';
+import { Empty } from '../ui/states.tsx';
 import { type Run, runsOf } from './trip-paths.ts';
 
 const LEGEND = [
@@ -17,10 +17,14 @@ const LEGEND = [
 const LETTER_PIXELS = 7;
 
 export function TimeDistanceDiagram({ diagram }: { diagram: TimeDistance }) {
-  const { timeZone } = useNetwork();
-  const { stops, trips } = diagram;
-  if (trips.length === 0)
-    return <Empty title="No trips in this time">None was planned, and none was seen at a stop.</Empty>;
+  const { timeZone, timetable } = useNetwork();
+  const { stops, trips, watched } = diagram;
+  if (trips.length === 0 && watched.length === 0)
+    return <Empty title="No data for this time">No feed was being read then.</Empty>;
+  if (trips.length === 0) {
+    const plan = timetable.stopTimes ? 'The timetable has none' : 'No timetable gives planned times';
+    return <Empty title="No trips in this time">{plan}, and none was seen at a stop.</Empty>;
+  }
   const [from, to] = [secondsOf(diagram.from), secondsOf(diagram.to)];
   const length = stops.at(-1)?.distance || 1;
   const names = new Map(stops.map(({ distance, name, station }) => [distance, name ?? station]));

@@ -7,7 +7,8 @@ import { MINUTE } from '@linepulse/model';
 export class DataClock {
   /** The time of the newest snapshot, in seconds. */
   latest: number | null = null;
-  #receivedAtMs = 0;
+  /** When the server received it, by `performance.now`. */
+  receivedAtMs = 0;
 
   /** @param isRecorded a recording keeps its own pace and has an end, so its clock only moves with its snapshots */
   constructor(private readonly isRecorded = false) {}
@@ -17,15 +18,15 @@ export class DataClock {
     const receivedAtMs = nowMs - ageSeconds * 1000;
     if (this.latest === null || time > this.latest) {
       this.latest = time;
-      this.#receivedAtMs = receivedAtMs;
+      this.receivedAtMs = receivedAtMs;
     } else if (time === this.latest) {
-      this.#receivedAtMs = Math.min(this.#receivedAtMs, receivedAtMs);
+      this.receivedAtMs = Math.min(this.receivedAtMs, receivedAtMs);
     }
   }
 
   /** In seconds. It runs on while no data comes, so that what is on show grows old. */
   now(nowMs: number): number {
-    return (this.latest ?? 0) + (this.isRecorded ? 0 : (nowMs - this.#receivedAtMs) / 1000);
+    return (this.latest ?? 0) + (this.isRecorded ? 0 : (nowMs - this.receivedAtMs) / 1000);
   }
 }
 

@@ -5,7 +5,7 @@ import type { LiveNetwork } from './live-network.ts';
 export type NamedLine = Pick<Line, 'id' | 'name'> & Partial<Line>;
 
 /** The timetable's lines, and those that only the feeds name, in order of name. */
-export function knownLines(timetabled: ReadonlyMap<string, Line>, { trips, vehicles }: LiveNetwork): NamedLine[] {
+export function knownLines(timetabled: ReadonlyMap<string, NamedLine>, { trips, vehicles }: LiveNetwork): NamedLine[] {
   const lines = new Map<string, NamedLine>(timetabled);
   for (const { line, lineName } of [...[...vehicles.values()].map(({ vehicle }) => vehicle), ...trips.values()]) {
     if (line !== null && !lines.has(line)) lines.set(line, { id: line, name: lineName ?? line });

@@ -19,6 +19,11 @@ export class LiveNetwork {
   readonly alerts = new Map<string, Alert>();
   readonly clock: DataClock;
   connection: 'connecting' | 'open' | 'lost' = 'connecting';
+  /** Whether the first state has come in full. */
+  isWhole = false;
+  /** When the stream last came back, by `performance.now`. */
+  #resumedAtMs = -Infinity;
+  #wasLost = false;
   version = 0;
   readonly #listeners = new Set<() => void>();
 
@@ -31,12 +36,20 @@ export class LiveNetwork {
     const ticker = setInterval(() => this.#announce(), ANNOUNCE_EVERY_MS);
     const stop = followChanges(this.network.id, {
       onMessage: (message) => this.#receive(message),
-      onLost: () => this.#announce('lost'),
+      onLost: () => {
+        this.#wasLost = true;
+        this.#announce('lost');
+      },
     });
     return () => {
       clearInterval(ticker);
       stop();
     };
+  }
+
+  /** After a cut, as in a restart, only a new snapshot shows that data flows again. */
+  get awaitsData(): boolean {
+    return this.clock.latest === null || this.clock.receivedAtMs <= this.#resumedAtMs;
   }
 
   readonly subscribe = (listener: () => void) => {
@@ -52,9 +65,14 @@ export class LiveNetwork {
 
   #receive(message: StreamMessage): void {
     if ('entity' in message) this.#apply(message);
-    else if (message.kind === 'synced') this.#announce('open');
-    else if (message.kind === 'reset') {
+    else if (message.kind === 'synced') {
+      if (this.#wasLost) this.#resumedAtMs = performance.now();
+      this.#wasLost = false;
+      this.isWhole = true;
+      this.#announce('open');
+    } else if (message.kind === 'reset') {
       for (const entities of [this.vehicles, this.trips, this.alerts]) entities.clear();
+      this.isWhole = false;
       this.#announce('connecting');
     }
   }

@@ -1,4 +1,5 @@
 import { createContext, use, useSyncExternalStore } from 'react';
+import type { Outcome } from '../api/outcome.ts';
 import type { LiveNetwork } from './live-network.ts';
 
 export const LiveContext = createContext<LiveNetwork | null>(null);
@@ -15,4 +16,13 @@ export function useLive(): LiveNetwork {
   const live = useLiveNetwork();
   useSyncExternalStore(live.subscribe, () => live.version);
   return live;
+}
+
+/** The same, for `Loaded` and `Figure`: until it is whole, the live state is not an empty one. */
+export function useLiveOutcome(): Outcome<LiveNetwork> {
+  const live = useLive();
+  return {
+    data: live.isWhole ? live : undefined,
+    error: live.connection === 'lost' ? new Error('The connection to Linepulse is lost.') : null,
+  };
 }

@@ -1,9 +1,12 @@
 import { getOrCreate } from '@linepulse/base';
+import { derived } from '../api/outcome.ts';
 import { formatCount } from '../format/quantities.ts';
 import { distinctTrips } from '../live/lists.ts';
-import { useLive } from '../live/use-live.ts';
+import type { LiveNetwork } from '../live/live-network.ts';
+import { useLiveOutcome } from '../live/use-live.ts';
+import { DataCard } from '../ui/data-card.tsx';
 import { LineLink } from '../ui/line-badge.tsx';
-import { Card } from '../ui/page.tsx';
+import { Empty } from '../ui/states.tsx';
 import { type Column, figureColumn, Table } from '../ui/table.tsx';
 
 interface Tally {
@@ -21,9 +24,7 @@ const COLUMNS: Column<Tally>[] = [
   figureColumn('Cancelled', ({ cancelled }) => cancelled, formatCount),
 ];
 
-/** What can be said of each line without knowing any delay. */
-export function LinesNow() {
-  const live = useLive();
+function busiestFirst(live: LiveNetwork): Tally[] {
   const tallies = new Map<string, Tally>();
   const tallyOf = (id: string, name: string | null) =>
     getOrCreate(tallies, id, () => ({ id, name, vehicles: 0, running: 0, cancelled: 0 }));
@@ -33,11 +34,25 @@ export function LinesNow() {
   for (const { line, lineName, status } of distinctTrips(live)) {
     if (line !== null && (status === 'running' || status === 'cancelled')) tallyOf(line, lineName)[status] += 1;
   }
-  if (tallies.size === 0) return null;
-  const busiest = [...tallies.values()].sort((a, b) => b.running - a.running || b.vehicles - a.vehicles);
+  return [...tallies.values()].sort((a, b) => b.running - a.running || b.vehicles - a.vehicles);
+}
+
+/** What can be said of each line without knowing any delay. */
+export function LinesNow() {
   return (
-    <Card title="Lines now" note="Their vehicles and trips in the feeds, the busiest first.">
-      <Table columns={COLUMNS} rows={busiest} keyOf={({ id }) => id} pageSize={10} />
-    </Card>
+    <DataCard
+      title="Lines now"
+      counts="Their vehicles and trips in the feeds, the busiest first. No live delay is known for the last 24 hours."
+      query={derived(useLiveOutcome(), busiestFirst)}
+      csv={(rows) => rows}
+    >
+      {(rows) =>
+        rows.length > 0 ? (
+          <Table columns={COLUMNS} rows={rows} keyOf={({ id }) => id} pageSize={10} />
+        ) : (
+          <Empty title="The feeds name no line now" />
+        )
+      }
+    </DataCard>
   );
 }

@@ -1,69 +1,99 @@
 import type { DelayWindow, Punctuality, Trip } from '@linepulse/api/answers';
 import { isoTime, MINUTE } from '@linepulse/model';
 import { Link } from 'wouter';
+import { derived } from '../api/outcome.ts';
 import { useList } from '../api/queries.ts';
 import { formatCount, formatDelay } from '../format/quantities.ts';
-import { formatTime, secondsOf } from '../format/time.ts';
-import { OnTimeFigure } from '../history/figures.tsx';
+import { formatDate, formatTime, secondsOf } from '../format/time.ts';
+import { readOnTime } from '../history/figures.tsx';
+import { LIVE_DELAY, useTimetableFault } from '../history/meanings.ts';
 import { distinctTrips } from '../live/lists.ts';
-import { useLive } from '../live/use-live.ts';
+import { useLiveOutcome } from '../live/use-live.ts';
 import { useLatestTime, useNetwork } from '../shell/network.ts';
 import { useViewUrl } from '../shell/urls.ts';
-import { Figure } from '../ui/page.tsx';
+import { Figure, type Reading } from '../ui/states.tsx';
 
-/** The network's last window, unless the data has since moved on without any delays. */
-function useCurrentWindow(): DelayWindow | undefined {
-  const moving = { from: isoTime(useLatestTime() - MINUTE) };
-  return useList<DelayWindow>('windows', { dimension: 'network' }, { moving, refresh: 'often' }).data?.at(-1);
+function useTallies() {
+  return derived(useLiveOutcome(), (live) => {
+    const trips = distinctTrips(live);
+    const having = (status: Trip['status']) => trips.filter((trip) => trip.status === status);
+    const running = having('running');
+    return {
+      vehicles: live.vehicles.size,
+      placed: [...live.vehicles.values()].filter(({ vehicle }) => vehicle.lat !== null).length,
+      running: running.length,
+      withoutDelay: running.filter(({ delay }) => delay === null).length + having('unknown').length,
+      cancelled: having('cancelled').length,
+    };
+  });
 }
 
-export function NetworkFigures() {
-  const { timeZone, timetable } = useNetwork();
-  const urlOf = useViewUrl();
-  const live = useLive();
-  const window = useCurrentWindow();
-  const punctuality = useList<Punctuality>('punctuality', { by: 'network' }, { refresh: 'seldom' }).data?.[0];
+const NO_DATA = { lack: 'No data has come yet' };
 
-  const trips = distinctTrips(live);
-  const having = (status: Trip['status']) => trips.filter((trip) => trip.status === status);
-  const running = having('running');
-  const withoutDelay = running.filter(({ delay }) => delay === null).length + having('unknown').length;
-  const [cancelled, cancelledToday] = [having('cancelled').length, punctuality?.tripsCancelled ?? 0];
-  const placed = [...live.vehicles.values()].filter(({ vehicle }) => vehicle.lat !== null).length;
-  const counted = (count: number) => formatCount(live.connection === 'connecting' ? null : count);
-  const since = window && `Since ${formatTime(secondsOf(window.start), timeZone, 'minute')}`;
-  const windowNote = window?.partial ? `${since}, still open` : (since ?? 'No delays known');
+export function NetworkFigures() {
+  const { timeZone, latestTime } = useNetwork();
+  const urlOf = useViewUrl();
+  const tallies = useTallies();
+  const timetableFault = useTimetableFault();
+  // The last window, unless the data has since moved on without any delays.
+  const moving = { from: isoTime(useLatestTime() - MINUTE) };
+  const windows = useList<DelayWindow>('windows', { dimension: 'network' }, { moving, refresh: 'often' });
+  const punctuality = useList<Punctuality>('punctuality', { by: 'network' }, { refresh: 'seldom' });
+  const day = punctuality.data?.[0];
+
+  const counted = (count: number, note: string | false): Reading =>
+    latestTime === null ? NO_DATA : { value: formatCount(count), note };
+  const readDelay = (figure: 'mean' | 'p90', name: string) => (rows: DelayWindow[]) => {
+    const window = rows.at(-1);
+    if (!window) return latestTime === null ? NO_DATA : { lack: 'No running trip has a known delay' };
+    const since = formatTime(secondsOf(window.start), timeZone, 'minute');
+    return {
+      value: formatDelay(window[figure]),
+      note: `${name} since ${since}${window.partial ? ', still open' : ''}`,
+    };
+  };
+  const lacksDelays =
+    windows.data?.length === 0 || (tallies.data && tallies.data.withoutDelay > tallies.data.running / 2);
 
   return (
     <>
       <dl className="figures">
         <Figure
           label="Vehicles"
-          value={counted(live.vehicles.size)}
-          note={placed > 0 ? `${formatCount(placed)} on the map` : 'No positions reported'}
+          query={tallies}
+          read={({ vehicles, placed }) =>
+            counted(vehicles, placed > 0 ? `${formatCount(placed)} on the map` : 'No positions reported')
+          }
         />
         <Figure
           label="Trips running"
-          value={counted(running.length)}
-          note={
-            withoutDelay > 0
-              ? `No delay known for ${formatCount(withoutDelay)}`
-              : running.length > 0 && 'All with a known delay'
+          query={tallies}
+          read={({ running, withoutDelay }) =>
+            counted(
+              running,
+              withoutDelay > 0
+                ? `No delay known for ${formatCount(withoutDelay)}`
+                : running > 0 && 'All with a known delay',
+            )
           }
         />
-        <Figure label="Mean delay" value={formatDelay(window?.mean)} note={windowNote} />
-        <Figure label="P90 delay" value={formatDelay(window?.p90)} note={windowNote} />
-        <OnTimeFigure label="On time today" row={punctuality} />
+        <Figure label={LIVE_DELAY} query={windows} read={readDelay('mean', 'Mean')} />
+        <Figure label="Live P90" query={windows} read={readDelay('p90', 'Samples')} />
         <Figure
-          label="Cancelled trips"
-          value={counted(cancelled)}
-          note={cancelledToday > cancelled ? `Now; ${formatCount(cancelledToday)} so far today` : 'In the feeds now'}
+          label={day?.days ? `On time, ${formatDate(day.to)}` : 'On time'}
+          query={punctuality}
+          read={readOnTime}
+        />
+        <Figure
+          label="Cancelled now"
+          query={tallies}
+          read={({ cancelled }) => counted(cancelled, 'Trips in the feeds')}
         />
       </dl>
-      {withoutDelay > running.length / 2 && !timetable.stopTimes && (
+      {latestTime !== null && lacksDelays && timetableFault && (
         <p className="notice" data-tone="warning">
-          Many trips have no delay, because working it out needs a timetable with stop times. They are not counted as on
-          time. <Link href={urlOf('feeds')}>See what the feeds lack</Link>
+          Trips without a known delay are left out, and not counted as on time. {timetableFault}{' '}
+          <Link href={urlOf('feeds')}>See what the feeds lack</Link>
         </p>
       )}
     </>

@@ -1,14 +1,18 @@
 import type { DelayWindow } from '@linepulse/api/answers';
-import { DAY, HOUR, isoTime } from '@linepulse/model';
+import { DAY, floorTo, HOUR, isoTime } from '@linepulse/model';
+import { allOf } from '../api/outcome.ts';
 import { useList, useSettings } from '../api/queries.ts';
 import { DelayTrend } from '../charts/delay-trend.tsx';
 import { formatTime } from '../format/time.ts';
-import { useLive } from '../live/use-live.ts';
+import { COUNTS, LIVE_DELAY } from '../history/meanings.ts';
+import { useLiveOutcome } from '../live/use-live.ts';
 import { useLatestTime, useNetwork } from '../shell/network.ts';
-import { setParameters, useParameters } from '../shell/urls.ts';
+import { useChoice } from '../shell/urls.ts';
 import { Alerts } from '../ui/alerts.tsx';
-import { Card, Loaded, Loading, Page } from '../ui/page.tsx';
+import { DataCard, fieldsOf } from '../ui/data-card.tsx';
+import { Card, Page } from '../ui/page.tsx';
 import { Segmented } from '../ui/segmented.tsx';
+import { Loaded } from '../ui/states.tsx';
 import { LinesNow } from './lines-now.tsx';
 import { NetworkFigures } from './network-figures.tsx';
 import { Worst } from './worst.tsx';
@@ -42,39 +46,38 @@ export default function OverviewPage() {
 }
 
 function Trend() {
-  const asked = Number(useParameters().get('hours'));
-  const hours = SPANS.find(({ value }) => value === asked)?.value ?? 3;
-  const moving = { from: isoTime(useLatestTime() - hours * HOUR) };
-  const query = useList<DelayWindow>('windows', { dimension: 'network' }, { moving, variant: hours, refresh: 'often' });
-  const { data: settings } = useSettings();
+  const [hours, setHours] = useChoice('hours', SPANS, 3);
+  const settings = useSettings();
+  const windowSeconds = settings.data?.windowSeconds ?? HOUR;
+  // The open window is part of the span, as it is of the API's latest hour.
+  const moving = { from: isoTime(floorTo(useLatestTime(), windowSeconds) + windowSeconds - hours * HOUR) };
+  const options = { moving, variant: hours, refresh: 'often', enabled: settings.isSuccess } as const;
   return (
-    <Card
-      title="Delay trend"
-      note="Of all running trips, as the feeds predicted."
-      actions={
-        <Segmented
-          label="Span"
-          options={SPANS}
-          value={hours}
-          onChange={(value) => setParameters({ hours: String(value) })}
-        />
-      }
+    <DataCard
+      title={`${LIVE_DELAY} over time`}
+      counts={COUNTS.live}
+      query={allOf(useList<DelayWindow>('windows', { dimension: 'network' }, options), settings)}
+      csv={([windows]) => fieldsOf(windows, 'start', 'count', 'mean', 'p90', 'partial')}
+      actions={<Segmented label="Span" options={SPANS} value={hours} onChange={setHours} />}
     >
-      <Loaded query={query}>
-        {(windows) => (settings ? <DelayTrend windows={windows} stepSeconds={settings.windowSeconds} /> : <Loading />)}
-      </Loaded>
-    </Card>
+      {([windows]) => <DelayTrend windows={windows} stepSeconds={windowSeconds} />}
+    </DataCard>
   );
 }
 
 function ActiveAlerts() {
-  const { alerts, connection } = useLive();
   const rank = (severity: string | null) => SEVERITIES.indexOf(severity?.toLowerCase() ?? '');
-  const active = [...alerts.values()].sort((a, b) => rank(b.severity) - rank(a.severity));
   return (
     <Card title="Alerts" note="What the agency is telling riders now.">
-      {active.length > 0 && <Alerts alerts={active} />}
-      {active.length === 0 && (connection === 'open' ? <p>No alert is active.</p> : <Loading />)}
+      <Loaded query={useLiveOutcome()}>
+        {({ alerts }) =>
+          alerts.size > 0 ? (
+            <Alerts alerts={[...alerts.values()].sort((a, b) => rank(b.severity) - rank(a.severity))} />
+          ) : (
+            <p>The feeds hold no active alert.</p>
+          )
+        }
+      </Loaded>
     </Card>
   );
 }

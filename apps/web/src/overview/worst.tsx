@@ -1,13 +1,16 @@
 import type { DelayWindow } from '@linepulse/api/answers';
-import { HOUR, isoTime } from '@linepulse/model';
 import { Link } from 'wouter';
+import { derived } from '../api/outcome.ts';
 import { useList } from '../api/queries.ts';
 import { formatCount, formatDelay } from '../format/quantities.ts';
-import { useLatestTime } from '../shell/network.ts';
+import { formatTime, secondsOf } from '../format/time.ts';
+import { LIVE_DELAY } from '../history/meanings.ts';
+import { useNetwork } from '../shell/network.ts';
 import { useViewUrl } from '../shell/urls.ts';
+import { DataCard, fieldsOf } from '../ui/data-card.tsx';
 import { Delay } from '../ui/delay.tsx';
 import { LineLink } from '../ui/line-badge.tsx';
-import { Card, Empty, Loaded } from '../ui/page.tsx';
+import { Empty } from '../ui/states.tsx';
 import { type Column, Table } from '../ui/table.tsx';
 import { rankByDelay } from './ranking.ts';
 
@@ -15,8 +18,11 @@ const SHOWN = 7;
 
 export function Worst({ dimension }: { dimension: 'line' | 'station' }) {
   const urlOf = useViewUrl();
-  const moving = { from: isoTime(useLatestTime() - HOUR) };
-  const query = useList<DelayWindow>('windows', { dimension, step: 'all' }, { moving });
+  const { timeZone } = useNetwork();
+  // Without a range, the API gives its latest hour.
+  const query = useList<DelayWindow>('windows', { dimension, step: 'all' });
+  const start = query.data?.[0]?.start;
+  const hour = start ? `the hour from ${formatTime(secondsOf(start), timeZone, 'dayAndMinute')}` : 'the latest hour';
   const { ranked, leastSamples } = rankByDelay(query.data ?? []);
   const columns: Column<DelayWindow>[] = [
     {
@@ -32,25 +38,25 @@ export function Worst({ dimension }: { dimension: 'line' | 'station' }) {
         ),
     },
     { title: 'Samples', className: 'number optional', cell: ({ count }) => formatCount(count) },
-    { title: 'P90', className: 'number', cell: ({ p90 }) => formatDelay(p90) },
-    { title: 'Mean', className: 'number', cell: ({ mean }) => <Delay seconds={mean} /> },
+    { title: 'Live P90', className: 'number', cell: ({ p90 }) => formatDelay(p90) },
+    { title: LIVE_DELAY, className: 'number', cell: ({ mean }) => <Delay seconds={mean} /> },
   ];
   return (
-    <Card
+    <DataCard
       title={`Most delayed ${dimension}s`}
-      note={`In the last hour, of those with ${formatCount(leastSamples)} samples or more.`}
+      counts={`By mean live delay in ${hour}, of those with ${formatCount(leastSamples)} samples or more.`}
+      query={derived(query, () => ranked.slice(0, SHOWN))}
+      csv={(rows) => fieldsOf(rows, 'start', 'id', 'name', 'count', 'mean', 'p90')}
     >
-      <Loaded query={query}>
-        {() =>
-          ranked.length > 0 ? (
-            <Table columns={columns} rows={ranked.slice(0, SHOWN)} keyOf={({ id }) => id} />
-          ) : (
-            <Empty title="Too few samples to rank">
-              Each snapshot adds one for every running trip with a known delay.
-            </Empty>
-          )
-        }
-      </Loaded>
-    </Card>
+      {(rows) =>
+        rows.length > 0 ? (
+          <Table columns={columns} rows={rows} keyOf={({ id }) => id} name={dimension} />
+        ) : (
+          <Empty title="Too few samples to rank">
+            Each snapshot adds one for every running trip with a known delay.
+          </Empty>
+        )
+      }
+    </DataCard>
   );
 }

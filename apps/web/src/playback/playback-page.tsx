@@ -6,8 +6,9 @@ import { NetworkMap } from '../map/network-map.tsx';
 import { Controls } from '../map/panels/controls.tsx';
 import { FleetSummary } from '../map/panels/fleet-summary.tsx';
 import { useNetwork } from '../shell/network.ts';
-import { Empty, Loaded, Page } from '../ui/page.tsx';
+import { Page } from '../ui/page.tsx';
 import { Segmented } from '../ui/segmented.tsx';
+import { Empty, Loaded } from '../ui/states.tsx';
 import { markersAt } from './tracks.ts';
 import { type Playhead, type Span, usePlayhead } from './use-playhead.ts';
 

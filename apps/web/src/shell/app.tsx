@@ -5,7 +5,7 @@ import { useFeeds, useNetworks } from '../api/queries.ts';
 import { secondsOf } from '../format/time.ts';
 import { LiveNetwork } from '../live/live-network.ts';
 import { LiveContext } from '../live/use-live.ts';
-import { Empty, Loading } from '../ui/page.tsx';
+import { Empty, Loading } from '../ui/states.tsx';
 import { Header } from './header.tsx';
 import { NetworkContext, useNetwork } from './network.ts';
 import { StatusBanner } from './status.tsx';

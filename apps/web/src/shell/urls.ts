@@ -19,12 +19,35 @@ export function useParameters(): URLSearchParams {
   return useMemo(() => new URLSearchParams(search), [search]);
 }
 
-/** Changes the view's own URL; null takes a parameter out. */
-export function setParameters(changes: Record<string, string | null>): void {
+/**
+ * Changes the view's own URL; null takes a parameter out. Back undoes it, unless it is to `replace` the last step, as
+ * what changes with every key or frame should.
+ */
+export function setParameters(changes: Record<string, string | null>, { replace = false } = {}): void {
   const url = new URL(location.href);
+  const before = String(url.searchParams);
   for (const [name, value] of Object.entries(changes)) {
     if (value === null) url.searchParams.delete(name);
     else url.searchParams.set(name, value);
   }
-  navigate(url, { replace: true });
+  if (String(url.searchParams) !== before) navigate(url, { replace });
+}
+
+/** Like `useState`, for one of a few values, kept in the URL. */
+export function useChoice<Value extends string | number>(
+  name: string,
+  options: readonly { value: Value }[],
+  usual: NoInfer<Value>,
+): [Value, (value: Value) => void] {
+  const asked = useParameters().get(name);
+  return [
+    options.find(({ value }) => String(value) === asked)?.value ?? usual,
+    (value) => setParameters({ [name]: value === usual ? null : String(value) }),
+  ];
+}
+
+/** The same for typed text. Back undoes all of the typing at once. */
+export function useText(name: string): [string, (text: string) => void] {
+  const text = useParameters().get(name) ?? '';
+  return [text, (typed) => setParameters({ [name]: typed || null }, { replace: text !== '' && typed !== '' })];
 }

@@ -2,7 +2,7 @@ import { type ComponentType, lazy } from 'react';
 import { Redirect } from 'wouter';
 import { useFeeds } from '../api/queries.ts';
 import { useLive } from '../live/use-live.ts';
-import { Empty, Loading } from '../ui/page.tsx';
+import { Empty, Loading } from '../ui/states.tsx';
 import { useParameters, useViewUrl, type View } from './urls.ts';
 
 /** For a page about the line or station that the URL names. */

@@ -1,29 +1,33 @@
-import type { Punctuality, Stop } from '@linepulse/api/answers';
+import type { Punctuality } from '@linepulse/api/answers';
 import { MapIcon } from 'lucide-react';
 import { Link } from 'wouter';
 import { useList } from '../api/queries.ts';
 import { byName, formatCount } from '../format/quantities.ts';
-import { DateRangePicker, useDateRange } from '../history/date-range.tsx';
+import { useDateRange } from '../history/date-range.ts';
+import { DateRangePicker } from '../history/date-range-picker.tsx';
 import { DelayCard } from '../history/delay-card.tsx';
 import { HistoryFigures } from '../history/figures.tsx';
-import { punctualityColumns } from '../history/punctuality-columns.tsx';
+import { COUNTS } from '../history/meanings.ts';
+import { Lack, PUNCTUALITY_FIELDS, punctualityColumns } from '../history/punctuality-columns.tsx';
 import { useViewUrl } from '../shell/urls.ts';
 import { AlertsCard } from '../ui/alerts.tsx';
-import { showDelay } from '../ui/delay.tsx';
+import { DataCard, fieldsOf } from '../ui/data-card.tsx';
 import { LineLink } from '../ui/line-badge.tsx';
-import { ListCard } from '../ui/list-card.tsx';
-import { Card, Empty, Page } from '../ui/page.tsx';
+import { Card, Page } from '../ui/page.tsx';
+import { Empty } from '../ui/states.tsx';
 import { type Column, figureColumn, Table } from '../ui/table.tsx';
 import { Approaching } from './approaching.tsx';
+import { KnownStop, usePlace } from './known-stop.tsx';
 
 export default function StationPage({ id }: { id: string }) {
   const urlOf = useViewUrl();
-  const stop = useList<Stop>('stops', { id }, { refresh: 'never' }).data?.[0];
+  const query = usePlace(id);
+  const stop = query.data;
 
   return (
     <Page
-      title={stop?.name ?? id}
-      note={stop?.code ? `Station · ${stop.code}` : 'Station'}
+      title={stop ? (stop.name ?? id) : 'Station'}
+      note={stop && (stop.code ? `Station · ${stop.code}` : 'Station')}
       actions={
         <>
           <DateRangePicker />
@@ -35,15 +39,21 @@ export default function StationPage({ id }: { id: string }) {
         </>
       }
     >
-      <HistoryFigures dimension="station" id={id} />
-      <StationLines station={id} />
-      <DelayCard dimension="station" id={id} />
-      <div className="columns">
-        <Card title="Next to call here" note="Right now.">
-          <Approaching station={id} />
-        </Card>
-        <AlertsCard about={{ stop: id }} />
-      </div>
+      <KnownStop id={id} query={query}>
+        {({ station }) => (
+          <>
+            <HistoryFigures dimension="station" id={station} />
+            <StationLines station={station} />
+            <DelayCard dimension="station" id={station} />
+            <div className="columns">
+              <Card title="Next to call here" note="Right now.">
+                <Approaching station={station} />
+              </Card>
+              <AlertsCard about={{ stop: id }} />
+            </div>
+          </>
+        )}
+      </KnownStop>
     </Page>
   );
 }
@@ -55,19 +65,22 @@ function StationLines({ station }: { station: string }) {
     {
       title: 'Line',
       className: 'name',
-      cell: ({ line, lineName }) => line && <LineLink id={line} name={lineName} parameters={chosen} />,
+      cell: (row) => (
+        <>
+          {row.line && <LineLink id={row.line} name={row.lineName} parameters={chosen} />}
+          <Lack row={row} />
+        </>
+      ),
     },
     figureColumn('Visits', ({ observed }) => observed, formatCount, 'number optional'),
     ...punctualityColumns<Punctuality>((row) => row),
-    figureColumn('Mean delay', ({ meanDelay }) => meanDelay, showDelay),
   ];
   return (
-    <ListCard<Punctuality>
+    <DataCard
       title="Lines"
-      note="Their observed departures here. Seen is the share of planned visits that were observed."
-      path="punctuality"
-      parameters={parameters}
-      refresh="seldom"
+      counts={`${COUNTS.all} ${COUNTS.seen}`}
+      query={useList<Punctuality>('punctuality', parameters, { refresh: 'seldom' })}
+      csv={(rows) => fieldsOf(rows, 'line', 'lineName', ...PUNCTUALITY_FIELDS).map((row) => ({ station, ...row }))}
     >
       {(rows) =>
         rows.length > 0 ? (
@@ -77,9 +90,9 @@ function StationLines({ station }: { station: string }) {
             keyOf={({ line }) => line ?? ''}
           />
         ) : (
-          <Empty title="No timetabled line called here on these days" />
+          <Empty title="No data for these days">No visit to this station is stored.</Empty>
         )
       }
-    </ListCard>
+    </DataCard>
   );
 }

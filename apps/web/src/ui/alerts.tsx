@@ -8,6 +8,7 @@ import { entityKey } from '../live/live-network.ts';
 import { useViewUrl } from '../shell/urls.ts';
 import { LineBadge } from './line-badge.tsx';
 import { Card } from './page.tsx';
+import { Loaded } from './states.tsx';
 
 const FIRST_SHOWN = 5;
 const LINES_IN_SUMMARY = 2;
@@ -89,11 +90,15 @@ function AlertItem({ alert: { header, description, effect, cause, url, selectors
 
 /** The alerts for a line or a stop, if it has any. */
 export function AlertsCard({ about }: { about: { line: string } | { stop: string } }) {
-  const { data: alerts = [] } = useList<Alert>('alerts', about);
-  if (alerts.length === 0) return null;
   return (
-    <Card title="Alerts" note="Active now.">
-      <Alerts alerts={alerts} />
-    </Card>
+    <Loaded query={useList<Alert>('alerts', about)} subject="Alerts" isQuiet>
+      {(alerts) =>
+        alerts.length > 0 && (
+          <Card title="Alerts" note="Active now.">
+            <Alerts alerts={alerts} />
+          </Card>
+        )
+      }
+    </Loaded>
   );
 }

@@ -1,4 +1,3 @@
-import type { UseQueryResult } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import { useNetwork } from '../shell/network.ts';
 
@@ -47,54 +46,6 @@ export function Card({ title, note, actions, children }: Omit<PageProps, 'headin
       </header>
       {children}
     </section>
-  );
-}
-
-export function Loading({ children = 'Loading…' }: { children?: ReactNode }) {
-  return (
-    <div className="placeholder muted" aria-busy>
-      {children}
-    </div>
-  );
-}
-
-export function Empty({ title, children }: { title: string; children?: ReactNode }) {
-  return (
-    <div className="placeholder">
-      <strong>{title}</strong>
-      <p className="muted">{children}</p>
-    </div>
-  );
-}
-
-interface LoadedProps<Data> {
-  query: UseQueryResult<Data>;
-  children(data: Data): ReactNode;
-}
-
-/** Says what is going on until the answer is there, and when it could not be refreshed. */
-export function Loaded<Data>({ query: { data, error }, children }: LoadedProps<Data>) {
-  if (data === undefined) return error ? <Empty title="This could not be loaded">{error.message}</Empty> : <Loading />;
-  return (
-    <>
-      {error && (
-        <p className="notice" data-tone="warning">
-          This may be out of date. {error.message}
-        </p>
-      )}
-      {children(data)}
-    </>
-  );
-}
-
-/** A headline number, inside a `<dl className="figures">`. */
-export function Figure({ label, value, note }: { label: string; value: string; note?: ReactNode }) {
-  return (
-    <div>
-      <dt>{label}</dt>
-      <dd className="figure">{value}</dd>
-      <dd className="muted">{note}</dd>
-    </div>
   );
 }
 

@@ -1,6 +1,7 @@
 import { ArrowDown, ArrowUp } from 'lucide-react';
-import { type ReactNode, useState } from 'react';
+import type { ReactNode } from 'react';
 import { byName, formatCount } from '../format/quantities.ts';
+import { setParameters, useParameters } from '../shell/urls.ts';
 
 export interface Column<Row> {
   title: string;
@@ -16,6 +17,8 @@ interface TableProps<Row> {
   keyOf(row: Row): string;
   /** How many rows to show until more are asked for. */
   pageSize?: number;
+  /** Goes before `sort` and `rows` in the URL, where a page has several tables. */
+  name?: string;
 }
 
 /** Unknown values come last in either direction. */
@@ -28,16 +31,23 @@ function sorted<Row>(rows: readonly Row[], sortBy: Column<Row>['sortBy'], sign: 
   });
 }
 
-export function Table<Row>({ columns, rows, keyOf, pageSize = 50 }: TableProps<Row>) {
-  const [order, setOrder] = useState({ title: '', sign: 1 });
-  const [limit, setLimit] = useState(pageSize);
-  const shown = sorted(rows, columns.find(({ title }) => title === order.title)?.sortBy, order.sign).slice(0, limit);
+const slugOf = (title: string) => title.toLowerCase().replace(/\W+/g, '-');
+
+/** Its order and length are in the URL: `sort=on-time`, or `sort=-on-time` for the reverse. */
+export function Table<Row>({ columns, rows, keyOf, pageSize = 50, name }: TableProps<Row>) {
+  const parameters = useParameters();
+  const [sortName, rowsName] = name ? [`${name}-sort`, `${name}-rows`] : ['sort', 'rows'];
+  const asked = parameters.get(sortName) ?? '';
+  const sign = asked.startsWith('-') ? -1 : 1;
+  const order = { sign, ...columns.find(({ title }) => slugOf(title) === asked.replace(/^-/, '')) };
+  const limit = Math.max(pageSize, Number(parameters.get(rowsName)) || 0);
+  const shown = sorted(rows, order.sortBy, sign).slice(0, limit);
 
   function heading({ title, className, sortBy }: Column<Row>) {
     // Names start from A, and figures from the largest.
     const isAscending = order.sign > 0 === (className === 'name');
     const direction = title === order.title ? (isAscending ? 'ascending' : 'descending') : undefined;
-    const sort = () => setOrder({ title, sign: direction ? -order.sign : 1 });
+    const sort = () => setParameters({ [sortName]: (direction && sign > 0 ? '-' : '') + slugOf(title) });
     return (
       <th key={title} className={className} aria-sort={direction}>
         {sortBy ? (
@@ -73,7 +83,11 @@ export function Table<Row>({ columns, rows, keyOf, pageSize = 50 }: TableProps<R
         </table>
       </div>
       {rows.length > limit && (
-        <button type="button" className="button" onClick={() => setLimit(limit * 3)}>
+        <button
+          type="button"
+          className="button"
+          onClick={() => setParameters({ [rowsName]: String(limit * 3) }, { replace: true })}
+        >
           Show more of {formatCount(rows.length)}
         </button>
       )}
