@@ -3,21 +3,28 @@
  * never on the order in which feeds are read or rows are written.
  */
 
-export type { VisitBatch } from './core/batch.ts';
-export { Coverage, type FeedCoverage, hashOfLine, newWatchState, type Stretch, watch } from './core/coverage.ts';
-export { settleTrips } from './core/merging/same-trip.ts';
-export { type Candidate, type TripRecord, timeOf } from './core/merging/trip-record.ts';
-export { observe } from './core/observing/observe.ts';
-export { newObserverState } from './core/observing/state.ts';
 export {
   BRIEF_STOP_SECONDS,
+  type Candidate,
+  Coverage,
   delayOfVisit,
+  type FeedCoverage,
+  hashOfLine,
+  newObserverState,
+  newWatchState,
   type ObservedTrip,
+  observe,
   presentVisit,
   type StopVisit,
+  type Stretch,
+  settleTrips,
+  type TripRecord,
+  timeOf,
   type Visit,
   visitsOf,
-} from './core/visit.ts';
+  watch,
+} from '@linepulse/observing';
+export type { VisitBatch } from './core/batch.ts';
 export { VISITS, visitWriter } from './statistic.ts';
 export { type FeedRecord, loadFeedRecords, storeWatches } from './store/coverage.ts';
 export {

@@ -1,9 +1,15 @@
 import { localDate, MINUTE } from '@linepulse/model';
+import {
+  hashOfLine,
+  newObserverState,
+  newWatchState,
+  observeOnce,
+  type Stretch,
+  unmatchedIn,
+  watch,
+} from '@linepulse/observing';
 import { bulkWriter, type ShardStage, type Statistic } from '@linepulse/pipeline';
 import { VISIT_BATCH, type VisitBatch } from './core/batch.ts';
-import { hashOfLine, newWatchState, type Stretch, unmatchedIn, watch } from './core/coverage.ts';
-import { observe, timetablesNeeded } from './core/observing/observe.ts';
-import { newObserverState } from './core/observing/state.ts';
 import { deleteObservedDay, storeVisitBatches } from './store/write.ts';
 
 export const visitWriter = bulkWriter<VisitBatch>({
@@ -24,9 +30,7 @@ const inShard: ShardStage<ReturnType<typeof tables>> = {
   begin: (state, { runtime, shard, inUse, timeZone, output, isSetAside }) => ({
     async take(entry) {
       const { feed, time } = entry;
-      const named = await runtime.timetables.stillStored([...timetablesNeeded(entry)]);
-      const byId = new Map([...inUse, ...named].map((timetable) => [timetable.id, timetable]));
-      const records = observe(state, feed, entry, { inUse, byId, timeZone });
+      const records = await observeOnce(state, entry, { inUse, timeZone }, runtime.timetables);
       // Every shard hears of every snapshot, so one speaks for all.
       const watched = watch(state, feed, entry);
       const stretch: Stretch | null = isSetAside ? (watched ?? [time - 1, time]) : shard === 0 ? watched : null;

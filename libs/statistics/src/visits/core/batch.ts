@@ -1,7 +1,6 @@
 import { compressed } from '@linepulse/codecs';
+import type { TripRecord, Watch } from '@linepulse/observing';
 import { Packr } from 'msgpackr';
-import type { Watch } from './coverage.ts';
-import type { TripRecord } from './merging/trip-record.ts';
 
 /** What one step of a shard adds to the stored trips, and to the record of what was watched. */
 export interface VisitBatch {

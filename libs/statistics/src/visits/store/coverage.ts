@@ -1,5 +1,5 @@
+import type { LineStretch, Stretch, Watch } from '@linepulse/observing';
 import type { Database, Transactions } from '@linepulse/store';
-import type { LineStretch, Stretch, Watch } from '../core/coverage.ts';
 
 /** Adds to the record of what was watched. Neither order nor repetition changes the result. */
 export async function storeWatches(db: Transactions, network: string, watches: Watch[], nowMs: number): Promise<void> {

@@ -1,10 +1,10 @@
 import { seededRandom } from '@linepulse/base';
 import { tripKey } from '@linepulse/model';
+import type { Candidate, Span, TripRecord } from '@linepulse/observing';
 import { EIGHT_O_CLOCK as T } from '@linepulse/tools/testing/entities';
 import { useRuntimes } from '@linepulse/tools/testing/runtime';
 import { aTripRecord, aVisit } from '@linepulse/tools/testing/visits';
 import { expect, it } from 'vitest';
-import type { Candidate, Span, TripRecord } from '../core/merging/trip-record.ts';
 import { loadTrips, observedDays } from './read.ts';
 import { storeTripRecords } from './write.ts';
 

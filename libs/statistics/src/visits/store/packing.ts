@@ -1,8 +1,6 @@
 import { at } from '@linepulse/base';
 import { isoDate, OCCUPANCIES, VISIT_SOURCES } from '@linepulse/model';
-import type { SettledTrip } from '../core/merging/same-trip.ts';
-import type { Candidate, TripRecord } from '../core/merging/trip-record.ts';
-import type { ObservedTrip, StopVisit } from '../core/visit.ts';
+import type { Candidate, ObservedTrip, SettledTrip, StopVisit, TripRecord } from '@linepulse/observing';
 import { packWords, unpackWords } from './words.ts';
 
 // The view `observed_visits` reads the same bits.

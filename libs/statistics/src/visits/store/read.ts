@@ -1,5 +1,5 @@
+import type { ObservedTrip } from '@linepulse/observing';
 import type { Database } from '@linepulse/store';
-import type { ObservedTrip } from '../core/visit.ts';
 import { type TripRow, unpackTrip } from './packing.ts';
 
 const PAGE_TRIPS = 500;

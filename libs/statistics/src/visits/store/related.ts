@@ -1,7 +1,7 @@
 import { HOUR, joinKey } from '@linepulse/model';
+import type { TripRecord } from '@linepulse/observing';
+import { nameOfTrip } from '@linepulse/observing';
 import type { Query } from '@linepulse/store';
-import { nameOfTrip } from '../core/merging/same-trip.ts';
-import type { TripRecord } from '../core/merging/trip-record.ts';
 import { recordsIn, type TripRow } from './packing.ts';
 
 /** Ample for a trip's parts to find each other, and too little to chain one day's trip to the next. */

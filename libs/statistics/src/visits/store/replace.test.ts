@@ -1,11 +1,10 @@
 import { HOUR } from '@linepulse/model';
+import type { Stretch, TripRecord } from '@linepulse/observing';
 import type { Database } from '@linepulse/store';
 import { EIGHT_O_CLOCK as T } from '@linepulse/tools/testing/entities';
 import { useRuntimes } from '@linepulse/tools/testing/runtime';
 import { aTripRecord, aVisit } from '@linepulse/tools/testing/visits';
 import { expect, it } from 'vitest';
-import type { Stretch } from '../core/coverage.ts';
-import type { TripRecord } from '../core/merging/trip-record.ts';
 import { loadFeedRecords } from './coverage.ts';
 import { loadTrips } from './read.ts';
 import { replaceVisits } from './replace.ts';

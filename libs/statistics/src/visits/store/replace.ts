@@ -1,7 +1,7 @@
 import { MINUTE } from '@linepulse/model';
+import type { TripRecord } from '@linepulse/observing';
+import { Coverage, type Stretch, type Watch } from '@linepulse/observing';
 import type { Database } from '@linepulse/store';
-import { Coverage, type Stretch, type Watch } from '../core/coverage.ts';
-import type { TripRecord } from '../core/merging/trip-record.ts';
 import { loadFeedRecords, storeWatches } from './coverage.ts';
 import { recordsIn, type TripRow } from './packing.ts';
 import { loadRelated } from './related.ts';

@@ -1,6 +1,6 @@
 import { at } from '@linepulse/base';
 import { OCCUPANCIES, VISIT_SOURCES } from '@linepulse/model';
-import { bestFirst, type Candidate, type Span } from '../core/merging/trip-record.ts';
+import { bestFirst, type Candidate, type Span } from '@linepulse/observing';
 
 // What the feeds said of a trip's calls, in a tenth of the room that objects take. Times count from a given one.
 

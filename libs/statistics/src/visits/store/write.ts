@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
+import type { TripRecord } from '@linepulse/observing';
+import { condense, nameOfTrip, settleTrips } from '@linepulse/observing';
 import { type Database, isStorable, type Query, storableText, type Transactions } from '@linepulse/store';
 import type { VisitBatch } from '../core/batch.ts';
-import { condense, nameOfTrip, settleTrips } from '../core/merging/same-trip.ts';
-import type { TripRecord } from '../core/merging/trip-record.ts';
 import { storeWatches } from './coverage.ts';
 import { packTrip, type TripRow } from './packing.ts';
 import { loadRelated } from './related.ts';

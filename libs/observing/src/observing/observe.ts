@@ -1,5 +1,5 @@
 import { DAY, isFromPosition, isLive, MINUTE, type Publication, shardRecordKey, type Trip } from '@linepulse/model';
-import type { Surroundings } from '@linepulse/timetable';
+import type { Surroundings, Timetable } from '@linepulse/timetable';
 import type { TripRecord } from '../merging/trip-record.ts';
 import { takePassage } from './passages.ts';
 import { noteVehicle, takePositionPassage } from './positions.ts';
@@ -10,7 +10,7 @@ import { Step } from './step.ts';
 const FORGET_AFTER_SECONDS = 30 * MINUTE;
 
 /** The ids of the timetables that `observe` will ask for. */
-export const timetablesNeeded = ({ passages, positionPassages }: Publication): Set<string> =>
+const timetablesNeeded = ({ passages, positionPassages }: Publication): Set<string> =>
   new Set([...passages, ...positionPassages].flatMap(({ trip }) => trip.timetableId ?? []));
 
 const statusOf = ({ status }: Trip): FeedTrip['status'] =>
@@ -73,4 +73,25 @@ export function observe(
   if (type === 'snapshot') state.feedClocks.set(clockKey, time);
   if (type === 'end') state.feedClocks.delete(clockKey);
   return step.records();
+}
+
+const observed = new WeakMap<Publication, TripRecord[]>();
+
+/**
+ * `observe` for statistics that share the observer's tables: the first to ask takes the publication in, and the others
+ * get the same records, which none may change.
+ */
+export async function observeOnce(
+  state: ObserverState,
+  entry: Publication & { feed: string },
+  { inUse, timeZone }: Omit<Surroundings, 'byId'>,
+  stored: { stillStored(ids: string[]): Promise<Timetable[]> },
+): Promise<TripRecord[]> {
+  const known = observed.get(entry);
+  if (known) return known;
+  const named = await stored.stillStored([...timetablesNeeded(entry)]);
+  const byId = new Map([...inUse, ...named].map((timetable) => [timetable.id, timetable]));
+  const records = observe(state, entry.feed, entry, { inUse, byId, timeZone });
+  observed.set(entry, records);
+  return records;
 }
