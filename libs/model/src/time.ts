@@ -77,9 +77,16 @@ export const gtfsTime = (seconds: number): string =>
 
 /** The inverse of `gtfsTime`, which also takes `8:05`; null for what is no time. */
 export function secondsOfGtfsTime(text: string | null): number | null {
+  // A national feed has one for each trip, nearly all as HH:MM:SS, and capturing their parts costs 2 % of reading it.
+  if (text !== null && /^\d\d:[0-5]\d:[0-5]\d$/.test(text)) {
+    return twoDigitsAt(text, 0) * HOUR + twoDigitsAt(text, 3) * MINUTE + twoDigitsAt(text, 6);
+  }
   const parts = text === null ? null : /^\s*(\d{1,3}):([0-5]\d)(?::([0-5]\d))?\s*$/.exec(text);
   return parts ? Number(parts[1]) * HOUR + Number(parts[2]) * MINUTE + Number(parts[3] ?? 0) : null;
 }
+
+const twoDigitsAt = (text: string, index: number): number =>
+  (text.charCodeAt(index) & 15) * 10 + (text.charCodeAt(index + 1) & 15);
 
 /** Nearly every trip of a feed has the same date as the one before. */
 let lastSoundDate: string | null = null;

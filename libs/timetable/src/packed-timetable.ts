@@ -34,6 +34,7 @@ export class PackedTimetable implements Timetable {
   readonly dates;
   readonly findings;
 
+  readonly #lastAnswers = new Map<object, { serviceDate: string; runs: boolean }>();
   readonly #services: Map<string, Service>;
   readonly #frequencies: Map<number, Frequency[]>;
   readonly #trips = new Map<string, MadeTrip>();
@@ -127,7 +128,14 @@ export class PackedTimetable implements Timetable {
 
   runsOn(trip: PlannedTrip, serviceDate: string): boolean {
     const service = this.#services.get(trip.serviceId);
-    return service !== undefined && serviceRunsOn(service, serviceDate);
+    if (service === undefined) return false;
+    // Every trip of every snapshot asks, and nearly all about the same day.
+    let last = this.#lastAnswers.get(service);
+    if (last?.serviceDate !== serviceDate) {
+      last = { serviceDate, runs: serviceRunsOn(service, serviceDate) };
+      this.#lastAnswers.set(service, last);
+    }
+    return last.runs;
   }
 
   shape(id: string): ArrayLike<number> | undefined {

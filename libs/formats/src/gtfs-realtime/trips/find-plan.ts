@@ -30,8 +30,9 @@ function matchOn(
   evidence: Evidence,
   shift = 0,
 ): Match {
-  const serviceDate = serviceDateOf({ timetable, planned, shiftSeconds: shift }, date, evidence);
-  return { timetable, planned, serviceDate, shiftSeconds: shift, contradiction: null };
+  const match = { timetable, planned, serviceDate: '', shiftSeconds: shift, contradiction: null };
+  match.serviceDate = serviceDateOf(match, date, evidence);
+  return match;
 }
 
 /** Some feeds write 25:10 as 01:10. */

@@ -188,6 +188,9 @@ function timetabledCalls(trip: UpdatedTrip, time: number, hasVehicle: boolean): 
         arrival,
         departure,
         skipped: false,
+        // Calls of one shape are packed faster.
+        plannedArrival: undefined,
+        plannedDeparture: undefined,
       });
     }
   }
