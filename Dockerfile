@@ -9,7 +9,8 @@ RUN npm ci --omit=dev --workspaces=false --ignore-scripts --no-audit --loglevel=
 # Node reads no types or source maps, and the compiler is here only as a library's optional peer.
 RUN rm -rf node_modules/typescript && find node_modules -type f \( -name '*.map' -o -name '*.ts' -o -name '*.[cm]ts' \) -delete
 
-FROM node:24-alpine
+# The same system as above, where npm chose DuckDB's library for it.
+FROM node:24-slim
 COPY --from=build /app /app
 # A new volume takes the owner of the folder that it is mounted on.
 RUN ln -s /app/dist/apps/cli/linepulse.js /usr/local/bin/linepulse && install -d -o node -g node /data

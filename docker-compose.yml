@@ -9,6 +9,8 @@ x-service: &service
 
 x-probe: &probe { interval: 10s, timeout: 5s, retries: 3, start_period: 2m }
 
+x-fetch: &fetch "fetch(process.argv[1]).then((response) => process.exit(response.ok ? 0 : 1))"
+
 x-linepulse: &linepulse
   <<: *service
   build: .
@@ -35,7 +37,7 @@ x-worker: &worker
   stop_grace_period: 90s
   healthcheck:
     <<: *probe
-    test: [CMD, wget, -qO, /dev/null, "http://127.0.0.1:8081/readyz"]
+    test: [CMD, node, -e, *fetch, "http://127.0.0.1:8081/readyz"]
 
 services:
   fetcher:
@@ -63,7 +65,7 @@ services:
     ports: ["127.0.0.1:${API_PORTS:-8080}:8080"]
     healthcheck:
       <<: *probe
-      test: [CMD, wget, -qO, /dev/null, "http://127.0.0.1:8080/readyz"]
+      test: [CMD, node, -e, *fetch, "http://127.0.0.1:8080/readyz"]
 
   # The simulated city's feeds. With a config of your own, nothing polls them.
   city:
@@ -71,7 +73,7 @@ services:
     command: simulate --host 0.0.0.0 --port 8090
     healthcheck:
       <<: *probe
-      test: [CMD, wget, -qO, /dev/null, "http://127.0.0.1:8090/districts.geojson"]
+      test: [CMD, node, -e, *fetch, "http://127.0.0.1:8090/districts.geojson"]
 
   redis:
     <<: *service

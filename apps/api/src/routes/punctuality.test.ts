@@ -1,7 +1,7 @@
 import { storeTripRecords } from '@linepulse/statistics/visits';
 import { serveApi } from '@linepulse/tools/testing/api';
 import { seenTrip, timeOn, watched } from '@linepulse/tools/testing/history';
-import { useRuntimes } from '@linepulse/tools/testing/runtime';
+import { testConfig, testNetwork, useRuntimes } from '@linepulse/tools/testing/runtime';
 import { timetableFrom } from '@linepulse/tools/testing/timetables';
 import { expect, it } from 'vitest';
 
@@ -9,7 +9,9 @@ const runtimes = useRuntimes();
 
 /** Line r1 runs Z–B–A every ten minutes, and r2 is never seen. The feed was watched from 07:30 to 09:00. */
 async function serveMorning() {
-  const runtime = await runtimes.open();
+  const runtime = await runtimes.open({
+    config: testConfig([testNetwork({ name: '<b>City</b>', holidays: ['20260106'] })]),
+  });
   const timetable = await timetableFrom({
     trips: [
       ...['t1', 't2', 't3', 'late'].map((trip_id) => ({ trip_id, direction_id: 0 })),
@@ -31,7 +33,18 @@ async function serveMorning() {
     seenTrip(timetable, 't3', '', { status: 'cancelled' }),
   ];
   await storeTripRecords(runtime.db, 'city', trips, 0);
-  return serveApi(runtime);
+  return { ...(await serveApi(runtime)), runtime, timetable };
+}
+
+/** The day after, a holiday, on which one trip ran on time and was full. */
+async function serveTwoMornings() {
+  const api = await serveMorning();
+  const serviceDate = '20260106';
+  await watched(api.runtime, timeOn('07:30', serviceDate), timeOn('09:00', serviceDate));
+  const trip = seenTrip(api.timetable, 't1', 'Z 08:00, B 08:10, A 08:20', { serviceDate });
+  const visits = trip.visits.map((visit) => ({ ...visit, occupancy: 'FULL' as const, occupancyPercent: 110 }));
+  await storeTripRecords(api.runtime.db, 'city', [{ ...trip, visits }], 0);
+  return api;
 }
 
 it('gives punctuality by any facets, for the latest day by default', async () => {
@@ -88,6 +101,65 @@ it('gives headways, running times and a time–distance diagram', async () => {
       { tripId: 't3', status: 'cancelled' },
     ],
   });
+});
+
+it('tells holidays apart, and compares periods, in JSON and CSV', async () => {
+  const api = await serveTwoMornings();
+  expect(await api.list('punctuality?by=dayKind,week,month&from=2026-01-05')).toMatchObject([
+    { dayKind: 'weekday', week: '2026-01-05', month: '2026-01', observed: 6 },
+    { dayKind: 'holiday', observed: 3 },
+  ]);
+  const change = { onTimeShare: 1, onTimeShareBefore: 0.6667, onTimeShareChange: 0.3333, comparedFrom: '2026-01-05' };
+  expect(await api.list('punctuality?compare=previous&by=line,day')).toMatchObject([
+    change,
+    { line: 'r2', onTimeShareChange: null },
+  ]);
+  expect(await api.list('running-times?compare=2026-01-05..2026-01-05')).toMatchObject([
+    { mean: 600, meanBefore: 810, meanChange: -210 },
+    { mean: 600, meanBefore: 510, meanChange: 90 },
+  ]);
+  const headerOf = async (path: string) => (await (await api.fetch(path)).text()).split('\r\n')[0];
+  expect(await headerOf('punctuality?format=csv')).toMatch(/,days,tripsDeleted,week,month$/);
+  expect(await headerOf('punctuality?format=csv&compare=previous')).toMatch(
+    /,month,comparedFrom,.*,onTimeShareChange,/,
+  );
+  for (const path of ['punctuality?compare=last', 'headways?compare=2026-01-05..', 'running-times?percentile=0'])
+    expect((await api.fetch(path)).status, path).toBe(400);
+});
+
+it('gives trips not run, stretches by time band, and crowding', async () => {
+  const api = await serveTwoMornings();
+  expect(await api.list('trips-not-run?date=2026-01-05')).toMatchObject([
+    {
+      tripId: 'other',
+      serviceDate: '20260105',
+      line: 'r2',
+      plannedStart: '2026-01-05T08:00:00Z',
+      reason: 'never-seen',
+    },
+    { tripId: 't3', reason: 'cancelled' },
+  ]);
+  expect(await api.list('running-times?from=2026-01-05&between=ends&percentile=60&by=band')).toMatchObject([
+    {
+      ...{ station: 'Z', nextStation: 'A', band: '06-09', count: 3, percentileTime: 1_200, suggested: null },
+      ...{ planned: 1_200, excess: 80, length: 2_224, speed: 1.74, lon: 25, nextLon: 25 },
+    },
+  ]);
+  expect(await api.list('running-times?between=ends&bands=9,22')).toMatchObject([{ band: '22-09' }]);
+  expect(await api.list('crowding?from=2026-01-05')).toMatchObject([
+    { line: 'r1', visits: 3, full: 3, empty: 0, crowdedShare: 1, meanPercent: 110 },
+  ]);
+});
+
+it('serves a page for a board, which needs no other file, and in which text stays text', async () => {
+  const api = await serveTwoMornings();
+  const response = await api.fetch(`report?line=r1&line=${encodeURIComponent('<i>')}`);
+  const page = await response.text();
+  expect(response.headers.get('content-type')).toBe('text/html; charset=utf-8');
+  expect(page).toContain('<h1>Punctuality of &#60;b&#62;City&#60;/b&#62;</h1>');
+  expect(page).toMatch(/On time<b>100\.0 %<\/b>.*\+33\.3 points/);
+  expect(page).not.toMatch(/<i>|<script|src=|href=|url\(/);
+  expect(await (await api.fetch('report?date=2020-01-01')).text()).toContain('No visit could be judged');
 });
 
 it('lists visits a page at a time, by date or by time', async () => {

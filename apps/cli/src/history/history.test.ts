@@ -142,6 +142,20 @@ describe('on a PostgreSQL server', () => {
     });
   });
 
+  it('reports other figures, as a table, as CSV and as a page', async () => {
+    const report = async (options: string) => (await run('report', ...options.split(' '))).stdout;
+    expect(await report('--about trips-not-run')).toMatch(/^2026-01-05 +\d\d:\d\d +=7 \[2J +t2 +cancelled$/m);
+    expect(await report('--about running-times --by band --compare previous')).toMatch(/Hours +Trips .* Change$/m);
+    expect(await report('--by week,line --format csv')).toMatch(
+      /^\ufeffagency,.*,week,month\r\n.*,'=7.*,2026-01-05,\r\n/s,
+    );
+    expect(await report('--format html')).toMatch(/^<!doctype html>.*On time<b>50\.0 %/s);
+    expect(await run('report', '--about', 'crowding', '--late', '2m')).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining('--late does not go with --about crowding'),
+    });
+  });
+
   it('exports visits and trips as TIDES', async () => {
     const visits = await exported('visits');
     const key = { service_date: '2026-01-05', trip_id_performed: 't1~20260105' };

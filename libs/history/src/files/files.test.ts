@@ -165,3 +165,10 @@ it.each([
   const limits = { ...LIMITS, memory: '30MB', seconds };
   await expect(withConnection(duckDb, (on) => readRows(on, { sql, values: [] }, limits))).rejects.toThrow(refusal);
 });
+
+it('lets DuckDB fetch no extension', async () => {
+  const sql = "SELECT value FROM duckdb_settings() WHERE name LIKE 'auto%_known_extensions'";
+  const duckDb = await openDuckDb(scratchFolder());
+  const settings = await withConnection(duckDb, (on) => readRows(on, { sql, values: [] }, LIMITS));
+  expect(settings).toEqual([{ value: 'false' }, { value: 'false' }]);
+});
