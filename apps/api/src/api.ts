@@ -1,6 +1,7 @@
 import type { Runtime } from '@linepulse/pipeline';
 import type { FastifyInstance } from 'fastify';
 import type { StreamLimits } from './changes/limits.ts';
+import type { Outlooks } from './departures/outlooks.ts';
 import type { Mirrors } from './live/mirrors.ts';
 import type { AdminToken } from './safety/token.ts';
 
@@ -9,6 +10,7 @@ export interface Api {
   app: FastifyInstance;
   runtime: Runtime;
   mirrors: Mirrors;
+  outlooks: Outlooks;
   /** Null where only this machine can reach the server. */
   token: AdminToken;
   /** The folder of the built web app. */

@@ -4,6 +4,7 @@ import { fastify } from 'fastify';
 import { validatorCompiler } from 'fastify-type-provider-zod';
 import type { Api } from './api.ts';
 import { STREAM_LIMITS } from './changes/limits.ts';
+import { Outlooks } from './departures/outlooks.ts';
 import { addOpenApi, addWebSockets } from './http/plugins.ts';
 import { answerErrors, invalidRequest, sendProblem } from './http/problems.ts';
 import { Mirrors } from './live/mirrors.ts';
@@ -31,14 +32,17 @@ export async function createServer(
   app.setSerializerCompiler(() => JSON.stringify);
   app.setErrorHandler(answerErrors(runtime));
 
+  const mirrors = new Mirrors(runtime);
   const api = {
     app,
     runtime,
-    mirrors: new Mirrors(runtime),
+    mirrors,
+    outlooks: new Outlooks(runtime, mirrors),
     token: new AdminToken(runtime),
     webRoot,
     streamLimits,
   };
+  app.addHook('onClose', async () => api.outlooks.stop());
   app.addHook('onClose', () => api.mirrors.stop());
   await addWebSockets(api);
   await addGuards(api);

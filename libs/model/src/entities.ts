@@ -189,6 +189,10 @@ function keyPart(part: string | number | null): string {
 /** Joins the parts of a name into a key that can stand in a URL path once encoded. */
 export const joinKey = (...parts: (string | number | null)[]): string => parts.map(keyPart).join('~');
 
+/** The inverse of `joinKey`, where a part that was null is empty. */
+export const partsOfKey = (key: string): string[] =>
+  key.split('~').map((part) => part.replaceAll('%7E', '~').replaceAll('%25', '%'));
+
 /** A trip's id, else its line and direction, with its service date and start time. */
 export function tripKey(trip: Omit<TripInstance, 'key' | 'timetableId'>): string {
   const { tripId, line, direction, serviceDate, startTime } = trip;

@@ -47,6 +47,12 @@ export class TripIndex {
     return !from || !to || to.time <= from.freshUntil;
   }
 
+  /** For how long after its last word a feed still counts as working. */
+  freshSecondsOf(feed: string): number {
+    const clock = this.#clocks.get(feed);
+    return clock ? clock.freshUntil - clock.time : LEAST_FRESH_SECONDS;
+  }
+
   set(trip: Trip, feed = ''): void {
     getOrCreate(this.#trips, tripNameOf(trip), () => new Map()).set(`${feed} ${trip.key}`, { trip, feed });
   }
@@ -96,7 +102,7 @@ function rankOf(word: Word): number {
   return word.delay !== null ? 0 : isWithdrawn(word) ? 1 : 3;
 }
 
-const bestWord = <Known extends Word>(words: Known[]): Known | undefined =>
+export const bestWord = <Known extends Word>(words: Known[]): Known | undefined =>
   words.reduce<Known | undefined>((best, word) => (best && rankOf(best) <= rankOf(word) ? best : word), undefined);
 
 /**
@@ -117,5 +123,5 @@ export function tripAmong<Known extends Name & Word & Pick<Trip, 'key'>>(
 
 type Name = Pick<Trip, 'serviceDate' | 'startTime'>;
 
-const contradicts = (a: Name, b: Name): boolean =>
+export const contradicts = (a: Name, b: Name): boolean =>
   (['serviceDate', 'startTime'] as const).some((field) => a[field] && b[field] && a[field] !== b[field]);

@@ -7,6 +7,7 @@ import { archiveIn } from './archive.ts';
 import type { BodyRecord } from './archive-inbox.ts';
 import { appendToInbox } from './inbox.ts';
 import type { FeedRef } from './keys.ts';
+import { keepLatestBody } from './latest-body.ts';
 import { networkOf, type Runtime } from './runtime.ts';
 import { noteReview, redactRejects, redactReview } from './source-status.ts';
 
@@ -80,6 +81,7 @@ async function releaseHeld(runtime: Runtime, ref: FeedRef): Promise<void> {
     const review = quoting && redactReview(quoting, redact);
     if (review) await noteReview(commit, broker, ref, review, receivedAtMs);
     if (message.type === 'snapshot') message.snapshot = redactRejects(message.snapshot, redact);
+    keepLatestBody(commit, broker.keys(network), feed, time, review, gzipped);
     await archiveIn(
       commit,
       runtime,

@@ -44,6 +44,7 @@ export {
   type RawInboxEntry,
 } from './inbox.ts';
 export type { FeedRef, NetworkKeys, ShardRef } from './keys.ts';
+export { keepLatestBody, latestBodyTime, readLatestBody } from './latest-body.ts';
 export { isNewestConfig, knownNetworks } from './membership.ts';
 export { isBacklogged, OFFSET, Offsets, STAGES } from './offsets.ts';
 export { type Output, outboxOf, outputsOf } from './output.ts';

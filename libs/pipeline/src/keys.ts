@@ -14,6 +14,8 @@ export function networkKeys(prefix: string, network: string) {
     blobs: `${base}:blob:`,
     /** Hash: what only a feed's source writes. */
     source: (feed: string) => `${base}:feed:${feed}:source`,
+    /** String: the last body with trip updates that the feed's source accepted. */
+    body: (feed: string) => `${base}:feed:${feed}:body`,
     /** Stream: parsed messages that the feed's differ has not read. */
     inbox: (feed: string) => `${base}:feed:${feed}:inbox`,
     /** Hash: a differ's counters. */

@@ -2,6 +2,7 @@ import { at, getOrCreate, groupBy, range } from '@linepulse/base';
 import { serviceRunsOn } from './calendar.ts';
 import { type Content, NONE, type Service, TIMINGS, UNITS_PER_DEGREE } from './content.ts';
 import { listAt } from './packed.ts';
+import { StopIndex } from './stop-index.ts';
 import {
   ACCESSES,
   type Frequency,
@@ -42,6 +43,7 @@ export class PackedTimetable implements Timetable {
   readonly #patterns = new Map<number, Pattern>();
   readonly #startsOfLines = new Map<string, Map<number, number[]>>();
   #lastInTurn: MadeTrip | undefined;
+  #stopIndex?: StopIndex;
   #tripIndexes?: Map<string, number>;
   #shapeIndexes?: Map<string, number>;
   #tripsOfLines?: Map<string, number[]>;
@@ -119,11 +121,28 @@ export class PackedTimetable implements Timetable {
     for (let index = 0; index < this.tripCount; index++) {
       const start = at(stopTimes.startOfTrip, index);
       if (start === NONE || start > fromSeconds || !runs[at(trips.services, index)]) continue;
-      const profile = at(stopTimes.profileOfTrip, index);
-      const duration = getOrCreate(this.#durations, profile, () => listAt(stopTimes.profiles, profile).at(-2) ?? 0);
-      if (start + duration >= toSeconds && !this.#frequencies.has(index)) underWay.push(index);
+      if (start + this.#durationOf(index) >= toSeconds && !this.#frequencies.has(index)) underWay.push(index);
     }
     return underWay;
+  }
+
+  tripsAtStation(station: string, serviceDate: string, fromSeconds: number, toSeconds: number): readonly PlannedTrip[] {
+    const { trips, services, stopTimes } = this.content;
+    const isInSpan = (index: number) => {
+      const start = at(stopTimes.startOfTrip, index);
+      if (start === NONE) return false;
+      return this.#frequencies.has(index) || (start <= toSeconds && start + this.#durationOf(index) >= fromSeconds);
+    };
+    this.#stopIndex ??= new StopIndex(this.content);
+    return this.#stopIndex
+      .tripsAt(station)
+      .filter((index) => isInSpan(index) && serviceRunsOn(at(services, at(trips.services, index)), serviceDate))
+      .map((index) => this.#tripAt(index));
+  }
+
+  linesAt(stop: string): string[] {
+    this.#stopIndex ??= new StopIndex(this.content);
+    return this.#stopIndex.linesAt(stop);
   }
 
   runsOn(trip: PlannedTrip, serviceDate: string): boolean {
@@ -144,6 +163,12 @@ export class PackedTimetable implements Timetable {
     const index = this.#shapeIndexes.get(id);
     const path = index === undefined ? [] : listAt(paths, at(pathOfShape, index));
     return path.length > 0 ? new Float64Array(path).map((units) => units / UNITS_PER_DEGREE) : undefined;
+  }
+
+  #durationOf(trip: number): number {
+    const { profileOfTrip, profiles } = this.content.stopTimes;
+    const profile = at(profileOfTrip, trip);
+    return getOrCreate(this.#durations, profile, () => listAt(profiles, profile).at(-2) ?? 0);
   }
 
   #indexesOfLine(line: string): number[] {

@@ -111,6 +111,10 @@ export interface Timetable {
   tripsStarting(line: string, startSeconds: number): readonly PlannedTrip[];
   /** Trips of a service day that have left by `fromSeconds` and not arrived by `toSeconds`; none by frequency. */
   indexesUnderWay(serviceDate: string, fromSeconds: number, toSeconds: number): number[];
+  /** Trips of a service day that call at a station and are under way at some time in a span; all those by frequency. */
+  tripsAtStation(station: string, serviceDate: string, fromSeconds: number, toSeconds: number): readonly PlannedTrip[];
+  /** The lines that call at a stop, or at any stop of a station, on any day. */
+  linesAt(stop: string): string[];
   runsOn(trip: PlannedTrip, serviceDate: string): boolean;
   /** Longitudes and latitudes in turn. */
   shape(id: string): ArrayLike<number> | undefined;

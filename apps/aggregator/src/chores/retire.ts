@@ -35,7 +35,8 @@ export async function retireFeeds(runtime: Runtime, network: string, offsets: Of
       continue;
     }
     const tables = storedDiffer(runtime, { network, feed }, DIFFER_STAGES).keys;
-    for (const key of [keys.source(feed), keys.inbox(feed), keys.differ(feed), ...tables]) commit.add('DEL', key);
+    for (const key of [keys.source(feed), keys.body(feed), keys.inbox(feed), keys.differ(feed), ...tables])
+      commit.add('DEL', key);
     await commit.add('HDEL', keys.offsets, ...fields).run(broker.redis);
   }
 }

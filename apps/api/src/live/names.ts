@@ -1,7 +1,7 @@
 import { hashText } from '@linepulse/base';
 import type { TripInstance } from '@linepulse/model';
 import type { Runtime } from '@linepulse/pipeline';
-import type { Line, PlannedTrip, Stop, Timetable } from '@linepulse/timetable';
+import type { Line, PlannedTrip, Stop, Timetable, Timetables } from '@linepulse/timetable';
 
 /** Looks ids up in a network's timetables. While one replaces another, trips under way still use the old ids. */
 export class Names {
@@ -9,10 +9,12 @@ export class Names {
   readonly version: string;
   /** The one in force. */
   readonly timetable: Timetable | undefined;
+  readonly around: Timetables;
 
   constructor(private readonly timetables: readonly Timetable[] = []) {
     this.version = hashText(timetables.map(({ id }) => id).join()).toString(36);
     this.timetable = timetables[0];
+    this.around = { inUse: timetables, byId: new Map(timetables.map((timetable) => [timetable.id, timetable])) };
   }
 
   line(id: string | null): Line | undefined {

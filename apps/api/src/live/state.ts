@@ -4,15 +4,19 @@ import {
   type Change,
   type ChangeKind,
   type ChangeOf,
+  contradicts,
   type Entities,
   type EntityType,
   isActive,
   isFromPosition,
   isLive,
   type Publication,
+  partsOfKey,
   type Trip,
   TripIndex,
+  type TripInstance,
   tripNameOf,
+  type Vehicle,
 } from '@linepulse/model';
 import { type Filter, passes } from './filter.ts';
 import { alertItem, type Item, identityOf, type Scope, tripItem, vehicleItem } from './items.ts';
@@ -75,6 +79,21 @@ export class LiveState {
   /** The time of a feed's last snapshot. */
   timeOf(feed: string): number {
     return this.#feedTimes.get(feed) ?? 0;
+  }
+
+  freshSecondsOf(feed: string): number {
+    return this.#trips.freshSecondsOf(feed);
+  }
+
+  vehiclesOn(trip: TripInstance): { feed: string; vehicle: Vehicle }[] {
+    return [...(this.#vehiclesByTrip.get(tripNameOf(trip)) ?? [])].flatMap(({ feed, source }) => {
+      if (source.entity !== 'vehicle' || !source.value.trip) return [];
+      const named = source.value.trip;
+      // The runs of a frequency trip share its id.
+      const isOnIt =
+        named.key === trip.key || (trip.startTime === null && !contradicts(named, trip) && !partsOfKey(trip.key)[2]);
+      return isOnIt ? { feed, vehicle: source.value } : [];
+    });
   }
 
   get latestTime(): number {

@@ -2,6 +2,7 @@ import type { Api } from '../api.ts';
 import { addAreaRoutes } from './areas.ts';
 import { addChangeStream } from './changes.ts';
 import { addCrowdingRoute } from './crowding.ts';
+import { addDepartureRoutes } from './departures.ts';
 import { addFeedRoutes } from './feeds.ts';
 import { addHeadwayRoutes } from './headways.ts';
 import { addHealthRoutes } from './health.ts';
@@ -26,6 +27,7 @@ export const ROUTES: ((api: Api) => void | Promise<void>)[] = [
   addQualityRoutes,
   addTimetableRoutes,
   addLiveRoutes,
+  addDepartureRoutes,
   addChangeStream,
   addWindowRoutes,
   addVisitRoute,

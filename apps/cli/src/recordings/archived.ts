@@ -61,7 +61,13 @@ export async function archivedRun(archive: Archive, range: TimeRange): Promise<A
         last = entry;
         const { format, receivedAtMs, timetableIds } = entry;
         const read = getOrCreate(readers, format, () => formatNamed(format).archiveReader(settings?.timeZone ?? null));
-        yield { timeMs: receivedAtMs, receivedAtMs, timetableIds, read: (timetables) => read(entry, timetables) };
+        yield {
+          timeMs: receivedAtMs,
+          receivedAtMs,
+          timetableIds,
+          body: () => entry.gzipped,
+          read: (timetables) => read(entry, timetables),
+        };
       }
     }
   }

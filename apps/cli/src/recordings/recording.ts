@@ -9,6 +9,8 @@ export interface Receipt {
   receivedAtMs: number;
   /** The timetables that were in use at the time, where the recording knows them. */
   timetableIds?: string[];
+  /** The bytes of a snapshot, as they came or gzipped. */
+  body?(): Buffer;
   /** Does what the source did with it. */
   read(timetables: readonly Timetable[]): BodyReading<FeedMessage>;
 }

@@ -47,7 +47,7 @@ function recordingOf(feed: string, files: ReturnType<typeof timed>[]): Recording
       if (judgement.verdict !== 'accepted') continue;
       const read = (timetables: readonly Timetable[]) =>
         readAccepted(openFeed(readFileSync(file)), judgement.time, timetables);
-      yield { timeMs: judgement.time * 1000, receivedAtMs: poll.receivedAtMs, read };
+      yield { timeMs: judgement.time * 1000, receivedAtMs: poll.receivedAtMs, read, body: () => readFileSync(file) };
     }
   }
   return { feed, receipts };

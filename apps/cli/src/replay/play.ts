@@ -4,6 +4,7 @@ import { toSeconds } from '@linepulse/model';
 import {
   appendToInbox,
   countPoll,
+  keepLatestBody,
   OFFSET,
   Offsets,
   outboxOf,
@@ -25,6 +26,8 @@ export interface Playing {
   runtime: Runtime;
   network: string;
   signal: AbortSignal;
+  /** Whether an API shows the replay, and so needs the bodies for its departures. */
+  isShown?: boolean;
   /** Those of the last receipt, which the feeds end with. */
   lastTimetableIds?: string[] | undefined;
   /** Awaited after each receipt, so that a slow reader of the results slows the replay. */
@@ -67,6 +70,7 @@ async function deliver(playing: Playing, receipt: Receipt & { feed: string }): P
     polledAtMs: clock(),
     acceptedAtMs: clock(),
   });
+  if (playing.isShown && receipt.body) keepLatestBody(commit, broker.keys(network), feed, time, review, receipt.body());
   countPoll(commit, broker.keys(network), feed, 'accepted');
   await appendToInbox(broker, { network, feed }, { message, receivedAtMs, review, timetableIds }, commit);
 }

@@ -36,7 +36,7 @@ export async function replayedSource(paths: string[], options: UpOptions, lifeti
       return script.prepare(runtime);
     },
     async drive(runtime) {
-      const playing = { runtime, network: network.id, signal: lifetime.signal };
+      const playing = { runtime, network: network.id, signal: lifetime.signal, isShown: true };
       await finish(playing, script.recordings, await play(playing, script.recordings, options.speed ?? 1));
       runtime.log.info('The recording has ended. Its last state stays on show until you stop Linepulse');
     },

@@ -19,6 +19,7 @@ import {
   holdBody,
   holdOrRelease,
   isBacklogged,
+  keepLatestBody,
   networkOf,
   noteReview,
   planStatus,
@@ -158,6 +159,14 @@ async function storeBody(task: Poll, polled: PollState, body: RawBody, receivedA
   const review = redactReview({ findings, matchedShare, plannedShare, content }, redact);
   await noteReview(commit, broker, ref, review, receivedAtMs);
   await archiveIn(commit, runtime, ref.network, { ...record, timetableIds }, forArchive);
+  keepLatestBody(
+    commit,
+    broker.keys(ref.network),
+    ref.feed,
+    time,
+    review,
+    (await forArchive) ?? body.gzipped ?? body.bytes,
+  );
   const message = { type: 'snapshot', snapshot: redactRejects(accepted.snapshot, redact) } as const;
   const isStored = await appendToInbox(broker, ref, { message, receivedAtMs, review, timetableIds }, commit);
   await releaseBody(body.bytes, forArchive);

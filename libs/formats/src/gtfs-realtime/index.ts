@@ -9,4 +9,6 @@ export { type Feed, kindsIn, openFeed } from './feed.ts';
 export { blamingTimetable, type TripCounts } from './findings/trips.ts';
 export { GTFS_REALTIME } from './format.ts';
 export { FEED_LIMITS } from './limits.ts';
+export { type ListedTrip, listTrips } from './listed-trips.ts';
 export { packSnapshot, readAccepted, readSnapshot, type SnapshotReading } from './snapshot.ts';
+export type { ExpectedCall } from './trips/progress.ts';

@@ -1,7 +1,7 @@
 import { type Call, isImplausible, MINUTE } from '@linepulse/model';
 import type { Timetable } from '@linepulse/timetable';
 import { StopRelationship, type StopUpdate, type TripMessage, TripRelationship } from '../decode/messages.ts';
-import { type Course, NearTermCalls, type Progress, withoutStop } from './progress.ts';
+import { type Course, type ExpectedCall, NearTermCalls, type Progress, withoutStop } from './progress.ts';
 
 /** Feeds that list a single stop report the one just passed. */
 const LONE_STOP_STANDS_SECONDS = 10 * MINUTE;
@@ -92,4 +92,26 @@ export function feedAloneCourse(message: TripMessage, time: number, timetables: 
   const calls = progress.status === 'cancelled' ? [] : feedAloneCalls(message, time);
   const repeatsPlan = !message.hasVehicle && calls.length > 0 && message.stops.every(isOnPlan);
   return { progress, calls, repeatsPlan, unmatchedStops: [] };
+}
+
+/** Each stop that the update lists. With no plan, no delay can be carried from one to another. */
+export function feedAloneExpectations({ stops, delay: tripDelay }: TripMessage): ExpectedCall[] {
+  return stops.map((update) => {
+    const hasData = update.relationship !== StopRelationship.noData;
+    const timeAt = (time: number | null, scheduled: number | null, delay: number | null) =>
+      hasData ? (time ?? (scheduled === null || delay === null ? null : scheduled + delay)) : null;
+    const arrival = timeAt(update.arrivalTime, update.scheduledArrival, update.arrivalDelay);
+    const departure = timeAt(update.departureTime, update.scheduledDeparture, update.departureDelay);
+    return {
+      stop: update.stopId ?? update.assignedStopId,
+      assignedStop: update.assignedStopId,
+      sequence: update.sequence,
+      plannedArrival: update.scheduledArrival,
+      plannedDeparture: update.scheduledDeparture,
+      arrival,
+      departure,
+      delay: isPrediction(update) ? (delayOf(update) ?? tripDelay) : null,
+      isSkipped: update.relationship === StopRelationship.skipped,
+    };
+  });
 }

@@ -49,3 +49,18 @@ export interface Course {
   repeatsPlan: boolean;
   unmatchedStops: StrayStop[];
 }
+
+/** What is expected at one call of a trip. A time that is not planned or not predicted is null. */
+export interface ExpectedCall {
+  /** The timetable's where the trip matched, else the feed's. */
+  stop: string | null;
+  assignedStop: string | null;
+  sequence: number | null;
+  plannedArrival: number | null;
+  plannedDeparture: number | null;
+  arrival: number | null;
+  departure: number | null;
+  /** At the departure, or at the last stop at the arrival. */
+  delay: number | null;
+  isSkipped: boolean;
+}

@@ -1,12 +1,12 @@
-import { isImplausible, parseStartDate, type TripUpdate } from '@linepulse/model';
+import { isImplausible, parseStartDate, type TripStatus, type TripUpdate } from '@linepulse/model';
 import type { Timetable } from '@linepulse/timetable';
 import { type StopUpdate, type TripMessage, TripRelationship } from '../decode/messages.ts';
-import { delayOf, feedAloneCourse, timeOf } from './feed-alone.ts';
+import { delayOf, feedAloneCourse, feedAloneExpectations, timeOf } from './feed-alone.ts';
 import type { Contradiction, Match } from './find-plan.ts';
 import { addedTwinKey, identifyTrip } from './identify.ts';
-import { type Course, type StrayStop, withoutStop } from './progress.ts';
+import { type Course, type ExpectedCall, type StrayStop, withoutStop } from './progress.ts';
 import type { Evidence } from './service-date.ts';
-import { timetabledCourse } from './timetabled.ts';
+import { timetabledCourse, timetabledExpectations } from './timetabled.ts';
 
 /** A trip, with what was noticed on the way to it. */
 export interface TripReading {
@@ -83,4 +83,18 @@ export function readTrip(message: TripMessage, time: number, timetables: readonl
     implausibleDelay,
     twinKey,
   };
+}
+
+/** What an update says of each call of its trip. Of a trip with an implausible delay, no time is believed. */
+export function readExpectedCalls(
+  message: TripMessage,
+  status: TripStatus,
+  time: number,
+  timetables: readonly Timetable[],
+): ExpectedCall[] {
+  const match = identifyTrip(message, evidenceOf(message.stops, time), timetables)?.match;
+  const calls = match ? timetabledExpectations(message, match) : feedAloneExpectations(message);
+  return status === 'implausible'
+    ? calls.map((call) => ({ ...call, arrival: null, departure: null, delay: null }))
+    : calls;
 }

@@ -3,7 +3,14 @@ import { type Call, isImplausible, serviceDayStart } from '@linepulse/model';
 import { type Pattern, type PlannedTrip, secondsAt, type Timetable, type TripMatch } from '@linepulse/timetable';
 import { StopRelationship, type StopUpdate, type TripMessage } from '../decode/messages.ts';
 import type { Match } from './find-plan.ts';
-import { type Course, NearTermCalls, type Progress, type StrayStop, withoutStop } from './progress.ts';
+import {
+  type Course,
+  type ExpectedCall,
+  NearTermCalls,
+  type Progress,
+  type StrayStop,
+  withoutStop,
+} from './progress.ts';
 
 // A call is a place in the trip's pattern: a loop calls at one stop twice.
 
@@ -149,23 +156,37 @@ const isOnPlan = (trip: UpdatedTrip): boolean =>
       (!arrivalDelay(trip, call, update) && !departureDelay(trip, call, update)),
   );
 
+/** Takes delays along a trip, from each call that has its own to those that have none. */
+class Carry {
+  constructor(
+    public delay: number | null,
+    /** The trip-level delay holds up to the first stop that has its own. */
+    private fallback = delay,
+  ) {}
+
+  /** Moves on to the next call. False if that is skipped, and the delay passes over it. */
+  reach(trip: UpdatedTrip, call: number): boolean {
+    const update = trip.updateOfCall[call];
+    if (update?.relationship === StopRelationship.skipped) return false;
+    const own = update && isServed(update) ? ownDelay(trip, call, update) : null;
+    if (own !== null) this.fallback = null;
+    this.delay = own ?? (update?.relationship === StopRelationship.noData ? this.fallback : this.delay);
+    return true;
+  }
+}
+
 /** Carries delays forward along the trip until it reaches a stop that is still to come at `time`. */
 function timetabledProgress(trip: UpdatedTrip, tripDelay: number | null, time: number): Progress {
-  // It holds up to the first stop that has a delay of its own.
-  let fallback = tripDelay;
-  let carried = tripDelay;
+  const carry = new Carry(tripDelay);
   let callsAnywhere = false;
   for (let call = 0; call < trip.updateOfCall.length; call++) {
-    const update = trip.updateOfCall[call];
-    if (update?.relationship === StopRelationship.skipped) continue;
+    if (!carry.reach(trip, call)) continue;
     callsAnywhere = true;
-    const own = update && isServed(update) ? ownDelay(trip, call, update) : null;
-    if (own !== null) fallback = null;
-    carried = own ?? (update?.relationship === StopRelationship.noData ? fallback : carried);
-    if (carried !== null && plannedTime(trip, call) + carried >= time) return headingFor(trip, call, carried, time);
+    const { delay } = carry;
+    if (delay !== null && plannedTime(trip, call) + delay >= time) return headingFor(trip, call, delay, time);
   }
   if (!callsAnywhere) return withoutStop('cancelled');
-  return withoutStop(carried === null ? 'unknown' : 'finished');
+  return withoutStop(carry.delay === null ? 'unknown' : 'finished');
 }
 
 function timetabledCalls(trip: UpdatedTrip, time: number, hasVehicle: boolean): Call[] {
@@ -204,4 +225,30 @@ export function timetabledCourse(message: TripMessage, match: Match, time: numbe
   const calls = progress.status === 'cancelled' ? [] : timetabledCalls(trip, time, message.hasVehicle);
   const repeatsPlan = !message.hasVehicle && calls.length > 0 && isOnPlan(trip);
   return { progress, calls, repeatsPlan, unmatchedStops: unmatched };
+}
+
+/** Every call of the trip, with the delay that is carried to it. */
+export function timetabledExpectations(message: TripMessage, match: Match): ExpectedCall[] {
+  const { planned } = match;
+  const trip = { planned, dayStart: dayStartOf(match), updateOfCall: matchStops(match, message.stops).updateOfCall };
+  const carry = new Carry(message.delay);
+  return planned.pattern.stopIds.map((stop, call) => {
+    const update = trip.updateOfCall[call];
+    const isSkipped = !carry.reach(trip, call);
+    const delay = isSkipped ? null : carry.delay;
+    const plannedArrival = trip.dayStart + secondsAt(planned.arrivals, call);
+    const plannedDeparture = trip.dayStart + secondsAt(planned.departures, call);
+    const ownArrivalDelay = update && isServed(update) ? arrivalDelay(trip, call, update) : null;
+    return {
+      stop,
+      assignedStop: update?.assignedStopId ?? null,
+      sequence: at(planned.pattern.sequences, call),
+      plannedArrival,
+      plannedDeparture,
+      arrival: delay === null ? null : plannedArrival + (ownArrivalDelay ?? delay),
+      departure: delay === null ? null : plannedDeparture + delay,
+      delay,
+      isSkipped,
+    };
+  });
 }

@@ -11,6 +11,7 @@ export interface TripFilter {
   toDate?: string | undefined;
   line?: string | undefined;
   tripId?: string | undefined;
+  key?: string | undefined;
 }
 
 export interface TripPage {
@@ -27,9 +28,20 @@ export async function loadTrips(db: Database, filter: TripFilter, { after, limit
          AND ($2::date IS NULL OR service_date >= $2) AND ($3::date IS NULL OR service_date <= $3)
          AND ($4::text IS NULL OR line = $4) AND ($5::text IS NULL OR trip_id = $5)
          AND ($6::date IS NULL OR (network, service_date, trip_key) > ($1, $6, $7::text))
+         AND ($9::text IS NULL OR trip_key = $9)
        ORDER BY service_date, trip_key LIMIT $8
      ) trip`,
-    [filter.network, filter.fromDate, filter.toDate, filter.line, filter.tripId, after?.serviceDate, after?.key, limit],
+    [
+      filter.network,
+      filter.fromDate,
+      filter.toDate,
+      filter.line,
+      filter.tripId,
+      after?.serviceDate,
+      after?.key,
+      limit,
+      filter.key,
+    ],
   );
   return rows.map(({ trip }) => unpackTrip(trip));
 }
