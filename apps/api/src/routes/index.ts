@@ -13,6 +13,7 @@ import { addPositionRoutes } from './positions.ts';
 import { addPunctualityRoutes } from './punctuality.ts';
 import { addQualityRoutes } from './quality.ts';
 import { addQueuePages } from './queues.ts';
+import { addSearchRoutes } from './search.ts';
 import { addTimeDistanceRoute } from './time-distance.ts';
 import { addTimetableRoutes } from './timetable.ts';
 import { addTrailRoutes } from './trails.ts';
@@ -26,6 +27,7 @@ export const ROUTES: ((api: Api) => void | Promise<void>)[] = [
   addFeedRoutes,
   addQualityRoutes,
   addTimetableRoutes,
+  addSearchRoutes,
   addLiveRoutes,
   addDepartureRoutes,
   addChangeStream,

@@ -203,6 +203,17 @@ it('lists and searches the lines and stops of the timetable, and describes the n
   ]);
 });
 
+it('searches lines, stations and vehicles together, and says where a line runs', async () => {
+  const { api } = await cityWith({ vehicles: [aVehicle('7b', { line: '7x', label: null })] });
+  const answer = async (path: string) => (await api.fetch(path)).json();
+  expect(await answer('search?q=7&limit=2')).toMatchObject({ count: 3, matches: [{ id: 'r7' }, { id: '7x' }] });
+  expect((await answer('search?q=vehicle+7b')).matches).toMatchObject([{ kind: 'vehicle', id: 'trips/7b' }]);
+  expect((await answer('search?q=toolo')).matches).toMatchObject([{ kind: 'stop', id: 'hub', lat: 60 }]);
+  expect((await api.fetch(`search?q=${'a'.repeat(201)}`)).status).toBe(400);
+  expect(await answer('line-bounds?line=r7')).toEqual({ bounds: [25, 60, 25.2, 60.1] });
+  expect(await answer('line-bounds?line=nope')).toEqual({ bounds: null });
+});
+
 it("puts the current year in a network's credit", async () => {
   const config = testConfig([{ ...testNetwork(), credit: '© Harbour Transit {year}' }]);
   const api = await serveApi(await runtimes.open({ config, clock: () => Date.UTC(2031, 5) }));

@@ -76,8 +76,8 @@ export const useHealth = () =>
 export const useLineList = () => useList<Line>('lines', {}, { refresh: 'never' });
 
 /** Null if the timetable has no such stop or station. */
-export const useStop = (id: string) =>
-  derived(useList<Stop>('stops', { id }, { refresh: 'never' }), ([stop]) => stop ?? null);
+export const useStop = (id: string | null) =>
+  derived(useList<Stop>('stops', { id }, { refresh: 'never', enabled: id !== null }), ([stop]) => stop ?? null);
 
 const linesById = new WeakMap<Line[], ReadonlyMap<string, Line>>();
 

@@ -95,8 +95,15 @@ export function FeedCard({ feed }: { feed: Feed }) {
 
 /** The measures that apply to what the feed holds. */
 function Quality({ feed }: { feed: string }) {
-  const quality = useList<FeedQuality>('quality', { feed, step: 'all' }, { refresh: 'seldom' }).data?.[0];
-  if (!quality) return null;
+  const query = useList<FeedQuality>('quality', { feed, step: 'all' }, { refresh: 'seldom' });
+  return (
+    <Loaded query={query} subject="Its quality" isQuiet>
+      {([quality]) => quality && <Measures quality={quality} />}
+    </Loaded>
+  );
+}
+
+function Measures({ quality }: { quality: FeedQuality }) {
   const measures = Object.entries({
     'New snapshot every': formatDuration(quality.meanIntervalSeconds),
     'Age on receipt': formatDuration(quality.meanAgeSeconds),

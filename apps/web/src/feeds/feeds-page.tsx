@@ -11,7 +11,8 @@ const troubledFirst = (feeds: Feed[]) => feeds.toSorted((a, b) => Number(a.state
 
 export default function FeedsPage() {
   const { data: settings } = useSettings();
-  const problems = useHealth().data?.problems ?? [];
+  const health = useHealth();
+  const problems = health.data?.problems ?? [];
   return (
     <Page
       title="Feeds"
@@ -22,7 +23,9 @@ export default function FeedsPage() {
         </a>
       }
     >
-      <Problems problems={problems.filter(({ feed }) => feed === null)} />
+      <Loaded query={health} subject="The network’s health" isQuiet>
+        {() => <Problems problems={problems.filter(({ feed }) => feed === null)} />}
+      </Loaded>
       <Loaded query={useFeeds()}>
         {(feeds) => troubledFirst(feeds).map((feed) => <FeedCard key={feed.id} feed={feed} />)}
       </Loaded>

@@ -6,7 +6,7 @@ import SocketWorker from './socket.worker.ts?worker';
 const FIRST_RETRY_MS = 500;
 const LONGEST_RETRY_MS = 8_000;
 /** The server sends something every 15 s, so a longer silence is a connection that died unannounced. */
-const SILENCE_MS = 40_000;
+const SILENCE_MS = 25_000;
 
 interface Listener {
   onMessage(message: StreamMessage): void;
@@ -19,7 +19,6 @@ export function followChanges(network: string, listener: Listener): () => void {
   let socket: Worker;
   let retryMs = FIRST_RETRY_MS;
   let timer: number;
-  let hasHeard = false;
   const unread = new PacedQueue((json: string) => {
     const message: StreamMessage = JSON.parse(json);
     ({ cursor } = message);
@@ -32,7 +31,7 @@ export function followChanges(network: string, listener: Listener): () => void {
     socket.postMessage(location.origin.replace(/^http/, 'ws') + networkUrl(network, 'changes', { every: 1, cursor }));
     socket.onerror = reconnect;
     socket.onmessage = ({ data: batch }: MessageEvent<string[] | null>) => {
-      hasHeard = true;
+      watchForSilence();
       if (batch) unread.push(batch);
       else reconnect();
     };
@@ -40,8 +39,8 @@ export function followChanges(network: string, listener: Listener): () => void {
   }
 
   function watchForSilence() {
-    hasHeard = false;
-    timer = window.setTimeout(() => (hasHeard ? watchForSilence() : reconnect()), SILENCE_MS);
+    clearTimeout(timer);
+    timer = window.setTimeout(reconnect, SILENCE_MS);
   }
 
   function disconnect() {

@@ -1,26 +1,22 @@
 import type { TrailPoint } from '@linepulse/api/answers';
-import { useList } from '../api/queries.ts';
+import { useList, useStop } from '../api/queries.ts';
 import { useLiveNetwork } from '../live/use-live.ts';
-import { setParameters, useParameters } from '../shell/urls.ts';
-import { NetworkMap } from './network-map.tsx';
+import { useParameters } from '../shell/urls.ts';
+import { NetworkMap, select } from './network-map.tsx';
+import { AreaDetails } from './panels/areas.tsx';
 import { Controls } from './panels/controls.tsx';
 import { StopDetails } from './panels/details.tsx';
 import { LiveSummary } from './panels/fleet-summary.tsx';
 import { Journey } from './panels/journey.tsx';
 import { Search } from './panels/search.tsx';
-import type { Target } from './pointer.ts';
 import type { Fleet } from './vehicles/marker.ts';
-
-const select = (target: Target | null) =>
-  setParameters({
-    vehicle: target?.kind === 'vehicle' ? target.marker.key : null,
-    stop: target?.kind === 'stop' ? target.id : null,
-  });
 
 export default function MapPage() {
   const live = useLiveNetwork();
   const parameters = useParameters();
   const [vehicleKey, stop] = [parameters.get('vehicle'), parameters.get('stop')];
+  const area = parameters.get('area');
+  const { data: chosenStop } = useStop(stop);
   const vehicleId = vehicleKey?.slice(vehicleKey.indexOf('/') + 1);
   const { data: trail } = useList<TrailPoint>(
     `vehicles/${encodeURIComponent(vehicleId ?? '')}/trail`,
@@ -33,12 +29,13 @@ export default function MapPage() {
   });
 
   return (
-    <NetworkMap title="Map" fleet={fleet} pace={1} selectedKey={vehicleKey} trail={trail} onPick={select}>
+    <NetworkMap title="Map" fleet={fleet} pace={1} selectedKey={vehicleKey} trail={trail} stop={chosenStop}>
       {(map) => (
         <>
           <Controls head={<Search map={map} />} summary={<LiveSummary />} hasSpeeds />
           {vehicleKey !== null && <Journey vehicleKey={vehicleKey} trail={trail} onClose={() => select(null)} />}
           {stop !== null && <StopDetails id={stop} onClose={() => select(null)} />}
+          {area !== null && <AreaDetails id={area} onClose={() => select(null)} />}
         </>
       )}
     </NetworkMap>

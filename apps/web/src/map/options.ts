@@ -4,6 +4,9 @@ import { setParameters, useParameters } from '../shell/urls.ts';
 
 const DEFAULT_LAYERS = 'routes,stops';
 
+/** What the panel of details can be about. One at most is in the URL. */
+export const NOTHING_CHOSEN = { vehicle: null, stop: null, area: null };
+
 export type Layer = 'routes' | 'stops' | 'speeds';
 
 export const SPANS = [
@@ -17,16 +20,18 @@ export const SPANS = [
 export function useMapOptions() {
   const parameters = useParameters();
   const lines = useLines();
+  const [named, span] = [parameters.get('layers') ?? DEFAULT_LAYERS, parameters.get('span')];
+  const [line, mode, agency] = [parameters.get('line'), parameters.get('mode'), parameters.get('agency')];
+  // The whole style follows from these, and must not be made again when another parameter changes.
   return useMemo(() => {
-    const layers = new Set((parameters.get('layers') ?? DEFAULT_LAYERS).split(',').filter(Boolean));
-    const filters = { line: parameters.get('line'), mode: parameters.get('mode'), agency: parameters.get('agency') };
-    const { line, mode, agency } = filters;
+    const layers = new Set(named.split(',').filter(Boolean));
+    const filters = { line, mode, agency };
     const matching = [...lines.values()]
       .filter((one) => (mode ?? one.mode) === one.mode && (agency ?? one.agency) === one.agency)
       .map(({ id }) => id);
     return {
       layers,
-      span: SPANS.find(({ value }) => value === parameters.get('span'))?.value ?? '30m',
+      span: SPANS.find(({ value }) => value === span)?.value ?? '30m',
       filters,
       /** Null when nothing is filtered out. */
       shownLines: (line ?? mode ?? agency) === null ? null : new Set(line === null ? matching : [line]),
@@ -35,5 +40,5 @@ export function useMapOptions() {
         setParameters({ layers: next.join() });
       },
     };
-  }, [parameters, lines]);
+  }, [named, span, line, mode, agency, lines]);
 }

@@ -5,7 +5,7 @@ import { ownId } from './style/layers.ts';
 import type { Marker } from './vehicles/marker.ts';
 import type { Painter } from './vehicles/painter.ts';
 
-const REACH_PIXELS = 5;
+const REACH_PIXELS = matchMedia('(pointer: coarse)').matches ? 16 : 5;
 
 /** From the top down. */
 const FEATURE_KINDS = [
@@ -18,11 +18,13 @@ export type Target =
   | { kind: 'vehicle'; marker: Marker }
   | { kind: (typeof FEATURE_KINDS)[number]['kind']; id: string; name: string | undefined };
 
-function targetAt(map: MapLibreMap, painter: Painter, { x, y }: Point): Target | null {
+function targetAt(map: MapLibreMap, painter: Painter, { x, y }: Point, isClick = false): Target | null {
   const marker = painter.markerAt({ x, y });
   if (marker) return { kind: 'vehicle', marker };
   const layers = map.getLayersOrder();
   for (const { kind, layer } of FEATURE_KINDS) {
+    // A line cannot be opened, and would hide the area under it from a finger.
+    if (isClick && kind === 'line') continue;
     const reach = kind === 'area' ? 0 : REACH_PIXELS;
     const [feature] = map.queryRenderedFeatures(
       [
@@ -51,12 +53,12 @@ export function usePointer(map: MapLibreMap | null, painter: Painter, onPick?: (
     if (!map) return;
     const onMove = ({ point }: MapMouseEvent) => {
       const target = map.isMoving() ? null : targetAt(map, painter, point);
-      map.getCanvas().style.cursor = target?.kind === 'vehicle' || target?.kind === 'stop' ? 'pointer' : '';
+      map.getCanvas().style.cursor = target && target.kind !== 'line' ? 'pointer' : '';
       setHover(target && { x: point.x, y: point.y, target });
     };
     const subscriptions = [
       map.on('mousemove', onMove),
-      map.on('click', ({ point }) => pick(targetAt(map, painter, point))),
+      map.on('click', ({ point }) => pick(targetAt(map, painter, point, true))),
       map.on('mouseout', () => setHover(null)),
       map.on('movestart', () => setHover(null)),
     ];

@@ -3,9 +3,25 @@ import { AttributionControl, MapLibreMap, NavigationControl, type StyleSpecifica
 import workerUrl from 'maplibre-gl/dist/maplibre-gl-worker.mjs?worker&url';
 import { type RefCallback, useCallback, useEffect, useRef, useState } from 'react';
 import { useNetwork } from '../shell/network.ts';
-import { frame } from './camera.ts';
+import { cornersOf, frame } from './camera.ts';
 
 setWorkerUrl(workerUrl);
+
+const RETRY_MS = 5_000;
+
+/** MapLibre never asks for a tile again. The header says meanwhile that the server is away. */
+function retryFailedTiles(map: MapLibreMap): void {
+  const failed = new Set<string>();
+  map.on('error', (event) => {
+    console.warn(event.error.message);
+    if ('tile' in event && 'sourceId' in event) failed.add(String(event.sourceId));
+  });
+  const timer = setInterval(() => {
+    for (const source of failed) if (map.getSource(source)) map.refreshTiles(source);
+    failed.clear();
+  }, RETRY_MS);
+  map.on('remove', () => clearInterval(timer));
+}
 
 function createMap(container: HTMLElement): MapLibreMap {
   try {
@@ -26,8 +42,7 @@ function createMap(container: HTMLElement): MapLibreMap {
     map
       .addControl(new AttributionControl({}))
       .addControl(new NavigationControl({ showCompass: false }), 'bottom-right');
-    // A tile that could not be had is no fault of the page, and the header says when the server is away.
-    map.on('error', ({ error }) => console.warn(error.message));
+    retryFailedTiles(map);
     map.on('idle', () => container.removeAttribute('aria-busy'));
     return map;
   } catch (cause) {
@@ -50,15 +65,7 @@ export function useMap(style: StyleSpecification): [RefCallback<HTMLDivElement>,
   useEffect(() => {
     if (!map || !bounds || isPlaced.current) return;
     isPlaced.current = true;
-    const [west = 0, south = 0, east = 0, north = 0] = bounds;
-    frame(
-      map,
-      [
-        { lon: west, lat: south },
-        { lon: east < west ? east + 360 : east, lat: north },
-      ],
-      { animate: false },
-    );
+    frame(map, cornersOf(bounds), { animate: false });
   }, [map, bounds]);
 
   useEffect(() => {

@@ -2,15 +2,17 @@ import './timeline.css';
 import { Pause, Play } from 'lucide-react';
 import { useAnswer } from '../api/queries.ts';
 import { formatTime, secondsOf } from '../format/time.ts';
-import { NetworkMap } from '../map/network-map.tsx';
+import { NetworkMap, select } from '../map/network-map.tsx';
 import { Controls } from '../map/panels/controls.tsx';
 import { FleetSummary } from '../map/panels/fleet-summary.tsx';
 import { useNetwork } from '../shell/network.ts';
+import { useParameters } from '../shell/urls.ts';
 import { Page } from '../ui/page.tsx';
 import { Segmented } from '../ui/segmented.tsx';
 import { Empty, Loaded } from '../ui/states.tsx';
+import { PastJourney } from './past-journey.tsx';
 import { markersAt } from './tracks.ts';
-import { type Playhead, type Span, usePlayhead } from './use-playhead.ts';
+import { type Playhead, SPEEDS, type Span, usePlayhead } from './use-playhead.ts';
 
 export default function PlaybackPage() {
   const stored = useAnswer<{ from: string | null; to: string | null }>('positions/range');
@@ -34,31 +36,48 @@ function Playback(span: Span) {
   const playhead = usePlayhead(span);
   const { chunk, exact, time, isPlaying, speed } = playhead;
   const fleet = () => ({ time: exact.current, markers: markersAt(chunk.tracks, chunk.from, exact.current) });
-  const summary = chunk.isReady ? (
-    <FleetSummary markers={markersAt(chunk.tracks, chunk.from, time)} />
-  ) : (
-    <p className="muted">{chunk.error?.message ?? 'Loading positions…'}</p>
+  const vehicleKey = useParameters().get('vehicle');
+  const markers = { data: chunk.isReady ? markersAt(chunk.tracks, chunk.from, time) : undefined, error: chunk.error };
+  const summary = (
+    <Loaded query={markers} subject="Positions">
+      {(shown) =>
+        shown.length > 0 ? (
+          <FleetSummary markers={shown} />
+        ) : (
+          <p className="muted">No position is stored for this moment.</p>
+        )
+      }
+    </Loaded>
   );
   return (
-    <NetworkMap title="Playback" fleet={fleet} pace={isPlaying ? speed : 1} selectedKey={null}>
+    <NetworkMap title="Playback" fleet={fleet} pace={isPlaying ? speed : 1} selectedKey={vehicleKey} isPast>
       {() => (
         <>
           <Timeline span={span} playhead={playhead} />
-          <Controls head={<span className="muted">The map as it was, from stored positions</span>} summary={summary} />
+          <Controls head={<span className="muted">The map as it was</span>} summary={summary} />
+          {vehicleKey !== null && (
+            <PastJourney vehicleKey={vehicleKey} markers={markers} onClose={() => select(null)} />
+          )}
         </>
       )}
     </NetworkMap>
   );
 }
 
-const SPEEDS = [1, 10, 30, 120].map((value) => ({ value, label: `${value}×` }));
 const STEP_SECONDS = 5;
 
 function Timeline({ span, playhead }: { span: Span; playhead: Playhead }) {
   const { timeZone } = useNetwork();
-  const { time, isPlaying, speed, setSpeed, seek, toggle } = playhead;
+  const { unstored, time, isPlaying, speed, setSpeed, seek, toggle } = playhead;
   return (
     <section className="panel timeline" aria-label="Timeline">
+      {unstored !== null && (
+        <div className="notice" data-tone="warning">
+          {Number.isNaN(unstored)
+            ? 'The time in this link cannot be read. This is another moment.'
+            : `Nothing is stored for ${formatTime(unstored, timeZone, 'full')}. This is the nearest moment.`}
+        </div>
+      )}
       <div className="row">
         <button type="button" className="play" aria-label={isPlaying ? 'Pause' : 'Play'} onClick={toggle}>
           {isPlaying ? <Pause aria-hidden /> : <Play aria-hidden />}
@@ -69,7 +88,7 @@ function Timeline({ span, playhead }: { span: Span; playhead: Playhead }) {
         </p>
         <Segmented label="Speed" options={SPEEDS} value={speed} onChange={setSpeed} />
       </div>
-      <div>
+      <div className="slider">
         <input
           type="range"
           aria-label="Time"

@@ -3,9 +3,10 @@ import { floorTo, isoTime, MINUTE } from '@linepulse/model';
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { useEffect, useEffectEvent, useRef, useState } from 'react';
 import { getJson, networkUrl } from '../api/client.ts';
+import { failureOf } from '../api/outcome.ts';
 import { secondsOf } from '../format/time.ts';
 import { useNetwork } from '../shell/network.ts';
-import { setParameters, useParameters } from '../shell/urls.ts';
+import { setParameters, useChoice, useParameters } from '../shell/urls.ts';
 import { LONGEST_SILENCE_SECONDS } from './tracks.ts';
 
 const CHUNK_SECONDS = 10 * MINUTE;
@@ -31,21 +32,25 @@ function useChunk(start: number, endOfData: number) {
 /** The stored positions around `time`. Those that follow are fetched meanwhile. */
 function useTracks(time: number, endOfData: number) {
   const start = floorTo(time, CHUNK_SECONDS);
-  const { data, error } = useChunk(start, endOfData);
+  const query = useChunk(start, endOfData);
+  const { data } = query;
   useChunk(start + CHUNK_SECONDS, endOfData);
   return {
     from: data?.from ?? 0,
     tracks: data?.tracks ?? [],
     isReady: data?.from === start - LONGEST_SILENCE_SECONDS,
-    error,
+    error: failureOf({ ...query, data: query.isPlaceholderData ? undefined : data }),
   };
 }
 
 const OPENS_SECONDS_BACK = 30 * MINUTE;
 const SHOW_EVERY_MS = 200;
-const SETTLED_MS = 400;
+/** Browsers limit how often a page may change its URL. */
+const WRITE_EVERY_MS = 500;
 /** A tab in the background gets no frames, and should not leap ahead when it is back. */
 const LONGEST_FRAME_MS = 1_000;
+
+export const SPEEDS = [1, 10, 30, 120].map((value) => ({ value, label: `${value}×` }));
 
 export interface Span {
   from: number;
@@ -55,12 +60,14 @@ export interface Span {
 /** The time on show. `exact` moves with every frame, for the map; `time` follows it, for React and the URL. */
 export function usePlayhead({ from, to }: Span) {
   const within = (time: number) => Math.min(to, Math.max(from, time));
-  const asked = secondsOf(useParameters().get('at') ?? '');
+  const at = useParameters().get('at');
+  const asked = secondsOf(at ?? '');
   // At the very start, few vehicles have reported yet.
   const opening = Math.max(from + LONGEST_SILENCE_SECONDS, to - OPENS_SECONDS_BACK);
-  const [time, setTime] = useState(within(Number.isNaN(asked) ? opening : asked));
+  const named = within(Number.isNaN(asked) ? opening : asked);
+  const [time, setTime] = useState(named);
   const [isPlaying, setIsPlaying] = useState(false);
-  const [speed, setSpeed] = useState(30);
+  const [speed, setSpeed] = useChoice('speed', SPEEDS, 30);
   const exact = useRef(time);
   const chunk = useTracks(time, to);
 
@@ -90,17 +97,35 @@ export function usePlayhead({ from, to }: Span) {
     };
   }, [isPlaying]);
 
+  // A link to a moment that is not stored stays as it is, with its notice, until the time is moved.
+  const agreed = useRef({ at, time: at === null ? null : time });
+  const write = useEffectEvent(() => {
+    if (agreed.current.time === time) return;
+    agreed.current = { at: isoTime(time), time };
+    setParameters({ at: agreed.current.at }, { replace: true });
+  });
   useEffect(() => {
-    const timer = setTimeout(() => setParameters({ at: isoTime(time) }), SETTLED_MS);
-    return () => clearTimeout(timer);
-  }, [time]);
+    const timer = setInterval(() => write(), WRITE_EVERY_MS);
+    return () => clearInterval(timer);
+  }, []);
+
+  // Back, Forward or a link has changed the moment.
+  const follow = useEffectEvent(() => {
+    agreed.current = { at, time: at === null ? null : named };
+    setIsPlaying(false);
+    seek(named);
+  });
+  useEffect(() => {
+    if (at !== agreed.current.at) follow();
+  }, [at]);
 
   function toggle() {
     if (!isPlaying && exact.current >= to) seek(from);
     setIsPlaying(!isPlaying);
   }
 
-  return { time, exact, chunk, isPlaying, speed, setSpeed, seek, toggle };
+  const isElsewhere = at !== null && !(asked >= Math.floor(from) && asked <= Math.ceil(to));
+  return { unstored: isElsewhere ? asked : null, time, exact, chunk, isPlaying, speed, setSpeed, seek, toggle };
 }
 
 export type Playhead = ReturnType<typeof usePlayhead>;

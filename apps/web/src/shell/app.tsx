@@ -5,14 +5,15 @@ import { useFeeds, useNetworks } from '../api/queries.ts';
 import { secondsOf } from '../format/time.ts';
 import { LiveNetwork } from '../live/live-network.ts';
 import { LiveContext } from '../live/use-live.ts';
-import { Empty, Loading } from '../ui/states.tsx';
+import { Empty, Loaded, Loading } from '../ui/states.tsx';
 import { Header } from './header.tsx';
 import { NetworkContext, useNetwork } from './network.ts';
 import { StatusBanner } from './status.tsx';
 import { CurrentView } from './views.tsx';
 
 export function App() {
-  const { data: networks, error } = useNetworks();
+  const query = useNetworks();
+  const networks = query.data;
   const [, asked] = useRoute<{ id: string; view?: string }>('/networks/:id/:view?');
   const network = networks?.find(({ id }) => id === asked?.id);
   if (network) {
@@ -26,12 +27,13 @@ export function App() {
   return (
     <main className="splash">
       <h1>Linepulse</h1>
-      {networks && (
-        <Empty title="There is no such network">
-          <Link href="/">Go to the first page</Link>
-        </Empty>
-      )}
-      {!networks && (error ? <Empty title={error.message}>This page keeps trying.</Empty> : <Loading />)}
+      <Loaded query={query} subject="The networks">
+        {() => (
+          <Empty title="There is no such network">
+            <Link href="/">Go to the first page</Link>
+          </Empty>
+        )}
+      </Loaded>
     </main>
   );
 }
@@ -44,6 +46,8 @@ function NetworkShell({ view }: { view: string | undefined }) {
   // The stream does not say how long ago its first state was received.
   const { data: feeds, dataUpdatedAt } = useFeeds();
   useEffect(() => {
+    // While the stream is cut the map stands still, and so must its time.
+    if (live.connection !== 'open') return;
     const answeredAtMs = performance.now() - (Date.now() - dataUpdatedAt);
     for (const { snapshotTime, ageSeconds } of feeds ?? []) {
       if (snapshotTime) live.clock.observe(secondsOf(snapshotTime), ageSeconds ?? 0, answeredAtMs);
@@ -65,6 +69,26 @@ function NetworkShell({ view }: { view: string | undefined }) {
   );
 }
 
+let hasLostCode = false;
+addEventListener('vite:preloadError', () => {
+  hasLostCode = true;
+});
+
+/** A browser does not ask again for code that it failed to get, so only loading the page anew mends that. */
+function ReloadWhenBack() {
+  const { dataUpdatedAt } = useNetworks();
+  const [failedAtMs] = useState(Date.now);
+  useEffect(() => {
+    if (dataUpdatedAt > failedAtMs) location.reload();
+  }, [dataUpdatedAt, failedAtMs]);
+  const error = new Error('It will load once Linepulse answers.');
+  return (
+    <Loaded query={{ data: undefined, error }} subject="This view">
+      {() => null}
+    </Loaded>
+  );
+}
+
 /** Keeps the other views within reach when one fails, as the map does in a browser without WebGL. */
 class ErrorBoundary extends Component<{ children: ReactNode }, { error: Error | null }> {
   override state: { error: Error | null } = { error: null };
@@ -73,6 +97,7 @@ class ErrorBoundary extends Component<{ children: ReactNode }, { error: Error | 
 
   override render() {
     if (!this.state.error) return this.props.children;
+    if (hasLostCode) return <ReloadWhenBack />;
     return (
       <Empty title="This view could not be shown">
         {this.state.error.message} <a href={location.pathname + location.search}>Load it again</a>

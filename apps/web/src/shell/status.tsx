@@ -1,6 +1,7 @@
 import type { Feed, Health, Network } from '@linepulse/api/answers';
 import { TriangleAlert } from 'lucide-react';
 import { Link } from 'wouter';
+import { failureOf, type Outcome } from '../api/outcome.ts';
 import { useFeeds, useHealth } from '../api/queries.ts';
 import { formatRecentTime, formatTime, inZone } from '../format/time.ts';
 import { LONGEST_LAG_SECONDS, lagOf } from '../live/data-clock.ts';
@@ -8,6 +9,8 @@ import type { LiveNetwork } from '../live/live-network.ts';
 import { useLive } from '../live/use-live.ts';
 import { useNetwork } from './network.ts';
 import { useViewUrl } from './urls.ts';
+
+const HEALTH_STANDS_MS = 12_000;
 
 interface Condition {
   label: string;
@@ -41,8 +44,8 @@ function troubleOf({ origin }: Network, health: Health, feeds: Feed[], asOf: str
 
 function conditionOf(
   network: Network,
-  { connection, clock }: LiveNetwork,
-  health?: Health,
+  { connection, clock, awaitsData }: LiveNetwork,
+  { data: health, error }: Outcome<Health>,
   feeds: Feed[] = [],
 ): Condition {
   const { origin, timeZone } = network;
@@ -53,10 +56,11 @@ function conditionOf(
   if (connection === 'lost') {
     return { label: 'Reconnecting', tone: 'bad', warning: `The connection to Linepulse is lost. Trying again…${asOf}` };
   }
+  if (error) return { label: 'No answer', tone: 'bad', warning: `${error.message} Trying again…${asOf}` };
   if (connection === 'connecting' || !health) return { label: 'Connecting', tone: 'neutral' };
   if (trouble) return trouble;
-  if (clock.latest === null) return { label: 'Waiting for data', tone: 'neutral' };
-  if (origin === 'replay') return { label: 'Recorded', tone: 'neutral' };
+  if (origin === 'replay' && clock.latest !== null) return { label: 'Recorded', tone: 'neutral' };
+  if (awaitsData) return { label: 'Waiting for data', tone: 'neutral' };
   return lagOf(clock.latest) < LONGEST_LAG_SECONDS
     ? { label: 'Live', tone: 'good' }
     : { label: 'Catching up', tone: 'warning' };
@@ -68,9 +72,19 @@ interface StatusProps {
 
 function useCondition(view: StatusProps['view']): Condition {
   const live = useLive();
-  const { data: health, isError } = useHealth();
-  const condition = conditionOf(useNetwork(), live, isError ? undefined : health, useFeeds().data);
-  return view === 'playback' && live.connection !== 'lost' ? { label: 'Not live', tone: 'neutral' } : condition;
+  const query = useHealth();
+  const error = failureOf(query);
+  // A hidden tab does not ask, and its last answer says nothing of now.
+  const isCurrent = !error && Date.now() - query.dataUpdatedAt < HEALTH_STANDS_MS;
+  const condition = conditionOf(
+    useNetwork(),
+    live,
+    { data: isCurrent ? query.data : undefined, error },
+    useFeeds().data,
+  );
+  return view === 'playback' && live.connection !== 'lost' && !error
+    ? { label: 'Not live', tone: 'neutral' }
+    : condition;
 }
 
 /** Whether the data is live, and its time. */

@@ -1,8 +1,9 @@
 import { type ComponentType, lazy } from 'react';
 import { Redirect } from 'wouter';
+import { allOf } from '../api/outcome.ts';
 import { useFeeds } from '../api/queries.ts';
-import { useLive } from '../live/use-live.ts';
-import { Empty, Loading } from '../ui/states.tsx';
+import { useLiveOutcome } from '../live/use-live.ts';
+import { Empty, Loaded, Loading } from '../ui/states.tsx';
 import { useParameters, useViewUrl, type View } from './urls.ts';
 
 /** For a page about the line or station that the URL names. */
@@ -33,12 +34,16 @@ export function CurrentView({ view }: { view: string | undefined }) {
 
 /** The map, unless there is nothing to put on it. */
 function FirstView() {
-  const { vehicles, trips, alerts, connection } = useLive();
-  const { data: feeds } = useFeeds();
+  const [live, feedsQuery] = [useLiveOutcome(), useFeeds()];
+  const { data: feeds } = feedsQuery;
   const urlOf = useViewUrl();
-  if (connection !== 'open') return <Loading />;
+  const waiting = (
+    <Loaded query={allOf(live, feedsQuery)}>{() => <Loading>Waiting for the first data…</Loading>}</Loaded>
+  );
+  if (!live.data) return waiting;
+  const { vehicles, trips, alerts } = live.data;
   if ([...vehicles.values()].some(({ vehicle }) => vehicle.lat !== null)) return <Redirect to={urlOf('map')} replace />;
-  if (!feeds || feeds.some(({ state }) => state === 'starting')) return <Loading>Waiting for the first data…</Loading>;
+  if (!feeds || feeds.some(({ state }) => state === 'starting')) return waiting;
   const isBroken = trips.size + alerts.size === 0 && feeds.every(({ state }) => state === 'failing');
   return <Redirect to={urlOf(isBroken ? 'feeds' : 'overview')} replace />;
 }

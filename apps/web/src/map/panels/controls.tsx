@@ -1,21 +1,26 @@
 import { SlidersHorizontal } from 'lucide-react';
-import { type ReactNode, useState } from 'react';
+import type { ReactNode } from 'react';
 import { useLines } from '../../api/queries.ts';
 import { asWords, byName } from '../../format/quantities.ts';
 import { useNetwork } from '../../shell/network.ts';
-import { setParameters } from '../../shell/urls.ts';
+import { setParameters, useChoice } from '../../shell/urls.ts';
 import { useMapOptions } from '../options.ts';
 import { Layers } from './layers.tsx';
 
 interface ControlsProps {
   head: ReactNode;
   summary: ReactNode;
-  /** Area speeds are of the latest hours, so they have no place on a map of the past. */
   hasSpeeds?: boolean;
 }
 
 export function Controls({ head, summary, hasSpeeds = false }: ControlsProps) {
-  const [isOpen, setIsOpen] = useState(() => matchMedia('(width >= 820px)').matches);
+  const hasRoom = matchMedia('(width >= 820px) and (height >= 500px)').matches;
+  const [state, setState] = useChoice(
+    'controls',
+    [{ value: 'open' }, { value: 'closed' }],
+    hasRoom ? 'open' : 'closed',
+  );
+  const isOpen = state === 'open';
   return (
     <section className="panel controls" aria-label="Map controls">
       <div className="row spread">
@@ -25,14 +30,18 @@ export function Controls({ head, summary, hasSpeeds = false }: ControlsProps) {
           className="icon-button"
           aria-label="Filters and layers"
           aria-expanded={isOpen}
-          onClick={() => setIsOpen(!isOpen)}
+          onClick={() => setState(isOpen ? 'closed' : 'open')}
         >
           <SlidersHorizontal aria-hidden />
         </button>
       </div>
       {summary}
-      {isOpen && <Filters />}
-      {isOpen && <Layers hasSpeeds={hasSpeeds} />}
+      {isOpen && (
+        <div className="stack choices">
+          <Filters />
+          <Layers hasSpeeds={hasSpeeds} />
+        </div>
+      )}
     </section>
   );
 }

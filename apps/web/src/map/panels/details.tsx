@@ -1,11 +1,13 @@
-import type { Alert, Stop } from '@linepulse/api/answers';
+import type { Alert } from '@linepulse/api/answers';
 import { ArrowRight, X } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import { useList } from '../../api/queries.ts';
 import { useViewUrl } from '../../shell/urls.ts';
 import { Approaching } from '../../stations/approaching.tsx';
+import { KnownStop, usePlace } from '../../stations/known-stop.tsx';
 import { Alerts } from '../../ui/alerts.tsx';
+import { Loaded } from '../../ui/states.tsx';
 
 interface DetailsProps {
   label: string;
@@ -31,17 +33,25 @@ export function Details({ label, heading, onClose, children }: DetailsProps) {
 
 export function StopDetails({ id, onClose }: { id: string; onClose(): void }) {
   const urlOf = useViewUrl();
-  const stop = useList<Stop>('stops', { id }, { refresh: 'never' }).data?.[0];
-  const { data: alerts = [] } = useList<Alert>('alerts', { stop: id });
-  const station = stop?.station ?? id;
+  const query = usePlace(id);
+  const alerts = useList<Alert>('alerts', { stop: id });
+  const heading = query.data ? <span dir="auto">{query.data.name ?? id}</span> : 'Stop';
   return (
-    <Details label="Stop" heading={<span dir="auto">{stop?.name ?? id}</span>} onClose={onClose}>
-      <h3 className="muted">Next to call here</h3>
-      <Approaching station={station} />
-      {alerts.length > 0 && <Alerts alerts={alerts} />}
-      <Link className="button" href={urlOf('station', { id: station })}>
-        Delays and punctuality here <ArrowRight aria-hidden />
-      </Link>
+    <Details label="Stop" heading={heading} onClose={onClose}>
+      <KnownStop id={id} query={query}>
+        {({ station }) => (
+          <>
+            <h3 className="muted">Next to call here</h3>
+            <Approaching station={station} />
+            <Loaded query={alerts} subject="Alerts" isQuiet>
+              {(active) => active.length > 0 && <Alerts alerts={active} />}
+            </Loaded>
+            <Link className="button" href={urlOf('station', { id: station })}>
+              Delays and punctuality here <ArrowRight aria-hidden />
+            </Link>
+          </>
+        )}
+      </KnownStop>
     </Details>
   );
 }

@@ -3,9 +3,10 @@ import { X } from 'lucide-react';
 import { Link } from 'wouter';
 import { countOf } from '../../format/quantities.ts';
 import { delayBand, NO_DELAY, VEHICLE_BANDS } from '../../format/scales.ts';
-import { useLive } from '../../live/use-live.ts';
+import { useLiveOutcome } from '../../live/use-live.ts';
 import { setParameters, useViewUrl } from '../../shell/urls.ts';
 import { Legend } from '../../ui/delay.tsx';
+import { Loaded } from '../../ui/states.tsx';
 import { useMapOptions } from '../options.ts';
 import type { Marker } from '../vehicles/marker.ts';
 
@@ -29,7 +30,7 @@ export function FleetSummary({ markers }: { markers: readonly Marker[] }) {
             Clear filter <X aria-hidden />
           </button>
         ) : (
-          <span className="muted">by delay</span>
+          <span className="muted">by live delay</span>
         )}
       </div>
       <div className="shares" aria-hidden>
@@ -48,14 +49,18 @@ export function FleetSummary({ markers }: { markers: readonly Marker[] }) {
 }
 
 export function LiveSummary() {
-  const { vehicles, connection } = useLive();
   const urlOf = useViewUrl();
-  const placed = [...vehicles.values()].filter(({ vehicle }) => vehicle.lat !== null);
-  if (placed.length > 0) return <FleetSummary markers={placed} />;
-  if (connection !== 'open') return <p className="muted">Waiting for vehicles…</p>;
   return (
-    <p className="muted">
-      No vehicle is reporting a position. The <Link href={urlOf('overview')}>overview</Link> does not need any.
-    </p>
+    <Loaded query={useLiveOutcome()} subject="Vehicles">
+      {({ vehicles }) => {
+        const placed = [...vehicles.values()].filter(({ vehicle }) => vehicle.lat !== null);
+        if (placed.length > 0) return <FleetSummary markers={placed} />;
+        return (
+          <p className="muted">
+            No vehicle is reporting a position. The <Link href={urlOf('overview')}>overview</Link> does not need any.
+          </p>
+        );
+      }}
+    </Loaded>
   );
 }

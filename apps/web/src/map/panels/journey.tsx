@@ -4,13 +4,15 @@ import { Link } from 'wouter';
 import { useList } from '../../api/queries.ts';
 import { formatDuration, formatSpeed, UNKNOWN } from '../../format/quantities.ts';
 import { formatTime, secondsOf } from '../../format/time.ts';
-import { useLive } from '../../live/use-live.ts';
+import { LIVE_DELAY } from '../../history/meanings.ts';
+import { useLive, useLiveOutcome } from '../../live/use-live.ts';
 import { useNetwork } from '../../shell/network.ts';
 import { useViewUrl } from '../../shell/urls.ts';
 import { Alerts } from '../../ui/alerts.tsx';
 import { Delay } from '../../ui/delay.tsx';
 import { Destination } from '../../ui/line-badge.tsx';
 import { Facts } from '../../ui/page.tsx';
+import { Loaded } from '../../ui/states.tsx';
 import { Details } from './details.tsx';
 import { concernsJourney } from './journey-alerts.ts';
 import { SpeedLegend } from './layers.tsx';
@@ -22,13 +24,14 @@ interface JourneyProps {
 }
 
 export function Journey({ vehicleKey, trail, onClose }: JourneyProps) {
-  const { vehicles, clock, connection } = useLive();
+  const { vehicles, clock } = useLive();
+  const live = useLiveOutcome();
   const urlOf = useViewUrl();
   const moving = vehicles.get(vehicleKey);
   if (!moving) {
     return (
       <Details label="Journey" heading="Journey" onClose={onClose}>
-        <p className="muted">{connection === 'open' ? 'This vehicle is no longer in its feed.' : 'Loading…'}</p>
+        <Loaded query={live}>{() => <p className="muted">This vehicle is not in the feeds now.</p>}</Loaded>
       </Details>
     );
   }
@@ -39,7 +42,7 @@ export function Journey({ vehicleKey, trail, onClose }: JourneyProps) {
     <Details label="Journey" heading={heading} onClose={onClose}>
       <Facts
         facts={{
-          Delay: <Delay seconds={delay} inWords />,
+          [LIVE_DELAY]: <Delay seconds={delay} inWords />,
           Speed: formatSpeed(speed ?? trail?.at(-1)?.speed),
           'Next stop': stopName ?? stop ?? UNKNOWN,
         }}
@@ -71,8 +74,14 @@ function TrailLegend({ trail }: { trail: TrailPoint[] }) {
 }
 
 function JourneyAlerts({ line, vehicle }: { line: string; vehicle: Vehicle }) {
-  const { data = [] } = useList<Alert>('alerts', { line });
+  const query = useList<Alert>('alerts', { line });
   const trip = [...useLive().trips.values()].find(({ key }) => key === vehicle.tripKey);
-  const alerts = data.filter((alert) => concernsJourney(alert, vehicle, trip));
-  return alerts.length > 0 && <Alerts alerts={alerts} />;
+  return (
+    <Loaded query={query} subject="Alerts" isQuiet>
+      {(all) => {
+        const alerts = all.filter((alert) => concernsJourney(alert, vehicle, trip));
+        return alerts.length > 0 && <Alerts alerts={alerts} />;
+      }}
+    </Loaded>
+  );
 }

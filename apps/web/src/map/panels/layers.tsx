@@ -1,12 +1,12 @@
-import type { Area } from '@linepulse/api/answers';
 import type { ReactNode } from 'react';
-import { useList } from '../../api/queries.ts';
 import { SPEED_BANDS } from '../../format/scales.ts';
 import { formatTime, secondsOf } from '../../format/time.ts';
 import { useNetwork } from '../../shell/network.ts';
 import { setParameters } from '../../shell/urls.ts';
 import { Segmented } from '../../ui/segmented.tsx';
-import { type Layer, SPANS, useMapOptions } from '../options.ts';
+import { Loaded } from '../../ui/states.tsx';
+import { type Layer, NOTHING_CHOSEN, SPANS, useMapOptions } from '../options.ts';
+import { ALL_AREAS, useAreas } from './areas.tsx';
 
 export function Layers({ hasSpeeds }: { hasSpeeds: boolean }) {
   const { layers } = useMapOptions();
@@ -40,8 +40,8 @@ function Toggle({ layer, label, children }: { layer: Layer; label: string; child
 function AreaSpeeds() {
   const { timeZone } = useNetwork();
   const { span } = useMapOptions();
-  const { data: areas } = useList<Area>('areas', { span }, { refresh: 'seldom' });
-  const asOf = areas?.find(({ speed }) => speed !== null)?.asOf;
+  const query = useAreas();
+  const asOf = query.data?.find(({ speed }) => speed !== null)?.asOf;
   return (
     <>
       <Segmented
@@ -51,11 +51,18 @@ function AreaSpeeds() {
         onChange={(span) => setParameters({ span })}
       />
       <SpeedLegend />
-      <p className="muted">
-        {asOf &&
-          `Mean km/h up to ${formatTime(secondsOf(asOf), timeZone, 'minute')}, halts included. Blank areas have too little data.`}
-        {areas && !asOf && 'No speeds yet. They need a few minutes of positions.'}
-      </p>
+      <Loaded query={query} subject="Speeds">
+        {() => (
+          <p className="muted">
+            {asOf
+              ? `Mean km/h up to ${formatTime(secondsOf(asOf), timeZone, 'minute')}, halts included. Blank areas have too little data.`
+              : 'No speeds yet. They need a few minutes of positions.'}
+          </p>
+        )}
+      </Loaded>
+      <button type="button" className="button" onClick={() => setParameters({ ...NOTHING_CHOSEN, area: ALL_AREAS })}>
+        Rank the areas
+      </button>
     </>
   );
 }

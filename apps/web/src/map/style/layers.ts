@@ -28,15 +28,30 @@ export const landLayers = ({ land, boundary }: Palette): LayerSpecification[] =>
   { ...fromTiles('boundaries', 'areas'), type: 'line', filter: ['has', 'name'], paint: { 'line-color': boundary } },
 ];
 
-export const speedLayers = (areas: readonly Area[], { halo }: Palette): LayerSpecification[] =>
-  SPEED_BANDS.map((band) => ({
-    ...fromTiles(`speeds-${band.label}`, 'areas'),
-    type: 'fill',
-    filter: isOneOf(
-      areas.filter(({ speed }) => speed !== null && bandOf(SPEED_BANDS, speed) === band).map(({ id }) => id),
-    ),
-    paint: { 'fill-color': band.color, 'fill-opacity': 0.5, 'fill-outline-color': halo },
-  }));
+export const speedLayers = (
+  areas: readonly Area[],
+  chosen: string | null,
+  { halo, text }: Palette,
+): LayerSpecification[] => [
+  // Unseen, so that an area without a speed can be tapped too.
+  { ...fromTiles('speeds', 'areas'), type: 'fill', paint: { 'fill-opacity': 0 } },
+  ...SPEED_BANDS.map(
+    (band): LayerSpecification => ({
+      ...fromTiles(`speeds-${band.label}`, 'areas'),
+      type: 'fill',
+      filter: isOneOf(
+        areas.filter(({ speed }) => speed !== null && bandOf(SPEED_BANDS, speed) === band).map(({ id }) => id),
+      ),
+      paint: { 'fill-color': band.color, 'fill-opacity': 0.5, 'fill-outline-color': halo },
+    }),
+  ),
+  {
+    ...fromTiles('chosen-area', 'areas'),
+    type: 'line',
+    filter: isOneOf(chosen ? [chosen] : []),
+    paint: { 'line-color': text, 'line-width': 3 },
+  },
+];
 
 export function routeLayer(
   shownLines: ReadonlySet<string> | null,

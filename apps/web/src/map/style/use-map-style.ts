@@ -6,6 +6,7 @@ import { getJson, networkUrl } from '../../api/client.ts';
 import { useSettings } from '../../api/queries.ts';
 import { useNetwork } from '../../shell/network.ts';
 import { useTheme } from '../../shell/theme.ts';
+import { useParameters } from '../../shell/urls.ts';
 import { useMapOptions } from '../options.ts';
 import { landLayers, ownId, routeLayer, speedLayers, stopLayers, trailLayers, trailSegments } from './layers.ts';
 import { FONT, PALETTES } from './palette.ts';
@@ -21,6 +22,8 @@ const withOwnFont = ({ sources, layers, sprite }: StyleSpecification): Basemap =
   ),
 });
 
+const BASEMAP_RETRY_MS = 30_000;
+
 /** Undefined until it has loaded, which with no internet is never. The map does not wait for it. */
 function useBasemap(): Basemap | undefined {
   const url = useSettings().data?.basemap;
@@ -29,6 +32,7 @@ function useBasemap(): Basemap | undefined {
     queryKey: ['basemap', url],
     queryFn: async ({ signal }) => withOwnFont(await getJson(url ?? '', signal)),
     enabled: Boolean(url) && origin !== 'simulated',
+    refetchInterval: ({ state }) => state.error !== null && BASEMAP_RETRY_MS,
     staleTime: Infinity,
   }).data;
 }
@@ -43,9 +47,14 @@ const backdrop = (color: string, opacity = 1): LayerSpecification => ({
 });
 
 /** The whole style, as a value. MapLibre works out what changed. */
-export function useMapStyle(areas: Area[] | undefined, trail: TrailPoint[] | undefined): StyleSpecification {
+export function useMapStyle(
+  areas: Area[] | undefined,
+  trail: TrailPoint[] | undefined,
+  hasSpeeds = true,
+): StyleSpecification {
   const { id, origin, timetable } = useNetwork();
   const { layers, shownLines } = useMapOptions();
+  const chosenArea = useParameters().get('area');
   const basemap = useBasemap();
   const palette = PALETTES[useTheme()];
 
@@ -55,7 +64,7 @@ export function useMapStyle(areas: Area[] | undefined, trail: TrailPoint[] | und
       tiles: [location.origin + networkUrl(id, `tiles/${layer}/{z}/{x}/{y}.mvt`, { v: version })],
       maxzoom: COMPLETE_ZOOM,
     });
-    const speeds = layers.has('speeds') ? areas : undefined;
+    const speeds = hasSpeeds && layers.has('speeds') ? areas : undefined;
     // Only the simulated city is known to end at a shore. Beside area speeds, blue water would read as one of them.
     const ground = basemap
       ? [...basemap.layers, backdrop(palette.land, palette.veil)]
@@ -73,11 +82,24 @@ export function useMapStyle(areas: Area[] | undefined, trail: TrailPoint[] | und
       },
       layers: [
         ...ground,
-        ...(speeds ? speedLayers(speeds, palette) : []),
+        ...(speeds ? speedLayers(speeds, chosenArea, palette) : []),
         ...(layers.has('routes') ? [routeLayer(shownLines, Boolean(speeds ?? trail), palette)] : []),
         ...trailLayers(palette),
         ...(layers.has('stops') ? stopLayers(palette, Boolean(timetable.stopTimes)) : []),
       ],
     };
-  }, [id, origin, timetable.id, timetable.stopTimes, layers, shownLines, basemap, palette, areas, trail]);
+  }, [
+    id,
+    origin,
+    timetable.id,
+    timetable.stopTimes,
+    layers,
+    shownLines,
+    basemap,
+    palette,
+    areas,
+    trail,
+    hasSpeeds,
+    chosenArea,
+  ]);
 }
