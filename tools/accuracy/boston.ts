@@ -1,4 +1,4 @@
-import type { Visit } from '@linepulse/statistics/visits';
+import type { Visit } from '@linepulse/observing';
 import { importTimetable, type Timetable } from '@linepulse/timetable';
 import { corpusPath } from '../testing/corpus.ts';
 import { percent, printTable, quantileOf, seconds, shareOf } from './figures.ts';

@@ -2,7 +2,7 @@
 
 import type { RawMessage } from '@linepulse/formats/hfp';
 import { MINUTE, type Publication } from '@linepulse/model';
-import type { Visit } from '@linepulse/statistics/visits';
+import type { Visit } from '@linepulse/observing';
 import { newSamplerState, sample } from '@linepulse/statistics/windows';
 import type { Timetable } from '@linepulse/timetable';
 import { Observer } from '../testing/observer.ts';

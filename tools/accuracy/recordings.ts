@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { gunzipSync } from 'node:zlib';
 import { floorTo, MINUTE } from '@linepulse/model';
-import { delayOfVisit, type Visit } from '@linepulse/statistics/visits';
+import { delayOfVisit, type Visit } from '@linepulse/observing';
 import { importTimetable } from '@linepulse/timetable';
 import bindings from 'gtfs-realtime-bindings';
 import { corpusPath } from '../testing/corpus.ts';

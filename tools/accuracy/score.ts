@@ -1,5 +1,5 @@
+import type { Visit } from '@linepulse/observing';
 import type { MessKind, TrueVisit } from '@linepulse/simulator';
-import type { Visit } from '@linepulse/statistics/visits';
 import { isOnTime, shareOf } from './figures.ts';
 
 export const CLOSE_SECONDS = 20;

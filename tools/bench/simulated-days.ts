@@ -1,7 +1,8 @@
 import { at, getOrCreate } from '@linepulse/base';
 import { DAY, HOUR, serviceDayStart, tripKey } from '@linepulse/model';
+import { type Candidate, hashOfLine, type TripRecord } from '@linepulse/observing';
 import type { City, TrueVisit } from '@linepulse/simulator';
-import { type Candidate, hashOfLine, packTrip, storeWatches, type TripRecord } from '@linepulse/statistics/visits';
+import { packTrip, storeWatches } from '@linepulse/statistics/visits';
 import type { Database } from '@linepulse/store';
 import type { Timetable } from '@linepulse/timetable';
 

@@ -1,5 +1,6 @@
+import { visitsOf } from '@linepulse/observing';
 import { readPositions } from '@linepulse/statistics/positions';
-import { readTrips, visitsOf } from '@linepulse/statistics/visits';
+import { readTrips } from '@linepulse/statistics/visits';
 import { loadWindows, rowsOf } from '@linepulse/statistics/windows';
 import type { Database } from '@linepulse/store';
 import { NETWORKS } from './recording.ts';

@@ -67,6 +67,22 @@ async function expectVisits(network: Network, released: Row[], endTime: number) 
   }
 }
 
+/**
+ * The city's line 1005 has `exact_times`. The release took its runs for under way while they waited at their first
+ * stations, so these rows have fewer samples from the time that today's code reads the feed.
+ */
+const WITH_WAITING_RUNS = / (line 1005|station 1009000|station 1009800|network all) /;
+
+/** @param readSince the start of the first window whose snapshots today's code has read */
+function expectWindows(network: Network, rows: string[], released: string[], readSince: number) {
+  const isAsReleased = (row: string) =>
+    network !== 'city' || secondsOf(row.split(' ')[0]) < readSince || !WITH_WAITING_RUNS.test(row);
+  expect(rows.filter(isAsReleased)).toEqual(released.filter(isAsReleased));
+  const samplesBy = (dimension: string) =>
+    rows.map((row) => row.split(' ')).reduce((sum, [, of, , count]) => sum + (of === dimension ? Number(count) : 0), 0);
+  expect(samplesBy('network')).toBe(samplesBy('line'));
+}
+
 describe('what the release left when it was killed', () => {
   beforeAll(async () => {
     ({ archiver } = await catchUp(deployment));
@@ -119,12 +135,13 @@ describe('once the feeds have gone on', () => {
 
     it('has the windows of a run that was never killed', async () => {
       const answers = await Promise.all(WINDOWS.map((path) => deployment.list(network, path)));
-      expect(windowLines(answers.flat())).toEqual(windows);
+      const answered = windowLines(answers.flat());
+      expectWindows(network, answered, windows, OPEN_WINDOW.start);
       const sql = `SELECT to_char(start AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS"Z"') AS start,
           dimension, id, count, mean, p50, p90, min, max
         FROM delay_windows WHERE network = '${network}' AND tier = 'window' AND start < '2026-01-05T08:05Z'`;
       const stored = async () => windowLines(await query(deployment.databaseUrl, sql));
-      await expect.poll(stored, PATIENTLY).toEqual(windows);
+      await expect.poll(stored, PATIENTLY).toEqual(answered);
     });
 
     it('has added the later positions', () => expectAnswers(network, (path) => path === POSITIONS, final));
@@ -133,7 +150,7 @@ describe('once the feeds have gone on', () => {
       expectVisits(network, final[network][VISITS] ?? [], network === 'city' ? OPEN_WINDOW.end : KILLED.subscriber));
 
     it('replays its archive, old and new, to the same windows', async () => {
-      expect(windowLines((await replays.get(network)) ?? [])).toEqual(windows);
+      expectWindows(network, windowLines((await replays.get(network)) ?? []), windows, 0);
     });
   });
 });

@@ -1,12 +1,10 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { at } from '@linepulse/base';
-import type { History, HistorySource, LineDay, Period } from '@linepulse/history';
+import { type History, type HistorySource, judgeLine, type LineDay, type Period, parquetOf } from '@linepulse/history';
 import { summaryOf } from '@linepulse/timetable';
 import { vi } from 'vitest';
 import * as files from '../../libs/history/src/files/day-files.ts';
-import { parquetOf } from '../../libs/history/src/files/parquet.ts';
-import { judgeLine } from '../../libs/history/src/measuring/judge.ts';
 import { timeOn } from './history.ts';
 import { scratchFolder } from './runtime.ts';
 

@@ -1,7 +1,8 @@
 import { dayTripsSeen, type LineDay, lineDayOf } from '@linepulse/history';
 import { localDate, secondsOfGtfsTime, serviceDayStart } from '@linepulse/model';
+import { type Candidate, Coverage, hashOfLine, type TripRecord } from '@linepulse/observing';
 import type { Runtime } from '@linepulse/pipeline';
-import { type Candidate, Coverage, hashOfLine, storeWatches, type TripRecord } from '@linepulse/statistics/visits';
+import { storeWatches } from '@linepulse/statistics/visits';
 import type { Timetable } from '@linepulse/timetable';
 import { aTripRecord, aVisit } from './visits.ts';
 

@@ -1,5 +1,5 @@
 import { isoTime } from '@linepulse/model';
-import type { Visit } from '@linepulse/statistics/visits';
+import type { Visit } from '@linepulse/observing';
 import { EIGHT_O_CLOCK } from './entities.ts';
 
 /** The instant of a UTC time of day, `08:05` or `08:05:30`, on 5 January 2026. */

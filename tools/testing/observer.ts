@@ -3,14 +3,7 @@ import { diffMessage, type EndMessage, type FeedMessage, type FeedState, newFeed
 import { openFeed, readSnapshot } from '@linepulse/formats/gtfs-realtime';
 import { HfpReader, type RawMessage } from '@linepulse/formats/hfp';
 import type { Publication, Snapshot } from '@linepulse/model';
-import {
-  newObserverState,
-  observe,
-  settleTrips,
-  type TripRecord,
-  type Visit,
-  visitsOf,
-} from '@linepulse/statistics/visits';
+import { newObserverState, observe, settleTrips, type TripRecord, type Visit, visitsOf } from '@linepulse/observing';
 import type { Timetable } from '@linepulse/timetable';
 
 const OPTIONS = { heartbeatSeconds: 60, evictAfterPolls: 30 };

@@ -1,4 +1,4 @@
-import type { Candidate, TripRecord } from '@linepulse/statistics/visits';
+import type { Candidate, TripRecord } from '@linepulse/observing';
 import { EIGHT_O_CLOCK } from './entities.ts';
 
 /** A visit from positions, planned at eight o'clock and made on time, unless told otherwise. */

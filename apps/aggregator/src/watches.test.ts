@@ -1,5 +1,6 @@
 import { startDiffer } from '@linepulse/differ';
-import { hashOfLine, loadFeedRecords } from '@linepulse/statistics/visits';
+import { hashOfLine } from '@linepulse/observing';
+import { loadFeedRecords } from '@linepulse/statistics/visits';
 import { aSnapshot, aTrip, EIGHT_O_CLOCK as T } from '@linepulse/tools/testing/entities';
 import { sendSnapshot, untilDrained } from '@linepulse/tools/testing/pipeline';
 import { useRuntimes } from '@linepulse/tools/testing/runtime';

@@ -1,14 +1,13 @@
 import { getOrCreate } from '@linepulse/base';
 import { addDays, type Clock, DAY, HOUR, localDate, serviceDayStart, toSeconds } from '@linepulse/model';
+import type { FeedCoverage, Stretch } from '@linepulse/observing';
 import { zoneOf } from '@linepulse/pipeline';
 import {
-  type FeedCoverage,
   type FeedRecord,
   latestDayOfData,
   linesSeenOn,
   loadFeedRecords,
   observedDays,
-  type Stretch,
 } from '@linepulse/statistics/visits';
 import { type Database, loadReleases } from '@linepulse/store';
 import {

@@ -1,11 +1,12 @@
 /** Parquet files of stored visits, and the questions that DuckDB answers from them. */
 
 export { BOARD_POLICY, boardReport } from './board/page.ts';
-export { LIMITS, type Limits, openDuckDb, parquetFiles, readRows, sqlText, withConnection } from './duckdb.ts';
+export { openDuckDb, parquetFiles, withConnection } from './duckdb.ts';
 export { dayFiles, keepFilesReady } from './files/day-files.ts';
-export type { FileStore } from './files/store.ts';
+export { parquetOf } from './files/parquet.ts';
 export { History, type HistoryNetwork, type HistorySource } from './history.ts';
 export { type Course, type DayTrip, plannedArrival, plannedDeparture } from './measuring/day-trip.ts';
+export { judgeLine } from './measuring/judge.ts';
 export { type LineDay, lineDayOf } from './measuring/line-day.ts';
 export { STRETCH_KINDS, type StretchKind } from './measuring/running-times.ts';
 export { dayTripsSeen } from './measuring/seen-trips.ts';
@@ -30,7 +31,6 @@ export {
 } from './questions/running-times.ts';
 export {
   DAY_KINDS,
-  dayKindOf,
   FACETS,
   type Facet,
   type Facets,

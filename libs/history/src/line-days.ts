@@ -1,4 +1,5 @@
-import { Coverage, linesSeenOn, loadTripsOfLine, type ObservedTrip } from '@linepulse/statistics/visits';
+import { Coverage, type ObservedTrip } from '@linepulse/observing';
+import { linesSeenOn, loadTripsOfLine } from '@linepulse/statistics/visits';
 import type { History, StoredDay } from './history.ts';
 import type { DayTrip, ServiceDay } from './measuring/day-trip.ts';
 import { type LineDay, lineDayOf } from './measuring/line-day.ts';

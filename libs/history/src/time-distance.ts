@@ -1,5 +1,5 @@
 import { addDays, HOUR, isoOrNull, isoTime, localDate, serviceDayStart } from '@linepulse/model';
-import { Coverage } from '@linepulse/statistics/visits';
+import { Coverage } from '@linepulse/observing';
 import { clipped, type History } from './history.ts';
 import { loadLineDay } from './line-days.ts';
 import { type DayTrip, plannedArrival, plannedDeparture } from './measuring/day-trip.ts';

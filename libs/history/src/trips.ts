@@ -1,5 +1,6 @@
 import { addDays } from '@linepulse/model';
-import { loadTrips, type ObservedTrip, type StopVisit, type TripFilter } from '@linepulse/statistics/visits';
+import type { ObservedTrip, StopVisit } from '@linepulse/observing';
+import { loadTrips, type TripFilter } from '@linepulse/statistics/visits';
 import type { History } from './history.ts';
 import type { Period } from './period.ts';
 

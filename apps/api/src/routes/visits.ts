@@ -1,6 +1,6 @@
 import { isInPeriod, tripPages } from '@linepulse/history';
 import { isoDate, OCCUPANCIES, VISIT_SOURCES } from '@linepulse/model';
-import { presentVisit, visitsOf } from '@linepulse/statistics/visits';
+import { presentVisit, visitsOf } from '@linepulse/observing';
 import { z } from 'zod';
 import type { Api } from '../api.ts';
 import { openHistory } from '../history/open.ts';

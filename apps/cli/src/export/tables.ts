@@ -1,8 +1,8 @@
 import { at } from '@linepulse/base';
 import { dayTripsSeen, type History, isInPeriod, type Period, tripPages } from '@linepulse/history';
 import { floorTo, HOUR, isoTime, localDate, localDay, serviceDayStart } from '@linepulse/model';
+import type { ObservedTrip } from '@linepulse/observing';
 import { POSITION, readPositions } from '@linepulse/statistics/positions';
-import type { ObservedTrip } from '@linepulse/statistics/visits';
 import { storedWindowRows } from '@linepulse/statistics/windows';
 import type { HistoryOptions } from '../history/options.ts';
 import {

@@ -1,6 +1,6 @@
 import { at } from '@linepulse/base';
 import { dayTripsSeen } from '@linepulse/history';
-import type { TripRecord } from '@linepulse/statistics/visits';
+import type { TripRecord } from '@linepulse/observing';
 import { MONDAY, seenTrip } from '@linepulse/tools/testing/history';
 import { timetableFrom } from '@linepulse/tools/testing/timetables';
 import { describe, expect, it } from 'vitest';

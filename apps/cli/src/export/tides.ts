@@ -1,7 +1,7 @@
 import { at, range } from '@linepulse/base';
 import { type Course, type DayTrip, plannedArrival, plannedDeparture } from '@linepulse/history';
 import { isoDate, isoOrNull } from '@linepulse/model';
-import { type ObservedTrip, type StopVisit, timeOf } from '@linepulse/statistics/visits';
+import { type ObservedTrip, type StopVisit, timeOf } from '@linepulse/observing';
 import type { Timetable } from '@linepulse/timetable';
 import { routeTypeOf } from './tides-route-types.ts';
 

@@ -9,8 +9,9 @@ import {
   presentVehicle,
   TripIndex,
 } from '@linepulse/model';
+import { presentVisit, visitsOf } from '@linepulse/observing';
 import { type Runtime, readChanges } from '@linepulse/pipeline';
-import { presentVisit, readTrips, visitsOf } from '@linepulse/statistics/visits';
+import { readTrips } from '@linepulse/statistics/visits';
 import { storedWindowRows } from '@linepulse/statistics/windows';
 import { printJsonLines } from '../output.ts';
 import type { TimeRange } from '../recordings/archived.ts';

@@ -10,7 +10,8 @@ import {
 } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { at, range } from '@linepulse/base';
-import { deleteObservedDay, storeTripRecords, type TripRecord } from '@linepulse/statistics/visits';
+import type { TripRecord } from '@linepulse/observing';
+import { deleteObservedDay, storeTripRecords } from '@linepulse/statistics/visits';
 import { addRelease, storeTimetable } from '@linepulse/store';
 import { serializeTimetable, summaryOf } from '@linepulse/timetable';
 import { seenTrip, timeOn, watched } from '@linepulse/tools/testing/history';

@@ -1,6 +1,6 @@
 import { at } from '@linepulse/base';
 import type { Occupancy } from '@linepulse/model';
-import { BRIEF_STOP_SECONDS } from '@linepulse/statistics/visits';
+import { BRIEF_STOP_SECONDS } from '@linepulse/observing';
 import type { PlannedTrip, Stop, Timetable } from '@linepulse/timetable';
 
 export interface ServiceDay {

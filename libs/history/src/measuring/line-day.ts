@@ -1,6 +1,6 @@
 import { at, getOrCreate, range } from '@linepulse/base';
 import { serviceDayStart } from '@linepulse/model';
-import type { Coverage } from '@linepulse/statistics/visits';
+import type { Coverage } from '@linepulse/observing';
 import type { PlannedTrip, Timetable } from '@linepulse/timetable';
 import { type Course, type DayTrip, plannedDeparture, type ServiceDay } from './day-trip.ts';
 import { slotOf } from './seen-trips.ts';

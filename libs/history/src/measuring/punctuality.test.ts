@@ -8,7 +8,7 @@ import {
   newWatchState,
   type TripRecord,
   watch,
-} from '@linepulse/statistics/visits';
+} from '@linepulse/observing';
 import { historyOf } from '@linepulse/tools/testing/figures';
 import { lineDayFrom, seenTrip, timeOn } from '@linepulse/tools/testing/history';
 import { timetableFrom } from '@linepulse/tools/testing/timetables';

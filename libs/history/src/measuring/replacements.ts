@@ -1,4 +1,4 @@
-import { type StopVisit, timeOf } from '@linepulse/statistics/visits';
+import { type StopVisit, timeOf } from '@linepulse/observing';
 import type { Stop } from '@linepulse/timetable';
 import type { Course } from './day-trip.ts';
 

@@ -1,5 +1,5 @@
 import { at, range } from '@linepulse/base';
-import type { Coverage } from '@linepulse/statistics/visits';
+import type { Coverage } from '@linepulse/observing';
 import { type DayTrip, delayAt, leavingTime, plannedArrival, plannedDeparture } from './day-trip.ts';
 
 export const STRETCH_KINDS = ['stops', 'timepoints', 'ends'] as const;

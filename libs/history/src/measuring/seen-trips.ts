@@ -1,6 +1,6 @@
 import { at, range } from '@linepulse/base';
 import { joinKey, secondsOfGtfsTime, serviceDayStart } from '@linepulse/model';
-import { type ObservedTrip, type StopVisit, timeOf } from '@linepulse/statistics/visits';
+import { type ObservedTrip, type StopVisit, timeOf } from '@linepulse/observing';
 import { findCall, misfitInTime, type PlannedTrip, type Timetable } from '@linepulse/timetable';
 import type { Course, DayTrip, ServiceDay } from './day-trip.ts';
 import { replacementCourse } from './replacements.ts';

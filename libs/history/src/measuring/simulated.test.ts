@@ -1,6 +1,6 @@
 import { HOUR, MINUTE } from '@linepulse/model';
+import { Coverage } from '@linepulse/observing';
 import { createCity } from '@linepulse/simulator';
-import { Coverage } from '@linepulse/statistics/visits';
 import { historyOf } from '@linepulse/tools/testing/figures';
 import { Observer } from '@linepulse/tools/testing/observer';
 import { timetableOfZip } from '@linepulse/tools/testing/timetables';

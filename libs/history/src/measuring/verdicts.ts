@@ -1,6 +1,6 @@
 import { at } from '@linepulse/base';
 import { HOUR, MINUTE } from '@linepulse/model';
-import type { Coverage } from '@linepulse/statistics/visits';
+import type { Coverage } from '@linepulse/observing';
 import { servesRiders } from '@linepulse/timetable';
 import {
   type Course,

@@ -3,27 +3,6 @@
  * never on the order in which feeds are read or rows are written.
  */
 
-export {
-  BRIEF_STOP_SECONDS,
-  type Candidate,
-  Coverage,
-  delayOfVisit,
-  type FeedCoverage,
-  hashOfLine,
-  newObserverState,
-  newWatchState,
-  type ObservedTrip,
-  observe,
-  presentVisit,
-  type StopVisit,
-  type Stretch,
-  settleTrips,
-  type TripRecord,
-  timeOf,
-  type Visit,
-  visitsOf,
-  watch,
-} from '@linepulse/observing';
 export type { VisitBatch } from './core/batch.ts';
 export { VISITS, visitWriter } from './statistic.ts';
 export { type FeedRecord, loadFeedRecords, storeWatches } from './store/coverage.ts';

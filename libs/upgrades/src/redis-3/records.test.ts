@@ -3,8 +3,8 @@ import { batchCodec, compressed, inCells, labelOf, shapeOf } from '@linepulse/co
 import type { RedisClient } from '@linepulse/engine';
 import { newFeedState } from '@linepulse/formats';
 import type { FieldList } from '@linepulse/model';
+import { newObserverState } from '@linepulse/observing';
 import { newAreasState, newFollowingState } from '@linepulse/statistics/positions';
-import { newObserverState } from '@linepulse/statistics/visits';
 import { newSamplerState } from '@linepulse/statistics/windows';
 import { aVehicle } from '@linepulse/tools/testing/entities';
 import { startRedis } from '@linepulse/tools/testing/services/redis';
