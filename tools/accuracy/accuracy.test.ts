@@ -1,7 +1,8 @@
-import { MINUTE } from '@linepulse/model';
-import { expect, it } from 'vitest';
+import { HOUR, MINUTE } from '@linepulse/model';
+import { describe, expect, it } from 'vitest';
+import { drivingTimesOf } from './driving-times.ts';
 import { scoreOf } from './score.ts';
-import { measure, SOURCES, TIDY, trialOf } from './simulated.ts';
+import { coordinates, isTimetabled, MESSY, measure, SOURCES, TIDY, trialOf } from './simulated.ts';
 
 const seed = Number(process.env.SEED ?? 1);
 // The clocks go forward at 01:00, under trips that began the evening before.
@@ -22,4 +23,21 @@ it.each(alone)(`finds the true visits from %s (SEED=${seed})`, (_name, source) =
   expect(close).toBeGreaterThanOrEqual(95);
   expect(invented).toEqual([]);
   expect(Math.abs(onTimeError)).toBeLessThanOrEqual(1);
+});
+
+describe(`the messy city at 30 s fixes (SEED=${seed})`, async () => {
+  const messy = await trialOf({ ...MESSY, seed }, Date.parse('2026-01-05T06:00:00Z') / 1000, HOUR);
+
+  it('gives its visits and driving times from coordinates alone', () => {
+    const { pairs, invented } = measure(messy, coordinates);
+    const { found, close, closeFirst, onTimeError } = scoreOf(pairs.filter(isTimetabled));
+    expect(found).toBeGreaterThanOrEqual(98);
+    expect(close).toBeGreaterThanOrEqual(95);
+    expect(closeFirst).toBeGreaterThanOrEqual(90);
+    expect(invented).toEqual([]);
+    expect(Math.abs(onTimeError)).toBeLessThanOrEqual(1);
+    for (const kind of ['slowLine', 'fastLine'] as const) {
+      expect(Math.abs(drivingTimesOf(pairs.filter(isTimetabled), kind).error), kind).toBeLessThanOrEqual(5);
+    }
+  });
 });

@@ -226,6 +226,24 @@ describe('two feeds with the same trip', () => {
     expect((await stored(runtime))[1]).toMatchObject({ start: '2026-01-05T08:00:00Z', count: 1, max: 10 });
   });
 
+  it.each([
+    ['first', 'second'],
+    ['second', 'first'],
+  ])('do not count it twice when the %s gives a window hours before the %s', async (early, behind) => {
+    const { runtime, time } = await startPipeline(testConfig([testNetwork({ feeds })]));
+    await play(runtime, [late(0, 10), late(300, 10)], early);
+    time.nowMs += 24 * WINDOW_MS;
+    await writeWindows(runtime, 'city');
+    expect(await listPendingWindows(runtime.broker, 'city')).not.toContainEqual(expect.objectContaining({ start: T }));
+
+    const trips = [...late(0, 500).trips, aTrip('only-here', { delay: 30 })];
+    await play(runtime, [aSnapshot(T, { trips })], behind);
+    expect((await visible(runtime))[0]).toMatchObject({ count: 2, max: 30 });
+    await play(runtime, [late(300, 500)], behind);
+    await writeWindows(runtime, 'city');
+    expect((await stored(runtime))[0]).toMatchObject({ count: 2, max: 30 });
+  });
+
   it('do not count it twice when the second falls silent and comes back much later', async () => {
     const { runtime, time } = await startPipeline(testConfig([testNetwork({ feeds })]));
     await play(runtime, [late(0, 500)], 'second');

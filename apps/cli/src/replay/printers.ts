@@ -1,5 +1,6 @@
 import {
   type Change,
+  type ChangeKind,
   floorTo,
   isFromPosition,
   isLive,
@@ -7,6 +8,7 @@ import {
   presentAlert,
   presentTrip,
   presentVehicle,
+  type Trip,
   TripIndex,
 } from '@linepulse/model';
 import { presentVisit, visitsOf } from '@linepulse/observing';
@@ -47,6 +49,14 @@ function changesPrinter({ broker, config }: Runtime, network: string, { from, to
     if (entity === 'trip') return presentTrip(value, time);
     return entity === 'alert' ? presentAlert(value) : presentVehicle(value, trips.tripOf(value, feed));
   };
+  const shown = new Set<string>();
+  /** A trip from positions is printed while no feed gives it a delay, and leaves only if it has been printed. */
+  function isTold(trip: Trip, kind: ChangeKind, feed: string): boolean {
+    const name = `${feed} ${trip.key}`;
+    if (!isLive(kind)) return kind === 'removed' ? shown.delete(name) : shown.has(name);
+    if (trips.isShown(trip, feed)) shown.add(name);
+    return trips.isShown(trip, feed);
+  }
   async function follow(): Promise<string | null> {
     const entries = await readChanges(broker, network, cursor);
     for (const { id, feed, type, time, freshSeconds, changes } of entries) {
@@ -57,7 +67,7 @@ function changesPrinter({ broker, config }: Runtime, network: string, { from, to
       await printJsonLines(
         (time >= from && time < to ? changes : []).flatMap((change, index) => {
           const { entity, kind, value } = change;
-          if (entity === 'trip' && isFromPosition(value) && isLive(kind) && !trips.isShown(value, feed)) return [];
+          if (entity === 'trip' && isFromPosition(value) && !isTold(value, kind, feed)) return [];
           return {
             cursor: `${id}.${index}`,
             feed,

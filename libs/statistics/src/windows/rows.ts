@@ -5,6 +5,7 @@ import { DIMENSIONS, type FeedWindow, feedWindowsOf, mergeInto, noHistograms } f
 import { rowsOf, type WindowRow } from './core/rows.ts';
 import { chooseSpans } from './core/spans.ts';
 import { listPendingWindows, readSamples } from './pending.ts';
+import { withoutCountedTrips } from './store/counted-trips.ts';
 import { listSpans, loadSpans, type StoredSpan, type WindowFilter } from './store/read.ts';
 
 /** Gives the start of the row that an instant falls in. Left out, each window is a row. */
@@ -22,7 +23,11 @@ async function unstoredWindows(runtime: Runtime, { network, from, to, dimension,
   const starts = new Set(listed.filter(({ isStored }) => !isStored).map(({ start }) => start));
   const wanted = listed.filter(({ start }) => starts.has(start));
   const pending = await readSamples(runtime, network, wanted);
-  const windows = [...starts].flatMap((start) => feedWindowsOf(pending.filter((window) => window.start === start)));
+  const windows: FeedWindow[] = [];
+  for (const start of starts) {
+    const parts = pending.filter((window) => window.start === start);
+    windows.push(...feedWindowsOf(await withoutCountedTrips(runtime.db, network, parts)));
+  }
   for (const { histograms } of windows) {
     for (const name of DIMENSIONS) {
       const isWanted = (cellId: string) => (dimension ?? name) === name && (id ?? cellId) === cellId;

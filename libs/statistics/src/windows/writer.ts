@@ -3,6 +3,7 @@ import { Commit } from '@linepulse/engine';
 import { type Backlog, feedOrderOf, OFFSET, outboxOf, timeZoneOf, type Writer } from '@linepulse/pipeline';
 import { feedWindowsOf, hasPositionDelays } from './core/feed-window.ts';
 import { isSilent, isWhole, type PendingSamples, type PendingWindow, pendingWindows, readSamples } from './pending.ts';
+import { storeCountedTrips, withoutCountedTrips } from './store/counted-trips.ts';
 import { storeWindow } from './store/write.ts';
 
 /** How long a window's samples outlast its storing, for a feed that is silent or behind and may yet add to it. */
@@ -56,7 +57,9 @@ function dueWindows(backlog: Backlog): DueWindow[] {
 /** Merges the shards' samples of a window into histograms, stores them, and only then lets the samples go. */
 async function writeWindow({ runtime, network }: Backlog, { feeds, settled, isKept }: DueWindow): Promise<void> {
   const { broker, db, config, clock } = runtime;
-  const parts = await readSamples(runtime, network, feeds);
+  const hasSeveralFeeds = feedOrderOf(runtime, network).length > 1;
+  const read = await readSamples(runtime, network, feeds);
+  const parts = hasSeveralFeeds ? await withoutCountedTrips(db, network, read) : read;
   // A silent feed may have spoken since the first look, and only some shards may have heard it yet.
   const done = parts.filter(({ feed, isWhole, version }) => isWhole || settled.get(feed) === version);
   // New samples in one feed can take a trip from those listed after it, so they are stored again too.
@@ -72,6 +75,7 @@ async function writeWindow({ runtime, network }: Backlog, { feeds, settled, isKe
       await storeWindow(db, window, { ...destination, snapshotsAhead });
     }
   }
+  if (hasSeveralFeeds && !isKept) await storeCountedTrips(db, network, parts);
   // All go in one step: a part left behind would be stored again with the trips that another had taken from it.
   const [outbox, commit] = [outboxOf(broker, network), new Commit()];
   for (const part of done) {

@@ -1,4 +1,4 @@
-import { getOrCreate } from '@linepulse/base';
+import { at, getOrCreate } from '@linepulse/base';
 import { addSamples, type Histogram } from './histogram.ts';
 import type { Run, Samples } from './sampler.ts';
 
@@ -30,15 +30,16 @@ export interface FeedSamples extends Samples {
 
 export const hasPositionDelays = ({ runs }: Samples): boolean => runs.some((run) => run[5] === 'position');
 
-const tripOf = ([tripKey, line]: Run): string => `${tripKey}\n${line}`;
+export const tripOf = ([tripKey, line]: Run): string => `${tripKey}\n${line}`;
 
 /**
- * Turns the feeds' samples for one window into histograms. A trip that two feeds give a delay counts in the first,
- * and delays from positions come after all feeds. That is settled window by window, so the answer does not depend on which feed's poll came in sooner.
+ * The runs that count in each feed's part of one window. A trip that two feeds give a delay counts in the first, and
+ * delays from positions come after all feeds. That is settled window by window, so the answer does not depend on which
+ * feed's poll came in sooner.
  *
  * @param feeds in the order of the config
  */
-export function feedWindowsOf(feeds: readonly FeedSamples[]): FeedWindow[] {
+export function countedRuns(feeds: readonly FeedSamples[]): Run[][] {
   const owners = new Map<string, string>();
   const isContested = feeds.length > 1 || feeds.some(hasPositionDelays);
   for (const kind of isContested ? [undefined, 'withdrawn', 'position'] : []) {
@@ -49,11 +50,15 @@ export function feedWindowsOf(feeds: readonly FeedSamples[]): FeedWindow[] {
   const counts = (feed: string, run: Run) =>
     run[5] !== 'withdrawn' && (!isContested || owners.get(tripOf(run)) === `${feed} ${run[5]}`);
 
-  return feeds.map(({ feed, start, seconds, snapshots, partial, runs }) => {
+  return feeds.map(({ feed, runs }) => runs.filter((run) => counts(feed, run)));
+}
+
+/** Turns the feeds' samples for one window into histograms. */
+export function feedWindowsOf(feeds: readonly FeedSamples[]): FeedWindow[] {
+  const counted = countedRuns(feeds);
+  return feeds.map(({ feed, start, seconds, snapshots, partial }, index) => {
     const histograms = noHistograms();
-    for (const run of runs) {
-      if (!counts(feed, run)) continue;
-      const [, line, station, delay, count] = run;
+    for (const [, line, station, delay, count] of at(counted, index)) {
       addSamples(histogramOf(histograms.network, 'all'), delay, count);
       if (line !== null) addSamples(histogramOf(histograms.line, line), delay, count);
       if (station !== null) addSamples(histogramOf(histograms.station, station), delay, count);
