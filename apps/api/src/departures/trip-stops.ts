@@ -1,7 +1,8 @@
 import { messageOf } from '@linepulse/base';
 import { DEPARTURE_STATUSES, departuresOf, type Run, type RunCall } from '@linepulse/departures';
 import { addDays, HOUR, isoOrNull, localDate, parseStartDate, partsOfKey } from '@linepulse/model';
-import { delayOfVisit, loadTrips, type ObservedTrip, type StopVisit, VISITS } from '@linepulse/statistics/visits';
+import { delayOfVisit, type ObservedTrip, type StopVisit } from '@linepulse/observing';
+import { loadTrips, VISITS } from '@linepulse/statistics/visits';
 import { z } from 'zod';
 import type { Api } from '../api.ts';
 import { flushForReading } from '../history/open.ts';

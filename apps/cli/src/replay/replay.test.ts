@@ -42,7 +42,7 @@ it('plays several feeds together in order of snapshot time, whatever the files a
   ]);
 });
 
-it('prints one visit for a stop that two feeds report, from the better source', async () => {
+it('prints one visit for a stop that two feeds report, with the reported time that lies between the fixes', async () => {
   const updates = recording('updates', {
     'a.pb': feedBody({ time: T + 30, trips: [{ tripId: 't1', line: 'r7', stops: [{ stop: 's3', time: T + 25 }] }] }),
   });
@@ -51,7 +51,7 @@ it('prints one visit for a stop that two feeds report, from the better source', 
   const { stdout } = await runLinepulse(['replay', updates, positions, '--print', 'visits']);
   const name = { tripId: 't1', serviceDate: '20260105', line: 'r7', stop: 's3' };
   expect(parseJsonLines(stdout)).toMatchObject([
-    { ...name, plannedDeparture: null, actualDeparture: '2026-01-05T08:00:20Z', source: 'position' },
+    { ...name, plannedDeparture: null, actualDeparture: '2026-01-05T08:00:25Z', source: 'reported' },
   ]);
 });
 
