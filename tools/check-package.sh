@@ -22,7 +22,7 @@ cd "$folder"
 npm install --global --prefix "$folder" --loglevel=error --no-audit --prefer-offline "$source"
 
 package=lib/node_modules/linepulse
-strays=$(find $package -path $package/node_modules -prune -o \( -name '*.map' -o -name '*.ts' -o -name '*.test.*' \) -print)
+strays=$(find $package -path $package/node_modules -prune -o \( -name '*.map' -o -name '*.ts' ! -name '*.d.ts' -o -name '*.test.*' \) -print)
 [ -z "$strays" ] || fail "The package holds sources, tests or source maps: $strays"
 if grep -rlE "[\"']@linepulse/" $package/dist $package/package.json; then fail 'These name a private workspace.'; fi
 

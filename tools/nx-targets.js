@@ -16,7 +16,13 @@ function packageTargets(root, workspaceRoot) {
   };
   const build = { outputs: [`{workspaceRoot}/dist/${root}`], cache: true };
   if (root === 'apps/cli') targets.build = { ...build, command: 'tsx tools/build.ts', inputs: ['server', 'workspace'] };
+  if (root === 'apps/api') {
+    const outputs = ['{workspaceRoot}/dist/client'];
+    targets.build = { ...build, outputs, command: 'tsx tools/client.ts', inputs: ['server', 'workspace'] };
+  }
   if (has('index.html')) {
+    // The web app is checked against the client's types, which are made from the API as it is now.
+    Object.assign(targets.typecheck, { dependsOn: ['@linepulse/api:build'], inputs: [...SOURCES, 'server'] });
     const command = `vite build ${root} --outDir ../../dist/${root} --emptyOutDir`;
     targets.build = { ...build, command, inputs: SOURCES };
   }

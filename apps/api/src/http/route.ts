@@ -9,6 +9,8 @@ export type Shape = Record<string, z.ZodType>;
 export type Values<Fields extends Shape> = { [Name in keyof Fields]: z.output<Fields[Name]> };
 
 export interface RouteSpec<Query extends Shape, Params extends Shape> {
+  /** Names the path in generated clients, and its example in `reference/examples.json`. */
+  operationId?: string;
   summary: string;
   description?: string;
   /** Any other parameter is refused. */
@@ -31,7 +33,7 @@ export type AskedOfNetwork<Query extends Shape, Params extends Shape> = Asked<Qu
 
 /** @param answers a schema for each media type that a success can have */
 export function schemaOf(spec: RouteSpec<Shape, Shape>, answers: Shape): FastifySchema {
-  const { summary, description, query = {}, params } = spec;
+  const { operationId, summary, description, query = {}, params } = spec;
   const known = Object.keys(query).join(', ') || 'none';
   const error = (issue: z.core.$ZodRawIssue) =>
     issue.code === 'unrecognized_keys'
@@ -39,6 +41,7 @@ export function schemaOf(spec: RouteSpec<Shape, Shape>, answers: Shape): Fastify
       : undefined;
   const content = Object.fromEntries(Object.entries(answers).map(([type, schema]) => [type, { schema }]));
   return {
+    operationId,
     summary,
     description,
     querystring: z.strictObject(query, { error }),

@@ -33,6 +33,7 @@ export function addAreaRoutes(api: Api): void {
 
 function addSpeedsRoute(api: Api, totals: AreaTotals): void {
   listRoute(api, 'areas', {
+    operationId: 'listAreas',
     summary: 'Speed and delay by area',
     description: 'Every area of the areas file, or without one, the hexagons that have data.',
     query: { span: z.enum(['30m', '1h', '2h', '6h']).default('30m') },
@@ -50,6 +51,7 @@ function addSpeedsRoute(api: Api, totals: AreaTotals): void {
 function addTilesRoute(api: Api, tiles: Tiles): void {
   const place = wholeNumber(0, 2 ** MAX_ZOOM - 1);
   networkRoute(api, 'tiles/:layer/:z/:x/:y.mvt', {
+    operationId: 'getTile',
     summary: 'A vector tile',
     description: 'It has one layer, named as in the path. A tile with nothing in it has no bytes.',
     params: { layer: z.enum(LAYERS), z: wholeNumber(0, MAX_ZOOM), x: place, y: place },

@@ -26,7 +26,9 @@ const QUERY = {
 type StreamRequest = FastifyRequest<{ Querystring: Values<typeof QUERY> }>;
 
 const SPEC = withNetworkParam({
+  operationId: 'streamChanges',
   summary: 'The current state and then every change, over WebSocket or as server-sent events',
+  description: 'Each message is one JSON object. A client that comes back with its last `cursor` misses nothing.',
   query: QUERY,
 });
 

@@ -5,7 +5,9 @@ import { listRoute } from '../http/list.ts';
 
 export function addCrowdingRoute(api: Api): void {
   listRoute(api, 'crowding', {
+    operationId: 'listCrowding',
     summary: 'How full vehicles were on leaving their stops, where the feed says',
+    description: 'Visits by occupancy status. A visit is crowded with standing room only, or worse.',
     query: { by, ...FILTERS, ...COMPARE },
     row: crowdingSchema,
     columns: ({ query }) => columnsOf(crowdingSchema, query.compare !== undefined),

@@ -19,6 +19,7 @@ const within = parameter('a time of up to 24h, such as 30m, 2h, or 900 for secon
 
 export function addDepartureRoutes(api: Api): void {
   listRoute(api, 'departures', {
+    operationId: 'listDepartures',
     summary: 'The next departures at a stop or station',
     description: 'The timetable merged with the predictions of every working feed, soonest first.',
     query: {
@@ -56,6 +57,7 @@ export function addDepartureRoutes(api: Api): void {
   });
 
   listRoute(api, 'trips/:key/stops', {
+    operationId: 'listTripStops',
     summary: 'Every call of one trip',
     description: 'In travel order: what was observed at the calls behind it, and what is expected at those ahead.',
     params: { key: id.describe("A trip's `key`, or the `tripKey` of a departure, a vehicle or a visit.") },

@@ -92,7 +92,9 @@ async function describeFeed(runtime: Runtime, network: NetworkConfig, feed: Feed
 export function addFeedRoutes(api: Api): void {
   const { runtime } = api;
   listRoute(api, 'feeds', {
+    operationId: 'listFeeds',
     summary: 'How each feed is doing',
+    description: 'Its state, last error, counts and findings. It answers while the database is away.',
     row: feedSchema,
     keyOf: (feed) => [feed.id],
     async rows({ network }) {
@@ -110,7 +112,9 @@ export function addFeedRoutes(api: Api): void {
   });
 
   listRoute(api, 'dead-letters', {
+    operationId: 'listDeadLetters',
     summary: 'Broken entities that were left out of their snapshots, newest first',
+    description: 'Each has the reason why it could not be read. The rest of its snapshot was used.',
     query: { feed: id.optional() },
     row: deadLetterSchema,
     keyOf: (letter) => [-Date.parse(letter.time), letter.feed, letter.entity, letter.reason, letter.id],

@@ -21,7 +21,10 @@ import { listRoute } from '../http/list.ts';
 
 export function addHeadwayRoutes(api: Api): void {
   listRoute(api, 'headways', {
+    operationId: 'listHeadways',
     summary: 'Time between departures, bunching, gaps and waits, in seconds',
+    description:
+      'From observed visits, beside the planned headways. By default, a row for each line on the latest day.',
     query: { by, ...FILTERS, ...COMPARE },
     row: headwaySchema,
     columns: ({ query }) => columnsOf(headwaySchema, query.compare !== undefined),
@@ -33,7 +36,9 @@ export function addHeadwayRoutes(api: Api): void {
   });
 
   listRoute(api, 'running-times', {
+    operationId: 'listRunningTimes',
     summary: 'Seconds over each stretch of a line, planned and observed, with speed and a suggested time',
+    description: 'From trips that were seen at both ends of a stretch. By default, on the latest day.',
     query: {
       by: someOf(['hour', 'band', 'day', 'dayKind', 'week', 'month']).default([]).describe('Splits the rows further.'),
       ...FILTERS,

@@ -16,7 +16,9 @@ export function addLiveRoutes(api: Api): void {
   }
 
   listRoute(api, 'trips', {
+    operationId: 'listTrips',
     summary: 'The trips that the feeds hold now',
+    description: 'Each with its status, its next stop and its delay in seconds.',
     query: {
       line: lines.optional(),
       status: someOf(TRIP_STATUSES).optional(),
@@ -31,7 +33,9 @@ export function addLiveRoutes(api: Api): void {
   });
 
   listRoute(api, 'vehicles', {
+    operationId: 'listVehicles',
     summary: 'The vehicles that the feeds hold now',
+    description: "Each with its latest position and its trip's delay in seconds.",
     query: { line: lines.optional(), bbox: bbox.optional() },
     row: vehicleSchema,
     keyOf: (vehicle) => [vehicle.id, vehicle.feed],
@@ -39,7 +43,9 @@ export function addLiveRoutes(api: Api): void {
   });
 
   listRoute(api, 'alerts', {
+    operationId: 'listAlerts',
     summary: 'The alerts that are active now',
+    description: 'Alerts begin and end by the clock, whether or not their feed changes.',
     query: {
       line: lines.optional(),
       stop: id

@@ -63,7 +63,9 @@ export function addNetworkRoutes(api: Api): void {
   const order = new Map(networks.map(({ id }, index) => [id, index]));
 
   rootListRoute(api, 'networks', {
+    operationId: 'listNetworks',
     summary: 'The networks, in the order of the config',
+    description: "Start here: most other paths take a network's `id`.",
     row: networkSchema,
     keyOf: ({ id }) => [order.get(id) ?? 0],
     rows() {
@@ -73,12 +75,21 @@ export function addNetworkRoutes(api: Api): void {
   });
 
   networkRoute(api, '', {
+    operationId: 'getNetwork',
     summary: 'One network',
+    description: 'Its name, time zone, bounds, agencies, timetable and the time of its latest data.',
     response: networkSchema,
     answer: ({ network }) => describeNetwork(api, network),
   });
 
-  const schema = schemaOf({ summary: "The web app's settings" }, { 'application/json': settingsSchema });
+  const schema = schemaOf(
+    {
+      operationId: 'getSettings',
+      summary: "The web app's settings",
+      description: 'The basemap, the addresses of Jaeger and Bull Board, and the length of a window.',
+    },
+    { 'application/json': settingsSchema },
+  );
   api.app.get(
     `${API_ROOT}/settings`,
     { schema },

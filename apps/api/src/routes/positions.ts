@@ -54,6 +54,7 @@ async function* presented(pages: AsyncIterable<Position[]>) {
 export function addPositionRoutes(api: Api): void {
   const { runtime } = api;
   listRoute(api, 'positions', {
+    operationId: 'listPositions',
     summary: 'Stored positions, as the feeds sent them',
     description: 'By default, the latest hour that has any.',
     query: { ...TIME_RANGE, ...FILTERS },
@@ -71,7 +72,9 @@ export function addPositionRoutes(api: Api): void {
   });
 
   networkRoute(api, 'positions/range', {
+    operationId: 'getPositionRange',
     summary: 'The time that stored positions cover',
+    description: 'Both ends are null while there are none.',
     response: z.object({ from: instant.nullable(), to: instant.nullable() }),
     async answer({ network }) {
       await flushPositions(api, network.id);
@@ -81,6 +84,7 @@ export function addPositionRoutes(api: Api): void {
   });
 
   networkRoute(api, 'positions/playback', {
+    operationId: 'getPlayback',
     summary: 'Some minutes of stored positions, thinned and compact',
     description: `At most ${MAX_PLAYBACK_SECONDS / MINUTE} minutes and ${MAX_PLAYBACK_STEPS} steps at a time.`,
     query: {

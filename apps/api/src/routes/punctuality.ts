@@ -38,7 +38,9 @@ const standardOf = ({ early, late, stops }: Values<typeof STANDARD>) => ({
 
 export function addPunctualityRoutes(api: Api): void {
   listRoute(api, 'punctuality', {
+    operationId: 'listPunctuality',
     summary: 'Visits early, on time and late, with their completeness',
+    description: 'Observed visits against the timetable. By default, a row for each line on the latest day.',
     query: { by, ...FILTERS, ...STANDARD, ...COMPARE },
     row: punctualitySchema,
     columns: ({ query }) => columnsOf(punctualitySchema, query.compare !== undefined),
@@ -51,7 +53,9 @@ export function addPunctualityRoutes(api: Api): void {
   });
 
   listRoute(api, 'trips-not-run', {
+    operationId: 'listTripsNotRun',
     summary: 'The trips that were cancelled, or never seen while the feed was watched',
+    description: 'Each with its planned start and the reason. By default, on the latest day.',
     query: { ...FILTERS, reason: z.enum(REASONS_NOT_RUN).optional() },
     row: tripNotRunSchema,
     keyOf: (trip) => [
@@ -69,7 +73,9 @@ export function addPunctualityRoutes(api: Api): void {
   });
 
   networkRoute(api, 'report', {
+    operationId: 'getReportPage',
     summary: 'A printable page for a board: headline figures, trend, best and worst lines, completeness and method',
+    description: 'One HTML file, as `linepulse report --format html` writes it.',
     query: { ...FILTERS, ...STANDARD, ...COMPARE },
     mediaType: 'text/html',
     response: z.string(),

@@ -71,6 +71,7 @@ export function addQualityRoutes(api: Api): void {
   const { runtime } = api;
   const { broker, db } = runtime;
   listRoute(api, 'quality', {
+    operationId: 'listFeedQuality',
     summary: 'How far each feed can be trusted, over time',
     description: 'A row for each feed and hour, or longer step. By default, the latest day that has data.',
     query: { feed: id.optional(), ...TIME_RANGE, step: step.optional() },

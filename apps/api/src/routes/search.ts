@@ -71,6 +71,7 @@ export function addSearchRoutes(api: Api): void {
   const ofFeeds = new LRUCache<NetworkConfig, Promise<NameIndex>>({ ttl: LIVE_INDEX_STANDS_MS, ttlAutopurge: true });
 
   networkRoute(api, 'search', {
+    operationId: 'search',
     summary: 'Lines, stops and vehicles by name or code, the best match first',
     query: {
       q: parameter(`text of at most ${LONGEST_TEXT} characters`, (typed) =>
@@ -92,7 +93,9 @@ export function addSearchRoutes(api: Api): void {
   });
 
   networkRoute(api, 'line-bounds', {
+    operationId: 'getLineBounds',
     summary: 'Where a line runs',
+    description: 'The box around it, for framing a map. It is null without a timetable.',
     query: { line: id },
     response: z.object({ bounds: z.array(z.number()).nullable().describe('West, south, east and north.') }),
     async answer({ network, query }) {

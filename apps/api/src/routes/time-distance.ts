@@ -47,6 +47,7 @@ export const diagramSchema = z
 
 export function addTimeDistanceRoute(api: Api): void {
   networkRoute(api, 'time-distance', {
+    operationId: 'getTimeDistance',
     summary: 'Planned and observed trips along one direction of a line',
     description: `By default, the latest three hours of data; at most ${MAX_HOURS}.`,
     query: { line: id, direction: direction.optional(), ...TIME_RANGE },

@@ -59,7 +59,9 @@ const mentions = (search: string | undefined, ...names: (string | null)[]) =>
 
 export function addTimetableRoutes(api: Api): void {
   listRoute(api, 'lines', {
+    operationId: 'listLines',
     summary: "The timetable's lines",
+    description: 'A line is a GTFS route. The list is empty without a timetable.',
     query: SEARCH,
     row: lineSchema,
     keyOf: (line) => [line.id],
@@ -70,7 +72,9 @@ export function addTimetableRoutes(api: Api): void {
   });
 
   listRoute(api, 'stops', {
+    operationId: 'listStops',
     summary: "The timetable's stops and stations",
+    description: 'A platform names its station. The list is empty without a timetable.',
     query: {
       ...SEARCH,
       bbox: bbox.optional(),

@@ -27,6 +27,7 @@ export function addTrailRoutes(api: Api): void {
   };
 
   listRoute(api, 'trips/:key/trail', {
+    operationId: 'listTripTrail',
     summary: 'Where a trip has been',
     description: 'Every point of its last minutes, and the older ones thinned. Empty if it has had no position.',
     params: { key: id.describe("A trip's `key`, or a vehicle's `tripKey`.") },
@@ -36,7 +37,9 @@ export function addTrailRoutes(api: Api): void {
   });
 
   listRoute(api, 'vehicles/:id/trail', {
+    operationId: 'listVehicleTrail',
     summary: 'Where a vehicle has been on its present trip, or on none',
+    description: 'Every point of its last minutes, and the older ones thinned.',
     params: { id },
     ...POINTS,
     async rows({ network, params }) {

@@ -55,6 +55,7 @@ function resumeAt(after: Key | null) {
 
 export function addVisitRoute(api: Api): void {
   listRoute(api, 'visits', {
+    operationId: 'listVisits',
     summary: 'Each trip at each stop where it was seen, or said to skip',
     description: '`from` and `to` may also be ISO 8601 times, and then `to` is not part of the range.',
     query: {

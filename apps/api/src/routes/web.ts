@@ -4,6 +4,7 @@ import fastifyStatic from '@fastify/static';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { API_ROOT, type Api } from '../api.ts';
 import { notFound } from '../http/problems.ts';
+import { REFERENCE_PATH } from '../reference/openapi.ts';
 import { webAppPolicy } from '../safety/content-policy.ts';
 import { QUEUES_PATH } from '../safety/token.ts';
 
@@ -15,7 +16,7 @@ const PAGE_WITHOUT_APP = `<!doctype html>
 <p>The web app has not been built. <code>npm start</code> builds it. Everything else works:</p>
 <ul>
   <li><a href="${API_ROOT}/networks">Networks</a>
-  <li><a href="${API_ROOT}/openapi.json">The API's description</a>
+  <li><a href="${REFERENCE_PATH}">The API's reference</a>
   <li><a href="${QUEUES_PATH}">Queues</a>
   <li><a href="/metrics">Metrics</a>
 </ul>

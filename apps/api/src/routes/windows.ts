@@ -51,6 +51,7 @@ export function addWindowRoutes(api: Api): void {
   const { runtime } = api;
   const { windowSeconds } = runtime.config.pipeline;
   listRoute(api, 'windows', {
+    operationId: 'listWindows',
     summary: 'Delay statistics, in seconds',
     description: 'The range is widened to whole steps. By default it is the latest hour that has data.',
     query: { dimension: z.enum(DIMENSIONS).optional(), id: id.optional(), ...TIME_RANGE, step: step.optional() },

@@ -25,3 +25,13 @@ export const BULL_BOARD_POLICY = policy({
   'style-src': "'self' 'unsafe-inline'",
   'img-src': "'self' data:",
 });
+
+/** Swagger UI runs its own files and asks only this server. Its icons are data URLs. */
+export const REFERENCE_POLICY = policy({
+  'script-src': "'self'",
+  'style-src': "'self'",
+  'img-src': "'self' data:",
+  'connect-src': "'self'",
+  'base-uri': "'none'",
+  'form-action': "'none'",
+});

@@ -1,6 +1,8 @@
 import { QueryClient } from '@tanstack/react-query';
+import createClient from 'openapi-fetch';
+import type { Json, paths } from './paths.ts';
 
-const API_ROOT = '/api/v1';
+export const api = createClient<paths, Json>();
 
 export type Parameters = Record<string, string | number | readonly string[] | null | undefined>;
 
@@ -16,35 +18,42 @@ export function withParameters(path: string, parameters: Parameters = {}): strin
   return pairs.length > 0 ? `${path}?${new URLSearchParams(pairs)}` : path;
 }
 
-export const apiUrl = (path: string, parameters?: Parameters): string =>
-  withParameters(`${API_ROOT}/${path}`, parameters);
-
 export const networkUrl = (network: string, path: string, parameters?: Parameters): string =>
-  apiUrl(`networks/${encodeURIComponent(network)}/${path}`, parameters);
+  withParameters(`/api/v1/networks/${encodeURIComponent(network)}/${path}`, parameters);
 
 /** A server that has gone silent would otherwise leave a question loading for ever. */
 const PATIENCE_MS = 60_000;
 
+type Ask<Data> = (signal: AbortSignal) => Promise<{ data?: Data; error?: { detail: string }; response: Response }>;
+
 /** Throws an error whose message is fit to show. */
-export async function getJson<Answer>(url: string, cancel?: AbortSignal, patienceMs = PATIENCE_MS): Promise<Answer> {
-  const signal = AbortSignal.any([AbortSignal.timeout(patienceMs), ...(cancel ? [cancel] : [])]);
-  const unanswered = (cause: unknown) => {
+export async function answerTo<Data>(ask: Ask<Data>, cancel: AbortSignal, patienceMs = PATIENCE_MS): Promise<Data> {
+  const signal = AbortSignal.any([AbortSignal.timeout(patienceMs), cancel]);
+  const { data, error, response } = await ask(signal).catch((cause) => {
     throw new Error('Linepulse is not answering.', { cause });
-  };
-  const response = await fetch(url, { signal }).catch(unanswered);
-  if (response.ok) return response.json().catch(unanswered);
-  const problem = await response.json().catch(() => null);
-  throw new Error(problem?.detail ?? `Linepulse answered with status ${response.status}.`);
+  });
+  if (data === undefined) throw new Error(error?.detail ?? `Linepulse answered with status ${response.status}.`);
+  return data;
 }
 
-/** Every page of a list. */
-export async function getList<Row>(url: string, signal?: AbortSignal): Promise<Row[]> {
-  const pageUrl = new URL(url, location.href);
-  const pages: Row[][] = [];
-  for (;;) {
-    const { data, next } = await getJson<{ data: Row[]; next: string | null }>(pageUrl.href, signal);
-    pages.push(data);
-    if (next === null) return pages.flat();
-    pageUrl.searchParams.set('cursor', next);
+/** For what is no part of the API. */
+export const getJson = <Answer>(url: string, cancel: AbortSignal): Promise<Answer> =>
+  answerTo(async (signal) => {
+    const response = await fetch(url, { signal });
+    return { response, data: response.ok ? await response.json() : undefined };
+  }, cancel);
+
+export interface Page<Row> {
+  data: Row[];
+  next: string | null;
+}
+
+export async function allPages<Row>(getPage: (cursor?: string) => Promise<Page<Row>>): Promise<Row[]> {
+  let page = await getPage();
+  const pages = [page.data];
+  while (page.next !== null) {
+    page = await getPage(page.next);
+    pages.push(page.data);
   }
+  return pages.flat();
 }

@@ -1,9 +1,10 @@
-import type { Feed, Health, Line, Network, Settings, Stop } from '@linepulse/api/answers';
+import type { Feed, Health, Line, Stop } from '@linepulse/api/answers';
 import { keepPreviousData, type UseQueryResult, useQuery } from '@tanstack/react-query';
 import { useMemo } from 'react';
 import { useNetwork } from '../shell/network.ts';
-import { apiUrl, getJson, getList, networkUrl, type Parameters } from './client.ts';
+import { allPages, answerTo, api, networkUrl, type Page, type Parameters } from './client.ts';
 import { derived } from './outcome.ts';
+import type { NetworkPath, PathOf, QueryOf } from './paths.ts';
 
 const REFRESH_MS = { often: 5_000, regularly: 15_000, seldom: 60_000, never: false } as const;
 
@@ -18,19 +19,25 @@ interface Options {
   variant?: number;
   /** The last answer stays on show while that to new parameters loads. */
   keepsPrevious?: boolean;
+  patienceMs?: number;
 }
 
-function useNetworkQuery<Data>(
-  get: (url: string, signal: AbortSignal) => Promise<Data>,
+function useNetworkQuery<Answer, Data>(
+  gather: (get: (cursor?: string) => Promise<Answer>) => Promise<Data>,
   path: string,
   parameters: Parameters = {},
-  { refresh = 'regularly', enabled, moving, variant, keepsPrevious }: Options = {},
+  { refresh = 'regularly', enabled, moving, variant, keepsPrevious, patienceMs }: Options = {},
 ): UseQueryResult<Data> {
   const { id, timetable, latestTime } = useNetwork();
+  // `useList` and `useAnswer` have checked the path against the answer and the parameters.
+  const ask = (cursor: string | undefined) => (signal: AbortSignal) => {
+    const params = { path: { network: id }, query: { ...parameters, ...moving, cursor } };
+    return api.GET(`/api/v1/networks/{network}/${path}` as NetworkPath, { params, signal } as never);
+  };
   return useQuery({
     // The first data and a new timetable each change every answer.
     queryKey: [networkUrl(id, path, parameters), variant, timetable.id, latestTime === null],
-    queryFn: ({ signal }) => get(networkUrl(id, path, { ...parameters, ...moving }), signal),
+    queryFn: ({ signal }) => gather((cursor) => answerTo(ask(cursor), signal, patienceMs) as Promise<Answer>),
     refetchInterval: ({ state }) => REFRESH_MS[state.error ? 'often' : refresh],
     staleTime: refresh === 'never' ? Infinity : undefined,
     placeholderData: keepsPrevious ? keepPreviousData : undefined,
@@ -39,23 +46,26 @@ function useNetworkQuery<Data>(
 }
 
 /** A whole list of the network on show. */
-export const useList = <Row>(path: string, parameters?: Parameters, options?: Options) =>
-  useNetworkQuery(getList<Row>, path, parameters, options);
+export const useList = <Row>(path: PathOf<Page<Row>>, parameters?: QueryOf<Page<Row>>, options?: Options) =>
+  useNetworkQuery(allPages<Row>, path, parameters, options);
 
-export const useAnswer = <Answer>(path: string, parameters?: Parameters, options?: Options) =>
-  useNetworkQuery(getJson<Answer>, path, parameters, options);
+export const useAnswer = <Answer>(path: PathOf<Answer>, parameters?: QueryOf<Answer>, options?: Options) =>
+  useNetworkQuery((get: () => Promise<Answer>) => get(), path, parameters, options);
 
 export const useNetworks = () =>
   useQuery({
     queryKey: ['networks'],
-    queryFn: ({ signal }) => getList<Network>(apiUrl('networks'), signal),
+    queryFn: ({ signal: cancel }) =>
+      allPages((cursor) =>
+        answerTo((signal) => api.GET('/api/v1/networks', { params: { query: { cursor } }, signal }), cancel),
+      ),
     refetchInterval: REFRESH_MS.often,
   });
 
 export const useSettings = () =>
   useQuery({
     queryKey: ['settings'],
-    queryFn: ({ signal }) => getJson<Settings>(apiUrl('settings'), signal),
+    queryFn: ({ signal: cancel }) => answerTo((signal) => api.GET('/api/v1/settings', { signal }), cancel),
     refetchInterval: ({ state }) => !state.data && REFRESH_MS.often,
     staleTime: Infinity,
   });
@@ -65,13 +75,7 @@ export const useFeeds = () => useList<Feed>('feeds', {}, { refresh: 'often' });
 /** It answers within seconds whatever is wrong, so a longer wait means that the server is silent. */
 const HEALTH_PATIENCE_MS = 8_000;
 
-export const useHealth = () =>
-  useNetworkQuery(
-    (url, signal) => getJson<Health>(url, signal, HEALTH_PATIENCE_MS),
-    'health',
-    {},
-    { refresh: 'often' },
-  );
+export const useHealth = () => useAnswer<Health>('health', {}, { refresh: 'often', patienceMs: HEALTH_PATIENCE_MS });
 
 export const useLineList = () => useList<Line>('lines', {}, { refresh: 'never' });
 

@@ -1,8 +1,7 @@
-import type { PlaybackTrack } from '@linepulse/api/answers';
 import { floorTo, isoTime, MINUTE } from '@linepulse/model';
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { useEffect, useEffectEvent, useRef, useState } from 'react';
-import { getJson, networkUrl } from '../api/client.ts';
+import { answerTo, api } from '../api/client.ts';
 import { failureOf } from '../api/outcome.ts';
 import { secondsOf } from '../format/time.ts';
 import { useNetwork } from '../shell/network.ts';
@@ -17,10 +16,11 @@ function useChunk(start: number, endOfData: number) {
   // Chunks overlap, so that a vehicle glides from one into the next.
   const from = start - LONGEST_SILENCE_SECONDS;
   const to = Math.min(start + CHUNK_SECONDS + LONGEST_SILENCE_SECONDS, endOfData + 1);
-  const url = networkUrl(useNetwork().id, 'positions/playback', { from: isoTime(from), to: isoTime(to) });
+  const params = { path: { network: useNetwork().id }, query: { from: isoTime(from), to: isoTime(to) } };
+  const ask = (signal: AbortSignal) => api.GET('/api/v1/networks/{network}/positions/playback', { params, signal });
   return useQuery({
-    queryKey: [url],
-    queryFn: async ({ signal }) => ({ from, tracks: (await getJson<{ tracks: PlaybackTrack[] }>(url, signal)).tracks }),
+    queryKey: ['playback', params],
+    queryFn: async ({ signal }) => ({ from, tracks: (await answerTo(ask, signal)).tracks }),
     enabled: start <= endOfData,
     placeholderData: keepPreviousData,
     refetchInterval: ({ state }) => state.error !== null && 5_000,
