@@ -37,6 +37,11 @@ export async function startRuntime(lifetime: Lifetime, options: RuntimeOptions):
 export const offerGeometryViews = ({ db, log }: Runtime): Promise<void> =>
   addGeometryViews(db).catch((error) => log.warn(`No geometry views were added: ${messageOf(error)}`));
 
+/** Apart from the roles, which replays and imports run too: only a live installation sends webhooks. */
+export async function startWebhooks(lifetime: Lifetime, runtime: Runtime): Promise<void> {
+  await lifetime.keep((await import('@linepulse/notifier')).startNotifier(runtime));
+}
+
 /** Starts roles from the last stage to the first, so that they stop from the first to the last. */
 export async function startRoles(lifetime: Lifetime, runtime: Runtime, names: readonly RoleName[]): Promise<void> {
   // On a large machine V8 would let garbage grow to three times what is in use before it collects it.

@@ -78,6 +78,17 @@ export interface ServerConfig {
   jaegerUrl: string | null;
 }
 
+export const WEBHOOK_TOPICS = ['feed', 'delay'] as const;
+
+/** The URL and the secret never leave the process that reads them. */
+export interface WebhookConfig {
+  url: string;
+  /** Base64, with or without `whsec_` before it. */
+  secret: string;
+  on: (typeof WEBHOOK_TOPICS)[number][];
+  delaySeconds: number;
+}
+
 export interface Config {
   networks: NetworkConfig[];
   pipeline: PipelineConfig;
@@ -85,6 +96,7 @@ export interface Config {
   hosts: Record<string, { requestsPerMinute: number }>;
   retention: RetentionConfig;
   server: ServerConfig;
+  notify: WebhookConfig[];
   /** When the file was last changed. During a rolling change, only the newest config reconciles. */
   revisionMs: number;
   /** Secrets that the fields above do not show as such: values taken from the environment, and service passwords. */

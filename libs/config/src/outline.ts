@@ -8,7 +8,8 @@ import { substitute } from './variables.ts';
 const MAX_EXPANDED_NODES = 200_000;
 const MAX_EXPANDED_CHARACTERS = 10_000_000;
 const MAX_MERGE_DEPTH = 20;
-const MAY_HOLD_SECRET = /^(networks\.[^.]*\.(gtfs|feeds\.[^.]*\.(url|headers|username|password))|server\.token)\b/;
+const MAY_HOLD_SECRET =
+  /^(networks\.[^.]*\.(gtfs|feeds\.[^.]*\.(url|headers|username|password))|server\.token|notify\.\d+\.(url|secret))\b/;
 
 const placeOf = (path: KeyPath) => path.join('\0');
 const isEmpty = (node: unknown) => node === null || (isScalar(node) && (node.value ?? '') === '');

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { WEBHOOK_TOPICS } from './config.ts';
 import * as values from './values.ts';
 
 export const DEFAULT_TOPIC = '/hfp/v2/journey/ongoing/#';
@@ -101,17 +102,38 @@ const server = z.strictObject({
   jaegerUrl: values.httpUrl.optional().describe('Where people open Jaeger, for links to traces.'),
 });
 
+const webhook = z.strictObject({
+  url: values.httpUrl.describe('Where messages are posted. It is treated as a secret.'),
+  secret: values.signingSecret.describe('Signs each message, as in Standard Webhooks.'),
+  on: z
+    .array(z.enum(WEBHOOK_TOPICS, 'is not something to be told of. Write feed or delay.'))
+    .min(1, 'is empty. List feed, delay or both.')
+    .prefault([...WEBHOOK_TOPICS])
+    .describe('feed: a feed fails or recovers. delay: a line falls behind or recovers.'),
+  delay: values.delayLimit.prefault('10m').describe('The median delay at which a line is behind.'),
+});
+
+const webhooks = z
+  .array(webhook)
+  .max(20, 'has more than 20 webhooks. Remove some.')
+  .refine((all) => new Set(all.map(({ url }) => url)).size === all.length, 'has the same url twice. Remove one.');
+
 export const settingsSchema = z.strictObject({
   pipeline: pipeline.prefault({}).describe('How changes and windows are worked out.'),
   hosts: hosts.prefault({}).describe('Request budgets, by host name.'),
   retention: retention.prefault({}).describe('How long data is kept; off stores none.'),
   server: server.prefault({}).describe('The API and the web app.'),
+  notify: webhooks.prefault([]).describe('Webhooks.'),
 });
 
 export const fileSchema = z
   .strictObject({
     networks: byId('network', network).describe('Transit networks, by the id that stands in URLs.'),
     ...settingsSchema.shape,
+  })
+  .refine(({ notify, retention }) => retention.windows > 0 || !notify.some(({ on }) => on.includes('delay')), {
+    path: ['retention', 'windows'],
+    error: 'is off, but a webhook is to be told of delays. Keep windows, or give the webhook "on: [feed]".',
   })
   .meta({ title: 'Linepulse configuration' });
 

@@ -60,10 +60,13 @@ function sourcesOf(feed: FeedConfig): Source[] {
   return [{ location: feed.url, headers: feed.kind === 'http' ? feed.headers : {} }];
 }
 
-export function secretsOfConfig({ networks, server, secrets }: Config): Secrets {
+export function secretsOfConfig({ networks, server, notify, secrets }: Config): Secrets {
   const feeds = networks.flatMap((network) => network.feeds);
   const ids = [...networks, ...feeds].map(({ id }) => id);
-  const found = secretsOfSources([...feeds.flatMap(sourcesOf), ...networks.flatMap(({ gtfs }) => gtfs ?? [])], ids);
+  const timetables = networks.flatMap(({ gtfs }) => gtfs ?? []);
+  const webhooks = notify.map(({ url }) => ({ location: url, headers: {} }));
+  const found = secretsOfSources([...feeds.flatMap(sourcesOf), ...timetables, ...webhooks], ids);
+  found.keys.push(...notify.flatMap(({ url, secret }) => [url, secret.replace(/^whsec_/, '')]));
   const logins = feeds.filter((feed) => feed.kind === 'mqtt');
   found.keys.push(...logins.flatMap(({ password }) => password ?? []));
   found.others.push(...logins.flatMap(({ username }) => username ?? []), server.token ?? '', ...secrets);

@@ -10,9 +10,9 @@ const DEFAULT_PORT = 8080;
 
 /** Everything around the networks. The file wins over the environment, and the environment over the defaults. */
 export function resolveSettings(
-  { pipeline, hosts, retention, server }: WrittenSettings,
+  { pipeline, hosts, retention, server, notify }: WrittenSettings,
   env: Environment,
-): Pick<Config, 'pipeline' | 'hosts' | 'retention' | 'server'> {
+): Pick<Config, 'pipeline' | 'hosts' | 'retention' | 'server' | 'notify'> {
   function fromEnv<Value>(name: string, schema: z.ZodType<Value>): Value | null {
     const typed = variable(env, name);
     return typed === undefined ? null : checked(name, schema, typed);
@@ -35,6 +35,7 @@ export function resolveSettings(
       visitsSeconds: retention.visits,
       diskBytes: retention.disk,
     },
+    notify: notify.map(({ delay, ...webhook }) => ({ ...webhook, delaySeconds: delay })),
     server: {
       ...server,
       host: server.host ?? fromEnv('LINEPULSE_HOST', values.listenAddress) ?? DEFAULT_HOST,

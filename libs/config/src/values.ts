@@ -44,6 +44,11 @@ export const period = value('a duration from 1s to 24h, such as 20s or 5min', (t
   within(parseDuration(/^\d{1,3}$/.test(typed) ? `${typed}s` : typed), 1, DAY),
 );
 
+// A bare number is as likely to mean minutes as seconds.
+export const delayLimit = value('a duration from 1s to 24h with its unit, such as 10m', (typed) =>
+  within(parseDuration(typed), 1, DAY),
+);
+
 export const windowLength = value('a duration that divides an hour, with its unit, such as 1m, 5m or 15m', (typed) => {
   const seconds = parseDuration(typed);
   return seconds !== undefined && Number.isInteger(seconds) && HOUR % seconds === 0 ? seconds : undefined;
@@ -111,6 +116,15 @@ export const listenAddress = value('an address with no port, such as 127.0.0.1 o
 export const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
 export const headerValue = value('plain ASCII text on one line, with no curly quotes', matching(/^[\t -~]+$/));
 export const token = value('plain ASCII text with no spaces', matching(/^[!-~]+$/));
+
+export const signingSecret = value(
+  'whsec_ and then 24 to 64 random bytes in base64, as `openssl rand -base64 32` gives them',
+  (typed) => {
+    const encoded = typed.replace(/^whsec_/, '');
+    const key = Buffer.from(encoded, 'base64');
+    return key.toString('base64') === encoded && within(key.length, 24, 64) ? typed : undefined;
+  },
+);
 
 export const topic = value('an MQTT topic filter, where + fills a level and # the last one', (typed) =>
   matching(/^(([^+#/]*|\+)\/)*([^+#/]*|\+|#)$/)(typed),

@@ -13,6 +13,9 @@ export interface Jobs {
   archive: { network: string };
   upkeep: object;
   rebuild: { network: string };
+  notify: { network: string };
+  /** `receiver` is a digest of the URL, and `message` the id of one that waits for it. */
+  webhook: { network: string; receiver: string; message: string };
 }
 export type QueueName = keyof Jobs;
 export const QUEUE_NAMES: QueueName[] = [
@@ -24,6 +27,8 @@ export const QUEUE_NAMES: QueueName[] = [
   'archive',
   'upkeep',
   'rebuild',
+  'notify',
+  'webhook',
 ];
 
 export const REDIS_FORMAT_VERSION = 4;

@@ -73,6 +73,7 @@ export function addSearchRoutes(api: Api): void {
   networkRoute(api, 'search', {
     operationId: 'search',
     summary: 'Lines, stops and vehicles by name or code, the best match first',
+    description: 'For a search box. Letter case and accents do not count.',
     query: {
       q: parameter(`text of at most ${LONGEST_TEXT} characters`, (typed) =>
         typed.length > LONGEST_TEXT ? undefined : typed,

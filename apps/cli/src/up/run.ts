@@ -12,7 +12,7 @@ import { print } from '../output.ts';
 import { askForCatchUp, startRebuilding } from '../replay/rebuild.ts';
 import { ROLE_NAMES } from '../roles.ts';
 import { claimHistory, inDatabase, inFolder, inRedis } from '../sources/places.ts';
-import { offerGeometryViews, startRoles, startRuntime, surroundingsOf } from '../start.ts';
+import { offerGeometryViews, startRoles, startRuntime, startWebhooks, surroundingsOf } from '../start.ts';
 import { chooseSource } from './choose-source.ts';
 import { nearestFolder, watchDisk } from './disk-watch.ts';
 import type { UpOptions } from './source.ts';
@@ -59,6 +59,7 @@ export async function runUp(options: UpOptions): Promise<void> {
     const driven = (async () => {
       await source.prepare?.(runtime);
       await startRoles(lifetime, runtime, SOURCES);
+      await startWebhooks(lifetime, runtime);
       await askForCatchUp(runtime);
       await lifetime.keep(startRebuilding(lifetime, runtime, services));
       await source.drive?.(runtime);

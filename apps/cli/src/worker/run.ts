@@ -7,7 +7,7 @@ import { DEFAULT_CONFIG_FILE } from '../options.ts';
 import { startRebuilding } from '../replay/rebuild.ts';
 import type { RoleName } from '../roles.ts';
 import { claimHistory, inDatabase, inRedis } from '../sources/places.ts';
-import { offerGeometryViews, startRoles, startRuntime, surroundingsOf } from '../start.ts';
+import { offerGeometryViews, startRoles, startRuntime, startWebhooks, surroundingsOf } from '../start.ts';
 import { serveHealth } from './health.ts';
 
 interface WorkerOptions {
@@ -48,6 +48,7 @@ export async function runWorker(role: RoleName, options: WorkerOptions): Promise
     await claimHistory([inRedis(runtime.broker)], config.networks, options);
     if (role === 'aggregator') void offerGeometryViews(runtime);
     await startRoles(lifetime, runtime, [role]);
+    if (role === 'aggregator') await startWebhooks(lifetime, runtime);
     if (role === 'archiver') await lifetime.keep(startRebuilding(lifetime, runtime, services));
     if (options.healthPort !== undefined) await lifetime.keep(serveHealth(runtime, options.healthPort, options.host));
     runtime.log.info(`The ${role} is running`);

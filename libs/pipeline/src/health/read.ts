@@ -16,6 +16,8 @@ import { type Health, judgeHealth } from './core/judge.ts';
 import { lastingDatabaseFault, redisFault } from './services.ts';
 
 const QUEUES_ON_THE_WAY: QueueName[] = ['poll', 'diff', 'aggregate', 'write'];
+/** Pausing one of these holds messages back, and does the data no harm. */
+const QUEUES_OF_WEBHOOKS: QueueName[] = ['notify', 'webhook'];
 
 const SET_ASIDE_READ = 20;
 
@@ -28,7 +30,7 @@ async function pausedQueues({ broker }: Runtime): Promise<Fault[]> {
     const paused = queues.filter((_, index) => arePaused[index]).map((queue) => queue.name);
     if (paused.length === 0) return [];
     const message = `The queue ${paused.join(' and the queue ')} is paused.`;
-    const state = QUEUES_ON_THE_WAY.includes(name) ? 'blocked' : 'degraded';
+    const state = QUEUES_ON_THE_WAY.includes(name) ? 'blocked' : QUEUES_OF_WEBHOOKS.includes(name) ? null : 'degraded';
     return [{ code: `${name}-queue-paused`, message, advice: 'Resume it in Bull Board.', state }];
   });
   return (await Promise.all(faults)).flat();
