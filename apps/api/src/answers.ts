@@ -1,5 +1,6 @@
 /** The shapes of the API's answers, for the web app. Types alone: none of the server's code comes with them. */
 import type {
+  accuracySchema,
   crowdingSchema,
   headwaySchema,
   punctualitySchema,
@@ -23,6 +24,7 @@ import type { pointSchema } from './routes/trails.ts';
 import type { windowSchema } from './routes/windows.ts';
 import type { healthSchema } from './status/health.ts';
 
+export type Accuracy = z.output<typeof accuracySchema>;
 export type Alert = Shapes['alert'];
 export type Area = z.output<typeof areaSchema>;
 export type Crowding = z.output<typeof crowdingSchema>;

@@ -11,6 +11,7 @@ export const newPackedBatch = () => ({
   departed: newPackedList(BATCH.departed),
   passages: newPackedList(BATCH.passages),
   positionPassages: newPackedList(BATCH.positionPassages),
+  predictions: newPackedList(BATCH.predictions),
 });
 export type PackedBatch = ReturnType<typeof newPackedBatch>;
 
@@ -20,4 +21,9 @@ export const unpackBatches = (batches: ValueOf<typeof BATCH>[]): Batch => ({
   departed: joined(batches.map(({ departed }) => [...departed])),
   passages: joined(batches.map(({ passages }) => [...passages])),
   positionPassages: joined(batches.map(({ positionPassages }) => [...positionPassages])),
+  predictions: {
+    *[Symbol.iterator]() {
+      for (const { predictions } of batches) yield* predictions;
+    },
+  },
 });

@@ -48,8 +48,8 @@ export class CellWriter {
   }
 
   /** For an id of which there are thousands. Spelling it out again costs less than looking for an earlier copy. */
-  putId(id: string | null): this {
-    if (id === null || id.length > LONGEST_TEXT) return this.put(id);
+  putId(id: string | null | undefined): this {
+    if (typeof id !== 'string' || id.length > LONGEST_TEXT) return this.put(id);
     const start = this.#begin(Cell.text, 1 + id.length) + 1;
     const bytes = this.#bytes;
     const lastStart = this.#lastText.start;

@@ -128,14 +128,24 @@ it('reads back any batch of changes', () => {
     departed: few(fc.record(trip)),
     passages: few(passage),
     positionPassages: few(fc.record({ trip: fc.record(instance), vehicleId: key, saidAt: fc.nat(), calls: few(made) })),
+    predictions: few(
+      fc.record({
+        trip: fc.record(instance),
+        source: fc.constant('feed' as const),
+        hasVehicle: fc.boolean(),
+        samples: key,
+      }),
+    ),
   });
-  expectRoundTrips(batch, ({ changes, departed, passages, positionPassages }) => {
+  expectRoundTrips(batch, ({ changes, departed, passages, positionPassages, predictions = [] }) => {
     const packed = newPackedBatch();
     for (const each of changes) packed.changes.add(each);
     for (const each of departed) packed.departed.add(each);
     for (const each of passages) packed.passages.add(each);
     for (const each of positionPassages) packed.positionPassages.add(each);
-    return unpackBatches([batchCodec.decode(batchCodec.encode(packed))]);
+    for (const each of predictions) packed.predictions.add(each);
+    const read = unpackBatches([batchCodec.decode(batchCodec.encode(packed))]);
+    return { ...read, predictions: [...(read.predictions ?? [])] };
   });
 });
 

@@ -11,7 +11,7 @@ import {
   stationOf,
   type Timetables,
 } from '@linepulse/timetable';
-import { carryForward, forecast } from './forecast.ts';
+import { forecast, tripAnticipated } from './forecast.ts';
 import { originOf, type Run, type RunCall, scheduledRun } from './run.ts';
 
 /** What one feed says of one trip. */
@@ -76,7 +76,7 @@ export function wordOfTrip(feed: string, trip: Trip, publishedAt: number, around
     const due = calls.findIndex(({ plannedDeparture }) => (plannedDeparture ?? 0) + (trip.delay ?? 0) >= asOf);
     const next = named ?? (due < 0 ? calls.length : due);
     const ahead = calls.slice(next);
-    for (const [place, times] of (isOurs ? forecast : carryForward)(trip, ahead).entries()) {
+    for (const [place, times] of forecast(trip, ahead, plan).entries()) {
       const call = at(ahead, place);
       const delay = call.isLast
         ? times.arrival - (call.plannedArrival ?? 0)
@@ -110,6 +110,15 @@ export class WordIndex {
     if (word.plan) getOrCreate(this.#byPattern, word.plan.planned.pattern, () => []).push(word);
     for (const stop of word.otherStops)
       getOrCreate(this.#byOtherStation, stationOf(stop, this.around), () => []).push(word);
+  }
+
+  /** Adds the trips that vehicles will run next, but for those that have a vehicle of their own by now. */
+  anticipate(): void {
+    for (const { feed, trip, plan } of this.all()) {
+      const next = tripAnticipated(trip, plan);
+      const isPlaced = (word: Word) => word.trip.key === next?.key && isFromPosition(word.trip);
+      if (next && !this.named(tripNameOf(next)).some(isPlaced)) this.add(wordOfTrip(feed, next, 0, this.around));
+    }
   }
 
   all(): Word[] {

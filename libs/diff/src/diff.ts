@@ -7,10 +7,13 @@ import {
   type Entities,
   type EntityType,
   type Finding,
+  isFirstInMinute,
+  isFromPosition,
   type Outcome,
   type PackedSnapshot,
   type Passage,
   type Place,
+  type Prediction,
   type Publication,
   partitionOf,
   partitionOfChange,
@@ -23,6 +26,7 @@ import type { Timetable } from '@linepulse/timetable';
 import { fileDeadLetters } from './dead-letters.ts';
 import { RULES } from './fingerprints.ts';
 import { Following } from './following.ts';
+import { Forecasting } from './forecasting.ts';
 import { freshSecondsOf, noteSnapshotTime } from './freshness.ts';
 import { lastSnapshotToForget } from './missing-limit.ts';
 import { findLastPassages, PassageFinder } from './passages.ts';
@@ -98,6 +102,10 @@ export class Diff {
     this.#batchOf(partitionOf(passage.trip)).passages.add(passage);
   }
 
+  predict(prediction: Prediction): void {
+    this.#batchOf(partitionOf(prediction.trip)).predictions.add(prediction);
+  }
+
   notePositionAge(seconds: number): void {
     this.positionAges.count++;
     this.positionAges.sum += seconds;
@@ -108,14 +116,14 @@ export class Diff {
   seeListedTrip(trip: Trip): void {
     this.tripCounts.all++;
     if (trip.status === 'implausible') this.tripCounts.implausible++;
-    this.see('trip', this.following.withDelay(trip, this.time));
+    this.#seeTrip(this.following.withDelay(trip, this.time));
   }
 
   /** Takes in the trips that only a vehicle tells of. They are no entities of the feed, and so have no outcome. */
   seeUnlistedTrips(): void {
     const outcomes = { ...this.outcomes.trip };
     const isListed = (key: string) => this.state.trip.get(key)?.listedIn === this.#snapshotNumber;
-    for (const trip of this.following.tripsBut(isListed, this.time)) this.see('trip', trip);
+    for (const trip of this.following.tripsBut(isListed, this.time)) this.#seeTrip(trip);
     this.outcomes.trip = outcomes;
   }
 
@@ -188,6 +196,13 @@ export class Diff {
     fileDeadLetters(this.state.deadLetters, rejects, this.time);
   }
 
+  /** A forecast is worked out only for a trip that is about to be published. */
+  #seeTrip(trip: Trip): void {
+    if (isFromPosition(trip) && this.#kindOfChange('trip', this.state.trip.get(trip.key), trip))
+      trip.forecast = this.following.forecastOf(trip);
+    this.see('trip', trip);
+  }
+
   #kindOfChange<Type extends EntityType>(
     entity: Type,
     known: Tracked<Entities[Type]> | undefined,
@@ -230,10 +245,13 @@ function hasNewFix(state: DifferState, vehicle: Vehicle): boolean {
 
 /** Compares a full snapshot with what was last published. */
 export function diffSnapshot(state: DifferState, snapshot: PackedSnapshot, options: DiffOptions): Diff {
-  const isAfterOutage = snapshot.time - (state.counters.get('time') ?? snapshot.time) > OUTAGE_SECONDS;
+  const previousTime = state.counters.get('time');
+  const isAfterOutage = snapshot.time - (previousTime ?? snapshot.time) > OUTAGE_SECONDS;
+  const isSampled = isFirstInMinute(snapshot.time, previousTime);
   const passages = new PassageFinder(state, snapshot, (passage) => diff.pass(passage));
   const diff = new Diff(state, options, { type: 'snapshot', time: snapshot.time });
   const { following } = diff;
+  following.forecasting = new Forecasting(state, options.timetables ?? [], snapshot.time, previousTime);
   // No sweep came meanwhile, and a vehicle must not be picked up on a trip that it left long ago.
   if (isAfterOutage) following.sweep(snapshot.time);
   for (const vehicle of snapshot.vehicles) if (hasNewFix(state, vehicle)) following.see(vehicle, snapshot.time);
@@ -242,10 +260,14 @@ export function diffSnapshot(state: DifferState, snapshot: PackedSnapshot, optio
   for (const trip of snapshot.trips) {
     passages.read(trip);
     diff.seeListedTrip(trip);
+    const { samples, sampledStops, backing } = trip;
+    if (isSampled && samples)
+      diff.predict({ trip, source: 'feed', hasVehicle: backing === 'vehicle', samples, sampledStops });
   }
   passages.finish(diff.tripCounts.all);
   diff.seeUnlistedTrips();
   diff.sweep('trip');
+  if (isSampled) for (const prediction of following.forecastSamples()) diff.predict(prediction);
   diffList(
     diff,
     'vehicle',

@@ -1,6 +1,16 @@
-import { isImplausible, isWithdrawn, MINUTE, type PositionPassage, type Trip, type Vehicle } from '@linepulse/model';
+import {
+  isFromPosition,
+  isImplausible,
+  isWithdrawn,
+  MINUTE,
+  type PositionPassage,
+  type Prediction,
+  type Trip,
+  type Vehicle,
+} from '@linepulse/model';
 import type { Timetable } from '@linepulse/timetable';
 import { Tracker, type TripPlace } from '@linepulse/tracking';
+import type { Forecasting } from './forecasting.ts';
 import type { DifferState, Load } from './state.ts';
 
 const DELAY_LASTS_SECONDS = 3 * MINUTE;
@@ -15,12 +25,23 @@ function tripAt(place: TripPlace | null, time: number): Trip | null {
   const status = isFinished ? 'finished' : isImplausible(delay) ? 'implausible' : isUpcoming ? 'upcoming' : 'running';
   const ahead = status === 'running' || status === 'upcoming' ? place : { stop: null, station: null, delay: null };
   const { stop, station } = ahead;
-  return { status, stop, station, delay: ahead.delay, predictedTime: null, fixTime: place.time, ...trip };
+  return {
+    status,
+    stop,
+    station,
+    delay: ahead.delay,
+    predictedTime: null,
+    fixTime: place.time,
+    forecast: undefined,
+    ...trip,
+  };
 }
 
 /** Runs a feed's tracker for one diff, and turns what it finds into passages, trips and vehicles. */
 export class Following {
   readonly #tracker: Tracker;
+  /** Set for a feed of snapshots. HFP's vehicles say their own delays. */
+  forecasting: Forecasting | null = null;
 
   constructor(
     private readonly state: DifferState,
@@ -75,6 +96,23 @@ export class Following {
     return keys.sort().flatMap((key) => tripAt(this.#tracker.placeOfTrip(key), time) ?? []);
   }
 
+  /** Our forecast for a trip from positions, if it has calls ahead. */
+  forecastOf({ key, delay }: Trip): string | undefined {
+    const place = delay === null ? null : this.#tracker.placeOfTrip(key);
+    return place ? this.forecasting?.forecastAt(place) : undefined;
+  }
+
+  /** The samples of all our forecasts as they stand published, in an order that no restart changes. */
+  forecastSamples(): Prediction[] {
+    const placed = (key: string) => {
+      const known = this.state.trip.get(key);
+      return known?.missingSince === null && isFromPosition(known.value) ? known.value : undefined;
+    };
+    const keys = Array.from(this.state.leads, ([key]) => key).sort();
+    const trips = keys.flatMap((key) => placed(key) ?? []);
+    return trips.flatMap((trip) => this.forecasting?.samplesOf(trip, (key) => placed(key) !== undefined) ?? []);
+  }
+
   #noteLoad({ key, occupancy, occupancyPercent }: Vehicle, time: number): void {
     const loads = this.state.loads.get(key) ?? [];
     const [, last = null, lastPercent = null] = loads.at(-1) ?? [];
@@ -85,7 +123,9 @@ export class Following {
   #passOn(): void {
     const { passages } = this.#tracker;
     if (passages.length === 0) return;
-    for (const { trip, vehicleId, saidAt, calls } of passages.splice(0)) {
+    for (const passage of passages.splice(0)) {
+      this.forecasting?.learn(passage);
+      const { trip, vehicleId, saidAt, calls } = passage;
       const loads: Load[] = this.state.loads.get(vehicleId) ?? [];
       const loaded = calls.map((call) => {
         // The first fix after the stop is the first that counts all who boarded there.

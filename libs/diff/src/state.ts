@@ -11,7 +11,7 @@ import {
   type TripInstance,
   VEHICLE,
 } from '@linepulse/model';
-import { newTrackerState } from '@linepulse/tracking';
+import { newForecastState, newTrackerState } from '@linepulse/tracking';
 import type { DeadLetter } from './dead-letters.ts';
 
 /** What a differ remembers of one entity. The fingerprint is a few fields of the value. */
@@ -75,6 +75,7 @@ export const newDifferState = () => ({
   alert: new Records(TRACKED_ALERT),
   calls: new Records<HeldCalls>(HELD_CALLS),
   ...newTrackerState(),
+  ...newForecastState(),
   /** By vehicle, its last few. */
   loads: new Records<Load[]>(),
   deadLetters: new Records<DeadLetter>(),

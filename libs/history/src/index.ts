@@ -11,6 +11,7 @@ export { type LineDay, lineDayOf } from './measuring/line-day.ts';
 export { STRETCH_KINDS, type StretchKind } from './measuring/running-times.ts';
 export { dayTripsSeen } from './measuring/seen-trips.ts';
 export type { Period } from './period.ts';
+export { type AccuracyRow, accuracyRows } from './questions/accuracy.ts';
 export { type Comparison, compared, comparedPeriod } from './questions/compare.ts';
 export { crowdingRows } from './questions/crowding.ts';
 export { headwayRows } from './questions/headways.ts';
@@ -39,6 +40,7 @@ export {
   type Selection,
 } from './questions/selection.ts';
 export {
+  accuracySchema,
   COMPARED,
   columnsOf,
   crowdingSchema,

@@ -1,5 +1,6 @@
 import { ALERT, CALL, TRIP, TRIP_INSTANCE, VEHICLE } from './entities.ts';
 import { type Field, field, type Unpacked, type ValueOf } from './fields.ts';
+import { PREDICTION, type Prediction } from './predictions.ts';
 
 export const CHANGE_KINDS = ['added', 'changed', 'heartbeat', 'missing', 'removed'] as const;
 export type ChangeKind = (typeof CHANGE_KINDS)[number];
@@ -80,8 +81,12 @@ export const BATCH = {
   departed: field.packed(field.object(TRIP)),
   passages: field.packed(field.object(PASSAGE)),
   positionPassages: field.packed(field.object(POSITION_PASSAGE)),
+  predictions: field.packed(field.object(PREDICTION)),
 };
-export type Batch = Unpacked<ValueOf<typeof BATCH>>;
+export interface Batch extends Unpacked<Omit<ValueOf<typeof BATCH>, 'predictions'>> {
+  /** Few readers want them, so they are unpacked only when they are gone through. */
+  predictions?: Iterable<Prediction>;
+}
 
 /** What a differ commits in one step: one entry of the network's change stream. */
 export interface Publication extends Batch {

@@ -56,6 +56,8 @@ export const TRIP = {
   predictedTime: instant.describe('When it is due at its next stop, where there is no delay.'),
   /** Set where all this comes from its vehicle's position: the time of that fix. */
   fixTime: field.instant.optional().internal(),
+  /** Of such a trip, the times that we expect of it, as `packForecast` writes them. */
+  forecast: field.id.optional().internal(),
 };
 export type Trip = ValueOf<typeof TRIP>;
 
@@ -82,6 +84,10 @@ export const TRIP_UPDATE = {
   backing: field.oneOf(['vehicle', 'plan']).optional(),
   /** In travel order: the stops already passed, and those due within `NEAR_TERM_SECONDS`. */
   calls: field.list(field.object(CALL)),
+  /** The arrivals that it predicts, from `SampleWriter`. A snapshot that will not be sampled may leave them out. */
+  samples: field.id.optional(),
+  /** Where no timetable numbers those calls: a `SampledStop` for each, as JSON. */
+  sampledStops: field.text.optional(),
 };
 export type TripUpdate = ValueOf<typeof TRIP_UPDATE>;
 

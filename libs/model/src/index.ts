@@ -5,7 +5,7 @@ export * from './entities.ts';
 export * from './fields.ts';
 export * from './generated.ts';
 export * from './plausible.ts';
-
+export * from './predictions.ts';
 export * from './present.ts';
 export * from './sharding.ts';
 export * from './snapshot.ts';

@@ -11,8 +11,16 @@ export {
   type Watch,
   watch,
 } from './coverage.ts';
+export { settleCalls } from './merging/same-call.ts';
 export { condense, nameOfTrip, type SettledTrip, settleTrips } from './merging/same-trip.ts';
-export { bestFirst, type Candidate, type Span, type TripRecord, timeOf } from './merging/trip-record.ts';
+export {
+  bestCandidates,
+  bestFirst,
+  type Candidate,
+  type Span,
+  type TripRecord,
+  timeOf,
+} from './merging/trip-record.ts';
 export { observe, observeOnce } from './observing/observe.ts';
 export { newObserverState } from './observing/state.ts';
 export {

@@ -1,5 +1,8 @@
-/** Follows a feed's vehicles along their trips, and says when they reached and left each stop. */
+/** Follows a feed's vehicles along their trips, says when they reached and left each stop, and when they will. */
 
+export { forecastFrom, tripAfter } from './forecasting/forecast.ts';
+export { type CallDelays, expectedAt, packForecast, unpackForecast } from './forecasting/packed.ts';
+export { forgetOld, learn, newForecastState } from './forecasting/stretches.ts';
 export { routeOf } from './geometry/route.ts';
 export * from './results.ts';
 export { newTrackerState } from './state.ts';

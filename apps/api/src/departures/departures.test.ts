@@ -264,9 +264,10 @@ describe('departures', () => {
       const lat = 60 + (at - clock('08:01')) / 24_000;
       await accept({ time: at, vehicles: [{ id: 'v1', ...T1, time: at, lat, lon: 25 }] }, 'gps');
     }
-    expect(await next()).toEqual(['gps position 60']);
+    // It is 60 s late and 6 minutes away. It makes a little up, and a forecast leans early.
+    expect(await next()).toEqual(['gps position 14']);
     await accept({ time: time + 31, trips: [T1] }, 'first');
-    expect(await next()).toEqual(['gps position 60']);
+    expect(await next()).toEqual(['gps position 14']);
     await accept({ time: time + 32, trips: [{ ...T1, delay: 20 }] }, 'second');
     expect(await next()).toEqual(['second feed 20']);
     await accept({ time: time + 33, trips: [{ ...T1, delay: 10 }] }, 'first');

@@ -66,6 +66,7 @@ class Sources {
       if (source.entity === 'trip' && (isFromPosition(source.value) || !withBody.includes(feed)))
         words.add(wordOfTrip(feed, source.value, publishedAt, state.names.around));
     }
+    words.anticipate();
     this.#published = { version, state, words };
     return words;
   }

@@ -1,4 +1,5 @@
 import type { Api } from '../api.ts';
+import { addAccuracyRoute } from './accuracy.ts';
 import { addAreaRoutes } from './areas.ts';
 import { addChangeStream } from './changes.ts';
 import { addCrowdingRoute } from './crowding.ts';
@@ -36,6 +37,7 @@ export const ROUTES: ((api: Api) => void | Promise<void>)[] = [
   addPunctualityRoutes,
   addHeadwayRoutes,
   addCrowdingRoute,
+  addAccuracyRoute,
   addTimeDistanceRoute,
   addTrailRoutes,
   addAreaRoutes,

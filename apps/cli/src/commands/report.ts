@@ -17,7 +17,7 @@ function direction(text: string): number {
   throw new InvalidArgumentError('Give a direction_id, such as 0 or 1.');
 }
 
-const TOPICS: TopicName[] = ['punctuality', 'headways', 'running-times', 'trips-not-run', 'crowding'];
+const TOPICS: TopicName[] = ['punctuality', 'headways', 'running-times', 'trips-not-run', 'crowding', 'accuracy'];
 
 const choice = (flags: string, description: string, choices: string[]) =>
   new Option(flags, description).choices(choices);
@@ -45,6 +45,7 @@ export function addReportCommand(program: Command): void {
     )
     .option('--percentile <number>', 'for running times: the one to suggest (default: 85)')
     .option('--bands <hours>', 'for running times: the hours at which time bands begin, such as 6,9,15,19')
+    .option('--feed <id>', 'for accuracy: only this feed; may be repeated', collect)
     .addOption(choice('--reason <why>', 'for trips not run: only these', ['cancelled', 'never-seen']))
     .addOption(
       choice('--format <format>', 'html is one printable page for a board', ['table', 'csv', 'html']).default('table'),

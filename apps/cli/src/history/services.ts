@@ -2,6 +2,7 @@ import { InputError, messageOf } from '@linepulse/base';
 import { configFor } from '@linepulse/config';
 import { flushOutbox, isOwnDatabase, knownNetworks } from '@linepulse/pipeline';
 import { findRunningServices, startDatabaseOnly } from '@linepulse/services';
+import { ACCURACY } from '@linepulse/statistics/accuracy';
 import { POSITIONS } from '@linepulse/statistics/positions';
 import { VISITS } from '@linepulse/statistics/visits';
 import type { Logger } from '@linepulse/telemetry';
@@ -39,7 +40,7 @@ export async function historyServices(lifetime: Lifetime, dataDir: string, log: 
     if (!runtime) return;
     try {
       for (const id of network ? [network] : await knownNetworks(runtime.broker, [])) {
-        for (const statistic of [VISITS, POSITIONS]) await flushOutbox(runtime, id, statistic);
+        for (const statistic of [VISITS, POSITIONS, ACCURACY]) await flushOutbox(runtime, id, statistic);
       }
     } catch (error) {
       const message = `The last minutes of history wait in Redis, and could not be stored: ${messageOf(error)}`;

@@ -21,6 +21,7 @@ export interface ReportOptions extends HistoryOptions {
   percentile?: string;
   bands?: string;
   reason?: string;
+  feed?: string[];
 }
 
 export const standardOf = ({ early, late, stops }: ReportOptions): Standard => ({

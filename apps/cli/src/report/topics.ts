@@ -1,5 +1,7 @@
 import { at } from '@linepulse/base';
 import {
+  accuracyRows,
+  accuracySchema,
   COMPARED,
   columnsOf,
   compared,
@@ -26,6 +28,7 @@ import {
   tripsNotRun,
 } from '@linepulse/history';
 import { isoDate } from '@linepulse/model';
+import { accuracyScreen } from './accuracy.ts';
 import { optionValue, type ReportOptions, standardOf, wordsNamed } from './options.ts';
 import { punctualityScreen } from './punctuality.ts';
 import {
@@ -42,7 +45,7 @@ import {
   tableOf,
 } from './table.ts';
 
-export type TopicName = 'punctuality' | 'headways' | 'running-times' | 'trips-not-run' | 'crowding';
+export type TopicName = 'punctuality' | 'headways' | 'running-times' | 'trips-not-run' | 'crowding' | 'accuracy';
 
 export interface Asked {
   history: History;
@@ -185,6 +188,18 @@ const crowding: Topic['prepare'] = (options) => {
   };
 };
 
+const accuracy: Topic['prepare'] = (options) => {
+  const by = wordsNamed('--by', options.by ?? [], ['feed', 'network', ...FACETS]).filter(isFacet);
+  const filter = { feed: options.feed && new Set(options.feed) };
+  return async ({ history, period, other, only }) => {
+    const rowsOf = (of: Period) => accuracyRows(history, of, { by, only }, filter);
+    const rows = await compared(rowsOf, COMPARED.accuracy, period, other);
+    rows.sort((a, b) => compare(`${a.source} ${a.feed}`, `${b.source} ${b.feed}`));
+    sortedBy(by, rows);
+    return { rows, columns: columnsOf(accuracySchema, Boolean(other)), screen: () => accuracyScreen(by, rows) };
+  };
+};
+
 export const TOPICS: Record<TopicName, Topic> = {
   punctuality: { title: 'Punctuality', takes: ['by', 'compare', 'early', 'late', 'stops'], prepare: punctuality },
   headways: { title: 'Headways', takes: ['by', 'compare'], prepare: headways },
@@ -195,4 +210,5 @@ export const TOPICS: Record<TopicName, Topic> = {
   },
   'trips-not-run': { title: 'Trips not run', takes: ['reason'], prepare: notRun },
   crowding: { title: 'Crowding', takes: ['by', 'compare'], prepare: crowding },
+  accuracy: { title: 'Accuracy of predictions', takes: ['by', 'compare', 'feed'], prepare: accuracy },
 };

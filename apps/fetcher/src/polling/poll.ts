@@ -138,7 +138,7 @@ async function storeBody(task: Poll, polled: PollState, body: RawBody, receivedA
       plan !== 'awaited' && {
         forArchive: prepareForArchive(runtime, body),
         timetableIds: plan.map(({ id }) => id),
-        ...packSnapshot(opened, time, plan),
+        ...packSnapshot(opened, time, plan, polled.feedClock.accepted?.time),
       };
     return { verdict, time, next: { ...polled, feedClock: clock }, accepted };
   });

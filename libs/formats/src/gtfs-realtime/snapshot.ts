@@ -3,6 +3,7 @@ import {
   type Alert,
   type FeedReview,
   type Finding,
+  isFirstInMinute,
   type PackedSnapshot,
   positionFault,
   type Reject,
@@ -55,6 +56,7 @@ function readEntities(
   feed: Feed,
   time: number,
   timetables: readonly Timetable[],
+  isSampled: boolean,
   tally: ContentTally,
   onTrip: (tripId: string | null) => void,
 ): Readings {
@@ -72,7 +74,7 @@ function readEntities(
     if (id === null) throw missingField('id');
     if (kind === 'trip' && trip) {
       const message = trip();
-      const reading = readTrip(message, time, timetables);
+      const reading = readTrip(message, time, timetables, isSampled);
       if (!reading) return UNNAMED_TRIP;
       tally.addTrip(message, reading);
       found.trips.add(reading, index);
@@ -152,15 +154,19 @@ const NO_HEADER_TIME: Finding = {
 /**
  * @param time the snapshot time, from `judgeSnapshot`
  * @param timetables the one in use first, then any previous or coming one
+ * @param previousTime that of the feed's last snapshot, if it is known. It spares packing what will not be sampled
  */
 export function packSnapshot(
   feed: Feed,
   time: number,
   timetables: readonly Timetable[],
+  previousTime?: number,
 ): SnapshotReading<PackedSnapshot> {
   const rollCall = timetables[0] && new RollCall(timetables[0], time);
   const tally = new ContentTally(timetables[0]);
-  const readings = readEntities(feed, time, timetables, tally, (tripId) => rollCall?.answer(tripId));
+  const readings = readEntities(feed, time, timetables, isFirstInMinute(time, previousTime), tally, (tripId) =>
+    rollCall?.answer(tripId),
+  );
   const content = tally.content(readings.rejects);
   const snapshot = {
     time,

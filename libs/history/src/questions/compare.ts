@@ -25,7 +25,9 @@ export async function comparedPeriod(history: History, period: Period, typed: st
   );
 }
 
-type Comparable = Facets & { from: string; to: string; nextStation?: string; band?: string | null };
+type Comparable = Facets & { from: string; to: string; nextStation?: string; band?: string | null } & Partial<
+    Record<'feed' | 'source' | 'bucket', string>
+  >;
 
 export type Comparison<Figure extends string> = Partial<
   Record<`${Figure}Before` | `${Figure}Change`, number | null> & { comparedFrom: string; comparedTo: string }
@@ -38,7 +40,7 @@ function counterpartKey(row: Comparable): string {
     if (value === null || (facet !== 'day' && facet !== 'week' && facet !== 'month')) return value;
     return dateOf(String(value)).diff(dateOf(row.from).startOf(facet), facet).as(facet);
   });
-  return JSON.stringify([places, row.nextStation, row.band]);
+  return JSON.stringify([places, row.nextStation, row.band, row.feed, row.source, row.bucket]);
 }
 
 /** A period's rows, each with some of its figures in another period, if one is given, and the change since. */

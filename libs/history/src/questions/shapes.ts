@@ -1,4 +1,6 @@
 // The rows of each question, as the API, `report` and CSV give them. A new field goes at the end, for CSV's sake.
+import { PREDICTION_SOURCES } from '@linepulse/model';
+import { BUCKET_NAMES, ERROR_EDGES } from '@linepulse/statistics/accuracy';
 import { z } from 'zod';
 import { STRETCH_KINDS } from '../measuring/running-times.ts';
 import { OCCUPANCY_COUNTS } from './crowding.ts';
@@ -61,6 +63,7 @@ export const COMPARED = {
   headways: ['meanHeadway', 'bunchedShare', 'gappedShare', 'meanWait', 'excessWait'],
   runningTimes: ['mean', 'p50', 'p90', 'percentileTime', 'lost', 'speed'],
   crowding: ['crowdedShare', 'meanPercent'],
+  accuracy: ['share', 'coverage'],
 } as const;
 
 export const punctualitySchema = z
@@ -159,6 +162,36 @@ export const crowdingSchema = z
     ...comparisonOf(COMPARED.crowding),
   })
   .meta({ id: 'Crowding' });
+
+export const accuracySchema = z
+  .object({
+    feed: z.string(),
+    source: z
+      .enum(PREDICTION_SOURCES)
+      .describe('`feed` for its own predictions, `position` for our forecasts from its vehicles.'),
+    ...FACET_COLUMNS,
+    ...CALENDAR_COLUMNS,
+    bucket: z.enum(BUCKET_NAMES).describe('How many minutes before the actual time the predictions were made.'),
+    samples: z.number().describe('Those that were scored: the sum of the next three.'),
+    accurate: z.number(),
+    early: z.number().describe('The vehicle came too long before the predicted time.'),
+    late: z.number().describe('It came too long after.'),
+    share: number.describe(
+      "`accurate` over `samples`. Overall, the mean of the four buckets' shares, if each has one.",
+    ),
+    unscored: z.number().describe('Samples of calls with no observed time. Overall, also those over 15 minutes ahead.'),
+    coverage: number.describe('`covered` over `planned`. It is the same in every bucket.'),
+    covered: z.number().describe('Calls that were predicted in good time, or announced as cancelled or skipped.'),
+    planned: z.number().describe('Calls that the timetable has in watched time.'),
+    errors: z
+      .array(z.number())
+      .describe(
+        `A histogram of actual less predicted seconds. After the first, its bins begin at ${ERROR_EDGES.join(', ')}.`,
+      ),
+    ...RANGE_COLUMNS,
+    ...comparisonOf(COMPARED.accuracy),
+  })
+  .meta({ id: 'Accuracy' });
 
 export const tripNotRunSchema = z
   .object({

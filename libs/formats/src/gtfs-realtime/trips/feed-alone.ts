@@ -1,4 +1,5 @@
-import { type Call, isImplausible, MINUTE } from '@linepulse/model';
+import { at } from '@linepulse/base';
+import { type Call, isImplausible, isSampled, MINUTE, type SampledStop, SampleWriter } from '@linepulse/model';
 import type { Timetable } from '@linepulse/timetable';
 import { StopRelationship, type StopUpdate, type TripMessage, TripRelationship } from '../decode/messages.ts';
 import { type Course, type ExpectedCall, NearTermCalls, type Progress, withoutStop } from './progress.ts';
@@ -87,11 +88,29 @@ function feedAloneCalls({ stops, hasVehicle }: TripMessage, time: number): Call[
 
 const isOnPlan = (stop: StopUpdate): boolean => !isPrediction(stop) || delayOf(stop) === 0;
 
-export function feedAloneCourse(message: TripMessage, time: number, timetables: readonly Timetable[]): Course {
+function feedAloneSamples(message: TripMessage, time: number): Pick<Course, 'samples' | 'sampledStops'> {
+  const samples = new SampleWriter(time);
+  const stops: SampledStop[] = [];
+  for (const [place, { stop, sequence, arrival, departure, isSkipped }] of feedAloneExpectations(message).entries()) {
+    const isFirst = place === 0 && message.stops.length > 1 && isOrigin(at(message.stops, 0), message.stops[1]);
+    const isDeparture = arrival === null || (isFirst && departure !== null);
+    const predicted = isDeparture ? departure : arrival;
+    if (isSkipped || (stop ?? sequence) === null || predicted === null || !isSampled(predicted, time)) continue;
+    samples.add(stops.push([stop, sequence, isDeparture]) - 1, predicted);
+  }
+  return stops.length > 0 ? { samples: samples.text, sampledStops: JSON.stringify(stops) } : {};
+}
+
+export function feedAloneCourse(
+  message: TripMessage,
+  time: number,
+  timetables: readonly Timetable[],
+  givesSamples: boolean,
+): Course {
   const progress = feedAloneProgress(message, time, timetables);
   const calls = progress.status === 'cancelled' ? [] : feedAloneCalls(message, time);
   const repeatsPlan = !message.hasVehicle && calls.length > 0 && message.stops.every(isOnPlan);
-  return { progress, calls, repeatsPlan, unmatchedStops: [] };
+  return { progress, calls, repeatsPlan, unmatchedStops: [], ...(givesSamples && feedAloneSamples(message, time)) };
 }
 
 /** Each stop that the update lists. With no plan, no delay can be carried from one to another. */

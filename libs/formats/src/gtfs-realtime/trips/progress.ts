@@ -1,4 +1,4 @@
-import type { Trip, TripStatus } from '@linepulse/model';
+import type { Trip, TripStatus, TripUpdate } from '@linepulse/model';
 import { type Call, NEAR_TERM_SECONDS } from '@linepulse/model';
 import type { StopUpdate } from '../decode/messages.ts';
 
@@ -42,7 +42,7 @@ export class NearTermCalls {
 export type StrayStop = Pick<StopUpdate, 'stopId' | 'sequence'>;
 
 /** What an update says of a trip, with or without a timetable. */
-export interface Course {
+export interface Course extends Pick<TripUpdate, 'samples' | 'sampledStops'> {
   progress: Progress;
   calls: Call[];
   /** Whether it has calls, no vehicle, and no time but the planned ones. */

@@ -30,22 +30,36 @@ function evidenceOf(stops: StopUpdate[], time: number): Evidence {
   return { time, kind: stops.some((stop) => delayOf(stop) !== null) ? 'stop-delays' : 'none' };
 }
 
-function courseOf(message: TripMessage, match: Match | null, time: number, timetables: readonly Timetable[]): Course {
+function courseOf(
+  message: TripMessage,
+  match: Match | null,
+  time: number,
+  timetables: readonly Timetable[],
+  isSampled: boolean,
+): Course {
   const { relationship } = message.trip;
   if (relationship === TripRelationship.canceled || relationship === TripRelationship.deleted) {
     const status = relationship === TripRelationship.canceled ? 'cancelled' : 'deleted';
     return { progress: withoutStop(status), calls: [], repeatsPlan: false, unmatchedStops: [] };
   }
-  return match ? timetabledCourse(message, match, time) : feedAloneCourse(message, time, timetables);
+  return match
+    ? timetabledCourse(message, match, time, isSampled)
+    : feedAloneCourse(message, time, timetables, isSampled);
 }
 
 /** Null for an update that does not say which trip it is about. */
-export function readTrip(message: TripMessage, time: number, timetables: readonly Timetable[]): TripReading | null {
+export function readTrip(
+  message: TripMessage,
+  time: number,
+  timetables: readonly Timetable[],
+  isSampled = false,
+): TripReading | null {
   const evidence = evidenceOf(message.stops, time);
   const identity = identifyTrip(message, evidence, timetables);
   if (!identity) return null;
   const { instance, match, isUnmatched } = identity;
-  const { progress, calls, repeatsPlan, unmatchedStops } = courseOf(message, match, time, timetables);
+  const course = courseOf(message, match, time, timetables, isSampled);
+  const { progress, calls, repeatsPlan, unmatchedStops } = course;
   const implausibleDelay = isImplausible(progress.delay) ? progress.delay : null;
   const shown = implausibleDelay === null ? progress : withoutStop('implausible');
   // Spelled out, as spreading two objects into one costs more than all the rules above.
@@ -69,6 +83,8 @@ export function readTrip(message: TripMessage, time: number, timetables: readonl
     updatedAt: message.timestamp ?? undefined,
     backing: message.hasVehicle ? 'vehicle' : repeatsPlan ? 'plan' : undefined,
     calls: implausibleDelay === null ? calls : [],
+    samples: implausibleDelay === null ? course.samples : undefined,
+    sampledStops: course.sampledStops,
   };
   const twinKey = addedTwinKey(message, instance);
   return {

@@ -1,5 +1,5 @@
 import { at, getOrCreate } from '@linepulse/base';
-import { type Call, isImplausible, serviceDayStart } from '@linepulse/model';
+import { type Call, isImplausible, SampleWriter, serviceDayStart } from '@linepulse/model';
 import { type Pattern, type PlannedTrip, secondsAt, type Timetable, type TripMatch } from '@linepulse/timetable';
 import { StopRelationship, type StopUpdate, type TripMessage } from '../decode/messages.ts';
 import type { Match } from './find-plan.ts';
@@ -140,6 +140,13 @@ function plannedTime(trip: UpdatedTrip, call: number): number {
   return trip.dayStart + secondsAt(isLastCall(trip, call) ? trip.planned.arrivals : trip.planned.departures, call);
 }
 
+/** @param delay the one that is carried to the call, which an arrival of its own overrules */
+function expectedArrival(trip: UpdatedTrip, call: number, delay: number): number {
+  const update = trip.updateOfCall[call];
+  const own = update && isServed(update) ? arrivalDelay(trip, call, update) : null;
+  return trip.dayStart + secondsAt(trip.planned.arrivals, call) + (own ?? delay);
+}
+
 function headingFor({ planned, dayStart }: UpdatedTrip, call: number, delay: number, time: number): Progress {
   const { id, station } = at(planned.pattern.stops, call);
   const leavesAt = dayStart + secondsAt(planned.departures, 0) + Math.min(delay, 0);
@@ -218,13 +225,24 @@ function timetabledCalls(trip: UpdatedTrip, time: number, hasVehicle: boolean): 
   return near.calls;
 }
 
-export function timetabledCourse(message: TripMessage, match: Match, time: number): Course {
+/** The arrivals that `timetabledExpectations` gives, and the first departure, without an object for each. */
+function timetabledSamples(trip: UpdatedTrip, tripDelay: number | null, time: number): string | undefined {
+  const [carry, samples] = [new Carry(tripDelay), new SampleWriter(time)];
+  for (let call = 0; call < trip.updateOfCall.length; call++) {
+    if (!carry.reach(trip, call) || carry.delay === null) continue;
+    samples.add(call, call === 0 ? plannedTime(trip, 0) + carry.delay : expectedArrival(trip, call, carry.delay));
+  }
+  return samples.text;
+}
+
+export function timetabledCourse(message: TripMessage, match: Match, time: number, isSampled: boolean): Course {
   const { updateOfCall, unmatched } = matchStops(match, message.stops);
   const trip = { planned: match.planned, dayStart: dayStartOf(match), updateOfCall };
   const progress = timetabledProgress(trip, message.delay, time);
   const calls = progress.status === 'cancelled' ? [] : timetabledCalls(trip, time, message.hasVehicle);
   const repeatsPlan = !message.hasVehicle && calls.length > 0 && isOnPlan(trip);
-  return { progress, calls, repeatsPlan, unmatchedStops: unmatched };
+  const samples = isSampled ? timetabledSamples(trip, message.delay, time) : undefined;
+  return { progress, calls, repeatsPlan, unmatchedStops: unmatched, samples };
 }
 
 /** Every call of the trip, with the delay that is carried to it. */
@@ -238,14 +256,13 @@ export function timetabledExpectations(message: TripMessage, match: Match): Expe
     const delay = isSkipped ? null : carry.delay;
     const plannedArrival = trip.dayStart + secondsAt(planned.arrivals, call);
     const plannedDeparture = trip.dayStart + secondsAt(planned.departures, call);
-    const ownArrivalDelay = update && isServed(update) ? arrivalDelay(trip, call, update) : null;
     return {
       stop,
       assignedStop: update?.assignedStopId ?? null,
       sequence: at(planned.pattern.sequences, call),
       plannedArrival,
       plannedDeparture,
-      arrival: delay === null ? null : plannedArrival + (ownArrivalDelay ?? delay),
+      arrival: delay === null ? null : expectedArrival(trip, call, delay),
       departure: delay === null ? null : plannedDeparture + delay,
       delay,
       isSkipped,

@@ -1,0 +1,66 @@
+import { floorTo, HOUR, type Prediction, SampleWriter, type Trip, type TripInstance } from '@linepulse/model';
+import { lastCallOf, type Plan, planOf, type Timetable, type Timetables } from '@linepulse/timetable';
+import {
+  type CallDelays,
+  expectedAt,
+  forecastFrom,
+  forgetOld,
+  learn,
+  packForecast,
+  type TrackedPassage,
+  type TripPlace,
+  tripAfter,
+  unpackForecast,
+} from '@linepulse/tracking';
+import type { DifferState } from './state.ts';
+
+/** Makes our own forecasts for one snapshot's trips, from what its feed's vehicles have done up to then. */
+export class Forecasting {
+  readonly #timetables: Timetables;
+
+  constructor(
+    private readonly state: DifferState,
+    inUse: readonly Timetable[],
+    private readonly time: number,
+    previousTime = time,
+  ) {
+    this.#timetables = { inUse, byId: new Map(inUse.map((one) => [one.id, one])) };
+    if (floorTo(time, HOUR) !== floorTo(previousTime, HOUR)) forgetOld(state, time);
+  }
+
+  learn(passage: TrackedPassage): void {
+    const plan = planOf(passage.trip, this.#timetables);
+    if (plan) learn(this.state, plan, passage);
+  }
+
+  forecastAt(place: TripPlace): string | undefined {
+    const plan = planOf(place.trip, this.#timetables);
+    const forecast = plan && forecastFrom(this.state, plan, place, this.time);
+    return forecast ? packForecast(forecast) : undefined;
+  }
+
+  /**
+   * The samples of a trip's forecast as it was published, which is what riders see.
+   *
+   * @param hasOwnPlace whether a vehicle is on a trip already, so that the forecast from the trip before does not count
+   */
+  samplesOf(trip: Trip, hasOwnPlace: (tripKey: string) => boolean): Prediction[] {
+    const plan = planOf(trip, this.#timetables);
+    if (!plan || trip.forecast === undefined) return [];
+    const { own, next } = unpackForecast(trip.forecast);
+    const planned = next && plan.timetable.trip(next.tripId);
+    const following = planned && tripAfter(trip, planned);
+    const later = following && !hasOwnPlace(following.key) ? this.#sampled(following, { ...plan, planned }, next) : [];
+    return [...this.#sampled(trip, plan, own), ...later];
+  }
+
+  #sampled(trip: TripInstance, plan: Plan, delays: CallDelays): Prediction[] {
+    const writer = new SampleWriter(this.time);
+    for (let call = delays.firstCall; call <= lastCallOf(plan); call++) {
+      const { arrival, departure } = expectedAt(plan, delays, call);
+      writer.add(call, call === 0 ? departure : arrival);
+    }
+    const samples = writer.text;
+    return samples ? [{ trip, source: 'position', hasVehicle: true, samples }] : [];
+  }
+}
