@@ -3,6 +3,7 @@ import { findChromium } from '../testing/services/programs.ts';
 
 export const DESKTOP = { viewport: { width: 1440, height: 900 } };
 export const PHONE = { viewport: { width: 390, height: 800 }, isMobile: true, hasTouch: true };
+export const SIDEWAYS = { ...PHONE, viewport: { width: 844, height: 340 } };
 
 const PATIENCE_MS = 90_000;
 

@@ -3,13 +3,16 @@ import { HOUR, isoTime, MINUTE } from '@linepulse/model';
 import { createCity } from '@linepulse/simulator';
 import { startTcpGate, type TcpGate } from '@linepulse/tools/testing/tcp-gate';
 import { launchBrowser, openPage, PHONE, untilSettled } from '@linepulse/tools/web/browser';
+import { checkFigures } from '@linepulse/tools/web/checks/figures';
+import { PATIENTLY, type Site } from '@linepulse/tools/web/checks/site';
+import { checkStates } from '@linepulse/tools/web/checks/states';
+import { checkViews } from '@linepulse/tools/web/checks/views';
 import { rushHourClock, startUp, type Up } from '@linepulse/tools/web/up';
 import axe from 'axe-core';
 import { strFromU8, strToU8, unzipSync, zipSync } from 'fflate';
 import type { Browser, Page } from 'playwright-core';
-import { afterAll, afterEach, beforeAll, describe, expect, it } from 'vitest';
+import { afterAll, afterEach, beforeAll, describe, expect, it, onTestFinished, vi } from 'vitest';
 
-const PATIENTLY = { timeout: 45_000, interval: 250 };
 const HOSTILE = '<img src=x onerror=alert(1)><script>alert(2)</script>';
 /** Half a minute of the city's time in each poll, so that there is history to show within seconds. */
 const PACE = 30;
@@ -39,6 +42,8 @@ describe('the web app, in Chromium, on the real pipeline', { timeout: 240_000 },
   let browser: Browser;
   let page: Page;
   const faults: string[] = [];
+  const clock = rushHourClock(PACE);
+  let stoppedAtMs: number | undefined;
 
   const api = async (path: string) => (await fetch(`${up.url}/api/v1/networks/alder/${path}`)).json();
   const region = (name: string) => page.getByRole('region', { name, exact: true });
@@ -49,14 +54,14 @@ describe('the web app, in Chromium, on the real pipeline', { timeout: 240_000 },
       .locator('.figure')
       .innerText();
 
-  async function visit(path: string) {
-    await page.goto(new URL(path, `${gate.url}networks/alder/`).href);
-    await untilSettled(page);
+  async function visit(path: string, shown = page) {
+    await shown.goto(new URL(path, `${gate.url}networks/alder/`).href);
+    await untilSettled(shown);
   }
 
-  async function expectAccessible() {
-    await page.evaluate(axe.source);
-    const { violations } = await page.evaluate<axe.AxeResults>('axe.run({ resultTypes: ["violations"] })');
+  async function expectAccessible(shown = page) {
+    await shown.evaluate(axe.source);
+    const { violations } = await shown.evaluate<axe.AxeResults>('axe.run({ resultTypes: ["violations"] })');
     const serious = violations.filter(({ impact }) => impact === 'serious' || impact === 'critical');
     expect(serious.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`))).toEqual([]);
   }
@@ -88,7 +93,10 @@ describe('the web app, in Chromium, on the real pipeline', { timeout: 240_000 },
 
   beforeAll(async () => {
     browser = await launchBrowser();
-    publisher = await serveCity({ city: { ...city, timetableZip: hostileTimetable }, clock: rushHourClock(PACE) });
+    publisher = await serveCity({
+      city: { ...city, timetableZip: hostileTimetable },
+      clock: () => stoppedAtMs ?? clock(),
+    });
     const { gtfs, tripUpdates, vehiclePositions, alerts } = publisher.urls;
     const feed = (url: string, interval = '1s') => ({ url, interval });
     const networks = {
@@ -97,6 +105,7 @@ describe('the web app, in Chromium, on the real pipeline', { timeout: 240_000 },
         areas: 'areas.json',
         feeds: { trips: feed(tripUpdates), positions: feed(vehiclePositions), alerts: feed(alerts, '5s') },
       },
+      empty: { gtfs, feeds: { broken: feed(`${tripUpdates}.gone`, '60s') } },
       bare: { feeds: { trips: feed(tripUpdates, '10s'), broken: feed(`${tripUpdates}.gone`, '10s') } },
     };
     up = await startUp(networks, { 'areas.json': JSON.stringify(city.districts) });
@@ -142,7 +151,7 @@ describe('the web app, in Chromium, on the real pipeline', { timeout: 240_000 },
         return region('Journey').count();
       }, PATIENTLY)
       .toBe(1);
-    await textOf('Journey').toMatch(/Delay.*Speed.*Next stop.*Trail since \d\d:\d\d/s);
+    await textOf('Journey').toMatch(/Live delay.*Speed.*Next stop.*Trail since \d\d:\d\d/s);
     expect(page.url()).toContain('vehicle=positions');
     await expectAccessible();
   });
@@ -188,14 +197,14 @@ describe('the web app, in Chromium, on the real pipeline', { timeout: 240_000 },
 
   it('gives an overview, with the open window marked', async () => {
     await visit('overview');
-    await expect.poll(() => figure('Mean delay'), PATIENTLY).toMatch(/\d+s$/);
+    await expect.poll(() => figure('Live delay'), PATIENTLY).toMatch(/\d+s$/);
     expect(Number(await figure('Trips running'))).toBeGreaterThan(10);
-    await textOf('Delay trend').toContain('Still open');
+    await textOf('Live delay over time').toContain('Still open');
     await region('Most delayed stations').getByRole('link').first().waitFor();
     await expectAccessible();
   });
 
-  it('lists the lines, and shows one with its charts and CSV', async () => {
+  it('lists the lines, and shows one with its charts', async () => {
     await expect
       .poll(
         async () => (await api('headways?by=line')).data.filter(({ count }: { count: number }) => count > 0).length,
@@ -206,24 +215,18 @@ describe('the web app, in Chromium, on the real pipeline', { timeout: 240_000 },
       ({ count }: { count: number }) => count > 0,
     );
     await visit('lines');
-    await region('5 lines').getByText(lineName, { exact: true }).waitFor();
+    await region('Punctuality by line').getByText(lineName, { exact: true }).waitFor();
     await expectAccessible();
 
     await visit(`line?id=${line}&direction=${direction}`);
     expect(await figure('On time')).toMatch(/\d%$/);
     await textOf('Headways').toMatch(/Mean headway\s+\d+m/);
-    await textOf('Delay by stop and hour').toContain(HOSTILE);
+    await textOf('Observed delay by stop and hour').toContain(HOSTILE);
     expect(await page.locator('path.observed[d*="L"]').count()).toBeGreaterThan(1);
-    const csv = await page.getByRole('link', { name: 'Download delay over time as CSV' }).getAttribute('href');
-    expect(await (await fetch(up.url + csv)).text()).toMatch(
-      new RegExp(`start,dimension,id.*\n2025-03-04T07.*,line,${line},`, 's'),
-    );
     await expectAccessible();
 
     await page.getByRole('button', { name: 'Other direction' }).click();
     await expect.poll(() => page.url(), PATIENTLY).toContain(`direction=${1 - direction}`);
-    await page.getByLabel('Last day').fill('2025-03-01');
-    await textOf('Delay over time').toContain('No delay is known');
   });
 
   it('plays stored positions back', async () => {
@@ -273,5 +276,50 @@ describe('the web app, in Chromium, on the real pipeline', { timeout: 240_000 },
       );
       await expectAccessible();
     }
+  });
+
+  describe('once the city stands still', () => {
+    const site: Site = {
+      get gate() {
+        return gate;
+      },
+      api,
+      visit,
+      expectAccessible,
+      async newPage(options) {
+        const opened = await openPage(browser, {
+          viewport: { width: 1_130, height: 640 },
+          reducedMotion: 'reduce',
+          ...options,
+        });
+        opened.context().on('weberror', (error) => faults.push(String(error.error())));
+        opened
+          .context()
+          .on('console', (message) => /Content Security Policy/.test(message.text()) && faults.push(message.text()));
+        onTestFinished(() => opened.context().close());
+        return opened;
+      },
+    };
+
+    beforeAll(async () => {
+      await page.goto('about:blank');
+      const hasHeadways = async () =>
+        (await api('headways?by=line')).data?.some(({ count }: { count: number }) => count > 0);
+      await vi.waitUntil(hasHeadways, { ...PATIENTLY, timeout: 100_000 });
+      stoppedAtMs = clock();
+      // Two answers in a row are the same once the last snapshots have gone through.
+      let before = '';
+      const hasSettled = async () => {
+        const answers = await Promise.all(['punctuality?stops=all', 'windows?step=all', 'areas'].map(api));
+        const isSame = before === JSON.stringify(answers);
+        before = JSON.stringify(answers);
+        return isSame;
+      };
+      await vi.waitUntil(hasSettled, { ...PATIENTLY, interval: 3_000 });
+    }, 240_000);
+
+    checkFigures(site);
+    checkViews(site);
+    checkStates(site);
   });
 });
