@@ -175,7 +175,14 @@ describe('the web app, in Chromium, on the real pipeline', { timeout: 240_000 },
       .poll(() => page.getByRole('alert').innerText(), PATIENTLY)
       .toContain('connection to Linepulse is lost');
     expect(await page.getByRole('status').first().innerText()).toBe('Reconnecting');
+    // With the stream alone away, the map stands still, and so does the time that the banner gives it.
+    const banner = await page.getByRole('alert').innerText();
+    await page.route('**/socket.worker*', (route) => route.abort());
     gate.open();
+    await (await page.waitForResponse('**/feeds')).finished();
+    await page.waitForResponse('**/feeds');
+    expect(await page.getByRole('alert').innerText()).toBe(banner);
+    await page.unrouteAll();
     // These feeds tell of a morning long past, which must not look live.
     await expect.poll(() => page.getByRole('status').first().innerText(), PATIENTLY).toBe('Behind');
     await expectVehiclesToMove();
@@ -296,6 +303,7 @@ describe('the web app, in Chromium, on the real pipeline', { timeout: 240_000 },
         opened
           .context()
           .on('console', (message) => /Content Security Policy/.test(message.text()) && faults.push(message.text()));
+        opened.context().setDefaultTimeout(PATIENTLY.timeout);
         onTestFinished(() => opened.context().close());
         return opened;
       },

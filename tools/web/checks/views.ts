@@ -49,8 +49,11 @@ export function checkViews(site: Site): void {
     await site.visit('lines', page);
     await page.getByRole('button', { name: '7 days' }).click();
     for (const _ of ['descending', 'ascending']) await page.getByRole('button', { name: 'Live delay' }).click();
-    await page.getByRole('searchbox').pressSequentially('er');
-    expect(new URL(page.url()).search).toBe('?from=2025-02-26&to=2025-03-04&sort=-live-delay&q=er');
+    const typed = (await site.api('lines')).data[0].longName.slice(0, 3);
+    await page.getByRole('searchbox').pressSequentially(typed);
+    expect(new URL(page.url()).search).toBe(
+      `?from=2025-02-26&to=2025-03-04&sort=-live-delay&${new URLSearchParams({ q: typed })}`,
+    );
     const table = await page.locator('table').innerText();
     await page.reload();
     await textIn(page.locator('table')).toBe(table);
@@ -60,7 +63,7 @@ export function checkViews(site: Site): void {
     await textIn(page.locator('[aria-sort="descending"]')).toBe('Live delay');
   });
 
-  it('opens a line on a day without trips in one direction, and its diagram where trips were seen', async () => {
+  it('opens a week of a line in one direction, with its diagram where trips were seen', async () => {
     const page = await site.newPage();
     const { line } = (await site.api('punctuality?by=line')).data[0];
     await site.visit(`line?id=${line}&from=2025-03-03&to=2025-03-09`, page);

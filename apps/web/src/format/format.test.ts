@@ -1,5 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { badgeColors } from './contrast.ts';
+import { csvText } from './csv.ts';
 import { withoutLineName } from './headsign.ts';
 import { formatDelay, formatShare } from './quantities.ts';
 import { delayBand } from './scales.ts';
@@ -56,4 +57,12 @@ it('darkens a badge until white text is legible, or else writes in black', () =>
   // 118 is the lightest grey on which white has a contrast of 4.5.
   expect(Number.parseInt(badgeColors('#999999').background.slice('rgb('.length), 10)).toBeLessThanOrEqual(118);
   expect(badgeColors('#ffc72c')).toEqual({ background: '#ffc72c', color: '#000000' });
+});
+
+it('writes CSV in which text is never a formula, and numbers stay numbers', () => {
+  const rows = [
+    { name: '=1\n+1', delay: -5 },
+    { name: 'a;b', delay: null, share: 0.5 },
+  ];
+  expect(csvText(rows)).toBe('\ufeffname,delay,share\r\n"\'=1\n+1",-5,\r\n"a;b",,0.5');
 });

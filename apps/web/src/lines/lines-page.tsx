@@ -49,7 +49,7 @@ function useRows(text: string) {
 const csvRow = ({ id, name, observed, live }: Row) => ({
   line: id,
   lineName: name,
-  ...fieldsOf(observed ? [observed] : [], ...PUNCTUALITY_FIELDS, 'tripsCancelled')[0],
+  ...fieldsOf<Partial<Punctuality>>([observed ?? {}], ...PUNCTUALITY_FIELDS, 'tripsCancelled')[0],
   liveMeanDelay: live?.mean,
   liveP90Delay: live?.p90,
 });

@@ -32,9 +32,9 @@ export class LiveNetwork {
   }
 
   /** Returns a way to stop. */
-  follow(): () => void {
+  follow(followStream = followChanges): () => void {
     const ticker = setInterval(() => this.#announce(), ANNOUNCE_EVERY_MS);
-    const stop = followChanges(this.network.id, {
+    const stop = followStream(this.network.id, {
       onMessage: (message) => this.#receive(message),
       onLost: () => {
         this.#wasLost = true;

@@ -78,7 +78,7 @@ export function NetworkFigures() {
           }
         />
         <Figure label={LIVE_DELAY} query={windows} read={readDelay('mean', 'Mean')} />
-        <Figure label="Live P90" query={windows} read={readDelay('p90', 'Samples')} />
+        <Figure label="Live P90" query={windows} read={readDelay('p90', 'Nine in ten below it')} />
         <Figure
           label={day?.days ? `On time, ${formatDate(day.to)}` : 'On time'}
           query={punctuality}
