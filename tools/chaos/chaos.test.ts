@@ -1,7 +1,7 @@
 import { seededRandom } from '@linepulse/base';
 import { describe, expect, it } from 'vitest';
 import { ROLES } from './fleet.ts';
-import { type Fault, planFaults } from './plan.ts';
+import { FAULTS_OF_EVERY_KIND, type Fault, planFaults } from './plan.ts';
 import { type ChaosOptions, runChaos } from './run.ts';
 
 const seed = Number(process.env.SEED ?? 1);
@@ -21,7 +21,9 @@ describe.concurrent(`a short chaos run (SEED=${seed})`, { timeout: 600_000 }, ()
   const staleDiff: Fault = { kind: 'freeze', moment: 'storing a diff', isAfterWrite: false, forMs: 15_000 };
 
   it('loses and repeats nothing through every kind of fault, nor when Redis loses its state', async () => {
-    expect(await failures(planFaults(10, seededRandom(seed)), { roles: ROLES, losesRedis: true })).toEqual([]);
+    expect(
+      await failures(planFaults(FAULTS_OF_EVERY_KIND, seededRandom(seed)), { roles: ROLES, losesRedis: true }),
+    ).toEqual([]);
   });
 
   it('does the same on a cluster whose nodes restart', async () => {

@@ -1,17 +1,15 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { at } from '@linepulse/base';
-import { Offsets } from '@linepulse/pipeline';
+import { getOrCreate } from '@linepulse/base';
 import type { Trap, Worker } from './fleet.ts';
-import { type Fault, MOMENTS } from './plan.ts';
+import { type Fault, MOMENTS, type Moment, type WorkerFault } from './plan.ts';
 import { NETWORKS } from './recording.ts';
+import { disturbServices } from './services.ts';
 import type { Stage } from './stage.ts';
-import { holdsForAll, until } from './wait.ts';
+import type { Verdict } from './verdict.ts';
 
 const GAP_MS = 1_000;
 /** A busy machine takes longer over each fault, and that must not lengthen the recording without bound. */
 const MAX_SNAPSHOTS_PER_FAULT = 3;
-
-type WorkerFault = Extract<Fault, { moment: string }>;
 
 const BLOWS: Record<WorkerFault['kind'], Trap['blow']> = {
   SIGKILL: 'SIGKILL',
@@ -20,24 +18,34 @@ const BLOWS: Record<WorkerFault['kind'], Trap['blow']> = {
   'lost reply': 'hang-up',
 };
 
-/** Begins a fault every second, so that they overlap, and waits until all are over. Gives how many hit their aim. */
-export async function inflict(stage: Stage, faults: Fault[], report: (line: string) => void): Promise<number> {
+/** A worker often has no such write to make, as when it stands by. So many misses in a row are no longer chance. */
+const ENOUGH_TRIES = 20;
+
+/** Begins a fault every second, so that they overlap, and waits until all are over. Says how many hit their aim. */
+export async function inflict(stage: Stage, faults: Fault[], report: (line: string) => void): Promise<Verdict> {
   const underWay: Promise<unknown>[] = [];
-  let hits = 0;
+  const aims = new Map<Moment, boolean[]>();
   for (const [index, fault] of faults.entries()) {
     report(`Fault ${index + 1} of ${faults.length}: ${Object.values(fault).join(', ')}`);
     const ending =
       'moment' in fault
-        ? strike(stage, await stage.fleet.claim(MOMENTS[fault.moment].role), fault).then((hit) => hit && hits++)
+        ? strike(stage, await stage.fleet.claim(MOMENTS[fault.moment].role), fault).then((isHit) =>
+            getOrCreate(aims, fault.moment, () => []).push(isHit),
+          )
         : disturbServices(stage, fault);
     underWay.push(ending);
     for (const tape of stage.tapes) tape.last = tape.index + MAX_SNAPSHOTS_PER_FAULT;
-    // A failure is thrown below. Two restarts of one Redis cannot overlap.
-    const over = ending.catch(() => {});
-    await Promise.all([sleep(GAP_MS), fault.kind === 'Redis restart' && over]);
+    // A failure is thrown below.
+    ending.catch(() => {});
+    await sleep(GAP_MS);
   }
   await Promise.all(underWay);
-  return hits;
+  const tries = [...aims].sort().map(([moment, all]) => ({ moment, hits: all.filter(Boolean).length, of: all.length }));
+  return {
+    check: 'traps sprung',
+    holds: tries.every(({ hits, of }) => hits > 0 || of < ENOUGH_TRIES),
+    detail: tries.map(({ moment, hits, of }) => `${moment} ${hits}/${of}`).join(', '),
+  };
 }
 
 /** A worker that does not reach the moment in time is struck wherever it is. */
@@ -52,7 +60,7 @@ async function strike({ runtime }: Stage, worker: Worker, fault: WorkerFault): P
     await sleep(100).then(() => runtime.broker.nudge('archive', networks));
   }
   const isHit = await springing;
-  if (kind === 'SIGKILL' || kind === 'SIGTERM') await replace(worker, kind);
+  if (kind === 'SIGKILL' || kind === 'SIGTERM') await worker.replace(kind);
   if (fault.kind === 'freeze') {
     if (!isHit) worker.signal('SIGSTOP');
     await sleep(fault.forMs);
@@ -60,26 +68,4 @@ async function strike({ runtime }: Stage, worker: Worker, fault: WorkerFault): P
   }
   worker.isFree = true;
   return isHit;
-}
-
-async function replace(worker: Worker, signal: NodeJS.Signals): Promise<void> {
-  await worker.end(signal);
-  await worker.start();
-}
-
-async function disturbServices(stage: Stage, fault: Exclude<Fault, WorkerFault>): Promise<void> {
-  const { redisNodes, databaseGate, fleet, runtime } = stage;
-  switch (fault.kind) {
-    case 'Redis restart':
-      return at(redisNodes, fault.node % redisNodes.length).restart();
-    case 'PostgreSQL cut':
-      databaseGate.cut();
-      return sleep(fault.forMs).then(databaseGate.open);
-    case 'new shard count': {
-      stage.setShards(fault.shards);
-      await replace(await fleet.claim('aggregator'), 'SIGTERM');
-      const hasChanged = async (id: string) => (await Offsets.read(runtime.broker, id)).shardCount === fault.shards;
-      await until('the shard count had changed', () => holdsForAll(NETWORKS, hasChanged));
-    }
-  }
 }

@@ -5,8 +5,10 @@ import { type CommandOptions, type RunningCommand, startLinepulse } from '../tes
 import { freePort } from '../testing/services/ports.ts';
 import { until } from './wait.ts';
 
-export const ROLES = ['fetcher', 'differ', 'aggregator', 'archiver', 'api'] as const;
+export const ROLES = ['fetcher', 'subscriber', 'differ', 'aggregator', 'archiver', 'api'] as const;
 export type RoleName = (typeof ROLES)[number];
+
+export const SOURCES: readonly RoleName[] = ['fetcher', 'subscriber'];
 
 const PROCESSES_PER_ROLE = 2;
 const TRAP_WAITS_MS = 3_000;
@@ -59,6 +61,11 @@ export class Worker {
     await this.#process?.stop(signal);
   }
 
+  async replace(signal: NodeJS.Signals): Promise<void> {
+    await this.end(signal);
+    await this.start();
+  }
+
   /** Says whether the trap sprang. If the worker makes no such write for a while, it is disarmed. */
   async set(trap: Trap, waitMs = TRAP_WAITS_MS): Promise<boolean> {
     const sprung = () => this.#process?.output.stderr.split('The trap has sprung').length;
@@ -70,9 +77,9 @@ export class Worker {
     );
   }
 
-  retire(): Promise<void> {
+  retire(signal: NodeJS.Signals = 'SIGKILL'): Promise<void> {
     this.#isRetired = true;
-    return this.end('SIGKILL');
+    return this.end(signal);
   }
 
   #arm(trap: Trap | null): false {
@@ -88,13 +95,13 @@ export class Fleet {
   /** The last words of each process that ended with an error. */
   readonly crashes: string[] = [];
 
-  /** The fetchers wait for `startRole`, so that a consumer can be there before the first change. */
+  /** The sources wait for `startRole`, so that a consumer can be there before the first change. */
   async start(launch: Launch, roles: readonly RoleName[]): Promise<void> {
     const env = { ...launch.env, NODE_OPTIONS: `--import ${new URL('trap.js', import.meta.url)}` };
     for (const role of roles.flatMap((name) => Array<RoleName>(PROCESSES_PER_ROLE).fill(name))) {
       this.workers.push(new Worker(role, await freePort(), { ...launch, env }, this.crashes));
     }
-    await Promise.all(roles.filter((role) => role !== 'fetcher').map((role) => this.startRole(role)));
+    await Promise.all(roles.filter((role) => !SOURCES.includes(role)).map((role) => this.startRole(role)));
   }
 
   async startRole(role: RoleName): Promise<void> {

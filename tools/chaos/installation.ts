@@ -6,8 +6,11 @@ import { openRuntime, type Runtime, type RuntimeOptions } from '@linepulse/pipel
 import type { City } from '@linepulse/simulator';
 import { createLogger } from '@linepulse/telemetry';
 import { startFeedServer } from '../testing/feed-server.ts';
+import { Broadcast } from './harbour.ts';
 import {
   CITIES,
+  HARBOUR,
+  HFP_FEED,
   NETWORKS,
   SNAPSHOTS_PER_WINDOW,
   STEP_SECONDS,
@@ -25,7 +28,10 @@ const FIRST_SHARD_COUNT = 3;
 export interface Installation {
   folder: string;
   tapes: Tape[];
+  broadcast: Broadcast;
   runtime: Runtime;
+  /** Lets the downloads of the late timetables begin. */
+  publishTimetables(): void;
   /** Rewrites the config, for the processes that start from now on. */
   setShards(count: number): void;
 }
@@ -35,12 +41,22 @@ export function runtimeOptions(config: Config, dataDir: string) {
   return { config, dataDir, redact, clock: Date.now, log: createLogger({ redact, level: 'error' }) };
 }
 
-export async function install(scope: Scope, addresses: Addresses): Promise<Installation> {
+export async function install(scope: Scope, addresses: Addresses, lateNetworks: string[] = []): Promise<Installation> {
   const folder = scope.folder();
-  const tapes = tapesOn(scope.keep(await startFeedServer()));
+  const server = scope.keep(await startFeedServer());
+  const tapes = tapesOn(server);
+  const broadcast = await Broadcast.open(scope);
+  let publishTimetables = () => {};
+  const published = new Promise<void>((resolve) => {
+    publishTimetables = resolve;
+  });
+  const feedsOf = (network: string) =>
+    network === HFP_FEED.network ? { [HFP_FEED.feed]: { url: broadcast.gate.url } } : polledFeedsOf(network, tapes);
+  const gtfsOf = (network: string) =>
+    lateNetworks.includes(network) ? server.url(`/${network}.zip`) : `${network}.zip`;
   const configFile = join(folder, 'linepulse.yaml');
   function setShards(shards: number): void {
-    const networks = Object.fromEntries(NETWORKS.map((id) => [id, { gtfs: `${id}.zip`, feeds: feedsOf(id, tapes) }]));
+    const networks = Object.fromEntries(NETWORKS.map((id) => [id, { gtfs: gtfsOf(id), feeds: feedsOf(id) }]));
     const pipeline = { shards, window: `${SNAPSHOTS_PER_WINDOW * STEP_SECONDS}s` };
     writeFileSync(`${configFile}.new`, JSON.stringify({ networks, pipeline, server: { basemap: 'off' } }));
     renameSync(`${configFile}.new`, configFile);
@@ -49,14 +65,23 @@ export async function install(scope: Scope, addresses: Addresses): Promise<Insta
 
   const options = runtimeOptions(loadConfig(configFile, {}), join(folder, '.linepulse'));
   const runtime = scope.keep(await openRuntime({ ...options, ...addresses }));
-  for (const [network, city] of CITIES) await adoptTimetable(runtime, folder, network, city);
-  return { folder, tapes, runtime, setShards };
+  for (const [network, city] of [...CITIES, [HFP_FEED.network, HARBOUR] as const]) {
+    const year = city === HARBOUR ? new Date().getUTCFullYear() : TIMETABLE_YEAR;
+    if (!lateNetworks.includes(network)) await adoptTimetable(runtime, folder, network, city, year);
+    else server.serve(`/${network}.zip`, () => published.then(() => ({ body: city.timetableZip(year) })));
+  }
+  return { folder, tapes, broadcast, runtime, publishTimetables, setShards };
 }
 
-/** Polls do not wait for a slow import, and every run must read its first snapshot against the timetable. */
-export async function adoptTimetable({ timetables, log }: Runtime, folder: string, network: string, city: City) {
+export async function adoptTimetable(
+  { timetables, log }: Runtime,
+  folder: string,
+  network: string,
+  city: City,
+  year = TIMETABLE_YEAR,
+) {
   const zip = join(folder, `${network}.zip`);
-  writeFileSync(zip, city.timetableZip(TIMETABLE_YEAR));
+  writeFileSync(zip, city.timetableZip(year));
   await timetables.adopt(network, await openTimetable(zip, log));
 }
 
@@ -65,7 +90,7 @@ export function pollRapidly({ networks }: Config): void {
   for (const feed of networks.flatMap(({ feeds }) => feeds)) if (feed.kind === 'http') feed.intervalSeconds = 0.05;
 }
 
-const feedsOf = (network: string, tapes: Tape[]) =>
+const polledFeedsOf = (network: string, tapes: Tape[]) =>
   Object.fromEntries(
     tapes.filter(({ ref }) => ref.network === network).map(({ ref, url }) => [ref.feed, { url, interval: '1s' }]),
   );

@@ -9,13 +9,14 @@ const COMMIT = '"lengths":';
 export const MOMENTS = {
   'taking a lease': { role: 'fetcher', texts: [':poll-lease\r\n$36\r\n'] },
   'storing a poll': { role: 'fetcher', texts: [COMMIT, 'status:acceptedAtMs'] },
+  'storing a batch': { role: 'subscriber', texts: [COMMIT, ':appended:'] },
   'storing a diff': { role: 'differ', texts: [COMMIT, 'differ-cursor'] },
   'storing a shard': { role: 'aggregator', texts: [COMMIT, 'shard-cursor'] },
   'writing a window': { role: 'aggregator', texts: ['INSERT INTO window_spans'] },
   'merging visits': { role: 'aggregator', texts: ['INSERT INTO observed_trips'] },
-  'letting a window go': { role: 'aggregator', texts: [COMMIT, ':samples:', '\nDEL'] },
+  'letting a window go': { role: 'aggregator', texts: [COMMIT, ':batches:windows:', '\nDEL'] },
   'ending a transaction': { role: 'aggregator', texts: ['COMMIT'] },
-  'trimming the outbox': { role: 'aggregator', texts: [COMMIT, 'outbox-rows', 'XDEL'] },
+  'trimming the outbox': { role: 'aggregator', texts: [COMMIT, ':batches:', 'XDEL'] },
   'trimming the archive': { role: 'archiver', texts: [COMMIT, 'archive:status'] },
   'sending a change': { role: 'api', texts: ['"cursor":'] },
 } satisfies Record<string, { role: RoleName; texts: Trap['texts'] }>;
@@ -26,18 +27,25 @@ interface Aim {
   isAfterWrite: boolean;
 }
 
-export type Fault =
-  | ({ kind: 'SIGKILL' | 'SIGTERM' | 'lost reply' } & Aim)
-  | ({ kind: 'freeze'; forMs: number } & Aim)
+export type WorkerFault =
+  ({ kind: 'SIGKILL' | 'SIGTERM' | 'lost reply' } & Aim) | ({ kind: 'freeze'; forMs: number } & Aim);
+export type ServiceFault =
   | { kind: 'Redis restart'; node: number }
-  | { kind: 'PostgreSQL cut'; forMs: number }
+  | { kind: 'failover' }
+  | { kind: 'full disk'; node: number; forMs: number }
+  | { kind: 'poisoned snapshot'; tape: number }
+  | { kind: 'PostgreSQL cut' | 'MQTT cut'; forMs: number }
   | { kind: 'new shard count'; shards: number };
+export type Fault = WorkerFault | ServiceFault;
 
 /** A round of faults. Each round comes in an order of its own, so that even a short run has every kind. */
 const KINDS = [
   ...Array<'SIGKILL'>(4).fill('SIGKILL'),
   ...(['freeze', 'SIGTERM', 'lost reply', 'Redis restart', 'PostgreSQL cut'] as const),
+  ...(['failover', 'full disk', 'poisoned snapshot', 'MQTT cut'] as const),
 ];
+/** With the new shard count. */
+export const FAULTS_OF_EVERY_KIND = KINDS.length + 1;
 
 export function planFaults(count: number, random: Random): Fault[] {
   const below = (limit: number) => Math.floor(random() * limit);
@@ -50,7 +58,10 @@ export function planFaults(count: number, random: Random): Fault[] {
     if (index === Math.floor(count / 2)) return { kind: 'new shard count', shards: at([2, 5, 7], below(3)) };
     const next = kind();
     if (next === 'Redis restart') return { kind: next, node: below(3) };
-    if (next === 'PostgreSQL cut') return { kind: next, forMs: 1_000 + below(4_000) };
+    if (next === 'failover') return { kind: next };
+    if (next === 'full disk') return { kind: next, node: below(3), forMs: 2_000 + below(1_000) };
+    if (next === 'poisoned snapshot') return { kind: next, tape: below(6) };
+    if (next === 'PostgreSQL cut' || next === 'MQTT cut') return { kind: next, forMs: 1_000 + below(4_000) };
     if (next === 'freeze') return { kind: next, ...aim(), isAfterWrite: false, forMs: FREEZE_MS };
     if (next === 'lost reply') return { kind: next, ...aim(), isAfterWrite: true };
     return { kind: next, ...aim() };

@@ -1,6 +1,6 @@
 import { appendToInbox, Offsets, outboxOf, type Runtime, readArchiveStatus } from '@linepulse/pipeline';
 import type { Installation } from './installation.ts';
-import { NETWORKS, START } from './recording.ts';
+import { HFP_FEED, NETWORKS, START } from './recording.ts';
 import { holdsForAll, until } from './wait.ts';
 
 /** Waits until every tape has been played as far as it may go, and the shards have read all of it. */
@@ -12,8 +12,12 @@ export async function untilPlayed({ tapes, runtime }: Pick<Installation, 'tapes'
 /** Ends the feeds, as a replay does, and waits until every row is in the database. */
 export async function endFeeds({ tapes, runtime }: Installation): Promise<void> {
   const { broker } = runtime;
-  const message = { type: 'end', time: START, retire: false } as const;
-  for (const { ref } of tapes) await appendToInbox(broker, ref, { message, receivedAtMs: Date.now() });
+  for (const ref of [...tapes.map((tape) => tape.ref), HFP_FEED]) {
+    await appendToInbox(broker, ref, {
+      message: { type: 'end', time: START, retire: false },
+      receivedAtMs: Date.now(),
+    });
+  }
   await untilRead(runtime);
   await until('the database had every row', () =>
     holdsForAll(NETWORKS, async (network) => {

@@ -11,7 +11,18 @@ export const SNAPSHOTS_PER_WINDOW = 4;
 export const CITIES = new Map(
   ['north', 'south'].map((network, index) => [network, createCity({ seed: index + 1, lines: 6, vehicles: 18 })]),
 );
-export const NETWORKS = [...CITIES.keys()];
+export const POLLED_NETWORKS = [...CITIES.keys()];
+
+export const HFP_FEED = { network: 'harbour', feed: 'hfp' };
+const hoursToNoon = 12 - new Date().getUTCHours();
+/** It runs by the clock, so it lies where it is noon. These zones have their signs the other way round. */
+export const HARBOUR = createCity({
+  seed: 3,
+  lines: 3,
+  vehicles: 9,
+  timeZone: `Etc/GMT${hoursToNoon > 0 ? '-' : '+'}${Math.abs(hoursToNoon)}`,
+});
+export const NETWORKS = [...POLLED_NETWORKS, HFP_FEED.network];
 
 /** `all-trips` repeats the trips of `some-trips`, which must count in that one alone. */
 const FEEDS: Record<string, (city: City, time: number) => Uint8Array> = {

@@ -1,8 +1,8 @@
 import { at } from '@linepulse/base';
 import { compareEntryIds } from '@linepulse/engine';
-import { Offsets, readDifferStatus } from '@linepulse/pipeline';
+import { Offsets, outboxOf, readDifferStatus } from '@linepulse/pipeline';
 import { MOMENTS, type Moment } from './plan.ts';
-import { NETWORKS, timeOf } from './recording.ts';
+import { POLLED_NETWORKS, timeOf } from './recording.ts';
 import type { Stage } from './stage.ts';
 import type { Verdict } from './verdict.ts';
 import { holdsForAll, until } from './wait.ts';
@@ -29,7 +29,7 @@ export async function untilFlowing({ tapes, runtime: { broker } }: Stage): Promi
       return time !== null && time > after;
     }),
   );
-  const readMs = NETWORKS.map((network) => {
+  const readMs = POLLED_NETWORKS.map((network) => {
     let newest: string | undefined;
     return until('the shards had read it', async () => {
       newest ??= at(await broker.redis.xrevrange(broker.keys(network).changes, '+', '-', 'COUNT', 1), 0)[0];
@@ -39,12 +39,17 @@ export async function untilFlowing({ tapes, runtime: { broker } }: Stage): Promi
   return diffedMs + Math.max(...(await Promise.all(readMs)));
 }
 
-/** Waits until the rows that are in the outboxes now have been written. */
+/** Waits until the positions that are in the outboxes now have been written. */
 async function untilWritten({ runtime: { broker } }: Stage): Promise<number> {
   const now = `${Date.now()}-0`;
   return until('the waiting rows were written', () =>
-    holdsForAll(NETWORKS, async (network) => {
-      return (await broker.redis.xrange(broker.keys(network).outbox, '-', now, 'COUNT', 1)).length === 0;
+    holdsForAll(POLLED_NETWORKS, async (network) => {
+      const outbox = outboxOf(broker, network);
+      const batches = (await outbox.list()).filter(({ kind }) => kind === 'positions');
+      return holdsForAll(
+        batches,
+        async (batch) => (await broker.redis.xrange(outbox.keyOf(batch), '-', now)).length === 0,
+      );
     }),
   );
 }
@@ -62,8 +67,7 @@ export async function timeTakeovers(stage: Stage): Promise<Verdict[]> {
     }
     const tookMs = await Promise.all([untilFlowing(stage), untilWritten(stage)]);
     verdicts.push(inTime(`${role} killed ${moment}`, Math.max(...tookMs)));
-    await worker.end('SIGKILL');
-    await worker.start();
+    await worker.replace('SIGKILL');
   }
   return verdicts;
 }

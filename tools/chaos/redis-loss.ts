@@ -19,14 +19,14 @@ export async function loseRedis(stage: Stage): Promise<Verdict[]> {
 
   for (const tape of tapes) tape.jumpTo(startOfWindow(1));
   await untilPlayed(stage);
-  const restarts = await Promise.all(redisNodes.map((node) => node.copyFiles()));
+  const restarts = await Promise.all(redisNodes().map((node) => node.copyFiles()));
   await closeWindow(stage, startOfWindow(1));
   const setBack = () => Promise.all(restarts.map((restart) => restart()));
 
   async function empty(): Promise<void> {
     // The publisher falls back by a snapshot, as one with several servers may.
     for (const tape of tapes) tape.jumpTo(startOfWindow(3) - 1);
-    await Promise.all(redisNodes.map(({ url }) => flush(url)));
+    await Promise.all(redisNodes().map(({ url }) => flush(url)));
   }
   return [
     ...(await survive(stage, 'Redis set back', setBack, startOfWindow(2))),

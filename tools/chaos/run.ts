@@ -1,25 +1,27 @@
 import { cp } from 'node:fs/promises';
 import { messageOf, seededRandom } from '@linepulse/base';
+import { readSetAside, readSourceStatus } from '@linepulse/pipeline';
 import { ChangeLog } from './change-log.ts';
 import { Consumer } from './consumer.ts';
 import { inflict } from './faults.ts';
-import type { RoleName } from './fleet.ts';
+import { type RoleName, SOURCES } from './fleet.ts';
+import { batchesReceived, judgeLosses, untilHeard } from './harbour.ts';
 import { readHistory, sameHistory } from './history.ts';
 import type { Fault } from './plan.ts';
 import { endFeeds, untilArchived, untilPlayed } from './playing.ts';
-import { NETWORKS } from './recording.ts';
+import { HFP_FEED, NETWORKS, SNAPSHOTS_PER_WINDOW } from './recording.ts';
 import { timeTakeovers } from './recovery.ts';
 import { loseRedis } from './redis-loss.ts';
 import { type Results, replayOf, undisturbedRun } from './references.ts';
 import { Scope } from './scope.ts';
-import { type Stage, setStage, startServices } from './stage.ts';
+import { LATE_NETWORKS, type Stage, setStage, startServices } from './stage.ts';
 import { sameRows, type Verdict } from './verdict.ts';
 import { until } from './wait.ts';
 
 export interface ChaosOptions {
   seed: number;
   faults: Fault[];
-  /** Without `api` nobody consumes the stream, and without `archiver` nothing is replayed. */
+  /** Without `api` nobody consumes the stream, and without `archiver` nothing is replayed. `subscriber` needs `archiver`. */
   roles: readonly RoleName[];
   cluster: boolean;
   withoutFencing: boolean;
@@ -57,7 +59,7 @@ export function runChaos(options: ChaosOptions): Promise<Verdict[]> {
 
     await phase('comparing', async () => {
       const [calm, replay] = await Promise.all([
-        undisturbedRun(services, lasts),
+        undisturbedRun(services, lasts, await batchesReceived(dataDir)),
         hasArchive ? replayOf(services, dataDir) : null,
       ]);
       return [
@@ -72,32 +74,65 @@ export function runChaos(options: ChaosOptions): Promise<Verdict[]> {
 
 async function disturbedRun(scope: Scope, stage: Stage, options: ChaosOptions, phase: Phase): Promise<Results> {
   const { seed, faults, roles, report } = options;
-  const { tapes, runtime, fleet } = stage;
+  const { tapes, runtime, fleet, broadcast } = stage;
   const log = scope.keep(new ChangeLog(runtime));
   const ports = fleet.of('api').map(({ port }) => port);
   const consumers = (ports.length > 0 ? NETWORKS : []).map((network, index) =>
     scope.keep(new Consumer(network, ports, seededRandom(seed + index))),
   );
   await until('the consumers were listening', () => consumers.every(({ isSynced }) => isSynced));
-  await fleet.startRole('fetcher');
-  // A feed that has given nothing yet is not waited for when another closes a window.
-  await untilPlayed(stage);
+  const hasMqtt = roles.includes('subscriber');
+  await Promise.all(SOURCES.map((role) => fleet.startRole(role)));
+  if (hasMqtt) await broadcast.start();
+  await phase('late timetables', () => delayTimetables(stage, hasMqtt));
 
   if (options.timesTakeovers) await phase('takeovers', () => timeTakeovers(stage));
   await phase('faults', async () => {
-    const hits = await inflict(stage, faults, report);
-    return [{ check: 'faults', holds: true, detail: `${tally(faults)}; ${hits} struck at the write aimed at` }];
+    const traps = await inflict(stage, faults, report);
+    return [{ check: 'faults', holds: true, detail: tally(faults) }, traps];
   });
   await phase('draining', async () => {
     for (const tape of tapes) tape.last = tape.index + 1;
+    if (hasMqtt) await untilHeard(runtime);
+    const listenedUntilMs = Date.now();
+    if (hasMqtt) await untilHeard(runtime);
+    await Promise.all(fleet.of('subscriber').map((worker) => worker.retire('SIGTERM')));
+    broadcast.stop();
     await untilPlayed(stage);
     await endFeeds(stage);
     if (roles.includes('archiver')) await untilArchived(runtime);
-    return [];
+    return [
+      await judgeSetAside(stage, faults),
+      ...(hasMqtt ? [await judgeLosses(runtime, broadcast, listenedUntilMs)] : []),
+    ];
   });
   const changes = await log.finish();
   await phase('consumers', () => Promise.all(consumers.map((consumer) => consumer.judge(log.entries))));
   return { changes, history: await readHistory(runtime.db) };
+}
+
+/** Lets the feeds run on for more than a window before their timetables can be had. */
+async function delayTimetables(stage: Stage, hasMqtt: boolean): Promise<Verdict[]> {
+  const { tapes, runtime } = stage;
+  for (const tape of tapes) tape.last = SNAPSHOTS_PER_WINDOW;
+  await Promise.all([untilPlayed(stage), hasMqtt && untilHeard(runtime)]);
+  const refs = [...tapes.map(({ ref }) => ref), ...(hasMqtt ? [HFP_FEED] : [])];
+  const late = refs.filter(({ network }) => LATE_NETWORKS.includes(network));
+  const held = () =>
+    Promise.all(late.map(async (ref) => (await readSourceStatus(runtime.broker, ref)).heldBodies ?? 0));
+  const counts = await held();
+  stage.publishTimetables();
+  await until('the held bodies were read', async () => !(await held()).some(Boolean));
+  return [{ check: 'late timetables', holds: counts.every(Boolean), detail: `${counts.join(', ')} bodies held` }];
+}
+
+/** Each poisoned snapshot must have been set aside once, and nothing else. */
+async function judgeSetAside({ runtime }: Stage, faults: Fault[]): Promise<Verdict> {
+  const poisoned = faults.filter(({ kind }) => kind === 'poisoned snapshot').length;
+  const found = (await Promise.all(NETWORKS.map((network) => readSetAside(runtime.broker, network)))).flat();
+  const others = found.filter(({ step }) => step !== 'diff').map((message) => JSON.stringify(message));
+  const holds = found.length === poisoned && others.length === 0;
+  return { check: 'set aside', holds, detail: `${found.length}, of ${poisoned} poisoned`, examples: others };
 }
 
 function tally(faults: Fault[]): string {

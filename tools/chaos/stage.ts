@@ -1,14 +1,22 @@
+import { at } from '@linepulse/base';
+import { startRedisBehindOneAddress } from '../testing/services/failover.ts';
 import { startPostgres, type TestPostgres } from '../testing/services/postgres.ts';
-import { type RestartableRedis, startRedisCluster, startRestartableRedis } from '../testing/services/redis.ts';
+import { ask, type RestartableRedis, startRedisCluster } from '../testing/services/redis.ts';
 import { startTcpGate, type TcpGate } from '../testing/tcp-gate.ts';
 import { Fleet, type RoleName } from './fleet.ts';
 import { type Installation, install } from './installation.ts';
 import type { Scope } from './scope.ts';
 import { unfencedProgram } from './unfenced.ts';
+import { until } from './wait.ts';
+
+/** Their timetables come only after their feeds have begun. */
+export const LATE_NETWORKS = ['south', 'harbour'];
 
 export interface Services {
   redisUrl: string;
-  redisNodes: RestartableRedis[];
+  /** The primaries. */
+  redisNodes(): RestartableRedis[];
+  failOver(): Promise<void>;
   postgres: TestPostgres;
 }
 
@@ -20,9 +28,21 @@ export interface Stage extends Installation, Services {
 }
 
 export async function startServices(scope: Scope, cluster: boolean): Promise<Services> {
-  const redis = scope.keep(cluster ? await startRedisCluster() : await startRestartableRedis());
   const postgres = scope.keep(await startPostgres());
-  return { redisUrl: redis.url, redisNodes: 'nodes' in redis ? redis.nodes : [redis], postgres };
+  if (cluster) {
+    const { url, nodes } = scope.keep(await startRedisCluster());
+    // Its nodes have no replicas.
+    return { redisUrl: url, redisNodes: () => nodes, failOver: () => at(nodes, 0).restart(), postgres };
+  }
+  const redis = scope.keep(await startRedisBehindOneAddress());
+  // A replica that has just been given a copy has no append-only file yet, and a kill would lose what it acknowledges.
+  const isDurable = async () =>
+    /aof_rewrite_in_progress:0\s+aof_rewrite_scheduled:0/.test(await ask(redis.primary().url, 'INFO', 'persistence'));
+  async function failOver(): Promise<void> {
+    await redis.failOver();
+    await until('the new primary had its file', isDurable);
+  }
+  return { redisUrl: redis.url, redisNodes: () => [redis.primary()], failOver, postgres };
 }
 
 export async function setStage(
@@ -32,7 +52,7 @@ export async function setStage(
 ): Promise<Stage> {
   const { redisUrl, postgres } = services;
   const databaseUrl = await postgres.createDatabase();
-  const installation = await install(scope, { redisUrl, databaseUrl, redisPrefix: 'linepulse' });
+  const installation = await install(scope, { redisUrl, databaseUrl, redisPrefix: 'linepulse' }, LATE_NETWORKS);
   const databaseGate = scope.keep(await startTcpGate(databaseUrl));
   const program = withoutFencing ? unfencedProgram(scope.folder()) : undefined;
   const fleet = scope.keep(new Fleet());

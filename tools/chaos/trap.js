@@ -1,12 +1,17 @@
 // Preloaded into every worker of a chaos run. A signal from outside nearly always finds a worker idle, so the worker
 // is told instead to strike itself down at one of its own writes to a socket. See `Trap` in fleet.ts.
-import { readFileSync } from 'node:fs';
+import { existsSync, promises, readFileSync } from 'node:fs';
+import { syncBuiltinESMExports } from 'node:module';
 import { Socket } from 'node:net';
 
 let trap = null;
 process.on('SIGUSR2', () => {
   trap = JSON.parse(readFileSync(`trap-${process.pid}.json`, 'utf8'));
 });
+
+const { statfs } = promises;
+promises.statfs = async (path) => ({ ...(await statfs(path)), ...(existsSync('disk-is-full') && { bavail: 0 }) });
+syncBuiltinESMExports();
 
 const { write } = Socket.prototype;
 Socket.prototype.write = function (chunk, ...rest) {

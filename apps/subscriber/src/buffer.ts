@@ -19,9 +19,13 @@ export class MessageBuffer {
 
   constructor(private readonly maxBytes: number) {}
 
-  add(receivedAtMs: number, topic: string, payload: Buffer): void {
+  /** Says whether there was room. */
+  add(receivedAtMs: number, topic: string, payload: Buffer): boolean {
     const bytes = topic.length + Math.min(payload.length, MAX_BODY_BYTES) + OVERHEAD_BYTES;
-    if (this.#bytes + bytes > this.maxBytes) return void this.dropped++;
+    if (this.#bytes + bytes > this.maxBytes) {
+      this.dropped++;
+      return false;
+    }
     if (!this.#open) {
       this.#open = { lines: new LineLog(this.#expectedBytes), bytes: 0 };
       this.#batches.push(this.#open);
@@ -31,6 +35,7 @@ export class MessageBuffer {
     this.#bytes += bytes;
     this.size++;
     if (this.#open.lines.count === HFP_LIMITS.batchMessages) this.#close();
+    return true;
   }
 
   /** The oldest messages, of which there must be some. They stay until they are removed. */

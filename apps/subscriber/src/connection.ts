@@ -20,7 +20,7 @@ const REFUSALS = ['unauthorized', 'broker-unavailable', 'subscription-refused', 
 
 export interface Listener {
   onMessage(topic: string, payload: Buffer): void;
-  onSubscribed(): void;
+  onSubscribed(topics: readonly string[]): void;
   onFailure(error: InputError): void;
   onSilence(): void;
 }
@@ -105,7 +105,7 @@ export class Connection {
 
   #subscribe(client: MqttClient, topics: string[]): void {
     client.subscribe(topics, (error) => {
-      if (!error) this.listener.onSubscribed();
+      if (!error) this.listener.onSubscribed(topics);
       else if (error instanceof ErrorWithSubackPacket && error.packet)
         this.#fail(client, subscriptionRefused(this.#host));
     });

@@ -40,8 +40,11 @@ function subscribe(runtime: Runtime, network: NetworkConfig, feed: MqttFeed, set
   const sender = new Sender(runtime, ref, new HfpReader(network.timeZone), buffer, status);
   const share = new TopicShare(broker, ref, feed.topics, settings.leaseRoundMs);
   const connection = new Connection(feed, settings, {
-    onMessage: (topic, payload) => buffer.add(clock(), topic, payload),
-    onSubscribed: () => status.subscribed(),
+    onMessage(topic, payload) {
+      const nowMs = clock();
+      status.stretches.heard(nowMs, buffer.add(nowMs, topic, payload));
+    },
+    onSubscribed: (topics) => status.subscribed(topics),
     onFailure: (error) => status.failed(error),
     onSilence: () => status.count('silent'),
   });
@@ -53,13 +56,15 @@ function subscribe(runtime: Runtime, network: NetworkConfig, feed: MqttFeed, set
     const nowMs = performance.now();
     for (const topic of held) heldAtMs.set(topic, nowMs);
     for (const [topic, atMs] of heldAtMs) if (nowMs - atMs > settings.handoverMs) heldAtMs.delete(topic);
-    connection.listenTo([...heldAtMs.keys()]);
+    const topics = [...heldAtMs.keys()];
+    connection.listenTo(topics);
+    status.stretches.keepOnly(topics, clock());
   });
 
   let tickedAtMs = performance.now();
   const sending = every(settings.batchEveryMs, `Passing on the messages of ${name}`, log, async () => {
     status.takeDropped(buffer);
-    if (buffer.size === 0 && heldAtMs.size === 0) return;
+    if (buffer.size === 0 && heldAtMs.size === 0 && !status.stretches.hasEnded) return;
     // Batches tell the time too.
     if (buffer.size > 0) tickedAtMs = performance.now();
     await sender.send();

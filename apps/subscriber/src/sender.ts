@@ -28,6 +28,8 @@ interface Outgoing {
   /** Null while nothing may be passed on, because the network's first timetable is awaited. */
   batch: HfpBatch | null;
   receivedAtMs: number;
+  /** Nothing that was received before this is left to be stored. */
+  storedUntilMs: number;
   review?: FeedReview;
   timetableIds?: string[];
   /** Adds the raw lines to the batch's commit. */
@@ -76,11 +78,16 @@ export class Sender {
     const receivedAtMs = runtime.clock();
     // While the timetable cannot be had, the status must still get out.
     const isHolding = await holdOrRelease(runtime, ref).catch(() => true);
-    if (isHolding) return this.#append({ batch: null, receivedAtMs });
+    const storedUntilMs = () => (this.buffer.size > 0 ? 0 : receivedAtMs);
+    if (isHolding) return this.#append({ batch: null, receivedAtMs, storedUntilMs: storedUntilMs() });
     this.status.planned(await runtime.timetables.inUse(ref.network).catch(() => []));
     // Time must not pass the messages that still wait.
     const until = this.buffer.size > 0 ? 0 : toSeconds(receivedAtMs) - TICK_LAG_SECONDS;
-    await this.#append({ batch: { reports: [], errors: [], skipped: 0, until }, receivedAtMs });
+    await this.#append({
+      batch: { reports: [], errors: [], skipped: 0, until },
+      receivedAtMs,
+      storedUntilMs: storedUntilMs(),
+    });
   }
 
   #sendBatch(messages: LineLog): Promise<void> {
@@ -111,6 +118,7 @@ export class Sender {
         await this.#append({
           batch,
           receivedAtMs,
+          storedUntilMs: lastReceivedAtMs,
           timetableIds,
           review: due && status.reviewed(due, receivedAtMs),
           keepLines,
@@ -129,11 +137,17 @@ export class Sender {
     this.#heldUntilMs = lastReceivedAtMs;
     status.accepted(lastReceivedAtMs, record.time, currentTraceId());
     const keepLines = (commit: Commit) => holdBody(commit, runtime, ref, record, gzipped, seconds);
-    await this.#append({ batch: null, receivedAtMs, keepLines, onStored: async () => buffer.removeBatch() });
+    await this.#append({
+      batch: null,
+      receivedAtMs,
+      storedUntilMs: lastReceivedAtMs,
+      keepLines,
+      onStored: async () => buffer.removeBatch(),
+    });
   }
 
   #append(outgoing: Outgoing): Promise<void> {
-    this.#unconfirmed = { ...outgoing, id: randomUUID(), writeStatus: this.status.take() };
+    this.#unconfirmed = { ...outgoing, id: randomUUID(), writeStatus: this.status.take(outgoing.storedUntilMs) };
     return this.#confirm();
   }
 

@@ -5,6 +5,7 @@ import {
   countPoll,
   type FeedRef,
   followFlow,
+  noteListening,
   planStatus,
   type Runtime,
   redactReview,
@@ -13,9 +14,11 @@ import {
 } from '@linepulse/pipeline';
 import type { Timetable } from '@linepulse/timetable';
 import type { MessageBuffer } from './buffer.ts';
+import { Stretches } from './stretches.ts';
 
 /** What a replica has to say about a feed, until Redis takes it. Only changes go, so a standby overwrites nothing. */
 export class Status {
+  readonly stretches = new Stretches();
   #changed: Partial<SourceStatus> = {};
   #counts = new Map<string, number>();
   #heard = { count: 0, leftOut: 0 };
@@ -34,10 +37,11 @@ export class Status {
   }
 
   get hasUnwritten(): boolean {
-    return Object.keys(this.#changed).length + this.#counts.size > 0;
+    return Object.keys(this.#changed).length + this.#counts.size > 0 || this.stretches.hasEnded;
   }
 
-  subscribed(): void {
+  subscribed(topics: readonly string[]): void {
+    this.stretches.subscribed(topics, this.runtime.clock());
     if (this.#failures > 0) this.runtime.log.info(`${this.#name} is connected again`);
     this.#failures = 0;
     this.#lastCode = null;
@@ -48,6 +52,7 @@ export class Status {
   failed({ code, message: unredacted, advice }: InputError): void {
     const { clock, log, redact } = this.runtime;
     const message = redact(unredacted);
+    this.stretches.lost(clock());
     if (code !== this.#lastCode) log.warn(`${this.#name}: ${message} ${advice}`);
     this.#lastCode = code;
     this.#set({
@@ -108,13 +113,15 @@ export class Status {
     this.#set(planStatus(timetables, this.runtime.clock()));
   }
 
-  /** The changes so far, as writes for a commit. */
-  take(): (commit: Commit) => void {
+  /** The changes so far, as writes for a commit that stores the last of what was received up to a time. */
+  take(storedUntilMs: number): (commit: Commit) => void {
+    const stretches = this.stretches.take(storedUntilMs, this.runtime.clock());
     const [changed, counts] = [this.#changed, this.#counts];
     [this.#changed, this.#counts] = [{}, new Map()];
     const keys = this.runtime.broker.keys(this.ref.network);
     return (commit) => {
       writeSourceStatus(commit, keys, this.ref.feed, changed);
+      for (const stretch of stretches) noteListening(commit, keys, this.ref.feed, stretch);
       for (const [result, count] of counts) countPoll(commit, keys, this.ref.feed, result, count);
     };
   }

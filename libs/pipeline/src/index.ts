@@ -28,6 +28,7 @@ export { storedDiffer } from './differ-state.ts';
 export { countOutcomes, readDeadLetters, readDifferStatus, writeDifferStatus, writeFindings } from './differ-status.ts';
 export type { FeedFacts, SourceStatus } from './health/core/facts.ts';
 export { followFlow } from './health/core/flow.ts';
+export type { Gap, Listening } from './health/core/gaps.ts';
 export { type FeedHealth, type Health, judgeHealth } from './health/core/judge.ts';
 export { CAUSES, FEED_STATES, type Problem } from './health/core/problem.ts';
 export { newFeedFacts, newHealthFacts, readHealth } from './health/read.ts';
@@ -45,6 +46,7 @@ export {
 } from './inbox.ts';
 export type { FeedRef, NetworkKeys, ShardRef } from './keys.ts';
 export { keepLatestBody, latestBodyTime, readLatestBody } from './latest-body.ts';
+export { noteListening, readGaps } from './listening.ts';
 export { isNewestConfig, knownNetworks } from './membership.ts';
 export { isBacklogged, OFFSET, Offsets, STAGES } from './offsets.ts';
 export { type Output, outboxOf, outputsOf } from './output.ts';

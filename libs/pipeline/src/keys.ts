@@ -16,6 +16,8 @@ export function networkKeys(prefix: string, network: string) {
     source: (feed: string) => `${base}:feed:${feed}:source`,
     /** String: the last body with trip updates that the feed's source accepted. */
     body: (feed: string) => `${base}:feed:${feed}:body`,
+    /** Sorted set: the stretches of time in which the feed's source listened, by their end. */
+    listening: (feed: string) => `${base}:feed:${feed}:listening`,
     /** Stream: parsed messages that the feed's differ has not read. */
     inbox: (feed: string) => `${base}:feed:${feed}:inbox`,
     /** Hash: a differ's counters. */

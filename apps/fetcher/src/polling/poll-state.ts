@@ -3,6 +3,7 @@ import type { InputError, Random } from '@linepulse/base';
 import type { HttpFeed } from '@linepulse/config';
 import { type FeedClock, NEW_FEED_CLOCK } from '@linepulse/formats/gtfs-realtime';
 import { HOUR, MINUTE } from '@linepulse/model';
+import type { Listening } from '@linepulse/pipeline';
 import { StatusError } from '../http/errors.ts';
 import type { HttpResult } from '../http/fetch.ts';
 import type { Validators } from '../http/headers.ts';
@@ -15,6 +16,8 @@ const JITTER = 0.2;
 const MAX_RETRY_AFTER_SECONDS = HOUR;
 const TRUST_NOT_MODIFIED_SECONDS = 5 * MINUTE;
 const START_GAP_MS = 200;
+/** Good polls that are further apart than both of these have a gap between them. */
+const UNBROKEN = { cadences: 3, ms: 60_000 };
 
 const bounded = (seconds: number): number => Math.min(Math.max(seconds, MIN_WAIT_SECONDS), MAX_WAIT_SECONDS);
 
@@ -62,6 +65,10 @@ export interface PollState {
   /** Null once a poll has been good. */
   trouble: { code: string; failures: number; retryAtMs: number; failedAtMs?: number; askedUntilMs?: number } | null;
   isPaused: boolean;
+  /** The good polls in a row, up to the last. */
+  listening?: Listening;
+  /** The code of the first thing that has kept the feed from being read since then. */
+  interruptedBy?: string;
 }
 
 export interface Timing {
@@ -121,7 +128,16 @@ export function afterGoodPoll(feed: HttpFeed, state: PollState, result: HttpResu
         maxAgeSeconds: result.maxAgeSeconds ?? state.maxAgeSeconds,
       };
   const beatMs = isOnBeat ? dueAtMs : startedAtMs;
-  return { ...state, ...caching, beatMs, lastRequestMs: endedAtMs - startedAtMs, trouble: null, isPaused: false };
+  const mended = { trouble: null, isPaused: false, interruptedBy: undefined };
+  const listening = listeningUntil(feed, state, endedAtMs);
+  return { ...state, ...caching, ...mended, beatMs, lastRequestMs: endedAtMs - startedAtMs, listening };
+}
+
+function listeningUntil(feed: HttpFeed, state: PollState, untilMs: number): Listening {
+  const { listening, interruptedBy } = state;
+  const longestMs = Math.max(UNBROKEN.ms, UNBROKEN.cadences * cadenceMs(feed, state));
+  if (listening && !interruptedBy && untilMs - listening.untilMs <= longestMs) return { ...listening, untilMs };
+  return { topic: null, sinceMs: untilMs, untilMs, after: interruptedBy ?? 'not-listening' };
 }
 
 export function afterBadPoll(
@@ -150,5 +166,11 @@ export function afterBadPoll(
     failedAtMs: endedAtMs,
     askedUntilMs: endedAtMs + askedMs,
   };
-  return { ...state, lastRequestMs: endedAtMs - startedAtMs, trouble, isPaused: false };
+  return {
+    ...state,
+    lastRequestMs: endedAtMs - startedAtMs,
+    trouble,
+    isPaused: false,
+    interruptedBy: state.interruptedBy ?? code,
+  };
 }

@@ -21,6 +21,7 @@ import {
   isBacklogged,
   keepLatestBody,
   networkOf,
+  noteListening,
   noteReview,
   planStatus,
   prepareForArchive,
@@ -121,8 +122,8 @@ async function planOf(task: Poll): Promise<Plan | null> {
     const error = new InputError('timetable-unavailable', message, 'Check that the database is running.');
     // No request was made, so there is no publisher to spare, and the wait does not grow.
     const timing = { startedAtMs: clock(), endedAtMs: clock() };
-    const { trouble } = afterBadPoll(feed, { ...state, trouble: null }, error, timing, Math.random);
-    return fail(task, { ...state, trouble }, error);
+    const { trouble, interruptedBy } = afterBadPoll(feed, { ...state, trouble: null }, error, timing, Math.random);
+    return fail(task, { ...state, trouble, interruptedBy }, error);
   }
 }
 
@@ -197,9 +198,11 @@ function ownFault({ runtime, ref }: Poll, cause: unknown): InputError {
 
 async function pause(task: Poll): Promise<null> {
   const { runtime, ref, state } = task;
-  await stateCommit(task, { ...state, isPaused: true }, { paused: true }).run(runtime.broker.redis);
+  const isDiskFull = (await readStorageFact(runtime.broker, 'diskPause')) !== null;
+  const interruptedBy = isDiskFull ? 'disk-full' : 'backlog-full';
+  await stateCommit(task, { ...state, isPaused: true, interruptedBy }, { paused: true }).run(runtime.broker.redis);
   // Whoever watches the disk says so itself.
-  if (!state.isPaused && !(await readStorageFact(runtime.broker, 'diskPause')))
+  if (!state.isPaused && !isDiskFull)
     runtime.log.warn(`Feed ${nameOf(ref)} is paused until the workers have caught up with their backlog`);
   return null;
 }
@@ -215,7 +218,9 @@ function pollCommit(task: Poll, next: PollState, result: string, status?: Partia
     traceId: currentTraceId(),
     ...status,
   });
-  countPoll(commit, runtime.broker.keys(ref.network), ref.feed, result);
+  const keys = runtime.broker.keys(ref.network);
+  countPoll(commit, keys, ref.feed, result);
+  if (next.listening) noteListening(commit, keys, ref.feed, next.listening);
   return commit;
 }
 
