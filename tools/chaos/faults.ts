@@ -6,8 +6,11 @@ import { NETWORKS } from './recording.ts';
 import { disturbServices } from './services.ts';
 import type { Stage } from './stage.ts';
 import type { Verdict } from './verdict.ts';
+import { until } from './wait.ts';
 
 const GAP_MS = 1_000;
+/** Faults that wait for a process of their role to be back. */
+const MAX_UNCLAIMED = 4;
 /** A busy machine takes longer over each fault, and that must not lengthen the recording without bound. */
 const MAX_SNAPSHOTS_PER_FAULT = 3;
 
@@ -25,14 +28,17 @@ const ENOUGH_TRIES = 20;
 export async function inflict(stage: Stage, faults: Fault[], report: (line: string) => void): Promise<Verdict> {
   const underWay: Promise<unknown>[] = [];
   const aims = new Map<Moment, boolean[]>();
+  let unclaimed = 0;
+  async function aim(fault: WorkerFault): Promise<void> {
+    unclaimed++;
+    const worker = await stage.fleet.claim(MOMENTS[fault.moment].role).finally(() => unclaimed--);
+    const isHit = await strike(stage, worker, fault);
+    getOrCreate(aims, fault.moment, () => []).push(isHit);
+  }
   for (const [index, fault] of faults.entries()) {
+    await until('a worker was free', () => unclaimed < MAX_UNCLAIMED);
     report(`Fault ${index + 1} of ${faults.length}: ${Object.values(fault).join(', ')}`);
-    const ending =
-      'moment' in fault
-        ? strike(stage, await stage.fleet.claim(MOMENTS[fault.moment].role), fault).then((isHit) =>
-            getOrCreate(aims, fault.moment, () => []).push(isHit),
-          )
-        : disturbServices(stage, fault);
+    const ending = 'moment' in fault ? aim(fault) : disturbServices(stage, fault);
     underWay.push(ending);
     for (const tape of stage.tapes) tape.last = tape.index + MAX_SNAPSHOTS_PER_FAULT;
     // A failure is thrown below.

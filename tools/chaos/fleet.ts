@@ -22,12 +22,16 @@ export interface Trap {
   blow: 'SIGKILL' | 'SIGSTOP' | 'SIGTERM' | 'hang-up';
 }
 
+const isTraceOfFullDisk = (line: string) => /(MISCONF|ENOSPC).*\\n +at |^\w*Error.*(MISCONF|ENOSPC)/.test(line);
+
 type Launch = CommandOptions & { cwd: string };
 
 /** One place in the fleet, and the process that fills it now. */
 export class Worker {
   /** Whether it is running, and no fault has claimed it. */
   isFree = false;
+  /** The stack traces that its processes logged for a full disk. */
+  readonly traces: string[] = [];
   #process: RunningCommand | undefined;
   #isRetired = false;
 
@@ -48,6 +52,7 @@ export class Worker {
         .prints(new RegExp(`The ${this.role} is running`))
         .catch((error) => sleep(RETRY_START_MS).then(() => Promise.reject(error)));
       void process.ended.then(({ code, stderr }) => code && this.crashes.push(`${this.role}: ${stderr.slice(-2_000)}`));
+      void process.ended.then(({ stderr }) => this.traces.push(...stderr.split('\n').filter(isTraceOfFullDisk)));
       return true;
     });
     this.isFree = true;

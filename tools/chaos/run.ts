@@ -56,6 +56,9 @@ export function runChaos(options: ChaosOptions): Promise<Verdict[]> {
     await stage.fleet.stop();
     const { crashes } = stage.fleet;
     verdicts.push({ check: 'crashes', holds: crashes.length === 0, detail: `${crashes.length}`, examples: crashes });
+    const traces = stage.fleet.workers.flatMap((worker) => worker.traces);
+    const check = 'stack traces for a full disk';
+    verdicts.push({ check, holds: traces.length === 0, detail: `${traces.length}`, examples: traces.slice(0, 2) });
 
     await phase('comparing', async () => {
       const [calm, replay] = await Promise.all([

@@ -1,9 +1,13 @@
+import { gzipSync } from 'node:zlib';
 import { range } from '@linepulse/base';
 import { startDiffer } from '@linepulse/differ';
 import { Commit } from '@linepulse/engine';
+import { GTFS_REALTIME } from '@linepulse/formats/gtfs-realtime';
 import type { Snapshot } from '@linepulse/model';
 import {
+  countPoll,
   flushOutbox,
+  holdBody,
   OFFSET,
   Offsets,
   type Runtime,
@@ -11,6 +15,7 @@ import {
   STAGES,
   writeSourceStatus,
 } from '@linepulse/pipeline';
+import { createCity } from '@linepulse/simulator';
 import { listPendingWindows, loadWindows, rowsOf, WINDOWS, windowRows } from '@linepulse/statistics/windows';
 import { aSnapshot, aTrip, EIGHT_O_CLOCK as T } from '@linepulse/tools/testing/entities';
 import { arbitrarySnapshots, inAnyOrder, naiveWindowRows } from '@linepulse/tools/testing/naive-windows';
@@ -316,6 +321,23 @@ describe('a changed config', () => {
       changes.map(({ kind }) => kind),
     );
     expect(kinds).toEqual(['added', 'missing', 'removed']);
+  });
+
+  it('reads what a removed feed had held for its timetable, and leaves nothing of it', async () => {
+    const { runtime, time } = await startPipeline();
+    const { broker } = runtime;
+    const commit = new Commit();
+    const body = gzipSync(createCity({ lines: 2 }).tripUpdates(T));
+    const record = { feed: 'trips', format: GTFS_REALTIME.name, time: T, receivedAtMs: time.nowMs };
+    holdBody(commit, runtime, { network: 'city', feed: 'trips' }, record, body, 20);
+    countPoll(commit, broker.keys('city'), 'trips', 'accepted');
+    await commit.run(broker.redis);
+    await tendRedis(runtime);
+    runtime.config.networks = [];
+    const feedKeys = () => tendRedis(runtime).then(() => broker.redis.keys(`${broker.prefix}:*feed:trips*`));
+    await expect.poll(feedKeys, PATIENTLY).toEqual([]);
+    expect((await Offsets.read(broker, 'city')).feeds).toEqual([]);
+    expect((await readChanges(broker, 'city', null)).map(({ type }) => type)).toEqual(['snapshot', 'end']);
   });
 });
 

@@ -9,8 +9,11 @@ import {
   readDifferStatus,
   readSetAside,
 } from '@linepulse/pipeline';
+import { STATISTICS } from '@linepulse/statistics';
+import { readPositions } from '@linepulse/statistics/positions';
 import { loadFeedRecords, VISITS } from '@linepulse/statistics/visits';
-import { aSnapshot, aTrip, EIGHT_O_CLOCK as T } from '@linepulse/tools/testing/entities';
+import { loadWindows, rowsOf } from '@linepulse/statistics/windows';
+import { aSnapshot, aTrip, aVehicle, EIGHT_O_CLOCK as T } from '@linepulse/tools/testing/entities';
 import { damageInbox, PATIENTLY, send } from '@linepulse/tools/testing/pipeline';
 import { type TestRuntime, testConfig, useRuntimes } from '@linepulse/tools/testing/runtime';
 import { expect, it, vi } from 'vitest';
@@ -59,6 +62,44 @@ it('leaves out a step of the journal that cannot be repeated', async () => {
   expect(await readSetAside(runtime.broker, 'city')).toMatchObject([{ feed: 'trips', step: 'journal' }]);
 });
 
+/** Damages one part of the second change entry, lets the shard read them all, and gives that entry's id. */
+async function aggregateWithSecondDamaged(runtime: TestRuntime, part: number): Promise<string> {
+  const { broker } = runtime;
+  const key = broker.keys('city').changes;
+  const entries = await broker.redis.xrangeBuffer(key, '-', '+');
+  await broker.redis.del(key);
+  for (const [index, [id, fields]] of entries.entries()) {
+    if (index === 1) fields[part]?.fill(255);
+    await broker.redis.xadd(key, id, ...fields);
+  }
+  const step = createShard(runtime, { network: 'city', shard: 0 });
+  while ((await step()) === 'more');
+  return String(entries[1]?.[0]);
+}
+
+it.each([1, 3])('samples and lends no delay from before an entry whose part %i is damaged', async (part) => {
+  const runtime = await open();
+  const sendAt = (second: number, delays: Record<string, number>) => {
+    const trips = Object.entries(delays).map(([key, delay]) => aTrip(key, { delay }));
+    const trip = aTrip('t1');
+    const vehicles = [aVehicle('v1', { time: T + second, trip, line: trip.line })];
+    return send(runtime, { type: 'snapshot', snapshot: aSnapshot(T + second, { trips, vehicles }) });
+  };
+  await sendAt(0, { t1: 10, gone: 10 });
+  // The change of one trip and the end of the other are lost. The heartbeat at 80 s brings the first back.
+  for (const second of [20, 40, 60, 80, 100]) await sendAt(second, { t1: 500 });
+  await send(runtime, { type: 'end', time: 0, retire: false });
+  await diffAll(runtime);
+  await aggregateWithSecondDamaged(runtime, part);
+  for (const statistic of STATISTICS) await flushOutbox(runtime, 'city', statistic);
+  const everything = { network: 'city', from: 0, to: 2 * T };
+  const rows = rowsOf(await loadWindows(runtime.db, everything)).filter(({ id }) => id === 'all');
+  expect(rows).toMatchObject([{ count: 4, mean: (10 + 10 + 500 + 500) / 4 }]);
+  const delays = [];
+  for await (const page of readPositions(runtime.db, everything)) delays.push(...page.map(({ delay }) => delay));
+  expect(delays).toEqual([10, null, null, 500, 500]);
+});
+
 it.each([
   { damaged: 1, feed: null, watched: [[T, T + 2]] },
   { damaged: 3, feed: 'trips', watched: [[T + 1, T + 2]] },
@@ -67,17 +108,8 @@ it.each([
   const { broker } = runtime;
   for (const second of range(3)) await sendTrips(runtime, second);
   await diffAll(runtime);
-  const key = broker.keys('city').changes;
-  const entries = await broker.redis.xrangeBuffer(key, '-', '+');
-  await broker.redis.del(key);
-  for (const [index, [id, fields]] of entries.entries()) {
-    if (index === 1) fields[damaged]?.fill(255);
-    await broker.redis.xadd(key, id, ...fields);
-  }
-  const step = createShard(runtime, { network: 'city', shard: 0 });
-  while ((await step()) === 'more');
+  const entryId = await aggregateWithSecondDamaged(runtime, damaged);
   expect((await Offsets.read(broker, 'city')).shardsWithWork).toEqual([]);
-  const entryId = String(entries[1]?.[0]);
   expect(await readSetAside(broker, 'city')).toMatchObject([{ feed, step: 'aggregate', entryId }]);
   expect((await published(runtime)).at(-1)).toEqual([2, 'changed']);
   await flushOutbox(runtime, 'city', VISITS);

@@ -130,11 +130,14 @@ export function createShard(runtime: Runtime, ref: ShardRef): ActorStep {
     };
     const advancing = held.actor.advance({ from: cursor, to: last.id }, commit, async (state) => {
       const step = { ...ref, ...context, inUse, runtime, output, isSetAside: !!fault };
-      if (taken.length > 0) await onInput(() => applyEntries(SHARD_STAGES, state, taken, step));
       if (fault) {
         const feed = decodeIfSound(withoutChanges(first))?.feed ?? null;
+        for (const id of feed === null ? offsets.feeds : [feed]) {
+          for (const stage of SHARD_STAGES) stage.forget?.(state, id, step);
+        }
         noteSetAside(commit, runtime, { network, feed, step: 'aggregate', entryId: first.id }, fault);
       }
+      if (taken.length > 0) await onInput(() => applyEntries(SHARD_STAGES, state, taken, step));
       consumeChanges(commit, keys, shard, entries);
       const note = { ...context, entryIds: entries.map(({ id }) => id), timetableIds: inUse.map(({ id }) => id) };
       return { note, parts: entries.flatMap(({ values }) => values), isLast: !!fault };

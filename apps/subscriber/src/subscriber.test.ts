@@ -3,7 +3,7 @@ import { at, range } from '@linepulse/base';
 import type { MqttFeed } from '@linepulse/config';
 import { HfpReader } from '@linepulse/formats/hfp';
 import { toSeconds } from '@linepulse/model';
-import { OFFSET, peekInbox, type Runtime, type RuntimeOptions, readSourceStatus } from '@linepulse/pipeline';
+import { OFFSET, peekInbox, type Runtime, type RuntimeOptions, readGaps, readSourceStatus } from '@linepulse/pipeline';
 import { makeCertificate } from '@linepulse/tools/testing/certificates';
 import { hfpMessage } from '@linepulse/tools/testing/hfp';
 import { type MqttBrokerOptions, startMqttBroker } from '@linepulse/tools/testing/mqtt-broker';
@@ -122,6 +122,30 @@ describe('the subscriber', () => {
     await subscribed();
     await mqtt.publish(fleet(2));
     await untilHeard(2);
+    expect(await readGaps(runtime.broker, REF)).toMatchObject([{ code: 'connection-lost' }]);
+  });
+
+  it('leaves a gap from the last message that it had room for to the next', async () => {
+    const time = { nowMs: Date.now() };
+    const { mqtt, runtime, subscribed, status, untilHeard } = await setUp({}, {}, { clock: () => time.nowMs });
+    const setBacklog = (bytes: number) =>
+      runtime.broker.redis.hset(runtime.broker.keys('city').offsets, OFFSET.waitingBytes('rows'), bytes);
+    await setBacklog(2 ** 30);
+    const messages = fleet(2);
+    const size = 60 + at(messages, 0).topic.length + at(messages, 0).body.length;
+    await runtime.start(subscriberWith({ ...QUICK, maxBufferBytes: size }));
+    await subscribed();
+    await mqtt.publish(messages);
+    await expect.poll(status, PATIENTLY).toMatchObject({ polls: { 'dropped-messages': 1 } });
+    await setBacklog(0);
+    await untilHeard(1);
+    const sinceMs = time.nowMs;
+    time.nowMs += 10_000;
+    await mqtt.publish(messages.slice(1));
+    await untilHeard(2);
+    expect(await readGaps(runtime.broker, REF)).toMatchObject([
+      { code: 'dropped-messages', sinceMs, untilMs: time.nowMs },
+    ]);
   });
 
   it('connects afresh when the broker goes silent, and tells the differ that time passes', async () => {

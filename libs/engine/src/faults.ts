@@ -22,6 +22,15 @@ export async function onInput<Result>(work: () => Result | Promise<Result>): Pro
   }
 }
 
+/** Those of the file system and of PostgreSQL, for a full disk and a read-only server. */
+const REFUSAL_CODES: unknown[] = ['ENOSPC', 'EDQUOT', '53100', '25006'];
+
+/** Whether a disk or a server takes no writes for now. That is no bug, and health reports it. */
+export const isRefusedWrite = (error: unknown): boolean =>
+  error instanceof Error &&
+  (/\b(MISCONF|OOM|READONLY|NOREPLICAS) /.test(error.message) ||
+    ('code' in error && REFUSAL_CODES.includes(error.code)));
+
 /** The faults of the input that an actor is stuck at. */
 export class Faults {
   #input: string | null = null;

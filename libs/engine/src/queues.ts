@@ -3,6 +3,7 @@ import { type Logger, tracesAreExported } from '@linepulse/telemetry';
 import { type Job, Queue, Worker, type WorkerOptions } from 'bullmq';
 import { BullMQOtel } from 'bullmq-otel';
 import type { Connector, RedisClient } from './connection.ts';
+import { isRefusedWrite } from './faults.ts';
 import { type Member, WorkerGroup } from './worker-group.ts';
 
 /** Names an actor. It is all that a job holds, so no job has a secret, and any may run twice. */
@@ -29,6 +30,8 @@ export interface Nudge {
 
 // BullMQ's defaults of 30 s each would leave a killed worker's job waiting for a minute.
 const RECOVERY = { lockDuration: 8_000, stalledInterval: 4_000, runRetryDelay: 1_000 };
+const SAY_REFUSAL_EVERY_MS = 60_000;
+
 const LIMITS = { defaultJobOptions: { removeOnComplete: 50, removeOnFail: 200 }, streams: { events: { maxLen: 100 } } };
 
 export const nameOfActor = (actor: ActorName): string => Object.values(actor).join('/');
@@ -47,6 +50,7 @@ export class Queues<Jobs extends Record<keyof Jobs, ActorName>> {
   readonly #queues = new Map<string, Queue>();
   readonly #groups = new Map<string, WorkerGroup>();
   readonly #telemetry = tracesAreExported() ? new BullMQOtel({ tracerName: 'linepulse' }) : undefined;
+  #refusedAtMs = 0;
   #workerConnection: RedisClient | undefined;
 
   constructor(
@@ -143,6 +147,14 @@ export class Queues<Jobs extends Record<keyof Jobs, ActorName>> {
     if (error instanceof ExplainedError) {
       const sentence = redact(`${error.message} ${error.advice ?? ''}`.trim());
       this.log.debug(`${what}: ${sentence}`);
+      return Object.assign(new Error(sentence), { stack: sentence });
+    }
+    if (isRefusedWrite(error)) {
+      const sentence = redact(messageOf(error));
+      if (Date.now() - this.#refusedAtMs > SAY_REFUSAL_EVERY_MS) {
+        this.#refusedAtMs = Date.now();
+        this.log.warn(`${what}, and will be tried again: ${sentence}`);
+      }
       return Object.assign(new Error(sentence), { stack: sentence });
     }
     this.log.error({ err: error }, what);

@@ -22,7 +22,7 @@ export const HELD_FIELDS = { bodies: 'status:heldBodies', seconds: 'held-seconds
 
 type HeldRecord = Omit<BodyRecord, 'timetableIds'>;
 const codec = plainJson<HeldRecord>();
-const streamKey = ({ broker }: Runtime, { network, feed }: FeedRef) => broker.keys(network).named(`feed:${feed}:held`);
+const streamKey = ({ broker }: Runtime, { network, feed }: FeedRef) => broker.keys(network).held(feed);
 
 /** @param seconds how much of the feed's time the body stands for */
 export function holdBody(

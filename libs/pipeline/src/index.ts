@@ -28,7 +28,7 @@ export { storedDiffer } from './differ-state.ts';
 export { countOutcomes, readDeadLetters, readDifferStatus, writeDifferStatus, writeFindings } from './differ-status.ts';
 export type { FeedFacts, SourceStatus } from './health/core/facts.ts';
 export { followFlow } from './health/core/flow.ts';
-export type { Gap, Listening } from './health/core/gaps.ts';
+export { type Gap, gapsBetween, type Listening } from './health/core/gaps.ts';
 export { type FeedHealth, type Health, judgeHealth } from './health/core/judge.ts';
 export { CAUSES, FEED_STATES, type Problem } from './health/core/problem.ts';
 export { newFeedFacts, newHealthFacts, readHealth } from './health/read.ts';

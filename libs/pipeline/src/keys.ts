@@ -18,6 +18,8 @@ export function networkKeys(prefix: string, network: string) {
     body: (feed: string) => `${base}:feed:${feed}:body`,
     /** Sorted set: the stretches of time in which the feed's source listened, by their end. */
     listening: (feed: string) => `${base}:feed:${feed}:listening`,
+    /** Stream: raw bodies that wait for the network's first timetable. */
+    held: (feed: string) => `${base}:feed:${feed}:held`,
     /** Stream: parsed messages that the feed's differ has not read. */
     inbox: (feed: string) => `${base}:feed:${feed}:inbox`,
     /** Hash: a differ's counters. */

@@ -12,9 +12,9 @@ export const OFFSET = {
   nextShardCount: 'next-shards',
   inboxEntries: (feed: string) => `inbox:${feed}`,
   differCursor: (feed: string) => `differ-cursor:${feed}`,
-  /** The inbox entry that retired a feed. */
   /** Set while a feed's last message was its end. */
   hasEnded: (feed: string) => `ended:${feed}`,
+  /** The inbox entry that retired a feed. */
   retiredAt: (feed: string) => `retired:${feed}`,
   unreadEntries: (shard: number) => `unread:${shard}`,
   shardCursor: (shard: number) => `shard-cursor:${shard}`,
@@ -41,7 +41,7 @@ export class Offsets {
     return Array.from({ length: this.shardCount }, (_, shard) => shard);
   }
 
-  /** Every feed that has ever had a message and was not retired since. */
+  /** Every feed that has ever been read and was not retired since. */
   get feeds(): string[] {
     const start = OFFSET.inboxEntries('');
     return Object.keys(this.fields)

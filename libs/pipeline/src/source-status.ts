@@ -6,6 +6,7 @@ import type { SourceStatus } from './health/core/facts.ts';
 import { SOME_TRIPS } from './health/core/feed-problems.ts';
 import { followFlow } from './health/core/flow.ts';
 import type { FeedRef, NetworkKeys } from './keys.ts';
+import { OFFSET } from './offsets.ts';
 
 /** A review as it may be stored and shown: its findings quote the feed, and a feed may repeat its key. */
 export const redactReview = (review: FeedReview, redact: (text: string) => string): FeedReview => ({
@@ -53,6 +54,8 @@ export async function noteReview(
 /** @param result `accepted`, `not-modified`, `duplicate`, `regressed`, or the code of a bad poll */
 export function countPoll(commit: Commit, keys: NetworkKeys, feed: string, result: string, count = 1): void {
   commit.add('HINCRBY', keys.source(feed), POLLS + result, count);
+  // A feed is wound up by this list, even if none of its bodies ever reached the inbox.
+  commit.add('HSETNX', keys.offsets, OFFSET.inboxEntries(feed), 0);
 }
 
 export async function readSourceStatus(

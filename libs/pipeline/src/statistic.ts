@@ -48,6 +48,8 @@ export interface ShardStage<State extends Tables = Tables> {
   journaled: readonly string[];
   /** A step takes a few entries, one by one. */
   begin(state: State, step: ShardStep): { take(entry: ChangeEntry): void | Promise<void>; end?(): void };
+  /** Drops what it holds to be still true of a feed, some of whose changes are set aside. */
+  forget?(state: State, feed: string, step: ShardStep): void;
 }
 
 export interface DifferStep {

@@ -2,6 +2,7 @@ import { Commit } from '@linepulse/engine';
 import { toSeconds } from '@linepulse/model';
 import {
   appendToInbox,
+  holdOrRelease,
   networkOf,
   OFFSET,
   type Offsets,
@@ -15,7 +16,7 @@ import { DIFFER_STAGES } from '@linepulse/statistics';
 const UNTENDED_AFTER_MS = 30_000;
 
 /**
- * Winds up the feeds that the config no longer lists. What they had queued is worked off first; then their entities
+ * Winds up the feeds that the config no longer lists. What they had held or queued is worked off first; then their entities
  * are announced as removed and their last window closes; then their keys go. Their stored history stays.
  */
 export async function retireFeeds(runtime: Runtime, network: string, offsets: Offsets): Promise<void> {
@@ -23,8 +24,12 @@ export async function retireFeeds(runtime: Runtime, network: string, offsets: Of
   const keys = broker.keys(network);
   const listed = new Set(networkOf(runtime, network)?.feeds.map(({ id }) => id));
   for (const feed of offsets.feeds.filter((id) => !listed.has(id))) {
-    const { polledAtMs = 0, nextPollAtMs = 0 } = await readSourceStatus(broker, { network, feed });
+    const { polledAtMs = 0, nextPollAtMs = 0, heldBodies } = await readSourceStatus(broker, { network, feed });
     if (clock() < Math.max(polledAtMs, nextPollAtMs) + UNTENDED_AFTER_MS) continue;
+    if (heldBodies) {
+      await holdOrRelease(runtime, { network, feed });
+      continue;
+    }
     const fields = [OFFSET.inboxEntries(feed), OFFSET.differCursor(feed), OFFSET.retiredAt(feed)] as const;
     const [inboxField, cursorField, retiredField] = fields;
     const cursor = offsets.text(cursorField);
@@ -35,8 +40,8 @@ export async function retireFeeds(runtime: Runtime, network: string, offsets: Of
       continue;
     }
     const tables = storedDiffer(runtime, { network, feed }, DIFFER_STAGES).keys;
-    for (const key of [keys.source(feed), keys.body(feed), keys.inbox(feed), keys.differ(feed), ...tables])
-      commit.add('DEL', key);
-    await commit.add('HDEL', keys.offsets, ...fields).run(broker.redis);
+    const own = [keys.source, keys.body, keys.listening, keys.held, keys.inbox, keys.differ].map((keyOf) => keyOf(feed));
+    for (const key of [...own, ...tables]) commit.add('DEL', key);
+    await commit.add('HDEL', keys.offsets, ...fields, OFFSET.hasEnded(feed)).run(broker.redis);
   }
 }

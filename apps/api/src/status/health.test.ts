@@ -3,7 +3,15 @@ import { startAggregator } from '@linepulse/aggregator';
 import { range } from '@linepulse/base';
 import { startDiffer } from '@linepulse/differ';
 import { Commit, type StepFault } from '@linepulse/engine';
-import { appendToInbox, noteSetAside, outboxOf, writeStorageFact, writeTimetableCheck } from '@linepulse/pipeline';
+import { isoTime } from '@linepulse/model';
+import {
+  appendToInbox,
+  noteListening,
+  noteSetAside,
+  outboxOf,
+  writeStorageFact,
+  writeTimetableCheck,
+} from '@linepulse/pipeline';
 import { serveApi, type TestApi } from '@linepulse/tools/testing/api';
 import { aSnapshot, aTrip, EIGHT_O_CLOCK } from '@linepulse/tools/testing/entities';
 import { PATIENTLY } from '@linepulse/tools/testing/pipeline';
@@ -173,4 +181,40 @@ it('says why Redis takes no writes, and is not ready meanwhile', async () => {
   process.kill(pid, 'SIGCONT');
   expect(health).toMatchObject({ problems: [{ code: 'redis-away' }], feeds: [{ state: 'blocked' }] });
   expect([feeds.status, await feeds.text()]).toEqual([503, expect.stringContaining('No answer from Redis.')]);
+});
+
+it('says that PostgreSQL is read-only', async () => {
+  const writable = await runtimes.open();
+  const { databaseUrl } = writable.options;
+  const api = await serveApi(writable);
+  expect(await codesOf(api)).toEqual([]);
+  const replica = await runtimes.open(writable.options);
+  const name = new URL(String(databaseUrl)).pathname.slice(1);
+  await replica.db.query(`ALTER DATABASE "${name}" SET default_transaction_read_only = on`);
+  await replica.db.query(
+    'SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = $1 AND pid <> pg_backend_pid()',
+    [name],
+  );
+  await expectFault(api, 'database-read-only', 'blocked', 'read-only');
+  expect((await api.fetch('/readyz')).status).toBe(503);
+});
+
+it('shows gaps with their time and cause, and stays healthy once they are over', async () => {
+  const runtime = await runtimes.open({ clock: () => NOW_MS + 300_000 });
+  const commit = new Commit();
+  const keys = runtime.broker.keys('city');
+  noteListening(commit, keys, 'trips', { topic: null, sinceMs: NOW_MS, untilMs: NOW_MS + 60_000, after: '' });
+  const resumed = { sinceMs: NOW_MS + 119_500, untilMs: NOW_MS + 300_000 };
+  noteListening(commit, keys, 'trips', { topic: null, ...resumed, after: 'disk-full' });
+  const place = { network: 'city', feed: 'trips', step: 'diff', entryId: '1-0' } as const;
+  noteSetAside(commit, runtime, place, new Error('damaged') as StepFault);
+  await commit.run(runtime.broker.redis);
+  const api = await serveApi(runtime);
+  const after = (seconds: number) => isoTime(EIGHT_O_CLOCK + seconds);
+  const gaps = [
+    { code: 'set-aside', from: after(300), to: after(300) },
+    { code: 'disk-full', from: after(60), to: after(120), message: expect.stringContaining('disk') },
+  ];
+  expect(await healthOf(api)).toMatchObject({ healthy: true, feeds: [{ gaps }] });
+  expect(await api.list('feeds')).toMatchObject([{ gaps }]);
 });

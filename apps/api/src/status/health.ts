@@ -1,6 +1,7 @@
 import { at } from '@linepulse/base';
 import type { NetworkConfig } from '@linepulse/config';
-import { CAUSES, FEED_STATES, type Problem, REDIS_AWAY, type Runtime, readHealth } from '@linepulse/pipeline';
+import { isoTime, toSeconds } from '@linepulse/model';
+import { CAUSES, FEED_STATES, type Gap, type Problem, REDIS_AWAY, type Runtime, readHealth } from '@linepulse/pipeline';
 import { STATISTICS } from '@linepulse/statistics';
 import { z } from 'zod';
 import { instant, text } from '../http/fields.ts';
@@ -21,11 +22,28 @@ const healthProblemSchema = z
 
 const problems = z.array(healthProblemSchema).describe('The gravest first.');
 
+const gapSchema = z
+  .object({
+    from: instant,
+    to: instant.describe('The same as `from` for one message that was set aside.'),
+    code: z.string().describe('A stable name for programs.'),
+    message: z.string().describe('Why.'),
+  })
+  .meta({ id: 'Gap' });
+
+const presentGap = ({ sinceMs, untilMs, code, message }: Gap) => ({
+  from: isoTime(toSeconds(sinceMs)),
+  to: isoTime(toSeconds(untilMs) + Number(sinceMs < untilMs)),
+  code,
+  message,
+});
+
 export const feedHealthSchema = z.object({
   id: z.string(),
   state: z.enum(FEED_STATES),
   summary: z.string().describe('The state in words, with what to do about it.'),
   problems,
+  gaps: z.array(gapSchema).describe('The latest times from which input is missing, newest first.'),
 });
 
 export const healthSchema = z
@@ -47,7 +65,12 @@ export async function healthOf(runtime: Runtime, network: NetworkConfig): Promis
   return {
     healthy,
     problems: problems.map(present),
-    feeds: feeds.map((feed) => ({ ...feed, summary: redact(feed.summary), problems: feed.problems.map(present) })),
+    feeds: feeds.map((feed) => ({
+      ...feed,
+      summary: redact(feed.summary),
+      problems: feed.problems.map(present),
+      gaps: feed.gaps.map(presentGap),
+    })),
   };
 }
 

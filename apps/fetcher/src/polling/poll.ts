@@ -1,6 +1,7 @@
 import { ExplainedError, InputError, messageOf, sentenceOf } from '@linepulse/base';
 import type { HttpFeed } from '@linepulse/config';
 import type { Commit, HeldLease } from '@linepulse/engine';
+import { isRefusedWrite } from '@linepulse/engine';
 import {
   blamingTimetable,
   clockFindings,
@@ -101,7 +102,7 @@ export async function poll(task: Poll): Promise<string | null> {
       if (result && state.trouble) log.info(`Feed ${nameOf(ref)} answers well again`);
       return result;
     } catch (cause) {
-      if (stopping.aborted && !(cause instanceof InputError)) throw cause;
+      if (!(cause instanceof InputError) && (stopping.aborted || isRefusedWrite(cause))) throw cause;
       const error = cause instanceof InputError ? cause : ownFault(task, cause);
       span.setAttribute('linepulse.poll.result', error.code);
       return fail(task, afterBadPoll(feed, state, error, { startedAtMs, endedAtMs: clock() }, Math.random), error);

@@ -2,7 +2,15 @@ import { PassThrough } from 'node:stream';
 import { gzipSync } from 'node:zlib';
 import { ExplainedError, range } from '@linepulse/base';
 import { type HttpFeed, type NetworkConfig, redactorFor } from '@linepulse/config';
-import { HOLD_LIMITS, OFFSET, peekArchive, peekInbox, writeTimetableCheck } from '@linepulse/pipeline';
+import {
+  HOLD_LIMITS,
+  OFFSET,
+  peekArchive,
+  peekInbox,
+  readGaps,
+  writeStorageFact,
+  writeTimetableCheck,
+} from '@linepulse/pipeline';
 import { createLogger, startTracing } from '@linepulse/telemetry';
 import type { Reply, Responder } from '@linepulse/tools/testing/feed-server';
 import { feedBody } from '@linepulse/tools/testing/feeds';
@@ -357,6 +365,24 @@ describe('a poll that must wait', () => {
     await setBacklog(0);
     expect(await feed.tickAt(10)).toBe('accepted');
     expect(await feed.status()).toMatchObject({ paused: false });
+  });
+
+  it('leaves a gap for a pause, for bad polls and for time without a fetcher, each with its cause', async () => {
+    const feed = await feedThatAnswers([good(T0), good(T0 + 20), good(T0 + 60), { status: 503 }, good(T0 + 100)]);
+    const { broker } = feed.runtime;
+    await feed.ticksAt(0, 20);
+    await writeStorageFact(broker, 'diskPause', { freeBytes: 0, neededBytes: 1, sinceMs: 0 });
+    await feed.tickAt(40);
+    await writeStorageFact(broker, 'diskPause', null);
+    await feed.tickAt(60);
+    await feed.tickAt(80).catch(() => {});
+    await feed.ticksAt(100, 120, 400);
+    const gaps = await readGaps(broker, { network: 'city', feed: 'trips' });
+    expect(gaps.map(({ code, sinceMs, untilMs }) => [code, (untilMs - sinceMs) / 1000])).toEqual([
+      ['disk-full', 40],
+      [(await feed.status()).lastError?.code, 40],
+      ['not-listening', 280],
+    ]);
   });
 
   const withTimetable = (...script: Reply[]) => feedThatAnswers(script, { network: WITH_TIMETABLE });

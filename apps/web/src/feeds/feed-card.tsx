@@ -8,6 +8,7 @@ import { Card, Facts } from '../ui/page.tsx';
 import { Loaded } from '../ui/states.tsx';
 import { type Column, Table } from '../ui/table.tsx';
 import { Findings } from './findings.tsx';
+import { Gaps } from './gaps.tsx';
 import { Problems } from './problems.tsx';
 
 const STATES = {
@@ -86,6 +87,7 @@ export function FeedCard({ feed }: { feed: Feed }) {
           {lastError.advice}
         </p>
       )}
+      <Gaps gaps={feed.gaps} />
       <Quality feed={feed.id} />
       <Findings findings={findings} />
       {feed.deadLetters > 0 && <DeadLetters feed={feed.id} />}

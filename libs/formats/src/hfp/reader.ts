@@ -1,6 +1,7 @@
 import { newPackedList } from '@linepulse/codecs';
 import { type FeedReview, positionFault, type Reject, toSeconds } from '@linepulse/model';
 import { plannedShare, type Timetable } from '@linepulse/timetable';
+import { HFP_LIMITS } from './limits.ts';
 import type { RawMessage } from './lines.ts';
 import { type Message, noTrip, readMessage, rejectOf } from './message.ts';
 import { HFP_BATCH, type HfpBatch, type HfpReport } from './report.ts';
@@ -71,8 +72,9 @@ export class HfpReader {
     const fault = positionFault(event === 'VP' ? vehicle : { lat: null, lon: null, time: vehicle.time }, receivedAt);
     if (!fault) return null;
     const reject = rejectOf('skipped', fault.reason, vehicle.key, fault.detail);
-    if (fault.reason !== 'stale-position') return reject;
-    // Only the differ hears all of a feed's topics, and can tell one slow clock from a feed that lags as a whole.
+    const mayLead = fault.reason === 'future-position' && (vehicle.time ?? 0) - receivedAt <= HFP_LIMITS.leadSeconds;
+    if (fault.reason !== 'stale-position' && !mayLead) return reject;
+    // Only the differ hears all of a feed's topics, and can tell one wrong clock from a feed that lags or leads as a whole.
     this.#review.note(reject);
     return null;
   }

@@ -9,7 +9,8 @@ const NOWHERE = 'Positions are no place on Earth, and are left out. Send null wh
 const MESSAGES = new Map([
   [
     'future-position',
-    "Messages are dated ahead of their receipt, and are left out. Check the vehicles' clocks and ours.",
+    'Messages are dated ahead of their receipt. They are left out, unless most vehicles lead alike by up to 15 minutes. ' +
+      "Check the vehicles' clocks and ours.",
   ],
   [
     'stale-position',

@@ -4,6 +4,7 @@ import { readStream } from '@linepulse/engine';
 import { readArchiveStatus } from '../archive-inbox.ts';
 import { QUEUE_NAMES, type QueueName } from '../broker.ts';
 import { readDifferStatus } from '../differ-status.ts';
+import { readGaps } from '../listening.ts';
 import { OFFSET, Offsets } from '../offsets.ts';
 import type { Runtime } from '../runtime.ts';
 import { readSetAside } from '../set-aside.ts';
@@ -12,7 +13,7 @@ import type { Statistic } from '../statistic.ts';
 import { readStorageFact } from '../storage-status.ts';
 import { readBacklogs, readWriterCaughtUpMs } from '../writing.ts';
 import type { FeedFacts, HealthFacts, ServiceFault, TimetableFacts } from './core/facts.ts';
-import { type Health, judgeHealth } from './core/judge.ts';
+import { GAPS_SHOWN, type Health, judgeHealth } from './core/judge.ts';
 import { lastingDatabaseFault, redisFault } from './services.ts';
 
 const QUEUES_ON_THE_WAY: QueueName[] = ['poll', 'diff', 'aggregate', 'write'];
@@ -81,7 +82,15 @@ async function readServiceFaults(runtime: Runtime): Promise<ServiceFault[]> {
 /** The facts of a feed that nothing is known of yet. */
 export function newFeedFacts(feed: FeedConfig): FeedFacts {
   const file = feed.kind === 'http' ? new URL(feed.url).pathname.split('/').at(-1) : '';
-  return { id: feed.id, kind: feed.kind, name: `${feed.id} ${file}`, source: {}, hasHeld: [], unreadSinceMs: null };
+  return {
+    id: feed.id,
+    kind: feed.kind,
+    name: `${feed.id} ${file}`,
+    source: {},
+    hasHeld: [],
+    unreadSinceMs: null,
+    gaps: [],
+  };
 }
 
 /** The facts of a network in which nothing waits. */
@@ -110,13 +119,15 @@ async function waitingSinceMs({ broker }: Runtime, { origin }: NetworkConfig, ke
 async function readFeedFacts(runtime: Runtime, network: NetworkConfig, feed: FeedConfig): Promise<FeedFacts> {
   const { broker } = runtime;
   const ref = { network: network.id, feed: feed.id };
-  const [source, { outcomes }, unreadSinceMs] = await Promise.all([
+  const stretches = (GAPS_SHOWN + 1) * (feed.kind === 'mqtt' ? feed.topics.length : 1);
+  const [source, { outcomes }, unreadSinceMs, gaps] = await Promise.all([
     readSourceStatus(broker, ref),
     readDifferStatus(broker, ref),
     waitingSinceMs(runtime, network, broker.keys(network.id).inbox(feed.id), null),
+    readGaps(broker, ref, stretches),
   ]);
   const hasHeld = outcomes.filter(({ count }) => count > 0).map(({ entity }) => entity);
-  return { ...newFeedFacts(feed), source, hasHeld, unreadSinceMs };
+  return { ...newFeedFacts(feed), source, hasHeld, unreadSinceMs, gaps };
 }
 
 async function readTimetableFacts({ timetables }: Runtime, network: string): Promise<TimetableFacts> {

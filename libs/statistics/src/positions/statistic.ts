@@ -6,6 +6,7 @@ import { areasOf } from './areas.ts';
 import { newAreasState, sumLegs, takeAreaMinutes } from './core/area-speeds.ts';
 import { asCorrection, type PackedPositions, packPositions, positionCountOf } from './core/packing.ts';
 import { follow } from './core/trips/follow.ts';
+import { forgetPast } from './core/trips/known-trips.ts';
 import { newFollowed, newFollowingState } from './core/trips/state.ts';
 import { dropOldestPositions, expirePositions } from './store/partitions.ts';
 import { storePositions } from './store/write.ts';
@@ -50,6 +51,7 @@ const inShard: ShardStage<ReturnType<typeof tables>> = {
       },
     };
   },
+  forget: (state, feed) => forgetPast(state.journeyTrips, feed, Number.POSITIVE_INFINITY),
 };
 
 export const POSITIONS: Statistic = {

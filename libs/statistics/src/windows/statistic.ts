@@ -1,5 +1,5 @@
 import type { Output, ShardStage, Statistic } from '@linepulse/pipeline';
-import { newSamplerState, type SamplerState, type Samples, sample } from './core/sampler.ts';
+import { forgetDelays, newSamplerState, type SamplerState, type Samples, sample } from './core/sampler.ts';
 import { KIND, SAMPLES } from './pending.ts';
 import { rollUpNext } from './store/roll-up.ts';
 import { deleteSpans } from './store/write.ts';
@@ -22,6 +22,10 @@ const inShard: ShardStage<SamplerState> = {
       if (closed) sendSamples(output, entry.feed, closed, entry.id);
     },
   }),
+  forget(state, feed, { output }) {
+    const ended = forgetDelays(state, feed);
+    if (ended) sendSamples(output, feed, ended, null);
+  },
 };
 
 export const WINDOWS: Statistic = {

@@ -224,3 +224,28 @@ describe('stop events', () => {
     expect(vehicles).toEqual([]);
   });
 });
+
+describe('clocks that lead', () => {
+  /** Three vehicles, each heard once a second for 90 s. */
+  const fleet = (leadOf: (vehicle: number, second: number) => number) =>
+    range(90).map((second) =>
+      range(3).map((vehicle) => at(second + leadOf(vehicle, second), { vehicle: `1/${vehicle}`, receivedAt: second })),
+    );
+
+  it.each([61, 120, 900])('keeps the vehicles and trips of a feed that leads by %i s', (lead) => {
+    const { outcomes, snapshots, vehicles } = run(fleet(() => lead));
+    expect(outcomes).toMatchObject({ skipped: 15, event: 255 });
+    expect(vehicles.at(-1)?.time).toBe(START + 89 + lead);
+    expect(snapshots).toEqual([15, 30, 45, 60, 75, 90]);
+    expect(run([fleet(() => lead).flat()]).outcomes).toEqual(outcomes);
+  });
+
+  it('believes neither one clock against the rest, nor a lead of over 15 minutes', () => {
+    expect(run(fleet((vehicle) => (vehicle === 0 ? 120 : 0))).outcomes).toMatchObject({ skipped: 90, event: 180 });
+    expect(run(fleet(() => 901)).outcomes).toMatchObject({ skipped: 270, event: 0 });
+  });
+
+  it('follows the vehicles again soon after the clocks are set right', () => {
+    expect(run(fleet((_, second) => (second < 45 ? 600 : 0))).vehicles.at(-1)?.time).toBe(START + 89);
+  });
+});

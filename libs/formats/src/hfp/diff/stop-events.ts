@@ -1,6 +1,6 @@
 import { type Passage, toSeconds } from '@linepulse/model';
 import type { HfpCall, HfpReport } from '../report.ts';
-import { isNewer } from './clock.ts';
+import { type FeedTime, isNewer } from './clock.ts';
 import type { HfpState, OpenCall, ReportedTrip } from './tables.ts';
 
 /** Enough for events that come out of order, and for the last unit of a train. */
@@ -10,11 +10,13 @@ const OPEN_CALLS = 3;
 export function admitStopEvent(
   { stopEvents }: HfpState,
   { event, vehicle, timeMs }: HfpReport,
-  receivedAt: number,
+  time: FeedTime,
   isLagging: boolean,
 ): boolean {
+  const receivedAt = time.now;
   const times = stopEvents.get(vehicle.key) ?? { receivedAt };
-  if (!isNewer(timeMs, times[event] ?? 0, isLagging)) return false;
+  const lastMs = times[event] ?? 0;
+  if (!isNewer(timeMs, lastMs, isLagging) && !time.isFromMendedLead(toSeconds(lastMs))) return false;
   times[event] = timeMs;
   times.receivedAt = receivedAt;
   stopEvents.set(vehicle.key, times);

@@ -29,15 +29,16 @@ export function takeReport(state: HfpState, diff: Diff, time: FeedTime, report: 
   const lagMs = time.lagMsOf(timeMs);
   if (lagMs === null) return void outcomes.skipped++;
   const isLagging = lagMs > 0;
+  const known = state.vehicle.get(vehicle.key);
   const isNew = call
-    ? admitStopEvent(state, report, time.now, isLagging)
-    : isNewPosition(state.vehicle.get(vehicle.key), timeMs, isLagging);
+    ? admitStopEvent(state, report, time, isLagging)
+    : isNewPosition(known, timeMs, isLagging) || time.isFromMendedLead(known?.value.time ?? 0);
   if (!isNew) return void outcomes.unchanged++;
 
   const reported = followTrip(state, report);
   const upcomingUntil = reported.hasLeft ? 0 : report.trip.plannedStart + toSeconds(lagMs);
   const progress = { timeMs: timeMs + lagMs, upcomingUntil, stage, stop: vehicle.stop, station, delay: vehicle.delay };
-  addProgress(reported, progress, time.nextSnapshot, isLagging);
+  addProgress(reported, progress, time.nextSnapshot, lagMs !== 0);
   if (call) {
     const passage = passageOf(reported, report, call);
     if (passage) diff.pass(passage);

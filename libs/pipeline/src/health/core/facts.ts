@@ -1,6 +1,7 @@
 import type { ExplainedError } from '@linepulse/base';
 import type { FeedReview } from '@linepulse/model';
 import type { Flow } from './flow.ts';
+import type { Gap } from './gaps.ts';
 
 export type Explanation = Pick<ExplainedError, 'code' | 'message' | 'advice'>;
 
@@ -42,6 +43,8 @@ export interface FeedFacts {
   hasHeld: string[];
   /** When the oldest message that its differ has not read was received. */
   unreadSinceMs: number | null;
+  /** The latest times at which its source was not listening. */
+  gaps: Gap[];
 }
 
 export interface TimetableFacts {

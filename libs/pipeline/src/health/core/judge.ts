@@ -2,12 +2,14 @@ import { at, sentenceOf } from '@linepulse/base';
 import { addDays, isoDate, localDate, serviceDayStart, toSeconds } from '@linepulse/model';
 import type { FeedFacts, HealthFacts } from './facts.ts';
 import { kindsExpected, sourceProblem } from './feed-problems.ts';
+import { type Gap, gapOf } from './gaps.ts';
 import { explanationOf, type FeedState, type Problem, UNHEALTHY_STATES } from './problem.ts';
 
 /** Far longer than a step takes, and short enough that a stage which has stopped shows within two minutes. */
 const LONGEST_WAIT_MS = 75_000;
 /** One lost message is a warning. Several in a short time mean that data keeps being lost. */
 const SET_ASIDE = { shownMs: 3_600_000, faultCount: 3, faultWithinMs: 300_000 };
+export const GAPS_SHOWN = 50;
 const MISFIT_CODES = ['timetable-matches-nothing', 'timetable-stop-ids', 'timetable-time-zone'];
 
 export interface FeedHealth {
@@ -17,6 +19,8 @@ export interface FeedHealth {
   summary: string;
   /** Its own and its network's, the gravest first. */
   problems: Problem[];
+  /** The latest that have ended, newest first. One that lasts is a problem. */
+  gaps: Gap[];
 }
 
 export interface Health {
@@ -104,13 +108,18 @@ function timetableProblems({ timetable, feeds, nowMs, isLive }: HealthFacts): Pr
   return problems;
 }
 
+function gapsOf({ id, gaps }: FeedFacts, { setAside }: HealthFacts): Gap[] {
+  const own = setAside.filter(({ feed }) => (feed ?? id) === id).map(({ atMs }) => gapOf('set-aside', atMs, atMs));
+  return [...gaps, ...own].sort((a, b) => b.sinceMs - a.sinceMs).slice(0, GAPS_SHOWN);
+}
+
 function healthOfFeed(feed: FeedFacts, all: Problem[], facts: HealthFacts): FeedHealth {
   const { id, source } = feed;
   const kinds = kindsExpected(feed, facts);
   const concerns = (problem: Problem) =>
     (problem.feed ?? id) === id && (problem.cause !== 'timetable' || kinds.length > 0);
   const problems = all.filter(concerns);
-  const said = (state: FeedState, summary: string) => ({ id, state, summary, problems });
+  const said = (state: FeedState, summary: string) => ({ id, state, summary, problems, gaps: gapsOf(feed, facts) });
   const [gravest] = problems;
   if (gravest?.state) return said(gravest.state, sentenceOf(gravest));
   if (source.heldBodies)

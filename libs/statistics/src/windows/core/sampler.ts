@@ -98,6 +98,23 @@ export function heldSamples(state: SamplerState, feed: string): Samples | null {
   return samplesOf(progress, runs);
 }
 
+/** Ends the runs of a feed's trips. Each begins again with its next change or heartbeat. */
+export function forgetDelays(state: SamplerState, feed: string): Samples | null {
+  const progress = state.progress.get(shardRecordKey(null, feed));
+  const runs: Run[] = [];
+  for (const [recordKey, { line, trips }] of state.held.ofFeed(feed)) {
+    for (const [tripKey, held] of trips) {
+      // It gives no delay, and has no heartbeat.
+      if (held[3] === 'withdrawn') continue;
+      if (progress) endRun(runs, tripKey, line, held, progress);
+      trips.delete(tripKey);
+    }
+    if (trips.size > 0) state.held.touch(recordKey);
+    else state.held.delete(recordKey);
+  }
+  return progress && runs.length > 0 ? samplesOf(progress, runs) : null;
+}
+
 function holdChanges(state: SamplerState, feed: string, batch: Batch, progress: Progress): Run[] {
   const runs: Run[] = [];
   const touched = new Map<string, HeldLine>();

@@ -61,9 +61,14 @@ export function noteTrips(
     if (kept.length > 0) trips.set(name, snug(kept));
     else trips.delete(name);
   };
+  const isForgotten = (trip: Trip) =>
+    !lines
+      .get(recordKeyOf(partitionOf(trip)))
+      ?.get(tripNameOf(trip))
+      ?.some((word) => word[0] === feed && word[1] === trip.key && stands(word));
   for (const trip of departed) note(trip, false);
   for (const { entity, kind, value } of changes) {
-    if (entity === 'trip' && kind !== 'heartbeat') note(value, isLive(kind));
+    if (entity === 'trip' && (kind !== 'heartbeat' || isForgotten(value))) note(value, isLive(kind));
   }
   for (const [partition, trips] of touched) {
     if (trips.size > 0) lines.set(recordKeyOf(partition), trips);
@@ -71,7 +76,7 @@ export function noteTrips(
   }
 }
 
-/** Forgets a feed's words that had been replaced by a time. */
+/** Forgets a feed's words that had been replaced by a time. With an infinite one, those that stand go too. */
 export function forgetPast(lines: Records<TripsOfLine>, feed: string, time: number): void {
   const isOver = (word: KnownTrip) => word[0] === feed && (word[8] ?? Number.POSITIVE_INFINITY) <= time;
   for (const [recordKey, trips] of lines) {
