@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { at, type Random } from '@linepulse/base';
-import { type Change, isoTime, presentTrip, presentVehicle } from '@linepulse/model';
+import { at, getOrCreate, type Random } from '@linepulse/base';
+import { type Change, isFromPosition, isoTime, presentTrip, presentVehicle, tripNameOf } from '@linepulse/model';
 import type { ChangeEntry } from '@linepulse/pipeline';
 import { WebSocket } from 'ws';
 import type { Verdict } from './verdict.ts';
@@ -40,13 +40,19 @@ export class Consumer {
   }
 
   async judge(streams: Map<string, ChangeEntry[]>): Promise<Verdict> {
-    const expected = (streams.get(this.network) ?? []).flatMap(({ feed, time, changes }) =>
-      changes.map((change) => wordsOfChange(feed, time, change)),
+    const all = (streams.get(this.network) ?? []).flatMap(({ feed, time, changes }) =>
+      changes.map((change) => ({ feed, time, change })),
     );
-    const flaw = () => firstFlaw(expected, this.#messages);
+    const contested = contestedIn(all);
+    const isContested = (feed: string, key: string) => contested.has(`${feed} ${key}`);
+    const expected = all.filter(({ feed, change }) => !isContested(feed, change.value.key)).map(wordsOfChange);
+    const messages = (wanted: boolean) => this.#messages.filter(({ feed, key }) => isContested(feed, key) === wanted);
+    const flaw = () => firstFlaw(expected, messages(false)) ?? firstFlawOfContested(contested, messages(true));
     await until('the consumer had caught up', () => !flaw()?.startsWith('never'), CATCH_UP_MS).catch(() => {});
     await this.stop();
-    const detail = flaw() ?? `${expected.length} changes in order, over ${this.#connections} connections`;
+    const detail =
+      flaw() ??
+      `${expected.length} changes in order, and ${messages(true).length} of contested trips, over ${this.#connections} connections`;
     return { check: `consumer of ${this.network}`, holds: !flaw(), detail };
   }
 
@@ -74,9 +80,46 @@ export class Consumer {
 const ownFields = ({ entity, status, stop, delay, predictedTime, lat, lon, time }: Value): string =>
   JSON.stringify(entity === 'trip' ? [status, stop, delay, predictedTime] : [lat, lon, time]);
 
-function wordsOfChange(feed: string, time: number, { entity, kind, value }: Change): string {
-  const shown = entity === 'trip' ? presentTrip(value, time) : entity === 'vehicle' ? presentVehicle(value) : {};
-  return `${isoTime(time)} ${kind} ${feed} ${value.key} ${ownFields(shown)}`;
+type Published = { feed: string; time: number; change: Change };
+
+const fieldsOf = ({ time, change: { entity, value } }: Published): string =>
+  ownFields(entity === 'trip' ? presentTrip(value, time) : entity === 'vehicle' ? presentVehicle(value) : {});
+
+function wordsOfChange(published: Published): string {
+  const { feed, time, change } = published;
+  return `${isoTime(time)} ${change.kind} ${feed} ${change.value.key} ${fieldsOf(published)}`;
+}
+
+/** By feed and key, all that was published of each trip that both positions and another feed told of. */
+function contestedIn(all: Published[]): Map<string, string[]> {
+  const trips = all.flatMap(({ change, ...rest }) => (change.entity === 'trip' ? { ...rest, change } : []));
+  const namesOf = (isPlaced: boolean) =>
+    new Set(trips.flatMap(({ change: { value } }) => (isFromPosition(value) === isPlaced ? tripNameOf(value) : [])));
+  const [placed, listed] = [namesOf(true), namesOf(false)];
+  const contested = new Map<string, string[]>();
+  for (const trip of trips) {
+    const name = tripNameOf(trip.change.value);
+    if (!placed.has(name) || !listed.has(name)) continue;
+    getOrCreate(contested, `${trip.feed} ${trip.change.value.key}`, () => []).push(fieldsOf(trip));
+  }
+  return contested;
+}
+
+/**
+ * The API hides some words on a contested trip, by how far each feed has come when it sends them. What it shows must
+ * have been published, and in that order, and none may be left standing after the feeds' end.
+ */
+function firstFlawOfContested(contested: Map<string, string[]>, messages: Message[]): string | null {
+  const reached = new Map<string, number>();
+  const standing = new Set<string>();
+  for (const { kind, feed, key, value = {} } of messages) {
+    const name = `${feed} ${key}`;
+    const index = contested.get(name)?.indexOf(ownFields(value), reached.get(name)) ?? -1;
+    if (index < 0) return `got ${kind} ${name} ${ownFields(value)} out of order`;
+    reached.set(name, index);
+    standing[kind === 'missing' || kind === 'removed' ? 'delete' : 'add'](name);
+  }
+  return standing.size > 0 ? `never lost ${at([...standing], 0)}` : null;
 }
 
 /** Every change must come once and in order. Between them, the API may only restate an entity with new joins. */

@@ -1,8 +1,10 @@
+import { PassThrough } from 'node:stream';
 import { range } from '@linepulse/base';
 import { type ActorStep, type Nudge, runActors } from '@linepulse/engine';
+import { createLogger } from '@linepulse/telemetry';
 import { PATIENTLY } from '@linepulse/tools/testing/pipeline';
 import { type TestRuntime, useRuntimes } from '@linepulse/tools/testing/runtime';
-import { expect, it } from 'vitest';
+import { expect, it, onTestFinished } from 'vitest';
 
 const runtimes = useRuntimes();
 const SHARDS = range(4).map((shard) => ({ network: 'city', shard }));
@@ -95,6 +97,24 @@ it('fails the job of a step that fails, and keeps no secret in it', async () => 
   await nudge();
   await expect.poll(() => queue.getFailed(), PATIENTLY).toMatchObject([{ failedReason: 'No answer for …' }]);
   expect(JSON.stringify(await queue.getFailed())).not.toContain('k-123');
+});
+
+it.each([
+  new Error('MISCONF Errors writing to the AOF file: No space left on device'),
+  Object.assign(new Error('ENOSPC: no space left on device, write'), { code: 'ENOSPC' }),
+  Object.assign(new Error('could not extend file'), { code: '53100' }),
+])('logs one sentence and no stack trace for a full disk: %s', async (error) => {
+  const destination = new PassThrough({ encoding: 'utf8' });
+  const { broker } = await runtimes.open({ databaseUrl: 'postgres://unused', log: createLogger({ destination }) });
+  const worker = broker.work('write', () => Promise.reject(error));
+  onTestFinished(() => worker.close());
+  await broker.queue('write').addBulk(range(2).map(() => ({ name: 'city', data: { network: 'city' } })));
+  await expect.poll(() => broker.queue('write').getFailedCount(), PATIENTLY).toBe(2);
+  expect(JSON.parse(destination.read())).toEqual({
+    level: 40,
+    time: expect.any(Number),
+    msg: `The write job city failed, and will be tried again: ${error.message}`,
+  });
 });
 
 it('lets work gather in one delayed job, and keeps no job that found nothing to do', async () => {
