@@ -107,19 +107,21 @@ function contestedIn(all: Published[]): Map<string, string[]> {
 
 /**
  * The API hides some words on a contested trip, by how far each feed has come when it sends them. What it shows must
- * have been published, and in that order, and none may be left standing after the feeds' end.
+ * have been published, and in that order, and what is left standing must be the last.
  */
 function firstFlawOfContested(contested: Map<string, string[]>, messages: Message[]): string | null {
   const reached = new Map<string, number>();
-  const standing = new Set<string>();
+  const standing = new Map<string, string>();
   for (const { kind, feed, key, value = {} } of messages) {
     const name = `${feed} ${key}`;
     const index = contested.get(name)?.indexOf(ownFields(value), reached.get(name)) ?? -1;
     if (index < 0) return `got ${kind} ${name} ${ownFields(value)} out of order`;
     reached.set(name, index);
-    standing[kind === 'missing' || kind === 'removed' ? 'delete' : 'add'](name);
+    if (kind === 'missing' || kind === 'removed') standing.delete(name);
+    else standing.set(name, ownFields(value));
   }
-  return standing.size > 0 ? `never lost ${at([...standing], 0)}` : null;
+  const outdated = [...standing].find(([name, fields]) => contested.get(name)?.at(-1) !== fields);
+  return outdated ? `never got the last of ${outdated}` : null;
 }
 
 /** Every change must come once and in order. Between them, the API may only restate an entity with new joins. */

@@ -31,6 +31,9 @@ const FEEDS: Record<string, (city: City, time: number) => Uint8Array> = {
   vehicles: (city, time) => city.vehiclePositions(time),
 };
 
+/** A second stands for half a minute here, and a fetcher that is away for some must not put one feed many minutes behind. */
+const MAX_LEAD_SNAPSHOTS = 4;
+
 /**
  * One feed's snapshots. It moves on only when a fetcher shows by its `If-None-Match` that it has stored the last, so
  * every run is given the same ones, however slow or disturbed it is.
@@ -39,6 +42,8 @@ export class Tape {
   index = 0;
   /** The snapshot at which it waits. */
   last = 0;
+  /** The feeds of its city. */
+  siblings: Tape[] = [];
   #stored = -1;
   readonly url: string;
 
@@ -63,7 +68,8 @@ export class Tape {
   #answer({ headers }: SeenRequest): Reply {
     if (headers['if-none-match'] === `"${this.index}"`) {
       this.#stored = this.index;
-      if (this.index >= this.last) return { status: 304 };
+      const isAhead = this.siblings.some(({ index }) => this.index - index >= MAX_LEAD_SNAPSHOTS);
+      if (this.index >= this.last || isAhead) return { status: 304 };
       this.index++;
     }
     return { body: this.bodyAt(this.index), headers: { etag: `"${this.index}"` } };
@@ -73,6 +79,10 @@ export class Tape {
 export const timeOf = (index: number): number => START + index * STEP_SECONDS;
 
 export const tapesOn = (server: FeedServer): Tape[] =>
-  [...CITIES].flatMap(([network, city]) =>
-    Object.entries(FEEDS).map(([feed, body]) => new Tape(server, { network, feed }, (at) => body(city, timeOf(at)))),
-  );
+  [...CITIES].flatMap(([network, city]) => {
+    const tapes = Object.entries(FEEDS).map(
+      ([feed, body]) => new Tape(server, { network, feed }, (at) => body(city, timeOf(at))),
+    );
+    for (const tape of tapes) tape.siblings = tapes;
+    return tapes;
+  });

@@ -95,7 +95,8 @@ async function disturbedRun(scope: Scope, stage: Stage, options: ChaosOptions, p
     return [{ check: 'faults', holds: true, detail: tally(faults) }, traps];
   });
   await phase('draining', async () => {
-    for (const tape of tapes) tape.last = tape.index + 1;
+    const furthest = Math.max(...tapes.map(({ index }) => index));
+    for (const tape of tapes) tape.last = furthest + 1;
     if (hasMqtt) await untilHeard(runtime);
     const listenedUntilMs = Date.now();
     if (hasMqtt) await untilHeard(runtime);

@@ -10,6 +10,7 @@ import {
   type InboxEntry,
   noteSetAside,
   OFFSET,
+  Offsets,
   outputsOf,
   peekRawInbox,
   type RawInboxEntry,
@@ -21,6 +22,7 @@ import {
 import { DIFFER_STAGES } from '@linepulse/statistics';
 import { currentTraceParent, inSpan } from '@linepulse/telemetry';
 import type { Timetable } from '@linepulse/timetable';
+import { isAhead, MAX_LEAD_SECONDS } from './pace.ts';
 
 /**
  * Updates with this many changes are published at once, and gather for a while before the shards take them. A shard
@@ -29,6 +31,7 @@ import type { Timetable } from '@linepulse/timetable';
 const BUSY = { changes: 50, gatherMs: 5_000 };
 /** With fewer changes than this, a job for each shard would cost more than the shards' work, so they share one. */
 const SHARED_JOB_CHANGES = 500;
+const GIVE_WAY_MS = 50;
 
 /** One feed's differ. Each step commits the oldest message of its inbox: fingerprints, cursor and changes together. */
 export function createDiffer(runtime: Runtime, ref: FeedRef): ActorStep {
@@ -113,19 +116,29 @@ export function createDiffer(runtime: Runtime, ref: FeedRef): ActorStep {
     });
   }
 
+  async function giveWay(): Promise<'idle'> {
+    await broker.nudge('diff', [ref], { afterMs: GIVE_WAY_MS });
+    return 'idle';
+  }
+
   return async () => {
-    const fields = [cursorField, OFFSET.shardCount, OFFSET.nextShardCount];
-    const [cursor = null, storedShards = null, isResharding] = await broker.redis.hmget(keys.offsets, ...fields);
-    const [raw] = isResharding ? [] : await peekRawInbox(broker, ref);
+    const offsets = await Offsets.read(broker, network);
+    if (offsets.text(OFFSET.nextShardCount)) return 'idle';
+    const hasWork = offsets.count(OFFSET.inboxEntries(feed)) > 0;
+    if (hasWork && (await isAhead(runtime, ref, offsets, MAX_LEAD_SECONDS))) return giveWay();
+    const [raw] = hasWork ? await peekRawInbox(broker, ref) : [];
     if (!raw) return 'idle';
+    const [cursor, storedShards] = [offsets.text(cursorField), offsets.text(OFFSET.shardCount)];
     const fault = faults.final(raw.id);
-    if (fault) await setAside(raw, cursor, fault);
-    else
-      await onInput(() => decodeInboxEntry(raw))
-        .then((entry) =>
-          inSpan('diff', { ...ref, parent: entry.trace }, () => commitEntry(entry, cursor, storedShards)),
-        )
-        .catch((error) => faults.count(raw.id, error));
+    if (fault) return setAside(raw, cursor, fault).then(() => 'more' as const);
+    try {
+      const entry = await onInput(() => decodeInboxEntry(raw));
+      // A feed's end settles all that its positions were waiting for.
+      if (entry.message.type === 'end' && (await isAhead(runtime, ref, offsets, 0))) return await giveWay();
+      await inSpan('diff', { ...ref, parent: entry.trace }, () => commitEntry(entry, cursor, storedShards));
+    } catch (error) {
+      faults.count(raw.id, error);
+    }
     release(raw.encoded);
     return 'more';
   };

@@ -11,6 +11,7 @@ import {
 } from '@linepulse/model';
 import type { Broker } from './broker.ts';
 import type { FeedRef, NetworkKeys } from './keys.ts';
+import { OFFSET } from './offsets.ts';
 import { readSetAside } from './set-aside.ts';
 
 export interface DifferStatus {
@@ -54,6 +55,7 @@ export function writeDifferStatus(commit: Commit, keys: NetworkKeys, feed: strin
   const time = state.counters.get('time');
   const sizes = ENTITY_TYPES.flatMap((entity) => [`${entity}:keys`, state[entity].size]);
   const isCrowded = (time ?? 0) - (state.counters.get('crowdedAt') ?? Number.NEGATIVE_INFINITY) < FINDING_LASTS_SECONDS;
+  if (time !== undefined) commit.add('HSET', keys.offsets, OFFSET.differTime(feed), time);
   commit.add(
     'HSET',
     keys.differ(feed),

@@ -12,6 +12,8 @@ export const OFFSET = {
   nextShardCount: 'next-shards',
   inboxEntries: (feed: string) => `inbox:${feed}`,
   differCursor: (feed: string) => `differ-cursor:${feed}`,
+  /** The feed's own time, as far as its differ has come. */
+  differTime: (feed: string) => `differ-time:${feed}`,
   /** Set while a feed's last message was its end. */
   hasEnded: (feed: string) => `ended:${feed}`,
   /** The inbox entry that retired a feed. */

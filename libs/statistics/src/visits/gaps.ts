@@ -1,7 +1,7 @@
 import { range } from '@linepulse/base';
 import { HOUR, localDate, toSeconds } from '@linepulse/model';
+import type { Watch } from '@linepulse/observing';
 import { type Gap, type Runtime, readGaps, timeZoneOf } from '@linepulse/pipeline';
-import type { Watch } from './core/coverage.ts';
 import { storeWatches } from './store/coverage.ts';
 
 /** A poll that fails is made up for by the next. Whether several were an outage, the feed's silence decides. */

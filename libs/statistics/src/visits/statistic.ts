@@ -10,9 +10,6 @@ import {
 } from '@linepulse/observing';
 import { bulkWriter, type ShardStage, type Statistic } from '@linepulse/pipeline';
 import { VISIT_BATCH, type VisitBatch } from './core/batch.ts';
-import { hashOfLine, newWatchState, type Stretch, unmatchedIn, watch } from './core/coverage.ts';
-import { observe, timetablesNeeded } from './core/observing/observe.ts';
-import { newObserverState } from './core/observing/state.ts';
 import { storeGaps } from './gaps.ts';
 import { deleteObservedDay, storeVisitBatches } from './store/write.ts';
 
