@@ -74,7 +74,7 @@ export class Stretches {
 
   #end(topic: string, untilMs: number): void {
     const stretch = this.#open.get(topic);
-    if (stretch) this.#ended.push({ ...stretch, untilMs });
+    if (stretch) this.#ended.push({ ...stretch, untilMs: Math.max(untilMs, stretch.sinceMs) });
     this.#open.delete(topic);
   }
 }
