@@ -40,7 +40,9 @@ export async function retireFeeds(runtime: Runtime, network: string, offsets: Of
       continue;
     }
     const tables = storedDiffer(runtime, { network, feed }, DIFFER_STAGES).keys;
-    const own = [keys.source, keys.body, keys.listening, keys.held, keys.inbox, keys.differ].map((keyOf) => keyOf(feed));
+    const own = [keys.source, keys.body, keys.listening, keys.held, keys.inbox, keys.differ].map((keyOf) =>
+      keyOf(feed),
+    );
     for (const key of [...own, ...tables]) commit.add('DEL', key);
     await commit.add('HDEL', keys.offsets, ...fields, OFFSET.hasEnded(feed), OFFSET.differTime(feed)).run(broker.redis);
   }
