@@ -1,4 +1,4 @@
-import { writeFileSync } from 'node:fs';
+import { renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type CommandOptions, type RunningCommand, startLinepulse } from '../testing/cli.ts';
@@ -88,7 +88,10 @@ export class Worker {
   }
 
   #arm(trap: Trap | null): false {
-    writeFileSync(join(this.launch.cwd, `trap-${this.#process?.pid}.json`), JSON.stringify(trap));
+    const file = join(this.launch.cwd, `trap-${this.#process?.pid}.json`);
+    // A busy worker may be reading it for the signal before.
+    writeFileSync(`${file}.new`, JSON.stringify(trap));
+    renameSync(`${file}.new`, file);
     this.signal('SIGUSR2');
     return false;
   }
