@@ -56,9 +56,9 @@ export function untilHeard({ broker }: Runtime): Promise<number> {
 
 export type Batch = Awaited<ReturnType<Archive['readSegment']>>['entries'][number];
 
-/** The batches of messages that reached a run, with their times of receipt. */
-export async function batchesReceived(dataDir: string): Promise<Batch[]> {
-  const archive = Archive.of(dataDir, HFP_FEED.network);
+/** The bodies, or the batches of messages, that reached a run, with their times of receipt. */
+export async function batchesReceived(dataDir: string, network = HFP_FEED.network): Promise<Batch[]> {
+  const archive = Archive.of(dataDir, network);
   const segments = await Promise.all((await archive.segmentFiles()).map((file) => archive.readSegment(file)));
   return [...new Map(segments.flatMap(({ entries }) => entries).map((entry) => [entry.id, entry])).values()];
 }

@@ -1,5 +1,5 @@
 import { cp } from 'node:fs/promises';
-import { messageOf, seededRandom } from '@linepulse/base';
+import { at, messageOf, range, seededRandom } from '@linepulse/base';
 import { readSetAside, readSourceStatus } from '@linepulse/pipeline';
 import { ChangeLog } from './change-log.ts';
 import { Consumer } from './consumer.ts';
@@ -9,7 +9,7 @@ import { batchesReceived, judgeLosses, untilHeard } from './harbour.ts';
 import { readHistory, sameHistory } from './history.ts';
 import type { Fault } from './plan.ts';
 import { endFeeds, untilArchived, untilPlayed } from './playing.ts';
-import { HFP_FEED, NETWORKS, SNAPSHOTS_PER_WINDOW } from './recording.ts';
+import { HFP_FEED, NETWORKS, POLLED_NETWORKS, SNAPSHOTS_PER_WINDOW, timeOf } from './recording.ts';
 import { timeTakeovers } from './recovery.ts';
 import { loseRedis } from './redis-loss.ts';
 import { type Results, replayOf, undisturbedRun } from './references.ts';
@@ -68,6 +68,7 @@ export function runChaos(options: ChaosOptions): Promise<Verdict[]> {
       return [
         sameRows('disturbed: change stream', calm.changes, disturbed.changes),
         ...sameHistory('disturbed', calm.history, disturbed.history),
+        ...(replay ? [await judgeArchive(stage, lasts, dataDir)] : []),
         ...(replay ? sameHistory('its archive replayed', calm.history, replay) : []),
       ];
     });
@@ -137,6 +138,16 @@ async function judgeSetAside({ runtime }: Stage, faults: Fault[]): Promise<Verdi
   const others = found.filter(({ step }) => step !== 'diff').map((message) => JSON.stringify(message));
   const holds = found.length === poisoned && others.length === 0;
   return { check: 'set aside', holds, detail: `${found.length}, of ${poisoned} poisoned`, examples: others };
+}
+
+/** Tells a body that the archive lacks from one that a replay passes over. */
+async function judgeArchive({ tapes }: Stage, lasts: number[], dataDir: string): Promise<Verdict> {
+  const served = tapes.flatMap(({ ref }, tape) =>
+    range(at(lasts, tape) + 1).map((index) => `${ref.network}/${ref.feed} at ${timeOf(index)}`),
+  );
+  const ofNetwork = async (network: string) =>
+    (await batchesReceived(dataDir, network)).map(({ feed, time }) => `${network}/${feed} at ${time}`);
+  return sameRows('its archive: snapshots', served, (await Promise.all(POLLED_NETWORKS.map(ofNetwork))).flat());
 }
 
 function tally(faults: Fault[]): string {
