@@ -13,6 +13,14 @@ const retryDelayMs = (attempt: number) => Math.min(attempt * 200, 2_000);
 // After a failover, the old primary keeps its connections as a replica. The address leads to the new one.
 const wasDemoted = ({ message }: Error) => /\bREADONLY\b|^UNBLOCKED .*state changed/.test(message);
 
+const demotedAtMs = new WeakMap<RedisClient, number>();
+const RECONNECTS_WITHIN_MS = 1_000;
+
+/** A client that has just left a read-only server counts as connected: that server answers, and it is back at once. */
+export const isConnected = (client: RedisClient): boolean =>
+  client.status === 'ready' ||
+  performance.now() - (demotedAtMs.get(client) ?? Number.NEGATIVE_INFINITY) < RECONNECTS_WITHIN_MS;
+
 const clientOf = (url: string, options: RedisOptions): Redis =>
   isSentinelUrl(url) ? new Redis({ ...sentinelOptions(url), ...options }) : new Redis(url, options);
 
@@ -36,7 +44,7 @@ export async function connectorFor(url: string, log: Logger): Promise<Connector>
   return (patience) => {
     const limits: RedisOptions =
       patience === 'waits' ? { maxRetriesPerRequest: null } : { commandTimeout: COMMAND_TIMEOUT_MS };
-    const client = isCluster
+    const client: RedisClient = isCluster
       ? new Cluster([{ host, port }], {
           redisOptions: { username, password, tls: tls && clusterTls(host), ...limits },
           dnsLookup: (name, found) => found(null, name),
@@ -48,7 +56,10 @@ export async function connectorFor(url: string, log: Logger): Promise<Connector>
           ...limits,
           retryStrategy: retryDelayMs,
           sentinelRetryStrategy: retryDelayMs,
-          reconnectOnError: wasDemoted,
+          reconnectOnError(error) {
+            if (wasDemoted(error)) demotedAtMs.set(client, performance.now());
+            return wasDemoted(error);
+          },
         });
     client.on('error', (error) => {
       if (!isReported) log.warn(`Redis is not answering (${messageOf(error)}); trying again`);

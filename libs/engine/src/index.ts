@@ -6,7 +6,7 @@
 export { Actor } from './actor.ts';
 export { discard, unwrap, wrap } from './blobs.ts';
 export { Commit } from './commit.ts';
-export { connectorFor, type RedisClient } from './connection.ts';
+export { connectorFor, isConnected, type RedisClient } from './connection.ts';
 export { Faults, isRefusedWrite, MAX_TRIES, onInput, StepFault } from './faults.ts';
 export { type HeldLease, Leases, withLease } from './leases.ts';
 export { type BatchName, batchesIn, type Load, loadOf, Outbox, type OutboxBatch } from './outbox.ts';

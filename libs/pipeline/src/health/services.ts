@@ -1,11 +1,10 @@
-import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf, sentenceOf } from '@linepulse/base';
+import { isConnected } from '@linepulse/engine';
 import type { Runtime } from '../runtime.ts';
 import type { Explanation } from './core/facts.ts';
 
 const PATIENCE_MS = 2_000;
-const RECONNECT_MS = 1_000;
 
 /** The result of some work, or `otherwise` if it takes too long. It is not cancelled then. */
 async function soon<Result>(work: Promise<Result>, otherwise: Result, patienceMs = PATIENCE_MS): Promise<Result> {
@@ -24,7 +23,7 @@ export const succeedsSoon = (work: Promise<unknown>): Promise<boolean> =>
   );
 
 /** A command sent while this is false would wait for its timeout. */
-export const isRedisConnected = ({ broker }: Runtime): boolean => broker.redis.status === 'ready';
+export const isRedisConnected = ({ broker }: Runtime): boolean => isConnected(broker.redis);
 
 /** By the first word of Redis's refusal. */
 const REFUSALS: Record<string, Explanation> = {
@@ -72,9 +71,7 @@ export const redisRefusalIn = (error: unknown): Explanation | null =>
 /** It writes, as a Redis that is full or has become a replica still answers reads. */
 export async function redisFault(runtime: Runtime): Promise<Explanation | null> {
   const { redis, prefix } = runtime.broker;
-  // A client that is told READONLY connects anew, in the hope of a new primary. That is not Redis being away.
-  const reconnects = () => succeedsSoon(once(redis, 'ready', { signal: AbortSignal.timeout(RECONNECT_MS) }));
-  if (!isRedisConnected(runtime) && !(await reconnects())) return REDIS_AWAY;
+  if (!isRedisConnected(runtime)) return REDIS_AWAY;
   const refusal = (error: unknown) => redisRefusalIn(error) ?? REDIS_AWAY;
   return soon(
     redis.set(`${prefix}:probe`, 1, 'PX', 1).then(() => null, refusal),
