@@ -158,7 +158,7 @@ export class Timetables {
 
   /** A network that only another process's config knows may have one. */
   #hasSource(network: string): boolean {
-    return this.runtime.config.networks.find(({ id }) => id === network)?.gtfs !== null;
+    return this.runtime.config.networks.some(({ id, gtfs }) => id === network && gtfs !== null);
   }
 
   #releasesKey(network: string): string {
