@@ -15,7 +15,7 @@ it.each([
 ])('judges a feed, looked at every 15 s, through %s', (_, states, expected) => {
   const watches = new Map();
   const told = states.split(' ').flatMap((state, look) => {
-    const feed = { id: 'trips', state, summary: '', problems: [] } as FeedHealth;
+    const feed = { id: 'trips', state, summary: '', problems: [], gaps: [] } as FeedHealth;
     return watchFeeds(watches, [feed], look * 15_000).map(() => `${look} ${state}`);
   });
   expect(told).toEqual(expected);
