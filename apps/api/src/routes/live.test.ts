@@ -205,7 +205,7 @@ it('lists and searches the lines and stops of the timetable, and describes the n
 
 it('searches lines, stations and vehicles together, and says where a line runs', async () => {
   const { api } = await cityWith({ vehicles: [aVehicle('7b', { line: '7x', label: null })] });
-  const answer = async (path: string) => (await api.fetch(path)).json();
+  const answer = async (path: string) => (await (await api.fetch(path)).json()) as { matches?: unknown };
   expect(await answer('search?q=7&limit=2')).toMatchObject({ count: 3, matches: [{ id: 'r7' }, { id: '7x' }] });
   expect((await answer('search?q=vehicle+7b')).matches).toMatchObject([{ kind: 'vehicle', id: 'trips/7b' }]);
   expect((await answer('search?q=toolo')).matches).toMatchObject([{ kind: 'stop', id: 'hub', lat: 60 }]);

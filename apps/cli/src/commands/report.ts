@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { withHistoryOptions } from '../history/options.ts';
 import { collect, examples } from '../options.ts';
-import type { TopicName } from '../report/topics.ts';
+import type { TopicName } from '../report/options.ts';
 
 const MAX_LIMIT_SECONDS = 6 * 3_600;
 

@@ -1,7 +1,8 @@
 import { DEFAULT_STANDARD, type Standard, type StretchKind } from '@linepulse/history';
 import type { HistoryOptions } from '../history/options.ts';
 import { usageError } from '../options.ts';
-import type { TopicName } from './topics.ts';
+
+export type TopicName = 'punctuality' | 'headways' | 'running-times' | 'trips-not-run' | 'crowding' | 'accuracy';
 
 export interface ReportOptions extends HistoryOptions {
   about: TopicName;

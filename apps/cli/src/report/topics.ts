@@ -29,7 +29,7 @@ import {
 } from '@linepulse/history';
 import { isoDate } from '@linepulse/model';
 import { accuracyScreen } from './accuracy.ts';
-import { optionValue, type ReportOptions, standardOf, wordsNamed } from './options.ts';
+import { optionValue, type ReportOptions, standardOf, type TopicName, wordsNamed } from './options.ts';
 import { punctualityScreen } from './punctuality.ts';
 import {
   type Column,
@@ -44,8 +44,6 @@ import {
   sortedBy,
   tableOf,
 } from './table.ts';
-
-export type TopicName = 'punctuality' | 'headways' | 'running-times' | 'trips-not-run' | 'crowding' | 'accuracy';
 
 export interface Asked {
   history: History;
