@@ -228,7 +228,7 @@ describe('the web app, in Chromium, on the real pipeline', { timeout: 240_000 },
     await visit(`line?id=${line}&direction=${direction}`);
     expect(await figure('On time')).toMatch(/\d%$/);
     await textOf('Headways').toMatch(/Mean headway\s+\d+m/);
-    await textOf('Observed delay by stop and hour').toContain(HOSTILE);
+    await textOf('Time lost by stretch and hour').toContain(HOSTILE);
     expect(await page.locator('path.observed[d*="L"]').count()).toBeGreaterThan(1);
     await expectAccessible();
 

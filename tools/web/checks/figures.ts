@@ -1,4 +1,4 @@
-import type { DelayWindow, Headways, Punctuality, TimeDistance } from '@linepulse/api/answers';
+import type { DelayWindow, Headways, Punctuality, RunningTime, TimeDistance } from '@linepulse/api/answers';
 import type { Locator } from 'playwright-core';
 import { expect, it } from 'vitest';
 import { downloadCsv, PATIENTLY, regionOf, type Site, textIn } from './site.ts';
@@ -154,13 +154,13 @@ export function checkFigures(site: Site): void {
     await expectHeadlines(page, 'line', line ?? '', 'timepoints');
     const filters = `line=${line}&direction=${direction}&${DAY}`;
 
-    const heatMap = regionOf(page, 'Observed delay by stop and hour');
-    const all = await list<Punctuality>(`punctuality?by=station,hour&stops=all&${filters}`);
-    const cells = all.filter(({ meanDelay }) => meanDelay !== null);
+    const heatMap = regionOf(page, 'Time lost by stretch and hour');
+    const all = await list<RunningTime>(`running-times?by=hour&${filters}`);
+    const cells = all.filter(({ lost }) => lost !== null);
     expect((await heatMap.locator('td[title]').allTextContents()).map(numberOf)).toEqual(
-      cells.map(({ meanDelay }) => near((meanDelay ?? 0) / 60, 0.05)),
+      cells.map(({ lost }) => near(lost ?? 0, 0.5)),
     );
-    expect(await downloadCsv(heatMap)).toMatchObject(cells.map((row) => pick(row, 'station', 'hour', 'meanDelay')));
+    expect(await downloadCsv(heatMap)).toMatchObject(cells.map((row) => pick(row, 'station', 'hour', 'lost')));
 
     const headways = regionOf(page, 'Headways');
     expect(await figuresIn(headways)).toEqual({

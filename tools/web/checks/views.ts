@@ -69,9 +69,7 @@ export function checkViews(site: Site): void {
     await site.visit(`line?id=${line}&from=2025-03-03&to=2025-03-09`, page);
     await page.getByRole('button', { name: 'Other direction' }).waitFor();
     expect(await page.locator('path.observed[d*="L"]').count()).toBeGreaterThan(0);
-    const directions = (await downloadCsv(regionOf(page, 'Observed delay by stop and hour'))).map(
-      (row) => row.direction,
-    );
+    const directions = (await downloadCsv(regionOf(page, 'Time lost by stretch and hour'))).map((row) => row.direction);
     expect(new Set(directions)).toEqual(new Set([0]));
   });
 

@@ -1,5 +1,6 @@
 import type { Punctuality } from '@linepulse/api/answers';
 import { ArrowLeftRight } from 'lucide-react';
+import { RunningTimeCard } from '../analysis/running-time-card.tsx';
 import { useList } from '../api/queries.ts';
 import { useDateRange } from '../history/date-range.ts';
 import { lackOf } from '../history/meanings.ts';
@@ -7,12 +8,13 @@ import { setParameters, useParameters } from '../shell/urls.ts';
 import { Card } from '../ui/page.tsx';
 import { Empty, Loaded } from '../ui/states.tsx';
 import { HeadwaysCard } from './headways-card.tsx';
-import { HeatMapCard, type LineDirection, useStopsByHour } from './heat-map-card.tsx';
+import { HeatMapCard, type LineDirection } from './heat-map-card.tsx';
 import { TripsCard } from './trips-card.tsx';
 
 /** The views that take one direction at a time. Its directions are those of the whole range, not of its last day. */
 export function AlongTheLine({ line }: { line: string }) {
-  const parameters = { by: 'direction,day,hour', stops: 'all', line, ...useDateRange().dates };
+  const { dates } = useDateRange();
+  const parameters = { by: 'direction,day,hour', stops: 'all', line, ...dates };
   const query = useList<Punctuality>('punctuality', parameters, { refresh: 'seldom' });
   const asked = useParameters().get('direction');
   const hours = query.data ?? [];
@@ -43,14 +45,18 @@ export function AlongTheLine({ line }: { line: string }) {
         direction={direction}
         hours={hours.filter((row) => row.direction === (direction ?? null))}
       />
-      <HeatMapCard line={line} direction={direction} />
+      <HeatMapCard filters={{ line, direction, ...dates }} />
+      <RunningTimeCard filters={{ line, direction, ...dates }} />
       <HeadwaysCard line={line} direction={direction} />
     </>
   );
 }
 
 function Heading({ line, direction }: LineDirection) {
-  const last = useStopsByHour({ line, direction }).data?.findLast(({ order }) => order !== null);
+  const parameters = { by: 'station', stops: 'all', line, direction, ...useDateRange().dates };
+  const last = useList<Punctuality>('punctuality', parameters, { refresh: 'seldom' }).data?.findLast(
+    ({ order }) => order !== null,
+  );
   if (direction === undefined) return <h2>All trips, as none names its direction</h2>;
   return <h2>{last ? `Towards ${last.stationName ?? last.station}` : `Direction ${direction}`}</h2>;
 }

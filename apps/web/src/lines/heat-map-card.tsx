@@ -1,13 +1,15 @@
-import type { Punctuality } from '@linepulse/api/answers';
-import { groupBy } from '@linepulse/base';
-import { MINUTE } from '@linepulse/model';
+import '../charts/charts.css';
+import type { RunningTime } from '@linepulse/api/answers';
+import { at, groupBy } from '@linepulse/base';
 import { Link } from 'wouter';
+import { COUNTS_LOSS, FIELD_LOSS_BANDS, STRETCH_FIELDS, stretchKey, stretchName } from '../analysis/stretches.ts';
+import type { Parameters } from '../api/client.ts';
+import { derived } from '../api/outcome.ts';
 import { useList } from '../api/queries.ts';
-import { countOf, describeDelay, formatShare } from '../format/quantities.ts';
-import { bandOf, FIELD_DELAY_BANDS } from '../format/scales.ts';
+import { countOf, formatDelay } from '../format/quantities.ts';
+import { bandOf } from '../format/scales.ts';
 import { formatHour, hoursSpanning } from '../format/time.ts';
 import { useDateRange } from '../history/date-range.ts';
-import { COUNTS, lackOf, OBSERVED_DELAY } from '../history/meanings.ts';
 import { useViewUrl } from '../shell/urls.ts';
 import { DataCard, fieldsOf } from '../ui/data-card.tsx';
 import { Legend } from '../ui/delay.tsx';
@@ -18,56 +20,40 @@ export interface LineDirection {
   direction: number | undefined;
 }
 
-export function useStopsByHour({ line, direction }: LineDirection) {
-  const parameters = { by: 'station,hour', stops: 'all', line, direction, ...useDateRange().dates };
-  return useList<Punctuality>('punctuality', parameters, { refresh: 'seldom' });
-}
-
-const FIELDS = [
-  'from',
-  'to',
-  'stops',
-  'station',
-  'stationName',
-  'hour',
-  'meanDelay',
-  'observed',
-  'completeness',
-] as const;
-
-export function HeatMapCard({ line, direction }: LineDirection) {
+/**
+ * It shows what the same trips lost between two stops. Mean delays at the stops would mislead: neighbouring cells
+ * average different trips, so their difference is no loss of time.
+ */
+export function HeatMapCard({ filters, namesDirection = false }: { filters: Parameters; namesDirection?: boolean }) {
+  const all = useList<RunningTime>('running-times', { ...filters, by: 'hour' }, { refresh: 'seldom' });
+  const query = derived(all, (rows) => rows.filter(({ lost }) => lost !== null));
+  const last = namesDirection ? query.data?.at(-1) : undefined;
   return (
     <DataCard
-      title={`${OBSERVED_DELAY} by stop and hour`}
-      counts={`${COUNTS.all} Each cell is the mean of its own trips, in minutes late.`}
-      query={useStopsByHour({ line, direction })}
-      csv={(rows) =>
-        fieldsOf(
-          rows.filter(({ meanDelay }) => meanDelay !== null),
-          ...FIELDS,
-        ).map((row) => ({ line, direction, ...row }))
-      }
+      title={`Time lost by stretch and hour${last ? `, towards ${last.nextStationName ?? last.nextStation}` : ''}`}
+      counts={`${COUNTS_LOSS} Cells are in seconds, and a minus is time gained.`}
+      query={query}
+      csv={(rows) => fieldsOf(rows, ...STRETCH_FIELDS, 'hour', 'lost').map((row) => ({ ...filters, ...row }))}
     >
       {(rows) => <HeatMap rows={rows} />}
     </DataCard>
   );
 }
 
-function HeatMap({ rows }: { rows: Punctuality[] }) {
+function HeatMap({ rows }: { rows: RunningTime[] }) {
   const urlOf = useViewUrl();
   const { chosen } = useDateRange();
-  const hours = hoursSpanning(rows.filter(({ meanDelay }) => meanDelay !== null).map(({ hour }) => hour));
-  if (hours.length === 0) {
-    return <Empty title={lackOf(rows[0])}>This compares each stop visit with its time in the timetable.</Empty>;
+  if (rows.length === 0) {
+    return <Empty title="No stretch was timed">It takes a trip seen at two stops in a row, with planned times.</Empty>;
   }
-  const stations = groupBy(rows, ({ station }) => station ?? '');
+  const hours = hoursSpanning(rows.map(({ hour }) => hour));
   return (
     <>
       <div className="scroller">
         <table className="heat-map">
           <thead>
             <tr>
-              <th scope="col">Stop</th>
+              <th scope="col">Stretch</th>
               {hours.map((hour) => (
                 <th key={hour} scope="col">
                   {formatHour(hour)}
@@ -76,10 +62,12 @@ function HeatMap({ rows }: { rows: Punctuality[] }) {
             </tr>
           </thead>
           <tbody>
-            {[...stations].map(([id, cells]) => (
-              <tr key={id}>
-                <th scope="row" className="truncated">
-                  <Link href={urlOf('station', { id, ...chosen })}>{cells[0]?.stationName ?? id}</Link>
+            {[...groupBy(rows, stretchKey)].map(([key, cells]) => (
+              <tr key={key}>
+                <th scope="row" className="truncated" title={stretchName(at(cells, 0))}>
+                  <Link href={urlOf('station', { id: at(cells, 0).station, ...chosen })}>
+                    {stretchName(at(cells, 0))}
+                  </Link>
                 </th>
                 {hours.map((hour) => (
                   <Cell key={hour} row={cells.find((cell) => cell.hour === hour)} />
@@ -89,18 +77,17 @@ function HeatMap({ rows }: { rows: Punctuality[] }) {
           </tbody>
         </table>
       </div>
-      <Legend items={[...FIELD_DELAY_BANDS, { label: 'Not seen', color: 'var(--fill)' }]} />
+      <Legend items={[...FIELD_LOSS_BANDS, { label: 'Not seen', color: 'var(--fill)' }]} />
     </>
   );
 }
 
-function Cell({ row }: { row: Punctuality | undefined }) {
-  if (!row || row.meanDelay === null) return <td />;
-  const { color, ink } = bandOf(FIELD_DELAY_BANDS, row.meanDelay);
-  const title = `${describeDelay(row.meanDelay)} over ${countOf(row.observed ?? 0, 'visit')}, ${formatShare(row.completeness)} of those planned`;
+function Cell({ row }: { row: RunningTime | undefined }) {
+  if (!row || row.lost === null) return <td />;
+  const { color, ink } = bandOf(FIELD_LOSS_BANDS, row.lost);
   return (
-    <td style={{ background: color, color: ink }} title={title}>
-      {(Math.round((row.meanDelay / MINUTE) * 10) / 10).toFixed(1)}
+    <td style={{ background: color, color: ink }} title={`${formatDelay(row.lost)} over ${countOf(row.count, 'trip')}`}>
+      {Math.round(row.lost)}
     </td>
   );
 }

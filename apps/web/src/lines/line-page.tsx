@@ -43,6 +43,7 @@ export default function LinePage({ id }: { id: string }) {
 function KnownLine({ id, line }: { id: string; line: Line | undefined }) {
   const { agencies } = useNetwork();
   const urlOf = useViewUrl();
+  const { chosen } = useDateRange();
   const agency = agencies.find((one) => one.id === line?.agency)?.name;
   return (
     <Page
@@ -56,6 +57,9 @@ function KnownLine({ id, line }: { id: string; line: Line | undefined }) {
       actions={
         <>
           <DateRangePicker />
+          <Link className="button" href={urlOf('time-lost', { line: id, ...chosen })}>
+            Where time is lost
+          </Link>
           <Link className="button" href={urlOf('map', { line: id })}>
             <MapIcon aria-hidden /> On the map
           </Link>

@@ -1,4 +1,4 @@
-import { ChartLine, History, MapIcon, Moon, Route, Rss, Sun } from 'lucide-react';
+import { ChartLine, Clock, History, MapIcon, Moon, Route, Rss, Sun, TrendingUp } from 'lucide-react';
 import { Link, useLocation } from 'wouter';
 import { useNetworks } from '../api/queries.ts';
 import { useNetwork } from './network.ts';
@@ -8,11 +8,20 @@ import { useViewUrl, viewUrl } from './urls.ts';
 
 const TABS = [
   { view: 'map', label: 'Map', Icon: MapIcon },
+  { view: 'departures', label: 'Stops', Icon: Clock },
   { view: 'overview', label: 'Overview', Icon: ChartLine },
   { view: 'lines', label: 'Lines', Icon: Route },
+  { view: 'trends', label: 'Trends', Icon: TrendingUp },
   { view: 'playback', label: 'Playback', Icon: History },
   { view: 'feeds', label: 'Feeds', Icon: Rss },
 ] as const;
+
+const TAB_OF_VIEW = new Map([
+  ['line', 'lines'],
+  ['station', 'lines'],
+  ['time-lost', 'trends'],
+  ['accuracy', 'trends'],
+]);
 
 const ORIGINS = {
   simulated: { label: 'Simulated', meaning: 'An invented city. Nothing here is real.' },
@@ -22,7 +31,7 @@ const ORIGINS = {
 export function Header({ view }: { view: string | undefined }) {
   const { origin } = useNetwork();
   const urlOf = useViewUrl();
-  const current = TABS.find((tab) => tab.view === (view === 'line' || view === 'station' ? 'lines' : view));
+  const current = TABS.find((tab) => tab.view === (TAB_OF_VIEW.get(view ?? '') ?? view));
   return (
     <header className="header">
       <Link href="/" className="brand" aria-label="Linepulse">

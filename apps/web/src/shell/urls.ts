@@ -3,7 +3,18 @@ import { navigate, useSearch } from 'wouter/use-browser-location';
 import { type Parameters, withParameters } from '../api/client.ts';
 import { useNetwork } from './network.ts';
 
-export type View = 'map' | 'overview' | 'lines' | 'line' | 'station' | 'playback' | 'feeds';
+export type View =
+  | 'map'
+  | 'overview'
+  | 'lines'
+  | 'line'
+  | 'station'
+  | 'playback'
+  | 'feeds'
+  | 'departures'
+  | 'trends'
+  | 'time-lost'
+  | 'accuracy';
 
 /** Ids go in the query, since a path cannot hold every one: `..` is a valid id. */
 export const viewUrl = (network: string, view: View, parameters?: Parameters): string =>

@@ -2,6 +2,7 @@ import type { Punctuality } from '@linepulse/api/answers';
 import { MapIcon } from 'lucide-react';
 import { Link } from 'wouter';
 import { useList } from '../api/queries.ts';
+import { Board } from '../departures/board.tsx';
 import { byName, formatCount } from '../format/quantities.ts';
 import { useDateRange } from '../history/date-range.ts';
 import { DateRangePicker } from '../history/date-range-picker.tsx';
@@ -10,14 +11,14 @@ import { HistoryFigures } from '../history/figures.tsx';
 import { COUNTS } from '../history/meanings.ts';
 import { Lack, PUNCTUALITY_FIELDS, punctualityColumns } from '../history/punctuality-columns.tsx';
 import { useViewUrl } from '../shell/urls.ts';
-import { AlertsCard } from '../ui/alerts.tsx';
 import { DataCard, fieldsOf } from '../ui/data-card.tsx';
 import { LineLink } from '../ui/line-badge.tsx';
 import { Card, Page } from '../ui/page.tsx';
 import { Empty } from '../ui/states.tsx';
 import { type Column, figureColumn, Table } from '../ui/table.tsx';
-import { Approaching } from './approaching.tsx';
 import { KnownStop, usePlace } from './known-stop.tsx';
+
+const MOST_DEPARTURES = 5;
 
 export default function StationPage({ id }: { id: string }) {
   const urlOf = useViewUrl();
@@ -42,15 +43,20 @@ export default function StationPage({ id }: { id: string }) {
       <KnownStop id={id} query={query}>
         {({ station }) => (
           <>
+            <Card
+              title="Departures"
+              note="From now, whatever the dates."
+              actions={
+                <Link className="button" href={urlOf('departures', { stop: id })}>
+                  More departures
+                </Link>
+              }
+            >
+              <Board stop={id} most={MOST_DEPARTURES} />
+            </Card>
             <HistoryFigures dimension="station" id={station} />
             <StationLines station={station} />
             <DelayCard dimension="station" id={station} />
-            <div className="columns">
-              <Card title="Next to call here" note="Right now.">
-                <Approaching station={station} />
-              </Card>
-              <AlertsCard about={{ stop: id }} />
-            </div>
           </>
         )}
       </KnownStop>

@@ -19,7 +19,7 @@ const LONGEST_STAND_IN = 140;
 function merged(alerts: readonly Alert[]): Alert[] {
   const byText = new Map<string, Alert>();
   for (const alert of alerts) {
-    const text = JSON.stringify([alert.header, alert.description, alert.effect]);
+    const text = JSON.stringify([alert.header, alert.description, alert.effect, alert.severity]);
     const same = byText.get(text);
     byText.set(text, same ? { ...same, selectors: [...same.selectors, ...alert.selectors] } : alert);
   }
@@ -45,7 +45,7 @@ export function Alerts({ alerts: all }: { alerts: readonly Alert[] }) {
   );
 }
 
-function AlertItem({ alert: { header, description, effect, cause, url, selectors } }: { alert: Alert }) {
+function AlertItem({ alert: { header, description, effect, cause, url, selectors, severity } }: { alert: Alert }) {
   const urlOf = useViewUrl();
   const lines = [...new Set(selectors.flatMap(({ line }) => line ?? []))];
   const tags = [effect, cause].flatMap((code) => (code && !/^(unknown|other)/i.test(code) ? asWords(code) : []));
@@ -56,7 +56,10 @@ function AlertItem({ alert: { header, description, effect, cause, url, selectors
       <details>
         <summary>
           <TriangleAlert aria-hidden />
-          <span dir="auto">{header ?? standIn ?? tags[0] ?? 'An alert without text'}</span>
+          <span dir="auto">
+            {severity && !/^unknown/i.test(severity) && <strong>{asWords(severity)}: </strong>}
+            {header ?? standIn ?? tags[0] ?? 'An alert without text'}
+          </span>
           <span className="row lines">
             {lines.slice(0, LINES_IN_SUMMARY).map((id) => (
               <LineBadge key={id} id={id} />
@@ -88,8 +91,8 @@ function AlertItem({ alert: { header, description, effect, cause, url, selectors
   );
 }
 
-/** The alerts for a line or a stop, if it has any. */
-export function AlertsCard({ about }: { about: { line: string } | { stop: string } }) {
+/** The alerts for a line, if it has any. */
+export function AlertsCard({ about }: { about: { line: string } }) {
   return (
     <Loaded query={useList<Alert>('alerts', about)} subject="Alerts" isQuiet>
       {(alerts) =>

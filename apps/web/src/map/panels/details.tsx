@@ -1,13 +1,11 @@
-import type { Alert } from '@linepulse/api/answers';
 import { ArrowRight, X } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
-import { useList } from '../../api/queries.ts';
+import { Board } from '../../departures/board.tsx';
 import { useViewUrl } from '../../shell/urls.ts';
-import { Approaching } from '../../stations/approaching.tsx';
 import { KnownStop, usePlace } from '../../stations/known-stop.tsx';
-import { Alerts } from '../../ui/alerts.tsx';
-import { Loaded } from '../../ui/states.tsx';
+
+const MOST_DEPARTURES = 8;
 
 interface DetailsProps {
   label: string;
@@ -34,18 +32,16 @@ export function Details({ label, heading, onClose, children }: DetailsProps) {
 export function StopDetails({ id, onClose }: { id: string; onClose(): void }) {
   const urlOf = useViewUrl();
   const query = usePlace(id);
-  const alerts = useList<Alert>('alerts', { stop: id });
   const heading = query.data ? <span dir="auto">{query.data.name ?? id}</span> : 'Stop';
   return (
     <Details label="Stop" heading={heading} onClose={onClose}>
       <KnownStop id={id} query={query}>
         {({ station }) => (
           <>
-            <h3 className="muted">Next to call here</h3>
-            <Approaching station={station} />
-            <Loaded query={alerts} subject="Alerts" isQuiet>
-              {(active) => active.length > 0 && <Alerts alerts={active} />}
-            </Loaded>
+            <Board stop={id} most={MOST_DEPARTURES} />
+            <Link className="button" href={urlOf('departures', { stop: id })}>
+              More departures <ArrowRight aria-hidden />
+            </Link>
             <Link className="button" href={urlOf('station', { id: station })}>
               Delays and punctuality here <ArrowRight aria-hidden />
             </Link>

@@ -2,6 +2,7 @@ import type { Alert, TrailPoint, Vehicle } from '@linepulse/api/answers';
 import { ArrowRight } from 'lucide-react';
 import { Link } from 'wouter';
 import { useList } from '../../api/queries.ts';
+import { StopsAhead } from '../../departures/stops-ahead.tsx';
 import { formatDuration, formatSpeed, UNKNOWN } from '../../format/quantities.ts';
 import { formatTime, secondsOf } from '../../format/time.ts';
 import { LIVE_DELAY } from '../../history/meanings.ts';
@@ -49,6 +50,7 @@ export function Journey({ vehicleKey, trail, onClose }: JourneyProps) {
       />
       {trail && <TrailLegend trail={trail} />}
       {line !== null && <JourneyAlerts line={line} vehicle={moving.vehicle} />}
+      {moving.vehicle.tripKey !== null && <StopsAhead tripKey={moving.vehicle.tripKey} />}
       <p className="muted">
         Vehicle {label ?? id} · position {age} old
       </p>
