@@ -3,6 +3,7 @@ import { type Benchmark, printFigures, printMachine } from './harness/report.ts'
 
 const BENCHMARKS: Record<string, () => Promise<{ default: Benchmark }>> = {
   national: () => import('./national.ts'),
+  departures: () => import('./departures.ts'),
   sydney: () => import('./sydney.ts'),
   suppression: () => import('./suppression.ts'),
   database: () => import('./database.ts'),

@@ -1,8 +1,11 @@
 import { type Alert, type AlertSelector, gtfsTime, isActive } from '@linepulse/model';
-import { stationOf, type Timetables } from '@linepulse/timetable';
+import { isOfType, stationOf, type Timetables } from '@linepulse/timetable';
 import type { Departure } from './calls.ts';
 
 const fits = <Value>(wanted: Value | null, actual: Value | null | undefined) => wanted === null || wanted === actual;
+
+export const selectsAnything = ({ agency, line, routeType, tripId, stop }: AlertSelector): boolean =>
+  (agency ?? line ?? routeType ?? tripId ?? stop) !== null;
 
 /** The fields of a selector apply together. One that names a station takes in its platforms, but not the reverse. */
 function selects(selector: AlertSelector, { run, call, stop }: Departure, around: Timetables): boolean {
@@ -15,13 +18,11 @@ function selects(selector: AlertSelector, { run, call, stop }: Departure, around
   // A timetabled trip runs once a day, so its id and date say all.
   const isOnlyRun = selector.tripId !== null && trip.startTime === null;
   return (
-    [selector.agency, selector.line, selector.routeType, selector.tripId, selector.stop].some(
-      (part) => part !== null,
-    ) &&
+    selectsAnything(selector) &&
     fits(selector.direction, trip.direction) &&
     fits(selector.serviceDate, trip.serviceDate ?? selector.serviceDate) &&
     (isOnlyRun || fits(selector.startTime, startTime)) &&
-    fits(selector.routeType, line?.routeType) &&
+    (selector.routeType === null || !line || isOfType(line, selector.routeType)) &&
     // A timetable with one agency need not name it.
     fits(selector.agency, line?.agency ?? selector.agency)
   );

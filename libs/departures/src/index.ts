@@ -5,6 +5,10 @@
 
 export { appliesTo, mayApplyTo } from './alerts.ts';
 export { DEPARTURE_STATUSES, type Departure, departuresOf, headwayOf } from './calls.ts';
+export { alertEntities } from './feeds/alerts.ts';
+export { encodeFeed } from './feeds/message.ts';
+export { tripUpdateEntities } from './feeds/trip-updates.ts';
+export { vehicleEntities } from './feeds/vehicles.ts';
 export { Outlook } from './outlook.ts';
 export type { Run, RunCall } from './run.ts';
 export { departuresAt } from './stop.ts';

@@ -94,7 +94,8 @@ export type TripUpdate = ValueOf<typeof TRIP_UPDATE>;
 /** A prediction further ahead than this never counts as a visit. */
 export const NEAR_TERM_SECONDS = 120;
 
-const STOP_STATUSES = ['incoming', 'stopped', 'in-transit'] as const;
+/** In the order of GTFS-Realtime's numbers. */
+export const STOP_STATUSES = ['incoming', 'stopped', 'in-transit'] as const;
 export type StopStatus = (typeof STOP_STATUSES)[number];
 
 /** GTFS-Realtime's names, each at its number. */

@@ -22,6 +22,15 @@ export interface Line {
   textColor: string;
 }
 
+/** A feed may say 3 of a line that the timetable calls 704: a basic route type covers its extended ones. */
+export function isOfType({ routeType, mode }: Line, wanted: number): boolean {
+  if (routeType === null || routeType === wanted) return true;
+  if (routeType < 100) return false;
+  return wanted < 100 ? BASIC_MODES[wanted] === mode : wanted === routeType - (routeType % 100);
+}
+
+const BASIC_MODES = ['tram', 'metro', 'rail', 'bus', 'ferry'];
+
 export interface Stop {
   id: string;
   name: string | null;

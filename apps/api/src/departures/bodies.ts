@@ -1,9 +1,9 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import { messageOf } from '@linepulse/base';
 import { WordIndex, wordOfUpdate } from '@linepulse/departures';
 import { listTrips, openFeed } from '@linepulse/formats/gtfs-realtime';
 import { type FeedRef, latestBodyTime, type Runtime, readLatestBody } from '@linepulse/pipeline';
 import type { Timetables } from '@linepulse/timetable';
+import { inTurns } from './in-turns.ts';
 
 /** The trips of a feed's last accepted body. */
 export interface IndexedBody {
@@ -38,11 +38,9 @@ export class BodyIndexer {
   async #index(timetables: Timetables): Promise<IndexedBody | null> {
     const stored = await readLatestBody(this.runtime.broker, this.ref);
     if (!stored) return null;
-    const listing = listTrips(openFeed(stored.body), stored.time, timetables.inUse);
-    let step = listing.next();
-    for (; !step.done; step = listing.next()) await nextTurn();
+    const trips = await inTurns(listTrips(openFeed(stored.body), stored.time, timetables.inUse));
     const words = new WordIndex(timetables);
-    for (const listed of step.value) words.add(wordOfUpdate(this.ref.feed, listed, timetables));
+    for (const listed of trips) words.add(wordOfUpdate(this.ref.feed, listed, timetables));
     return { time: stored.time, words };
   }
 }

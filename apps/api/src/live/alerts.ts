@@ -1,19 +1,10 @@
 import type { Alert, AlertSelector } from '@linepulse/model';
-import type { Line } from '@linepulse/timetable';
+import { isOfType } from '@linepulse/timetable';
 import type { Names } from './names.ts';
 
 /** Whether one of its periods starts or ends after one time, and by another. */
 export const turnsBetween = ({ activePeriods }: Alert, after: number, until: number): boolean =>
   activePeriods.some(({ start, end }) => [start, end].some((time) => time !== null && time > after && time <= until));
-
-/** A feed may say 3 of a line that the timetable calls 704: a basic route type covers its extended ones. */
-function isOfType({ routeType, mode }: Line, wanted: number): boolean {
-  if (routeType === null || routeType === wanted) return true;
-  if (routeType < 100) return false;
-  return wanted < 100 ? BASIC_MODES[wanted] === mode : wanted === routeType - (routeType % 100);
-}
-
-const BASIC_MODES = ['tram', 'metro', 'rail', 'bus', 'ferry'];
 
 /** Whether all that a selector says of lines holds for one. What the timetable does not tell counts as holding. */
 function fitsLine({ line, tripId, agency, routeType }: AlertSelector, id: string, names: Names): boolean {

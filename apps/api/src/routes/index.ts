@@ -5,6 +5,7 @@ import { addChangeStream } from './changes.ts';
 import { addCrowdingRoute } from './crowding.ts';
 import { addDepartureRoutes } from './departures.ts';
 import { addFeedRoutes } from './feeds.ts';
+import { addGtfsRealtimeRoutes } from './gtfs-rt.ts';
 import { addHeadwayRoutes } from './headways.ts';
 import { addHealthRoutes } from './health.ts';
 import { addLiveRoutes } from './live.ts';
@@ -31,6 +32,7 @@ export const ROUTES: ((api: Api) => void | Promise<void>)[] = [
   addSearchRoutes,
   addLiveRoutes,
   addDepartureRoutes,
+  addGtfsRealtimeRoutes,
   addChangeStream,
   addWindowRoutes,
   addVisitRoute,
