@@ -30,11 +30,14 @@ const departures: Benchmark = async (defer) => {
   const measured = await medians(REPEATS, async (run) => {
     const body = at(bodies, run);
     const { entity } = FeedMessage.decode(body.bytes);
+    const named = entity.flatMap(({ tripUpdate }) => tripUpdate?.stopTimeUpdate?.at(-2)?.stopId || []);
     // Those that many trips call at are picked more often, and none has been asked for since the snapshot.
-    const stops = range(STOPS_PER_RUN).map((index) => entity[index * 167]?.tripUpdate?.stopTimeUpdate?.at(-2)?.stopId);
+    const stops = range(STOPS_PER_RUN).map((index) => at(named, Math.floor((index * named.length) / STOPS_PER_RUN)));
     let rows = 0;
     const ask = async (stop: unknown) => {
-      const { data } = (await (await get(`departures?stop=${stop}`)).json()) as { data: { status: string }[] };
+      const response = await get(`departures?stop=${stop}`);
+      if (!response.ok) throw new Error(await response.text());
+      const { data } = (await response.json()) as { data: { status: string }[] };
       rows += data.filter(({ status }) => status === 'predicted').length;
     };
     await api('setClockOffset', body.time * 1000 - Date.now());

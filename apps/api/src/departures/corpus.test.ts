@@ -106,10 +106,12 @@ function naiveDepartures(zip: Uint8Array, feed: PlainFeed): Map<string, string[]
     runs.push([trip.tripId, calls]);
   }
   const boards = new Map(table('stops').map((row): [string, string[]] => [row.stop_id ?? '', []]));
+  const parents = new Map(table('stops').map((row) => [row.stop_id, row.parent_station]));
   for (const [tripId, calls] of runs) {
     for (const { stop, planned, expected, status, mayBoard } of calls) {
       if (mayBoard && expected !== null && expected >= now && expected <= now + 3_600)
-        boards.get(stop)?.push(`${tripId} ${planned} ${expected} ${status}`);
+        for (const place of [stop, parents.get(stop) ?? ''])
+          boards.get(place)?.push(`${tripId} ${planned} ${expected} ${status}`);
     }
   }
   return boards;
