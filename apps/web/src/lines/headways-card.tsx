@@ -30,6 +30,8 @@ const FIELDS = [
   'gappedShare',
 ] as const;
 
+const NO_PLAN = <span className="muted">No planned headway</span>;
+
 const measured = (rows: Headways[]) => rows.filter(({ count }) => count > 0);
 
 export function HeadwaysCard({ line, direction }: LineDirection) {
@@ -49,9 +51,9 @@ export function HeadwaysCard({ line, direction }: LineDirection) {
               facts={{
                 'Mean headway': formatDuration(whole.meanHeadway),
                 'Mean wait': formatDuration(whole.meanWait),
-                'Wait beyond the plan': formatDelay(whole.excessWait),
-                'Bunched (under 25%)': formatShare(whole.bunchedShare),
-                'Gapped (over 150%)': formatShare(whole.gappedShare),
+                'Wait beyond the plan': whole.excessWait === null ? NO_PLAN : formatDelay(whole.excessWait),
+                'Bunched (under 25%)': whole.bunchedShare === null ? NO_PLAN : formatShare(whole.bunchedShare),
+                'Gapped (over 150%)': whole.gappedShare === null ? NO_PLAN : formatShare(whole.gappedShare),
                 Measured: formatCount(whole.count),
               }}
             />

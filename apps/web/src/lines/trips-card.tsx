@@ -25,7 +25,8 @@ function useEnd(hours: Punctuality[]) {
   const asked = secondsOf(useParameters().get('until') ?? '');
   const last = Math.ceil(end / ROUND_SECONDS) * ROUND_SECONDS;
   const visitsOf = ({ observed, planned }: Punctuality) => (observed ?? 0) * 1000 + (planned ?? 0);
-  const served = hours.filter((row) => row.hour !== null && visitsOf(row) > 0);
+  // Without planned times nothing is counted, and a row itself shows that trips ran.
+  const served = hours.filter((row) => row.hour !== null && (row.planned === null || visitsOf(row) > 0));
   const endOf = ({ day, hour }: Punctuality) => timeOf(day ?? '', hour ?? 0, timeZone) + HOUR;
   const [busiest] = served.filter(({ day }) => day === served.at(-1)?.day).sort((a, b) => visitsOf(b) - visitsOf(a));
   const isRunning = end === latest && served.some((row) => endOf(row) > latest - HOUR);

@@ -1,6 +1,6 @@
 import type { Area } from '@linepulse/api/answers';
 import { useList } from '../../api/queries.ts';
-import { formatDelay, formatSpeed } from '../../format/quantities.ts';
+import { describeDelay, formatDelay, formatSpeed } from '../../format/quantities.ts';
 import { formatTime, secondsOf } from '../../format/time.ts';
 import { LIVE_DELAY } from '../../history/meanings.ts';
 import { useNetwork } from '../../shell/network.ts';
@@ -52,7 +52,7 @@ export function AreaDetails({ id, onClose }: { id: string; onClose(): void }) {
         {() => (
           <>
             {chosen && chosen.speed !== null ? (
-              <Facts facts={{ Speed: formatSpeed(chosen.speed), [LIVE_DELAY]: formatDelay(chosen.delay) }} />
+              <Facts facts={{ Speed: formatSpeed(chosen.speed), [LIVE_DELAY]: describeDelay(chosen.delay) }} />
             ) : (
               id !== ALL_AREAS && <p className="notice">Too few positions were reported there to give a speed.</p>
             )}
