@@ -81,7 +81,8 @@ export class LiveNetwork {
     const key = entityKey(feed, keyInFeed);
     const nowMs = performance.now();
     const snapshotTime = secondsOf(time);
-    this.clock.observe(snapshotTime, 0, nowMs);
+    // An alert also begins and ends by the server's clock, which says nothing of how new the data is.
+    if (entity !== 'alert') this.clock.observe(snapshotTime, 0, nowMs);
     if (!isLive(kind)) {
       ({ vehicle: this.vehicles, trip: this.trips, alert: this.alerts })[entity].delete(key);
     } else if (value.entity === 'trip') this.trips.set(key, value);

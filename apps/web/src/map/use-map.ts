@@ -9,16 +9,23 @@ setWorkerUrl(workerUrl);
 
 const RETRY_MS = 5_000;
 
+interface FailedTile {
+  sourceId: string;
+  tile: { tileID: { canonical: { x: number; y: number; z: number } } };
+}
+
 /** MapLibre never asks for a tile again. The header says meanwhile that the server is away. */
 function retryFailedTiles(map: MapLibreMap): void {
-  const failed = new Set<string>();
+  const failed: FailedTile[] = [];
   map.on('error', (event) => {
     console.warn(event.error.message);
-    if ('tile' in event && 'sourceId' in event) failed.add(String(event.sourceId));
+    if ('tile' in event && 'sourceId' in event) failed.push(event as FailedTile);
   });
   const timer = setInterval(() => {
-    for (const source of failed) if (map.getSource(source)) map.refreshTiles(source);
-    failed.clear();
+    // Each is named, since refreshing a whole source leaves its failed tiles loading for ever.
+    for (const { sourceId, tile } of failed.splice(0)) {
+      if (map.getSource(sourceId)) map.refreshTiles(sourceId, [tile.tileID.canonical]);
+    }
   }, RETRY_MS);
   map.on('remove', () => clearInterval(timer));
 }
