@@ -8,21 +8,21 @@ import { startApi } from '@linepulse/api';
 import { at, range } from '@linepulse/base';
 import { configFor, networkWith } from '@linepulse/config';
 import { dayFiles, History, keepFilesReady, openDuckDb, parquetFiles, withConnection } from '@linepulse/history';
-import { addDays, HOUR, isoDate, serviceDayStart } from '@linepulse/model';
+import { addDays, HOUR, isoDate, MINUTE, serviceDayStart } from '@linepulse/model';
 import { openRuntime, type Runtime } from '@linepulse/pipeline';
 import { createCity } from '@linepulse/simulator';
 import { createLogger } from '@linepulse/telemetry';
 import { startPostgres } from '../testing/services/postgres.ts';
 import { startRedis } from '../testing/services/redis.ts';
 import { timetableOfZip } from '../testing/timetables.ts';
-import { loadDay, touchTrips } from './simulated-days.ts';
+import { loadDay, repeatDay, touchTrips } from './simulated-days.ts';
 
 const NETWORK = networkWith({ id: 'city', feeds: [{ kind: 'recording', id: 'trips' }] });
 const LAST_DATE = '20260202';
 const TARGET_RATIO = 2;
 
 const count = (fallback: number) => ({ type: 'string', default: String(fallback) }) as const;
-const { values } = parseArgs({ options: { days: count(30), lines: count(300) } });
+const { values } = parseArgs({ options: { days: count(30), simulated: count(30), lines: count(300) } });
 const dates = range(Number(values.days)).map((day) => addDays(LAST_DATE, -day));
 const city = createCity({ lines: Number(values.lines) });
 const dayStart = serviceDayStart(LAST_DATE, city.timeZone);
@@ -79,15 +79,20 @@ async function measure(runtime: Runtime, url: string): Promise<void> {
   const timetable = await timetableOfZip(city.timetableZip(2026));
   await runtime.timetables.adopt(NETWORK.id, timetable);
   const step = async (label: string, work: () => Promise<unknown>) => console.log(label, await timed(work));
-  for (const date of dates) await step(`Load ${date}`, () => loadDay(runtime.db, NETWORK.id, city, timetable, date));
+  const simulated = dates.slice(0, Number(values.simulated));
+  for (const date of simulated)
+    await step(`Load ${date}`, () => loadDay(runtime.db, NETWORK.id, city, timetable, date));
   await runtime.db.query('ANALYZE');
   const upkeep = async () => {
     while (await keepFilesReady(runtime, NETWORK));
   };
   await step('Upkeep makes the files, with the last day open', upkeep);
   await touchTrips(runtime.db, NETWORK.id, LAST_DATE, 8 * Number(values.lines));
-  now += 60;
+  now += 2 * MINUTE;
   await step('Upkeep again, after every vehicle has made a visit', upkeep);
+
+  const repeat = (date: string) => repeatDay(runtime, NETWORK, at(simulated, simulated.length - 1), date);
+  for (const date of dates.slice(simulated.length)) await repeat(date);
 
   const bare = await openDuckDb(join(runtime.dataDir, 'bare'));
   const table: Record<string, object> = {};
@@ -112,6 +117,8 @@ async function measure(runtime: Runtime, url: string): Promise<void> {
   const [path = ''] = await compare('first call, today:', LAST_DATE, at(questions, 0));
   await compare('today:', LAST_DATE, at(questions, 0));
   for (const question of questions) await compare(`${dates.length} days:`, at(dates, dates.length - 1), question);
+  for (const day of range(365).slice(dates.length)) await repeat(addDays(LAST_DATE, -day));
+  await compare('a year, of repeated days:', addDays(LAST_DATE, -364), at(questions, 5));
   console.table(table);
   console.log(
     `A day's file: ${(statSync(path).size / 1e6).toFixed(1)} MB. Peak memory: ${Math.round(process.resourceUsage().maxRSS / 1024)} MB`,
@@ -130,7 +137,7 @@ const runtime = await openRuntime({
   redisPrefix: 'bench',
   databaseUrl: await postgres.createDatabase(),
 });
-const api = await startApi(runtime);
+const api = await startApi(runtime, { printsLink: false });
 try {
   await measure(runtime, api.url);
 } finally {

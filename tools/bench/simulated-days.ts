@@ -1,10 +1,15 @@
+import { linkSync, mkdirSync } from 'node:fs';
+import { dirname } from 'node:path';
 import { at, getOrCreate } from '@linepulse/base';
+import { History, type HistoryNetwork, type HistorySource } from '@linepulse/history';
 import { DAY, HOUR, serviceDayStart, tripKey } from '@linepulse/model';
 import { type Candidate, hashOfLine, type TripRecord } from '@linepulse/observing';
 import type { City, TrueVisit } from '@linepulse/simulator';
 import { packTrip, storeWatches } from '@linepulse/statistics/visits';
 import type { Database } from '@linepulse/store';
 import type { Timetable } from '@linepulse/timetable';
+import { basisOf } from '../../libs/history/src/files/basis.ts';
+import { copyPathOf, listedFiles } from '../../libs/history/src/files/closed-days.ts';
 
 const TRIPS_PER_INSERT = 1_000;
 
@@ -82,4 +87,18 @@ export async function touchTrips(db: Database, network: string, date: string, co
      )`,
     [network, date, count],
   );
+}
+
+/** Gives a day the file of another, closed one. A question reads no visits of such a day, so it cannot tell. */
+export async function repeatDay(source: HistorySource, network: HistoryNetwork, model: string, date: string) {
+  await storeWatches(source.db, network.id, [{ feed: 'trips', date, stretch: [0, 0], lineHashes: [] }], 0);
+  const history = await History.open(source, network);
+  const day = at(await history.days({ fromDate: date, toDate: date }), 0);
+  const file = (await listedFiles(history)).get(model);
+  if (!file) throw new Error('Simulate at least two days, as the last one is still open');
+  const row = [network.id, date, basisOf(day, 0), 0, file.name];
+  await source.db.query('INSERT INTO visit_files VALUES ($1, $2, $3, $4, $5)', row);
+  const path = copyPathOf(history, { ...file, date });
+  mkdirSync(dirname(path));
+  linkSync(copyPathOf(history, file), path);
 }

@@ -117,16 +117,16 @@ it('keeps today up to date, with the trips under way, and makes no file until it
   expect(await ask()).toMatchObject([{ observed: 6, upcoming: 0, unwatched: 11 }]);
 });
 
-it('judges a large today ahead of questions, and never answers from a file more than three minutes old', async () => {
+it('judges a large today ahead of questions, and never answers from a file more than seven minutes old', async () => {
   const { clock, store, ask, upkeep } = await openCity('08:30', { largeDayTrips: 1 });
   await upkeep();
   await store(seenTrip(timetable, 't3', 'A 08:00'));
   expect(await ask()).toMatchObject([{ observed: 4 }]);
-  clock.now = '08:31';
+  clock.now = '08:32';
   await upkeep();
   expect(await ask()).toMatchObject([{ observed: 5 }]);
   await store(seenTrip(timetable, 't4', 'A 08:00'));
-  clock.now = '08:34:01';
+  clock.now = '08:39:01';
   expect(await ask()).toMatchObject([{ observed: 6 }]);
 });
 

@@ -21,8 +21,8 @@ const CACHE = { max: 8, ttl: 10 * MINUTE * 1000, ttlAutopurge: true, updateAgeOn
 
 /** With more trips than this, judging takes seconds, so it is done ahead of questions. */
 const LARGE_DAY_TRIPS = 10_000;
-/** The file of such a day is renewed at the first age, and answers questions up to the second. */
-const AGE_SECONDS = { renewed: MINUTE, most: 3 * MINUTE };
+/** When the file of such a day is renewed, with new visits and without, and for how long it answers questions. */
+const AGE_SECONDS = { changed: 2 * MINUTE, unchanged: 5 * MINUTE, most: 7 * MINUTE };
 
 /** A day that is not over. Each of its files is the one before, with new rows for the trips that have changed. */
 class OpenDay {
@@ -138,6 +138,9 @@ async function isLarge({ source, network }: History, { date }: StoredDay): Promi
 const ageOf = ({ now }: History, path: string | undefined) =>
   path === undefined ? Number.POSITIVE_INFINITY : now - madeAtOf(path);
 
+const isDue = (history: History, day: StoredDay, path: string | undefined) =>
+  ageOf(history, path) >= AGE_SECONDS[path?.includes(basisOf(day, Number.POSITIVE_INFINITY)) ? 'unchanged' : 'changed'];
+
 /** The path of a file with the day as it stands, or for a large day, as it stood a moment ago. */
 export async function openDayFile(history: History, day: StoredDay): Promise<string> {
   const files = await filesOf(history, day);
@@ -147,7 +150,7 @@ export async function openDayFile(history: History, day: StoredDay): Promise<str
   if (!newest || ageOf(history, newest) > AGE_SECONDS.most || !(await isLarge(history, day)))
     return renew(history, day);
   // A failure here comes again, and is reported, once a question has to wait.
-  if (ageOf(history, newest) >= AGE_SECONDS.renewed) renewAhead(history, day).catch(() => undefined);
+  if (isDue(history, day, newest)) renewAhead(history, day).catch(() => undefined);
   return newest;
 }
 
@@ -157,5 +160,5 @@ const renewAhead = (history: History, day: StoredDay) =>
 /** Keeps a large day ready for questions. A small one is quickly made when it is asked about. */
 export async function keepOpenDayReady(history: History, day: StoredDay): Promise<void> {
   const [newest] = await filesOf(history, day);
-  if (ageOf(history, newest) >= AGE_SECONDS.renewed && (await isLarge(history, day))) await renewAhead(history, day);
+  if (isDue(history, day, newest) && (await isLarge(history, day))) await renewAhead(history, day);
 }

@@ -13,31 +13,53 @@ const ROWS_PER_CHUNK = 2_048;
 /** More than this are not held in memory. */
 const ROWS_PER_PART = 100_000;
 
+// Nulls and text are slow to hand over one by one. So every value goes as a double: null as NaN, and text as its place
+// in a list.
 const COLUMNS = Object.entries(VISIT_COLUMNS).map(([name, [type, read]]) => {
-  // Every number comes from JavaScript as a double.
-  const stagedType = type === 'VARCHAR' || type === 'BOOLEAN' ? type : ('DOUBLE' as const);
-  const typed = type === 'TIMESTAMPTZ' ? `try(to_timestamp("${name}"))` : `try_cast("${name}" AS ${type})`;
-  return { read, stagedType, staged: `"${name}" ${stagedType}`, typed: `${typed} AS "${name}"` };
+  const value = `nullif("${name}", 'NaN')`;
+  const special = {
+    VARCHAR: `$1[${value}::INTEGER]`,
+    TIMESTAMPTZ: `make_timestamptz(try_cast(${value} * 1e6 AS BIGINT))`,
+  };
+  const typed = type === 'VARCHAR' || type === 'TIMESTAMPTZ' ? special[type] : `try_cast(${value} AS ${type})`;
+  return { read, staged: `"${name}" DOUBLE`, typed: `${typed} AS "${name}"` };
 });
 
-async function stage(connection: DuckDBConnection, rows: VisitRow[]): Promise<void> {
-  const duckDb = await import('@duckdb/node-api');
+/** Rows on their way into a small Parquet file. */
+async function openPart(connection: DuckDBConnection, date: string) {
+  const { DOUBLE, DuckDBDataChunk, LIST, listValue, VARCHAR } = await import('@duckdb/node-api');
+  await connection.run(`CREATE OR REPLACE TEMP TABLE staged (${COLUMNS.map(({ staged }) => staged).join()})`);
   const appender = await connection.createAppender('staged');
-  const chunk = duckDb.DuckDBDataChunk.create(
-    COLUMNS.map(({ stagedType }) => duckDb[stagedType]),
-    rows.length,
-  );
-  for (const [index, { read }] of COLUMNS.entries())
-    chunk.setColumnValues(
-      index,
-      rows.map((row) => read(row) ?? null),
+  const chunkOf = (rowCount: number) =>
+    DuckDBDataChunk.create(
+      COLUMNS.map(() => DOUBLE),
+      rowCount,
     );
-  appender.appendDataChunk(chunk);
-  appender.closeSync();
-  // Its memory lies outside the heap, where the collector would be slow to notice it.
-  chunk.reset();
-  // Live traffic is served by the same thread.
-  await setImmediate();
+  const fullChunk = chunkOf(ROWS_PER_CHUNK);
+  const texts = new Map<string, number>();
+  const placeOf = (text: string) => texts.get(text) ?? texts.set(text, texts.size + 1).size;
+  return {
+    rowCount: 0,
+    add(rows: VisitRow[]): void {
+      const chunk = rows.length === ROWS_PER_CHUNK ? fullChunk : chunkOf(rows.length);
+      for (const [index, { read }] of COLUMNS.entries()) {
+        const vector = chunk.getColumnVector(index);
+        for (let row = 0; row < rows.length; row++) {
+          const value = read(rows[row] as VisitRow) ?? Number.NaN;
+          vector.setItem(row, typeof value === 'string' ? placeOf(value) : Number(value));
+        }
+        vector.flush();
+      }
+      appender.appendDataChunk(chunk);
+      this.rowCount += rows.length;
+    },
+    async writeTo(path: string): Promise<string> {
+      appender.closeSync();
+      const select = `SELECT DATE '${isoDate(date)}' AS service_date, ${COLUMNS.map(({ typed }) => typed).join()} FROM staged`;
+      await connection.run(`COPY (${select}) TO ${sqlText(path)}`, [listValue([...texts.keys()])], [LIST(VARCHAR)]);
+      return path;
+    },
+  };
 }
 
 async function writeParts(
@@ -46,31 +68,26 @@ async function writeParts(
   date: string,
   lines: AsyncIterable<JudgedTrip[]>,
 ) {
-  const parts: string[] = [];
-  const create = () =>
-    connection.run(`CREATE OR REPLACE TEMP TABLE staged (${COLUMNS.map(({ staged }) => staged).join()})`);
-  const select = `SELECT DATE '${isoDate(date)}' AS service_date, ${COLUMNS.map(({ typed }) => typed).join()} FROM staged`;
-  const writePart = async () => {
-    const part = join(folder, `${parts.length}.parquet`);
-    await connection.run(`COPY (${select}) TO ${sqlText(part)}`);
-    parts.push(part);
-  };
-  await create();
-  let [waiting, stagedCount] = [[] as VisitRow[], 0];
+  const paths: string[] = [];
+  const waiting: VisitRow[] = [];
+  let part = await openPart(connection, date);
+  const endPart = async () => paths.push(await part.writeTo(join(folder, `${paths.length}.parquet`)));
   for await (const trips of lines) {
     for (const trip of trips) {
-      waiting = waiting.concat(visitRowsOf(trip));
-      for (; waiting.length >= ROWS_PER_CHUNK; stagedCount += ROWS_PER_CHUNK) {
-        await stage(connection, waiting.splice(0, ROWS_PER_CHUNK));
+      for (const row of visitRowsOf(trip)) waiting.push(row);
+      while (waiting.length >= ROWS_PER_CHUNK) {
+        part.add(waiting.splice(0, ROWS_PER_CHUNK));
+        // Live traffic is served by the same thread.
+        await setImmediate();
       }
     }
-    if (stagedCount < ROWS_PER_PART) continue;
-    await writePart().then(create);
-    stagedCount = 0;
+    if (part.rowCount < ROWS_PER_PART) continue;
+    await endPart();
+    part = await openPart(connection, date);
   }
-  if (waiting.length > 0) await stage(connection, waiting);
-  await writePart();
-  return parts;
+  if (waiting.length > 0) part.add(waiting);
+  await endPart();
+  return paths;
 }
 
 /**
@@ -94,7 +111,7 @@ export async function parquetOf(
         earlier && `FROM ${parquetFiles([earlier.path])} WHERE trip IN (SELECT unnest($1::VARCHAR::INTEGER[]))`;
       const whole = join(folder, 'whole.parquet');
       await connection.run(
-        `COPY (${kept ? `${kept} UNION ALL ` : ''}${added}) TO ${sqlText(whole)} (COMPRESSION zstd, COMPRESSION_LEVEL 1)`,
+        `COPY (${kept ? `${kept} UNION ALL ` : ''}${added}) TO ${sqlText(whole)} (COMPRESSION zstd, COMPRESSION_LEVEL 1, PARQUET_VERSION v2)`,
         earlier ? [JSON.stringify(earlier.keptTrips)] : [],
       );
       return readFile(whole);

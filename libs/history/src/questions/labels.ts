@@ -1,6 +1,7 @@
 import { getOrCreate } from '@linepulse/base';
 import { isoDate, joinKey } from '@linepulse/model';
 import type { Stop, Timetable } from '@linepulse/timetable';
+import { LRUCache } from 'lru-cache';
 import type { History, StoredDay } from '../history.ts';
 import { lineAxisOf } from '../measuring/line-axis.ts';
 import { coursesOf, neverSeen } from '../measuring/line-day.ts';
@@ -24,6 +25,17 @@ function stationsAlong({ date, timetable }: Source, line: string, direction: num
     const inDirection = dayTrips.filter((dayTrip) => dayTrip.direction === each);
     return lineAxisOf(inDirection, timetable).stops.map(({ station }) => station);
   });
+}
+
+const MAX_KNOWN_ORDERS = 5_000;
+const knownOrders = new WeakMap<Timetable, LRUCache<string, string[]>>();
+
+function knownStationsAlong(source: Source, line: string, direction: number | null): string[] {
+  const known = knownOrders.get(source.timetable) ?? new LRUCache<string, string[]>({ max: MAX_KNOWN_ORDERS });
+  const key = joinKey(source.date, line, direction);
+  const stations = known.get(key) ?? stationsAlong(source, line, direction);
+  knownOrders.set(source.timetable, known.set(key, stations));
+  return stations;
 }
 
 const sole = <Value>(values?: ReadonlySet<Value | null>) => (values?.size === 1 ? ([...values][0] ?? null) : null);
@@ -65,7 +77,7 @@ export class Labels {
   order(line: string | null, direction: number | null, station: string | null): number | null {
     if (line === null || station === null) return null;
     const order = getOrCreate(this.#orders, joinKey(line, direction), () => [
-      ...new Set(this.sources.flatMap((source) => stationsAlong(source, line, direction))),
+      ...new Set(this.sources.flatMap((source) => knownStationsAlong(source, line, direction))),
     ]);
     return order.includes(station) ? order.indexOf(station) : null;
   }
