@@ -37,9 +37,9 @@ export const STYLE = html`<style>
   .figures div { padding: .7em .9em; border: 1px solid #d5dbe1; border-radius: 6px }
   .figures b { display: block; font-size: 1.7em; white-space: nowrap }
   .better { color: #166534 } .worse { color: #b42318 }
-  table { width: 100%; border-collapse: collapse; table-layout: fixed; font-variant-numeric: tabular-nums }
-  th, td { padding: .25em .5em; border-bottom: 1px solid #e3e8ec; text-align: right; font-weight: normal }
-  tr > :first-child { width: 34%; padding-left: 0; text-align: left; overflow-wrap: anywhere }
+  table { width: 100%; border-collapse: collapse; font-variant-numeric: tabular-nums }
+  th, td { padding: .25em .5em; border-bottom: 1px solid #e3e8ec; text-align: right; font-weight: normal; white-space: nowrap }
+  tr > :first-child { width: 34%; padding-left: 0; text-align: left; white-space: normal; overflow-wrap: anywhere }
   svg { width: 100%; height: auto } svg text { fill: #55616d; font-size: 12px }
   @media print { body { margin: 0; padding: 0; font-size: 10pt } }
 </style>`;

@@ -62,7 +62,7 @@ function headlineOf(total: Row) {
     ([name, share, change, goodSign]) =>
       html`<div>${name}<b>${percent(share)}</b>${hasBefore && html`<small>${changeOf(change, goodSign)}</small>`}</div>`,
   )}</div>
-  <p class="quiet">${hasBefore ? `Changes are in percentage points since ${before}.` : `There are no figures for ${before} to compare with.`}
+  <p class="quiet">${hasBefore ? `Changes are in percentage points, against ${before}.` : `There are no figures for ${before} to compare with.`}
     The mean delay was ${count(Math.round(total.meanDelay ?? 0) + 0)} s.</p>
   ${(total.completeness ?? 1) < LOW_COMPLETENESS && html`<p class="notice">Only ${percent(total.completeness)} of the planned visits were observed, so these figures may not hold for the whole service.</p>`}`;
 }
