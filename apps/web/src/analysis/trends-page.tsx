@@ -46,12 +46,13 @@ export default function TrendsPage() {
   );
 }
 
+// A count also falls when less time was watched, so only shares are called better or worse.
 const HEADLINES = [
   { label: 'On time', field: 'onTimeShare', show: formatShare, size: inPoints, better: 'more' },
   { label: OBSERVED_DELAY, field: 'meanDelay', show: formatDelay, size: formatDuration, better: undefined },
   { label: 'Seen', field: 'completeness', show: formatShare, size: inPoints, better: 'more' },
-  { label: 'Cancelled trips', field: 'tripsCancelled', show: formatCount, size: formatCount, better: 'less' },
-  { label: 'Trips never seen', field: 'tripsNeverSeen', show: formatCount, size: formatCount, better: 'less' },
+  { label: 'Cancelled trips', field: 'tripsCancelled', show: formatCount, size: formatCount, better: undefined },
+  { label: 'Trips never seen', field: 'tripsNeverSeen', show: formatCount, size: formatCount, better: undefined },
 ] as const;
 
 function readHeadline({ field, show, size, better }: (typeof HEADLINES)[number], row?: Punctuality): Reading {
