@@ -18,7 +18,11 @@ const TELL_PUBLISHER = 'If service is running, tell the publisher.';
 
 type Staleness = Explanation & Pick<Problem, 'sinceMs'>;
 
-const minutesSince = (ms: number, { nowMs }: HealthFacts): number => Math.floor((nowMs - ms) / 1000 / MINUTE);
+function timeSince(ms: number, { nowMs }: HealthFacts): string {
+  const minutes = Math.floor((nowMs - ms) / 1000 / MINUTE);
+  if (minutes < 180) return `${minutes} minutes`;
+  return minutes < 72 * 60 ? `${Math.floor(minutes / 60)} hours` : `${Math.floor(minutes / 60 / 24)} days`;
+}
 
 function patienceMs({ source }: FeedFacts, kinds: readonly MovingKind[] = MOVING_KINDS): number {
   const gapsMs = kinds.map((kind) => usualGapMs(source.flow?.[kind]));
@@ -93,7 +97,7 @@ function stalenessOfKind(feed: FeedFacts, kind: MovingKind, facts: HealthFacts):
     const message = `The feed has no ${NOUNS[kind]}, though ${though}.`;
     return isBusy ? { code: 'feed-empty', message, advice: TELL_PUBLISHER, sinceMs } : null;
   }
-  const message = `New snapshots arrive, but their ${NOUNS[kind]} have not changed for ${minutesSince(sinceMs, facts)} minutes.`;
+  const message = `New snapshots arrive, but their ${NOUNS[kind]} have not changed for ${timeSince(sinceMs, facts)}.`;
   const advice = 'Tell the publisher that the system behind the feed has stopped.';
   return isBusy || last?.active ? { code: 'feed-frozen', message, advice, sinceMs } : null;
 }
@@ -110,11 +114,11 @@ function stalenessOf(feed: FeedFacts, facts: HealthFacts): Staleness | null {
     return { code: 'nothing-new', message: 'The broker has sent nothing yet.', advice, sinceMs };
   }
   if (facts.nowMs - Math.max(acceptedAtMs, kinds.some(holds) ? 0 : quietAtMs) > patienceMs(feed)) {
-    const message = `Nothing new for ${minutesSince(acceptedAtMs, facts)} minutes.`;
+    const message = `Nothing new for ${timeSince(acceptedAtMs, facts)}.`;
     return { code: 'nothing-new', message, advice: TELL_PUBLISHER, sinceMs: acceptedAtMs };
   }
   if (facts.isLive && snapshotTime && toSeconds(acceptedAtMs) - snapshotTime > LONGEST_LAG_SECONDS) {
-    const message = `The newest snapshot is ${minutesSince(snapshotTime * 1000, facts)} minutes old.`;
+    const message = `The newest snapshot is ${timeSince(snapshotTime * 1000, facts)} old.`;
     const advice = "Check this machine's clock. If it is right, tell the publisher.";
     return { code: 'feed-behind', message, advice, sinceMs: snapshotTime * 1000 };
   }
