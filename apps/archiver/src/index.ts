@@ -8,9 +8,9 @@ import { archiveWaiting } from './write.ts';
 
 export { Archive, type Rebuild, type SegmentFile } from './files/archive.ts';
 export type { RunSettings } from './files/segment.ts';
+export { unpackSegment } from './files/segment.ts';
 export { askForRebuild } from './rebuilds.ts';
 export { dataDirBytes } from './upkeep/disk-cap.ts';
-
 export { archiveWaiting, createUpkeep };
 
 const UPKEEP_EVERY_MS = 30_000;

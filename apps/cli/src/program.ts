@@ -3,6 +3,7 @@ import manifest from '../../../package.json' with { type: 'json' };
 import { addDeadLettersCommand } from './commands/dead-letters.ts';
 import { addDoctorCommand } from './commands/doctor.ts';
 import { addExportCommand } from './commands/export.ts';
+import { addImportCommand } from './commands/import.ts';
 import { addInitCommand } from './commands/init.ts';
 import { addInspectCommand } from './commands/inspect.ts';
 import { addPresetCommand } from './commands/preset.ts';
@@ -16,6 +17,7 @@ import { addWorkerCommand } from './commands/worker.ts';
 const COMMANDS = [
   addUpCommand,
   addInspectCommand,
+  addImportCommand,
   addReplayCommand,
   addReportCommand,
   addExportCommand,

@@ -10,6 +10,7 @@ import { startPolling } from './polling/poller.ts';
 import { startTimetables } from './timetables/index.ts';
 
 export { fetchBody } from './http/fetch.ts';
+export { ProgressLine } from './timetables/progress.ts';
 export { openTimetable } from './timetables/source.ts';
 
 export const startFetcher: Role = async (runtime) =>

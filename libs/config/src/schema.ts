@@ -12,6 +12,8 @@ const id = z
     'is not a usable id. Use up to 64 of a-z, A-Z, 0-9, - and _, starting with a letter or digit.',
   );
 
+export const isId = (text: string): boolean => id.safeParse(text).success;
+
 const byId = <Entry extends z.ZodType>(noun: string, entry: Entry) =>
   z
     .record(id, entry, `is missing. Add it, with at least one ${noun} indented below.`)

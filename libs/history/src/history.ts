@@ -9,7 +9,7 @@ import {
   loadFeedRecords,
   observedDays,
 } from '@linepulse/statistics/visits';
-import { type Database, loadReleases } from '@linepulse/store';
+import { type Database, loadReleasesOfHistory } from '@linepulse/store';
 import {
   type Release,
   releaseInForce,
@@ -72,7 +72,7 @@ export class History {
   ) {}
 
   static async open(source: HistorySource, network: HistoryNetwork, signal?: AbortSignal) {
-    const releases = await loadReleases(source.db, network.id);
+    const releases = await loadReleasesOfHistory(source.db, network.id);
     const timeZone = zoneOf(releaseInForce(releases, source.clock())?.timetable, network);
     const holidays = network.holidays ?? (await loadHolidays(source.db, network.id));
     return new History(source, network.id, timeZone, holidays, releases, signal);

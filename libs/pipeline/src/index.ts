@@ -5,6 +5,7 @@ export { archiveIn, compress, prepareForArchive, type RawBody, releaseBody } fro
 export {
   ARCHIVE_AFTER_MS,
   type ArchiveEntry,
+  type BodyRecord,
   MAX_ARCHIVE_BACKLOG_BYTES,
   peekArchive,
   readArchiveStatus,
@@ -47,6 +48,7 @@ export {
 export type { FeedRef, NetworkKeys, ShardRef } from './keys.ts';
 export { keepLatestBody, latestBodyTime, readLatestBody } from './latest-body.ts';
 export { noteListening, readGaps } from './listening.ts';
+export { type FeedRef, type NetworkKeys, networkKeys, type ShardRef } from './keys.ts';
 export { isNewestConfig, knownNetworks } from './membership.ts';
 export { isBacklogged, OFFSET, Offsets, STAGES } from './offsets.ts';
 export { type Output, outboxOf, outputsOf } from './output.ts';
@@ -64,7 +66,10 @@ export {
 } from './source-status.ts';
 export {
   type Backlog,
+  type Destination,
   type DifferStage,
+  type DifferStep,
+  type Gathering,
   type ShardStage,
   type ShardStep,
   type Statistic,

@@ -17,6 +17,12 @@ export interface Output {
   keys: NetworkKeys;
   /** Adds to a batch in the outbox. A mark tells its writer something, and has it look at once. */
   send(batch: BatchName, load: Load | null, mark?: [name: string, value: string]): void;
+  /**
+   * Set by an import, which has no outbox: it takes rows as they are, for their writer's `gather`.
+   *
+   * @param seconds for rows that sum up a period from `time`, and would count twice beside another feed's
+   */
+  keep?(kind: string, rows: unknown, time: number, seconds?: number): void;
 }
 
 /** Makes the outputs of one actor's steps. Call `committed` once a step's commit is in. */

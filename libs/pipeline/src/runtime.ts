@@ -46,7 +46,7 @@ export async function openRuntime(options: RuntimeOptions): Promise<Runtime> {
 }
 
 /** Undefined for a network that only another process's config knows. */
-export const networkOf = ({ config }: Runtime, id: string): NetworkConfig | undefined =>
+export const networkOf = ({ config }: Pick<Runtime, 'config'>, id: string): NetworkConfig | undefined =>
   config.networks.find((network) => network.id === id);
 
 /** The network's feeds, as the config lists them. */

@@ -32,7 +32,7 @@ export interface StepContext {
 }
 
 export interface ShardStep extends StepContext {
-  runtime: Runtime;
+  runtime: Pick<Runtime, 'config'> & { timetables: Pick<Runtime['timetables'], 'stillStored'> };
   network: string;
   shard: number;
   output: Output;
@@ -54,7 +54,7 @@ export interface ShardStage<State extends Tables = Tables> {
 
 export interface DifferStep {
   feed: string;
-  entry: InboxEntry;
+  entry: Pick<InboxEntry, 'message' | 'receivedAtMs' | 'review'>;
   /** What the feed last published. It must not be changed. */
   published: DifferState;
   output: Output;
@@ -80,6 +80,20 @@ export interface Writer {
   dueAtMs(backlog: Backlog): number;
   /** Stores what is due, or with `isFlush` all that can be. It may run twice, and beside another writer. */
   write(backlog: Backlog, isFlush: boolean): Promise<void>;
+  gather(destination: Destination): Gathering;
+}
+
+/** Where an import's rows go. */
+export interface Destination extends Pick<StepContext, 'timeZone' | 'feedOrder'> {
+  runtime: Pick<Runtime, 'config' | 'db' | 'stagingDb' | 'clock'>;
+  network: string;
+}
+
+/** Rows that wait in memory. They come in order of time. */
+export interface Gathering<Rows = unknown> {
+  add(rows: Rows): void;
+  /** Stores what is due, or at the end all of it. */
+  store(isEnd: boolean): Promise<void>;
 }
 
 /** Rows in the database that are kept for a while. */

@@ -4,7 +4,7 @@ import { floorTo, HOUR } from '@linepulse/model';
 import { Offsets } from './offsets.ts';
 import { type Output, outboxOf } from './output.ts';
 import type { Runtime } from './runtime.ts';
-import type { Backlog, Statistic, Writer } from './statistic.ts';
+import type { Backlog, Destination, Gathering, Statistic, Writer } from './statistic.ts';
 
 /** Each statistic's part of a network's outbox, and how long until its writer has something to do. */
 export async function readBacklogs(runtime: Runtime, network: string, statistics: Statistic[]) {
@@ -32,6 +32,9 @@ export async function flushOutbox(runtime: Runtime, network: string, statistic: 
     await writer.write(backlog, true);
 }
 
+/** An import stores this many rows at once. Fewer would have a trip written again more often. */
+const GATHERED_ROWS = 20_000;
+
 interface BulkRows<Rows> {
   kind: string;
   /** Rows gather by spans of event time this long. A span is written when a later one begins, or as long after its own start. */
@@ -41,7 +44,7 @@ interface BulkRows<Rows> {
   codec: Codec<Rows>;
   count(rows: Rows): number;
   /** Rows may come twice, and after later ones, so neither may change what is stored. */
-  store(runtime: Runtime, network: string, rows: Rows[]): Promise<void>;
+  store(runtime: Destination['runtime'], network: string, rows: Rows[]): Promise<void>;
 }
 
 /** The usual writer: rows gather for a while, and are stored together. */
@@ -70,12 +73,28 @@ export function bulkWriter<Rows>({ kind, spanSeconds, maxBytes, codec, count, st
         );
       }
     },
+    gather({ runtime, network }): Gathering<Rows> {
+      const gathered: Rows[] = [];
+      let total = 0;
+      return {
+        add(rows) {
+          gathered.push(rows);
+          total += count(rows);
+        },
+        async store(isEnd) {
+          if (total < (isEnd ? 1 : GATHERED_ROWS)) return;
+          total = 0;
+          await store(runtime, network, gathered.splice(0));
+        },
+      };
+    },
   };
 
   function send(output: Output, time: number, rows: Rows): void {
     if (count(rows) === 0) return;
     const name = String(floorTo(time, spanSeconds));
-    output.send({ kind, name }, { rows: count(rows), bytes: codec.encode(rows) });
+    if (output.keep) output.keep(kind, rows, time);
+    else output.send({ kind, name }, { rows: count(rows), bytes: codec.encode(rows) });
   }
   return { ...writer, send };
 }

@@ -3,4 +3,12 @@
 export { Database, type DatabaseUpgrade, type Query, type Transactions } from './database.ts';
 export { tableBytes } from './sizes.ts';
 export { isStorable, storableText } from './text.ts';
-export { addRelease, deleteReleasesBefore, loadReleases, loadTimetable, storeTimetable } from './timetables.ts';
+export {
+  addRelease,
+  deleteReleasesBefore,
+  loadReleases,
+  loadReleasesOfHistory,
+  loadTimetable,
+  noteImportedDays,
+  storeTimetable,
+} from './timetables.ts';

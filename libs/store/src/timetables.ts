@@ -1,4 +1,5 @@
-import type { Release } from '@linepulse/timetable';
+import { serviceDayStart } from '@linepulse/model';
+import type { Release, TimetableSummary } from '@linepulse/timetable';
 import type { Database } from './database.ts';
 
 const PART_BYTES = 2 * 2 ** 20;
@@ -49,6 +50,45 @@ export function loadReleases(db: Database, network: string): Promise<Release[]> 
   );
 }
 
+/**
+ * Notes the timetable of some days. It must have been stored.
+ *
+ * @param importedDates only these lose a timetable that an earlier import gave them
+ */
+export async function noteImportedDays(
+  db: Database,
+  network: string,
+  timetable: TimetableSummary,
+  dates: string[],
+  importedDates: string[],
+): Promise<void> {
+  await db.query(
+    `INSERT INTO imported_timetable_days AS day SELECT $1, unnest($2::date[]), $3, $4
+     ON CONFLICT (network, service_date) DO UPDATE SET timetable_id = excluded.timetable_id, summary = excluded.summary
+       WHERE day.service_date = ANY ($5::date[])`,
+    [network, dates, timetable.id, JSON.stringify(timetable), importedDates],
+  );
+}
+
+/**
+ * The releases that history is judged by: those of imported days, and then the network's own, each of which
+ * overrules them from its start. Live work goes by `loadReleases`, and so never meets an imported one.
+ */
+export async function loadReleasesOfHistory(db: Database, network: string): Promise<Release[]> {
+  const changes = await db.query<{ date: string; timetable: TimetableSummary }>(
+    `SELECT to_char(service_date, 'YYYYMMDD') AS date, summary AS timetable FROM (
+       SELECT *, lag(timetable_id) OVER (ORDER BY service_date) AS previous FROM imported_timetable_days WHERE network = $1
+     ) days WHERE previous IS DISTINCT FROM timetable_id ORDER BY service_date`,
+    [network],
+  );
+  const imported = changes.map(({ date, timetable }, index): Release => {
+    const startsAtMs = serviceDayStart(date, timetable.timeZone) * 1000;
+    const number = index - changes.length;
+    return { number, timetable, source: null, importedAtMs: startsAtMs, startsAtMs, startsAfresh: false };
+  });
+  return [...imported, ...(await loadReleases(db, network))];
+}
+
 /** Also deletes their timetables, unless another release has the same one. */
 export async function deleteReleasesBefore(db: Database, network: string, number: number): Promise<void> {
   await db.transaction(async (query) => {
@@ -58,7 +98,9 @@ export async function deleteReleasesBefore(db: Database, network: string, number
     );
     await query(
       `DELETE FROM timetable_parts
-       WHERE timetable_id = ANY ($1) AND timetable_id NOT IN (SELECT timetable_id FROM timetable_releases)`,
+       WHERE timetable_id = ANY ($1) AND timetable_id NOT IN (
+         SELECT timetable_id FROM timetable_releases UNION SELECT timetable_id FROM imported_timetable_days
+       )`,
       [deleted.map(({ id }) => id)],
     );
   });

@@ -11,7 +11,7 @@ const HEAD_BYTES = 4_096;
 const MAX_STEP_BACK_MS = MINUTE * 1000;
 const HOW_TO_RECORD = "Each line needs a time with its zone, a topic and a body, as from mosquitto_sub -F '%I %t %p'.";
 
-const isGzip = (head: Buffer): boolean => head[0] === 0x1f && head[1] === 0x8b;
+export const isGzip = (head: Buffer): boolean => head[0] === 0x1f && head[1] === 0x8b;
 
 function headOf(path: string): Buffer {
   const file = openSync(path, 'r');
@@ -23,14 +23,17 @@ function headOf(path: string): Buffer {
   }
 }
 
-/** By its name, or else by its first lines. A file that cannot be read is left for the next reader to explain. */
+export const unpackedHead = (head: Buffer): Buffer =>
+  isGzip(head) ? gunzipSync(head, { finishFlush: constants.Z_SYNC_FLUSH }) : head;
+
+/** By its name, or else by its first lines. */
+export const isHfp = (name: string, head: Buffer): boolean =>
+  /\.hfp(\.gz)?$/i.test(name) || /(^|\s)\/hfp\/v\d\/.* \{"/.test(head.toString('utf8', 0, HEAD_BYTES));
+
+/** A file that cannot be read is left for the next reader to explain. */
 export function isHfpFile(path: string): boolean {
   try {
-    if (!statSync(path).isFile()) return false;
-    if (/\.hfp(\.gz)?$/i.test(path)) return true;
-    const head = headOf(path);
-    const text = isGzip(head) ? gunzipSync(head, { finishFlush: constants.Z_SYNC_FLUSH }) : head;
-    return /(^|\s)\/hfp\/v\d\/.* \{"/.test(text.toString('utf8', 0, HEAD_BYTES));
+    return statSync(path).isFile() && isHfp(path, unpackedHead(headOf(path)));
   } catch {
     return false;
   }

@@ -10,22 +10,18 @@ type Terminal = NodeJS.WritableStream & { isTTY?: boolean };
 /** A terminal has one line for a bar. Imports that run beside it log instead. */
 const terminalsWithBar = new Set<Terminal>();
 
-/** Shows an import as a bar on a terminal, and otherwise as a log line every few seconds. */
-export class ProgressDisplay {
-  latest: TimetableProgress | null = null;
+/** Shows progress as a bar on a terminal, and otherwise as a log line every few seconds. */
+export class ProgressLine {
   #bar: SingleBar | undefined;
   #loggedAtMs = performance.now();
 
   constructor(
-    private readonly title: string,
     private readonly log: Logger,
     private readonly terminal: Terminal = process.stderr,
   ) {}
 
-  show({ step, fraction }: TimetableProgress): void {
-    this.latest = { step, fraction };
+  show(label: string, fraction: number | null): void {
     const done = Math.floor((fraction ?? 0) * BAR_STEPS);
-    const label = fraction === null ? `${this.title}: ${step}` : `${this.title}: ${step}, ${done} %`;
     if (this.#bar) {
       this.#bar.update(done, { label });
     } else if (this.terminal.isTTY && !terminalsWithBar.has(this.terminal)) {
@@ -45,5 +41,28 @@ export class ProgressDisplay {
     this.#bar.stop();
     this.#bar = undefined;
     terminalsWithBar.delete(this.terminal);
+  }
+}
+
+/** Shows the import of a timetable. */
+export class ProgressDisplay {
+  latest: TimetableProgress | null = null;
+  readonly #line: ProgressLine;
+
+  constructor(
+    private readonly title: string,
+    log: Logger,
+    terminal?: Terminal,
+  ) {
+    this.#line = new ProgressLine(log, terminal);
+  }
+
+  show({ step, fraction }: TimetableProgress): void {
+    this.latest = { step, fraction };
+    this.#line.show(`${this.title}: ${step}${fraction === null ? '' : `, ${Math.floor(fraction * 100)} %`}`, fraction);
+  }
+
+  close(): void {
+    this.#line.close();
   }
 }

@@ -7,6 +7,10 @@ import { windowWriter } from './writer.ts';
 
 /** @param closedAt the change entry that closes the window, if these are the shard's last samples for it */
 function sendSamples(output: Output, feed: string, samples: Samples, closedAt: string | null): void {
+  if (output.keep) {
+    output.keep(KIND, { ...samples, feed, partial: closedAt === null }, samples.start, samples.seconds);
+    return;
+  }
   const load = closedAt || samples.runs.length > 0 ? { rows: 0, bytes: SAMPLES.encode(samples) } : null;
   output.send({ kind: KIND, name: `${samples.start} ${feed}` }, load, closedAt ? ['closed', closedAt] : undefined);
 }

@@ -1,10 +1,10 @@
-import { at } from '@linepulse/base';
 import { Commit } from '@linepulse/engine';
 import { type Backlog, feedOrderOf, OFFSET, outboxOf, timeZoneOf, type Writer } from '@linepulse/pipeline';
-import { feedWindowsOf, hasPositionDelays } from './core/feed-window.ts';
+import { gatherWindows } from './gathering.ts';
 import { isSilent, isWhole, type PendingSamples, type PendingWindow, pendingWindows, readSamples } from './pending.ts';
 import { storeCountedTrips, withoutCountedTrips } from './store/counted-trips.ts';
 import { storeWindow } from './store/write.ts';
+import { storeParts } from './store/write.ts';
 
 /** How long a window's samples outlast its storing, for a feed that is silent or behind and may yet add to it. */
 const KEEP_FOR_LATE_FEEDS_MS = 3_600_000;
@@ -66,14 +66,7 @@ async function writeWindow({ runtime, network }: Backlog, { feeds, settled, isKe
   const isChanged = ({ snapshots, storedSnapshots }: PendingSamples) => snapshots !== storedSnapshots;
   if (parts.some(isChanged) && config.retention.windowsSeconds > 0) {
     const destination = { network, timeZone: await timeZoneOf(runtime, network), nowMs: clock() };
-    for (const [index, window] of feedWindowsOf(parts).entries()) {
-      const part = at(parts, index);
-      // Any feed can take a trip from delays that come from positions.
-      const ahead = hasPositionDelays(part) ? parts.filter((other) => other !== part) : parts.slice(0, index);
-      if (!done.includes(part) || ![part, ...ahead].some(isChanged)) continue;
-      const snapshotsAhead = ahead.reduce((sum, other) => sum + (done.includes(other) ? other.snapshots : 0), 0);
-      await storeWindow(db, window, { ...destination, snapshotsAhead });
-    }
+    await storeParts(db, parts, destination, { isDone: (part) => done.includes(part), isChanged });
   }
   if (hasSeveralFeeds && !isKept) await storeCountedTrips(db, network, parts);
   // All go in one step: a part left behind would be stored again with the trips that another had taken from it.
@@ -104,4 +97,5 @@ export const windowWriter: Writer = {
   async write(backlog) {
     for (const due of dueWindows(backlog)) await writeWindow(backlog, due);
   },
+  gather: gatherWindows,
 };

@@ -1,7 +1,14 @@
 import { at, hashText, range } from '@linepulse/base';
 import { floorTo, HOUR, localDay } from '@linepulse/model';
 import type { Database, Query } from '@linepulse/store';
-import { DIMENSIONS, type Dimension, type FeedWindow } from '../core/feed-window.ts';
+import {
+  DIMENSIONS,
+  type Dimension,
+  type FeedSamples,
+  type FeedWindow,
+  feedWindowsOf,
+  hasPositionDelays,
+} from '../core/feed-window.ts';
 import type { Histogram } from '../core/histogram.ts';
 
 const IDS_PER_BUCKET = 250;
@@ -93,6 +100,27 @@ export async function storeWindow(db: Database, window: FeedWindow, destination:
       [...owner, floorTo(window.start, HOUR), day.from, day.to - day.from],
     );
   });
+}
+
+/**
+ * Stores those of a window's parts that are done, and that a change has reached.
+ *
+ * @param parts one for each feed, in the order of the config
+ */
+export async function storeParts<Part extends FeedSamples>(
+  db: Database,
+  parts: Part[],
+  destination: WindowDestination,
+  { isDone, isChanged }: Record<'isDone' | 'isChanged', (part: Part) => boolean>,
+): Promise<void> {
+  for (const [index, window] of feedWindowsOf(parts).entries()) {
+    const part = at(parts, index);
+    // Any feed can take a trip from delays that come from positions.
+    const ahead = hasPositionDelays(part) ? parts.filter((other) => other !== part) : parts.slice(0, index);
+    if (!isDone(part) || ![part, ...ahead].some(isChanged)) continue;
+    const snapshotsAhead = ahead.reduce((sum, other) => sum + (isDone(other) ? other.snapshots : 0), 0);
+    await storeWindow(db, window, { ...destination, snapshotsAhead });
+  }
 }
 
 /** Deletes some of the spans of a tier written before a time, and says whether there were any. */

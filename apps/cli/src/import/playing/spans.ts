@@ -1,0 +1,61 @@
+import { at, range } from '@linepulse/base';
+import { DAY, floorTo, HOUR, MINUTE } from '@linepulse/model';
+import type { Body, ImportedFeed } from '../body.ts';
+
+/** Nothing that the cores remember bears on a row for longer, so after this much they stand as in an unbroken run. */
+const WARM_UP_SECONDS = HOUR;
+/** An HFP feed takes its last snapshots of a span from the messages after it. */
+export const RUN_OUT_SECONDS = 2 * MINUTE;
+const SPAN_SECONDS = { least: 2 * WARM_UP_SECONDS, most: DAY };
+
+/** One thread's work: it plays all these bodies, and keeps the rows from `from` up to `to`. */
+export interface Span {
+  from: number;
+  to: number;
+  bodies: (Body & { feed: string })[];
+}
+
+/** The index of the first body at or after a time. */
+function indexAt(bodies: Body[], time: number): number {
+  let [low, high] = [0, bodies.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (at(bodies, middle).time < time) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
+/** Cuts the time on whole hours, where windows end too, into spans of about equal work and as many for each thread. */
+export function cutIntoSpans(feeds: ImportedFeed[], threads: number): Pick<Span, 'from' | 'to'>[] {
+  const bytesByHour = new Map<number, number>();
+  for (const { time, place } of feeds.flatMap(({ bodies }) => bodies)) {
+    bytesByHour.set(floorTo(time, HOUR), (bytesByHour.get(floorTo(time, HOUR)) ?? 0) + place.length);
+  }
+  const seconds = bytesByHour.size * HOUR;
+  const wanted = threads * Math.ceil(seconds / SPAN_SECONDS.most / threads);
+  const count = Math.max(1, Math.min(wanted, Math.floor(seconds / SPAN_SECONDS.least)));
+  const share = [...bytesByHour.values()].reduce((sum, bytes) => sum + bytes, 0) / count;
+  const cuts = [Number.NEGATIVE_INFINITY];
+  let before = 0;
+  for (const [hour, bytes] of [...bytesByHour].sort(([a], [b]) => a - b)) {
+    if (before > 0 && before + bytes / 2 > share * cuts.length) cuts.push(hour);
+    before += bytes;
+  }
+  return range(cuts.length).map((index) => ({
+    from: at(cuts, index),
+    to: cuts[index + 1] ?? Number.POSITIVE_INFINITY,
+  }));
+}
+
+/** Each feed warms up on its own last bodies, however long ago: what ends a silence also ends what came before it. */
+export function spanOf(feeds: ImportedFeed[], { from, to }: Pick<Span, 'from' | 'to'>): Span {
+  const played = feeds.flatMap(({ id, bodies }) => {
+    const [first, end] = [indexAt(bodies, from), indexAt(bodies, to + RUN_OUT_SECONDS)];
+    const lastBefore = bodies[first - 1]?.time ?? from;
+    const isSilent = first === end && lastBefore < from - WARM_UP_SECONDS && Number.isFinite(to);
+    const start = indexAt(bodies, lastBefore - WARM_UP_SECONDS);
+    return isSilent ? [] : bodies.slice(start, end).map((body) => ({ ...body, feed: id }));
+  });
+  return { from, to, bodies: played.sort((a, b) => a.time - b.time) };
+}
