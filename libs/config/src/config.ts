@@ -35,7 +35,7 @@ export interface NetworkConfig {
   id: string;
   name: string | null;
   /** Anything but `live` is labelled wherever it is shown. */
-  origin: 'live' | 'simulated' | 'replay';
+  origin: 'live' | 'simulated' | 'replay' | 'stored';
   credit: string | null;
   /** For a network without a timetable. */
   timeZone: string | null;

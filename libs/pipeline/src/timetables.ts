@@ -115,6 +115,13 @@ export class Timetables {
     await this.publish(network);
   }
 
+  /** Puts a stored release in force in this Redis alone, for serving history. The database is left as it is. */
+  async show(network: string, release: Release): Promise<void> {
+    const releases = [{ ...release, source: null }];
+    this.#lastReleases.set(network, releases);
+    await this.runtime.broker.redis.set(this.#releasesKey(network), JSON.stringify(releases));
+  }
+
   /** Brings every process in line with the releases in the database, and gives them all. */
   async publish(network: string): Promise<Release[]> {
     const releases = await loadReleases(this.runtime.db, network);

@@ -1,6 +1,7 @@
 import type { NetworkConfig } from '@linepulse/config';
 import { isoTime } from '@linepulse/model';
 import { isRedisConnected, readDifferStatus, zoneOf } from '@linepulse/pipeline';
+import { latestWatchedTime } from '@linepulse/statistics/visits';
 import { z } from 'zod';
 import { API_ROOT, type Api } from '../api.ts';
 import { instant, text } from '../http/fields.ts';
@@ -16,7 +17,7 @@ export const networkSchema = z
   .object({
     id: z.string(),
     name: z.string(),
-    origin: z.enum(['live', 'simulated', 'replay']).describe('Label anything but `live` wherever it is shown.'),
+    origin: z.enum(['live', 'simulated', 'replay', 'stored']).describe('Label anything but `live` wherever it is shown.'),
     credit: text,
     timeZone: z.string(),
     bounds: z.array(z.number()).nullable().describe('West, south, east and north of its stops, else of its vehicles.'),
@@ -41,7 +42,8 @@ async function describeNetwork(api: Api, network: NetworkConfig): Promise<z.outp
   const differs = await Promise.all(
     feeds.map((feed) => readDifferStatus(runtime.broker, { network: id, feed: feed.id })),
   );
-  const times = differs.flatMap(({ time }) => time ?? []);
+  const stored = origin === 'stored' ? await latestWatchedTime(runtime.db, id) : null;
+  const times = [stored, ...differs.map(({ time }) => time)].filter((time) => time !== null);
   const agencies = [...(timetable?.agencies ?? [])];
   const vehicles = async () =>
     differs.some(({ keys }) => keys.vehicle > 0) ? (await mirrors.current(network)).state.shown('vehicle') : [];

@@ -26,6 +26,9 @@ export function addUpCommand(program: Command): void {
       'how many times faster than life to play (default: 1)',
       numberBetween(0.01, 10 ** 9, 'number'),
     )
+    .addOption(
+      new Option('--offline', 'serve the stored history, and read no feed').conflicts(['feed', 'preset', 'replay']),
+    )
     .addOption(sameCityOption())
     .addOption(portOption())
     .addOption(dataDirOption())
@@ -35,8 +38,13 @@ export function addUpCommand(program: Command): void {
         'linepulse up',
         'linepulse up --feed https://example.org/trips.pb --gtfs https://example.org/gtfs.zip',
         'linepulse up --preset helsinki',
+        'linepulse up --offline',
         'linepulse up --replay monday/trip-updates monday/positions --speed 10',
       ),
     )
-    .action(async (options) => (await import('../up/run.ts')).runUp(options));
+    .action(async (options) => 
+      options.offline
+        ? (await import('../up/offline.ts')).runOffline(options)
+        : (await import('../up/run.ts')).runUp(options),
+    );
 }

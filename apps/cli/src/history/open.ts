@@ -19,11 +19,11 @@ import { historyServices } from './services.ts';
 
 type Reading = (history: History) => Promise<void>;
 
-const noHistory = (place: string) =>
+export const noHistory = (place: string) =>
   new InputError(
     'no-history',
     `There is no history in ${place}.`,
-    'Run `linepulse up` first, or give --data-dir or a recording.',
+    'Run `linepulse up` or `linepulse import` first, or give --data-dir or a recording.',
   );
 
 /** For Parquet files that have no data directory to stay in. */

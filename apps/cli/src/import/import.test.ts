@@ -17,7 +17,7 @@ import { corpusIsAbsent, corpusPath } from '@linepulse/tools/testing/corpus';
 import { EIGHT_O_CLOCK as T } from '@linepulse/tools/testing/entities';
 import { scratchFolder, useRuntimes } from '@linepulse/tools/testing/runtime';
 import { zipSync } from 'fflate';
-import { beforeAll, expect, it } from 'vitest';
+import { beforeEach, expect, it } from 'vitest';
 import { Lifetime } from '../lifetime.ts';
 import { perform } from '../replay/perform.ts';
 import { scriptOfFiles } from '../replay/script.ts';
@@ -39,7 +39,7 @@ function folderOf(files: Record<string, Uint8Array | string>): string {
 
 const zipOfYear = (year: number) => join(folderOf({ 'gtfs.zip': city.timetableZip(year) }), 'gtfs.zip');
 
-beforeAll(async () => {
+beforeEach(async () => {
   gtfs = zipOfYear(2026);
   timetable = await importTimetable(gtfs);
 });

@@ -25,7 +25,7 @@ export async function chooseSource(options: UpOptions, lifetime: Lifetime): Prom
 }
 
 // An option that would be ignored is more likely a mistake than a wish.
-function refuseStrayOptions({ config, feed, header, gtfs, areas, preset, replay, speed }: UpOptions): void {
+export function refuseStrayOptions({ config, feed, header, gtfs, areas, preset, replay, speed }: UpOptions): void {
   if (config !== undefined && config !== process.env.LINEPULSE_CONFIG && (feed || preset || replay)) {
     throw usageError('--config cannot be used with --feed, --preset or --replay.', 'Give one source.');
   }

@@ -9,6 +9,7 @@ export interface UpOptions {
   areas?: string;
   preset?: string;
   replay?: string[];
+  offline?: boolean;
   speed?: number;
   sameCity?: boolean;
   port?: number;

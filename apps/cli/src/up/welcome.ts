@@ -4,6 +4,7 @@ import type { Config } from '@linepulse/config';
 const ORIGIN_NOTES = {
   live: [],
   replay: ['This is a replay of recorded data.'],
+  stored: ['This is the stored history. No feed is read, and nothing is deleted.'],
   simulated: ['This city is SIMULATED. For a real one, add --feed URL --gtfs URL, or --preset helsinki.'],
 };
 

@@ -28,7 +28,7 @@ export function DateRangePicker({ defaultDays = 1 }: { defaultDays?: number }) {
   }, [isLoose, from, to]);
 
   const presets = [
-    { label: origin === 'replay' ? 'Last day' : 'Today', value: 1 },
+    { label: origin === 'replay' || origin === 'stored' ? 'Last day' : 'Today', value: 1 },
     { label: '7 days', value: 7 },
     { label: '30 days', value: 30 },
   ];

@@ -23,9 +23,12 @@ const TAB_OF_VIEW = new Map([
   ['accuracy', 'trends'],
 ]);
 
+const LIVE_VIEWS = ['map', 'feeds'];
+
 const ORIGINS = {
   simulated: { label: 'Simulated', meaning: 'An invented city. Nothing here is real.' },
   replay: { label: 'Replay', meaning: 'Recorded data, played again.' },
+  stored: { label: 'History', meaning: 'Stored history. No feed is being read.' },
 };
 
 export function Header({ view }: { view: string | undefined }) {
@@ -45,7 +48,7 @@ export function Header({ view }: { view: string | undefined }) {
         </span>
       )}
       <nav aria-label="Views">
-        {TABS.map((tab) => (
+        {TABS.filter((tab) => origin !== 'stored' || !LIVE_VIEWS.includes(tab.view)).map((tab) => (
           <Link key={tab.view} href={urlOf(tab.view)} aria-current={tab === current ? 'page' : undefined}>
             <tab.Icon aria-hidden />
             {tab.label}

@@ -59,6 +59,7 @@ function conditionOf(
   if (error) return { label: 'No answer', tone: 'bad', warning: `${error.message} Trying again…${asOf}` };
   if (connection === 'connecting' || !health) return { label: 'Connecting', tone: 'neutral' };
   if (trouble) return trouble;
+  if (origin === 'stored') return { label: 'Offline', tone: 'neutral' };
   if (origin === 'replay' && clock.latest !== null) return { label: 'Recorded', tone: 'neutral' };
   if (awaitsData) return { label: 'Waiting for data', tone: 'neutral' };
   return lagOf(clock.latest) < LONGEST_LAG_SECONDS

@@ -5,7 +5,7 @@
 
 export type { VisitBatch } from './core/batch.ts';
 export { VISITS, visitWriter } from './statistic.ts';
-export { type FeedRecord, loadFeedRecords, storeWatches } from './store/coverage.ts';
+export { type FeedRecord, latestWatchedTime, loadFeedRecords, storeWatches } from './store/coverage.ts';
 export {
   latestDayOfData,
   linesSeenOn,

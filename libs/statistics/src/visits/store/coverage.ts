@@ -48,6 +48,12 @@ export async function storeWatches(db: Transactions, network: string, watches: W
   });
 }
 
+/** The time of the newest snapshot that the history has. */
+export async function latestWatchedTime(db: Database, network: string): Promise<number | null> {
+  const sql = 'SELECT max(upper(watched))::float8 AS time FROM feed_watches WHERE network = $1';
+  return (await db.query<{ time: number | null }>(sql, [network]))[0]?.time ?? null;
+}
+
 export interface FeedRecord {
   feed: string;
   stretches: Stretch[];
