@@ -45,7 +45,6 @@ export {
   peekRawInbox,
   type RawInboxEntry,
 } from './inbox.ts';
-export type { FeedRef, NetworkKeys, ShardRef } from './keys.ts';
 export { keepLatestBody, latestBodyTime, readLatestBody } from './latest-body.ts';
 export { noteListening, readGaps } from './listening.ts';
 export { type FeedRef, type NetworkKeys, networkKeys, type ShardRef } from './keys.ts';

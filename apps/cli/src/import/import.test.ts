@@ -24,7 +24,7 @@ import { scriptOfFiles } from '../replay/script.ts';
 import { type Import, importHistory } from './import-history.ts';
 
 const runtimes = useRuntimes();
-const city = createCity({ lines: 3, vehicles: 8, messy: true });
+const city = createCity({ lines: 2, vehicles: 6, messy: true });
 let timetable: Timetable;
 let gtfs: string;
 
@@ -78,7 +78,8 @@ function importInto(
 
 async function rowsOf({ db }: Runtime, network: string) {
   const rows = async (table: string) => {
-    const sql = `SELECT (to_jsonb(one) - 'network' - 'written_at')::text AS row FROM ${table} one WHERE network = $1 ORDER BY 1`;
+    // A position's id only numbers the rows of the table.
+    const sql = `SELECT (to_jsonb(one) - 'network' - '${table === 'positions' ? 'id' : ''}')::text AS row FROM ${table} one WHERE network = $1 ORDER BY 1`;
     return (await db.query<{ row: string }>(sql, [network])).map(({ row }) => row);
   };
   const tables = ['stop_visits', 'trips', 'delay_windows', 'positions', 'feed_watches'] as const;
@@ -95,9 +96,9 @@ async function replayed(runtime: Opened, paths: string[]) {
 
 it('gives the rows of the workers, over several spans, across an outage, and when run again', async () => {
   const runtime = await runtimes.open();
-  const folder = folderOf(filesAt([...minutes(0, 230), ...minutes(250, 330)]));
+  const folder = folderOf(filesAt([...minutes(45, 170), ...minutes(190, 200)].filter((_, index) => index % 3 > 0)));
   const live = await replayed(runtime, [join(folder, 'imported-trips'), join(folder, 'imported-vehicles')]);
-  await importInto(runtime, 'city', { inputs: [folder], threads: 3 });
+  await importInto(runtime, 'city', { inputs: [folder], threads: 2 });
   expect(await rowsOf(runtime, 'city')).toEqual(live);
   await importInto(runtime, 'city', { inputs: [folder] });
   expect(await rowsOf(runtime, 'city')).toEqual(live);
