@@ -10,6 +10,7 @@ import { addPresetCommand } from './commands/preset.ts';
 import { addReplayCommand } from './commands/replay.ts';
 import { addReportCommand } from './commands/report.ts';
 import { addSimulateCommand } from './commands/simulate.ts';
+import { addSqlCommand } from './commands/sql.ts';
 import { addUpCommand } from './commands/up.ts';
 import { addWorkerCommand } from './commands/worker.ts';
 
@@ -21,6 +22,7 @@ const COMMANDS = [
   addReplayCommand,
   addReportCommand,
   addExportCommand,
+  addSqlCommand,
   addDeadLettersCommand,
   addWorkerCommand,
   addInitCommand,

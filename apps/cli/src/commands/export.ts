@@ -10,7 +10,9 @@ export function addExportCommand(program: Command): void {
     TABLES,
   );
   withHistoryOptions(program.command('export').addArgument(table))
-    .description('write history to standard output as CSV, by default all of it')
+    .description('write history as CSV or Parquet, by default all of it')
+    .addOption(new Option('--format <name>', 'parquet has typed columns (default: csv)').choices(['csv', 'parquet']))
+    .option('--output <file>', 'where to write it (default: standard output, for CSV)')
     .addOption(
       new Option('--step <length>', 'for windows: what a row covers (default: window)').choices([
         'window',
@@ -23,6 +25,7 @@ export function addExportCommand(program: Command): void {
       'after',
       examples(
         'linepulse export visits --date yesterday > stop_visits.csv',
+        'linepulse export visits --format parquet --output stop_visits.parquet',
         'linepulse export windows --from 2026-01-01 --to 2026-01-31 --step day --line 7 > january.csv',
         'linepulse export positions --from "2026-01-05 08:00" --to "2026-01-05 09:00" > positions.csv',
       ),

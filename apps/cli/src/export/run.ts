@@ -1,7 +1,9 @@
+import { writeFile } from 'node:fs/promises';
 import { csvOf } from '@linepulse/pipeline';
 import { linesCalled, namesPeriod, withHistory } from '../history/open.ts';
 import { usageError } from '../options.ts';
 import { print, printable } from '../output.ts';
+import { exportParquet, writeOutput } from './parquet.ts';
 import { type ExportOptions, TABLES, type TableName } from './tables.ts';
 
 const ALL_DAYS = { from: '1970-01-02', to: '2999-12-30' };
@@ -9,6 +11,8 @@ const ALL_DAYS = { from: '1970-01-02', to: '2999-12-30' };
 export async function runExport(name: TableName, paths: string[], options: ExportOptions): Promise<void> {
   if (options.step && name !== 'windows') throw usageError('--step goes with windows.');
   if (options.withSource && name !== 'visits') throw usageError('--with-source goes with visits.');
+  const { output, format = /\.parquet$/i.test(output ?? '') ? 'parquet' : 'csv' } = options;
+  if (format === 'parquet' && output === undefined) throw usageError('Parquet needs a file.', 'Name it with --output.');
 
   await withHistory(paths, options, async (history) => {
     // An end that is left out is open, so that an export never holds less than was meant.
@@ -24,7 +28,15 @@ export async function runExport(name: TableName, paths: string[], options: Expor
         yield page;
       }
     }
-    for await (const text of csvOf(columns, counted())) await print(process.stdout.isTTY ? printable(text) : text);
+    if (output === undefined) {
+      for await (const text of csvOf(columns, counted())) await print(process.stdout.isTTY ? printable(text) : text);
+    } else {
+      await writeOutput(output, (path) =>
+        format === 'parquet'
+          ? exportParquet(history, path, columns, counted())
+          : writeFile(path, csvOf(columns, counted())),
+      );
+    }
     if (rowCount === 0) process.stderr.write(`There are no ${name}${namesPeriod(options) ? ' in that range' : ''}.\n`);
   });
 }

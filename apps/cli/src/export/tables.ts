@@ -17,6 +17,8 @@ export type TableName = 'windows' | 'positions' | 'visits' | 'trips';
 
 export interface ExportOptions extends HistoryOptions {
   step?: 'window' | 'hour' | 'day';
+  format?: 'csv' | 'parquet';
+  output?: string;
   withSource?: boolean;
 }
 
