@@ -14,3 +14,4 @@ export {
   type TestRedis,
   type TestRedisCluster,
 } from './services/redis.ts';
+export { S3_ENV, startS3, type TestS3 } from './services/s3.ts';

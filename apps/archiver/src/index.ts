@@ -6,7 +6,7 @@ import { inSpan } from '@linepulse/telemetry';
 import { createUpkeep } from './upkeep/index.ts';
 import { archiveWaiting } from './write.ts';
 
-export { Archive, type Rebuild, type SegmentFile } from './files/archive.ts';
+export { Archive, type ArchivePlace, type Rebuild, type SegmentFile } from './files/archive.ts';
 export type { RunSettings } from './files/segment.ts';
 export { unpackSegment } from './files/segment.ts';
 export { askForRebuild } from './rebuilds.ts';

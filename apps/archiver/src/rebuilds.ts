@@ -24,7 +24,7 @@ const newestSegmentMs = new WeakMap<Runtime['broker'], Map<string, number>>();
  */
 export async function noticingLoss(runtime: Runtime, network: string, write: (nowMs: number) => Promise<void>) {
   const { broker, clock, config, log } = runtime;
-  const archive = Archive.of(runtime.dataDir, network);
+  const archive = Archive.in(runtime, network);
   const known = newestSegmentMs.get(broker) ?? new Map<string, number>();
   newestSegmentMs.set(broker, known);
   const key = broker.keys(network).named('archive:newest');

@@ -34,7 +34,7 @@ export async function archiveWaiting(
     sizeOf(entries.map(({ gzipped }) => gzipped)) >= SEGMENT_LIMITS.maxBytes;
   const { stoppedBecause } = await readArchiveStatus(broker, network);
   try {
-    await requireRoom(runtime.dataDir, reserveBytes);
+    if (!runtime.fileStore) await requireRoom(runtime.dataDir, reserveBytes);
     await writeSegment(runtime, network, entries);
   } catch (error) {
     if (!stoppedBecause) log.warn({ network }, `The archive has stopped, and the rest goes on: ${messageOf(error)}`);
@@ -60,7 +60,7 @@ async function requireRoom(dataDir: string, reserveBytes: number): Promise<void>
 
 async function writeSegment(runtime: Runtime, network: string, entries: ArchiveEntry[]): Promise<void> {
   const { config, clock, timetables } = runtime;
-  const archive = Archive.of(runtime.dataDir, network);
+  const archive = Archive.in(runtime, network);
   for (const id of new Set(entries.flatMap(({ timetableIds }) => timetableIds))) {
     await archive.keepTimetable(id, clock(), async () => serializeTimetable(await timetables.get(id)));
   }

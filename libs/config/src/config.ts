@@ -89,12 +89,21 @@ export interface WebhookConfig {
   delaySeconds: number;
 }
 
+export interface StorageConfig {
+  /** `s3://bucket/prefix` */
+  url: string;
+  /** For a server other than AWS's. */
+  endpoint: string | null;
+}
+
 export interface Config {
   networks: NetworkConfig[];
   pipeline: PipelineConfig;
   /** By host name, with or without a port. */
   hosts: Record<string, { requestsPerMinute: number }>;
   retention: RetentionConfig;
+  /** Where the archive and the Parquet files go; null for the data directory and the database. */
+  storage: StorageConfig | null;
   server: ServerConfig;
   notify: WebhookConfig[];
   /** When the file was last changed. During a rolling change, only the newest config reconciles. */

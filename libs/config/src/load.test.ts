@@ -58,6 +58,7 @@ networks:
     const defaults = {
       pipeline: { shards: 4, windowSeconds: 300, heartbeatSeconds: 60, evictAfterPolls: 30 },
       hosts: {},
+      storage: null,
       retention: {
         trailsSeconds: 7_200,
         positionsSeconds: 86_400,

@@ -92,6 +92,11 @@ const retention = z.strictObject({
   disk: values.diskSize.prefault('20GB').describe('The cap on the data directory.'),
 });
 
+const storage = z.strictObject({
+  url: values.bucketUrl.describe('A bucket and a folder in it, such as s3://bucket/linepulse.'),
+  endpoint: values.httpUrl.optional().describe("The address of an S3 server other than AWS's."),
+});
+
 const server = z.strictObject({
   host: values.listenAddress.optional().describe('The address to listen on. By default, 127.0.0.1.'),
   port: values.port.optional().describe('The port to listen on; 0 takes a free one. By default, 8080.'),
@@ -124,6 +129,7 @@ export const settingsSchema = z.strictObject({
   pipeline: pipeline.prefault({}).describe('How changes and windows are worked out.'),
   hosts: hosts.prefault({}).describe('Request budgets, by host name.'),
   retention: retention.prefault({}).describe('How long data is kept; off stores none.'),
+  storage: storage.optional().describe('Where the archive and the Parquet files go. By default, the data directory.'),
   server: server.prefault({}).describe('The API and the web app.'),
   notify: webhooks.prefault([]).describe('Webhooks.'),
 });

@@ -10,9 +10,9 @@ const DEFAULT_PORT = 8080;
 
 /** Everything around the networks. The file wins over the environment, and the environment over the defaults. */
 export function resolveSettings(
-  { pipeline, hosts, retention, server, notify }: WrittenSettings,
+  { pipeline, hosts, retention, storage, server, notify }: WrittenSettings,
   env: Environment,
-): Pick<Config, 'pipeline' | 'hosts' | 'retention' | 'server' | 'notify'> {
+): Pick<Config, 'pipeline' | 'hosts' | 'retention' | 'storage' | 'server' | 'notify'> {
   function fromEnv<Value>(name: string, schema: z.ZodType<Value>): Value | null {
     const typed = variable(env, name);
     return typed === undefined ? null : checked(name, schema, typed);

@@ -89,6 +89,10 @@ export const feedUrl = value(
   (typed) => ((isHttpUrl(typed) || isMqttUrl(typed)) && isWellFormed(typed) ? typed : undefined),
 );
 export const httpUrl = value('a URL that starts with https:// or http://', readHttpUrl);
+export const bucketUrl = value(
+  's3:// with a bucket and perhaps a folder, such as s3://bucket/linepulse',
+  matching(/^s3:\/\/[a-z0-9][a-z0-9.-]{1,62}(\/[\w=-][\w.=-]*)*\/?$/),
+);
 export const path = value('the path of a file, not a URL', readPath);
 export const urlOrPath = value(
   'an https:// or http:// URL, or a path',

@@ -18,7 +18,7 @@ import {
   type TimetableSummary,
 } from '@linepulse/timetable';
 import type { Limits } from './duckdb.ts';
-import type { FileStore } from './files/store.ts';
+import type { DayFileStore } from './files/store.ts';
 import { loadHolidays } from './holidays.ts';
 import type { ServiceDay } from './measuring/day-trip.ts';
 import { type Period, type PeriodText, periodOf } from './period.ts';
@@ -31,7 +31,7 @@ export interface HistorySource {
   /** This machine's copies of the Parquet files go in its `history` folder. */
   dataDir: string;
   /** Where the files of closed days are shared between machines: by default, in the database. */
-  fileStore?: FileStore | undefined;
+  fileStore?: DayFileStore | undefined;
   limits?: Limits;
   /** An open day with more trips than this is judged ahead of questions. */
   largeDayTrips?: number;

@@ -1,7 +1,7 @@
 /** Parquet files of stored visits, and the questions that DuckDB answers from them. */
 
 export { BOARD_POLICY, boardReport } from './board/page.ts';
-export { openDuckDb, parquetFiles, withConnection } from './duckdb.ts';
+export { openDuckDb, parquetFiles, sqlText, withConnection } from './duckdb.ts';
 export { dayFiles, keepFilesReady } from './files/day-files.ts';
 export { parquetOf } from './files/parquet.ts';
 export { History, type HistoryNetwork, type HistorySource } from './history.ts';

@@ -1,7 +1,7 @@
 import type { Config, NetworkConfig } from '@linepulse/config';
 import type { Running } from '@linepulse/engine';
 import type { Clock } from '@linepulse/model';
-import { Database, type DatabaseUpgrade } from '@linepulse/store';
+import { Database, type DatabaseUpgrade, type FileStore, openBucket } from '@linepulse/store';
 import type { Logger } from '@linepulse/telemetry';
 import { Broker, type BrokerOptions } from './broker.ts';
 import { Timetables } from './timetables.ts';
@@ -16,6 +16,8 @@ export interface Runtime {
   dataDir: string;
   /** Which services keep their data in the data directory. */
   embedded?: { redis: boolean; database: boolean };
+  /** The bucket, if the config names one. */
+  fileStore?: FileStore | undefined;
   broker: Broker;
   db: Database;
   /** Where a replay gathers the visits that are to replace stored ones. */
@@ -37,12 +39,14 @@ export interface RuntimeOptions extends Pick<Runtime, 'config' | 'clock' | 'log'
 /** Connects to Redis at once, and to the database when it is first needed. */
 export async function openRuntime(options: RuntimeOptions): Promise<Runtime> {
   const { redisUrl, redisPrefix, databaseUrl, upgradeRedis, upgradeDatabase, ...given } = options;
+  const fileStore = given.config.storage ? await openBucket(given.config.storage) : undefined;
   const broker = await Broker.open({ url: redisUrl, prefix: redisPrefix, upgradeRedis, ...given });
   const db = new Database(databaseUrl, upgradeDatabase);
   const close = async () => {
     await Promise.all([broker.close(), db.close()]);
+    fileStore?.close();
   };
-  return { ...given, broker, db, timetables: new Timetables({ ...given, broker, db }), close };
+  return { ...given, broker, db, fileStore, timetables: new Timetables({ ...given, broker, db }), close };
 }
 
 /** Undefined for a network that only another process's config knows. */

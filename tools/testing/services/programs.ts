@@ -53,10 +53,16 @@ const CHROMIUM: Program = {
     MAC_BROWSERS.find(existsSync),
 };
 
+const SEAWEEDFS: Program = {
+  name: 'SeaweedFS, an S3 server',
+  packages: { conda: ['seaweedfs'], brew: ['seaweedfs'], apt: ['seaweedfs'] },
+  find: async (folders) => candidates(folders, ['weed'])[0],
+};
+
 /** Runs once before the tests. What cannot be had is reported here, and its tests are skipped. */
 export async function installPrograms(): Promise<void> {
   const log = { debug() {}, info: console.error, warn: console.error };
-  for (const program of [REDIS, CHROMIUM, PGBOUNCER, ...((await dockerAnswers()) ? [] : [POSTGIS])]) {
+  for (const program of [REDIS, CHROMIUM, PGBOUNCER, SEAWEEDFS, ...((await dockerAnswers()) ? [] : [POSTGIS])]) {
     await ensureProgram(program, { log, env: process.env }).catch((error) => {
       log.warn(`${messageOf(error)}. ${error instanceof InputError ? error.advice : ''}`);
     });
@@ -79,3 +85,4 @@ export const findPostgres = finder(POSTGRES);
 export const findPostgis = finder(POSTGIS);
 export const findChromium = finder(CHROMIUM);
 export const findPgBouncer = finder(PGBOUNCER);
+export const findSeaweed = finder(SEAWEEDFS);

@@ -17,7 +17,9 @@ export const networkSchema = z
   .object({
     id: z.string(),
     name: z.string(),
-    origin: z.enum(['live', 'simulated', 'replay', 'stored']).describe('Label anything but `live` wherever it is shown.'),
+    origin: z
+      .enum(['live', 'simulated', 'replay', 'stored'])
+      .describe('Label anything but `live` wherever it is shown.'),
     credit: text,
     timeZone: z.string(),
     bounds: z.array(z.number()).nullable().describe('West, south, east and north of its stops, else of its vehicles.'),

@@ -1,10 +1,10 @@
-import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import { mkdir, readdir, readFile, rename, rm, utimes, writeFile } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
-import { at } from '@linepulse/base';
+import { readdir } from 'node:fs/promises';
+import { basename, join } from 'node:path';
+import { at, InputError } from '@linepulse/base';
 import { compareEntryIds, release } from '@linepulse/engine';
 import { isoTime, toSeconds } from '@linepulse/model';
+import { type FileStore, LOCAL_FILES } from '@linepulse/store';
 import { packSegment, type Segment, unpackSegment } from './segment.ts';
 
 export interface SegmentFile {
@@ -37,6 +37,14 @@ export interface Rebuild {
 
 export const archiveRoot = (dataDir: string): string => join(dataDir, 'archive');
 
+/** The archives are in the bucket if there is one, and else in the data directory. */
+export interface ArchivePlace {
+  dataDir: string;
+  fileStore?: FileStore | undefined;
+}
+
+const rootOf = ({ dataDir, fileStore }: ArchivePlace) => (fileStore ? 'archive' : archiveRoot(dataDir));
+
 /**
  * One network's archive: a folder of segments for each day of writing, and the timetables that they name. A file
  * appears whole and never changes, so archivers on several machines can share the folder.
@@ -44,56 +52,67 @@ export const archiveRoot = (dataDir: string): string => join(dataDir, 'archive')
 export class Archive {
   readonly timetablesFolder: string;
 
-  constructor(readonly folder: string) {
-    this.timetablesFolder = join(folder, 'timetables');
+  constructor(
+    readonly folder: string,
+    readonly files: FileStore = LOCAL_FILES,
+  ) {
+    this.timetablesFolder = join(folder, 'timetables/');
+  }
+
+  static in(place: ArchivePlace, network: string): Archive {
+    return new Archive(join(rootOf(place), network), place.fileStore);
   }
 
   static of(dataDir: string, network: string): Archive {
-    return new Archive(join(archiveRoot(dataDir), network));
+    return Archive.in({ dataDir }, network);
   }
 
-  static async networksIn(dataDir: string): Promise<string[]> {
-    return (await namesIn(archiveRoot(dataDir))).filter((network) => Archive.of(dataDir, network).exists);
+  static async networksIn(place: ArchivePlace): Promise<string[]> {
+    const networks: string[] = [];
+    for (const folder of await (place.fileStore ?? LOCAL_FILES).list(`${rootOf(place)}/`)) {
+      if (await Archive.in(place, basename(folder)).exists()) networks.push(basename(folder));
+    }
+    return networks;
   }
 
-  get exists(): boolean {
-    return existsSync(this.timetablesFolder);
+  async exists(): Promise<boolean> {
+    const hasTimetables = (await this.files.list(join(this.folder, '/'))).includes(this.timetablesFolder);
+    return hasTimetables || (await this.dayFolders()).length > 0;
   }
 
   async addSegment(segment: Segment, nowMs: number): Promise<void> {
     const times = segment.entries.map(({ time }) => time);
     const name = [Math.min(...times), Math.max(...times), at(segment.entries, 0).id, nowMs].join('_');
-    await mkdir(this.timetablesFolder, { recursive: true, mode: 0o700 });
+    // That folder marks an archive, even one with no timetable.
+    await this.files.makeFolder(this.timetablesFolder);
     const parts = packSegment(segment);
-    await writeWhole(join(this.folder, isoTime(toSeconds(nowMs)).slice(0, 10), `${name}.zip`), parts);
+    await this.files.put(join(this.folder, isoTime(toSeconds(nowMs)).slice(0, 10), `${name}.zip`), parts);
     parts.forEach(release);
   }
 
   /** The file's time says when it was last named by a segment, and so when it can go. */
   async keepTimetable(id: string, nowMs: number, serialized: () => Promise<Uint8Array>): Promise<void> {
     const path = this.#timetablePath(id);
-    if (!existsSync(path)) await writeWhole(path, await serialized());
-    await utimes(path, nowMs / 1000, nowMs / 1000);
+    if (await this.files.touch(path, nowMs)) return;
+    await this.files.put(path, await serialized());
+    await this.files.touch(path, nowMs);
   }
 
   readTimetable(id: string): Promise<Buffer> {
-    return readFile(this.#timetablePath(id));
+    return this.#read(this.#timetablePath(id));
   }
 
   /** Oldest first. */
   async dayFolders(): Promise<string[]> {
-    return (await namesIn(this.folder))
-      .filter((name) => /^\d{4}-\d\d-\d\d$/.test(name))
-      .map((day) => join(this.folder, day));
+    return (await this.files.list(join(this.folder, '/'))).filter((path) => /\/\d{4}-\d\d-\d\d\/$/.test(path));
   }
 
   /** In the order in which their bodies were received. Two archivers may both have written a body. */
   async segmentFiles(days?: string[]): Promise<SegmentFile[]> {
     const files: SegmentFile[] = [];
     for (const day of days ?? (await this.dayFolders())) {
-      for (const name of await namesIn(day)) {
-        const [, from, to, firstId, writtenAtMs] = SEGMENT_NAME.exec(name) ?? [];
-        const path = join(day, name);
+      for (const path of await this.files.list(day)) {
+        const [, from, to, firstId, writtenAtMs] = SEGMENT_NAME.exec(basename(path)) ?? [];
         if (firstId)
           files.push({ path, from: Number(from), to: Number(to), firstId, writtenAtMs: Number(writtenAtMs) });
       }
@@ -102,7 +121,7 @@ export class Archive {
   }
 
   async readSegment({ path }: SegmentFile): Promise<Segment> {
-    return unpackSegment(await readFile(path), path);
+    return unpackSegment(await this.#read(path), path);
   }
 
   /** Zero if it has no segment. */
@@ -112,20 +131,25 @@ export class Archive {
   }
 
   async readNote<Name extends keyof Notes>(name: Name): Promise<Notes[Name] | null> {
-    const path = this.#notePath(name);
-    return existsSync(path) ? JSON.parse(await readFile(path, 'utf8')) : null;
+    return JSON.parse(String(await this.files.get(this.#notePath(name))));
   }
 
   writeNote<Name extends keyof Notes>(name: Name, value: Notes[Name]): Promise<void> {
-    return writeWhole(this.#notePath(name), Buffer.from(JSON.stringify(value)));
+    return this.files.put(this.#notePath(name), Buffer.from(JSON.stringify(value)));
   }
 
   dropNote(name: keyof Notes): Promise<void> {
-    return rm(this.#notePath(name), { force: true });
+    return this.files.delete(this.#notePath(name));
   }
 
   async noteLoss(untilMs: number): Promise<void> {
     await this.writeNote('lost-until', Math.max(untilMs, (await this.readNote('lost-until')) ?? 0));
+  }
+
+  async #read(path: string): Promise<Buffer> {
+    const bytes = await this.files.get(path);
+    if (!bytes) throw new InputError('damaged-archive', `${path} is missing from the archive.`);
+    return bytes;
   }
 
   #notePath(name: keyof Notes): string {
@@ -139,14 +163,3 @@ export class Archive {
 
 export const namesIn = async (folder: string): Promise<string[]> =>
   existsSync(folder) ? (await readdir(folder)).sort() : [];
-
-async function writeWhole(path: string, bytes: Uint8Array | Uint8Array[]): Promise<void> {
-  const partial = `${path}.${randomUUID()}.partial`;
-  await mkdir(dirname(path), { recursive: true, mode: 0o700 });
-  try {
-    await writeFile(partial, bytes, { flush: true });
-    await rename(partial, path);
-  } finally {
-    await rm(partial, { force: true });
-  }
-}

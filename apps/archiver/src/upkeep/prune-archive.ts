@@ -1,8 +1,8 @@
 import { rm, stat } from 'node:fs/promises';
-import { basename, join } from 'node:path';
+import { basename } from 'node:path';
 import { DAY } from '@linepulse/model';
 import { networkOf, type Runtime } from '@linepulse/pipeline';
-import { Archive, namesIn } from '../files/archive.ts';
+import { Archive, type ArchivePlace } from '../files/archive.ts';
 
 const startOfDayMs = (folder: string) => Date.parse(basename(folder));
 
@@ -11,11 +11,18 @@ const isOurs = (runtime: Runtime, network: string) => !!(runtime.embedded || net
 
 /** Deletes what has expired in every archive, each by the setting of the installation that last listed its network. */
 export async function expireArchives(runtime: Runtime): Promise<void> {
-  const { dataDir, config, clock } = runtime;
-  for (const network of await Archive.networksIn(dataDir)) {
-    const archive = Archive.of(dataDir, network);
+  // What was archived before there was a bucket still expires.
+  await expireIn(runtime, { dataDir: runtime.dataDir });
+  if (runtime.fileStore) await expireIn(runtime, runtime);
+}
+
+async function expireIn(runtime: Runtime, place: ArchivePlace): Promise<void> {
+  const { config, clock } = runtime;
+  for (const network of await Archive.networksIn(place)) {
+    const archive = Archive.in(place, network);
     const noted = await archive.readNote('kept-seconds');
-    const isOursToSet = noted === null ? isOurs(runtime, network) : networkOf(runtime, network) !== undefined;
+    const isOursToSet =
+      noted === null && !place.fileStore ? isOurs(runtime, network) : networkOf(runtime, network) !== undefined;
     const seconds = isOursToSet ? config.retention.archiveSeconds : noted;
     if (seconds === null) continue;
     if (seconds !== noted) await archive.writeNote('kept-seconds', seconds);
@@ -29,19 +36,20 @@ async function expire(archive: Archive, beforeMs: number): Promise<void> {
     const expired = isWhollyExpired
       ? [{ path: day }]
       : (await archive.segmentFiles([day])).filter((file) => file.writtenAtMs < beforeMs);
-    for (const { path } of expired) await rm(path, { recursive: true, force: true });
+    for (const { path } of expired) await archive.files.delete(path);
     if (expired.length > 0) await archive.noteLoss(beforeMs);
   }
-  for (const name of await namesIn(archive.timetablesFolder)) {
-    const path = join(archive.timetablesFolder, name);
+  for (const path of await archive.files.list(archive.timetablesFolder)) {
     // A timetable is touched just before the segment that names it is written, so it gets a day's grace.
-    if ((await stat(path)).mtimeMs < beforeMs - DAY * 1000) await rm(path, { force: true });
+    if (((await archive.files.touchedAtMs(path)) ?? beforeMs) < beforeMs - DAY * 1000) await archive.files.delete(path);
   }
 }
 
 /** Deletes this installation's oldest segments until about `bytes` are gone, and gives the bytes freed. */
 export async function shrinkArchives(runtime: Runtime, bytes: number): Promise<number> {
-  const networks = (await Archive.networksIn(runtime.dataDir)).filter((network) => isOurs(runtime, network));
+  const networks = (await Archive.networksIn({ dataDir: runtime.dataDir })).filter((network) =>
+    isOurs(runtime, network),
+  );
   const files = await Promise.all(
     networks.map(async (network) => {
       const archive = Archive.of(runtime.dataDir, network);

@@ -18,6 +18,7 @@ export function addReplayCommand(program: Command): void {
     .option('--from <time>', 'the start of a range, such as 2026-01-05T08:00Z', instant)
     .option('--to <time>', 'its end', instant)
     .option('--network <id>', 'whose archive to play, where there are several')
+    .option('--config <file>', 'a config whose storage has the archive')
     .option('--write', 'rebuild the stored history from the archive')
     .addOption(dataDirOption())
     .addHelpText(

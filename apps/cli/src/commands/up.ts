@@ -42,7 +42,7 @@ export function addUpCommand(program: Command): void {
         'linepulse up --replay monday/trip-updates monday/positions --speed 10',
       ),
     )
-    .action(async (options) => 
+    .action(async (options) =>
       options.offline
         ? (await import('../up/offline.ts')).runOffline(options)
         : (await import('../up/run.ts')).runUp(options),

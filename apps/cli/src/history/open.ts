@@ -14,6 +14,7 @@ import { usageError } from '../options.ts';
 import { ALL_TIME } from '../recordings/archived.ts';
 import { perform } from '../replay/perform.ts';
 import { archiveNamedBy, scriptOfArchive, scriptOfFiles } from '../replay/script.ts';
+import { notedStorage, openStorage } from '../storage.ts';
 import type { HistoryOptions } from './options.ts';
 import { historyServices } from './services.ts';
 
@@ -42,9 +43,8 @@ function isWritable(folder: string): boolean {
   }
 }
 
-async function readStored(lifetime: Lifetime, options: HistoryOptions, read: Reading): Promise<void> {
-  if (options.gtfs !== undefined)
-    throw usageError('--gtfs goes with a recording.', 'Stored history has its own timetables.');
+/** The stored history, and the networks that have any. */
+export async function openStored(lifetime: Lifetime, options: Pick<HistoryOptions, 'dataDir' | 'network'>) {
   const dataDir = latestDataDir(options.dataDir);
   const place = process.env.DATABASE_URL ? 'the database at DATABASE_URL' : dataDir;
   if (!process.env.DATABASE_URL && !existsSync(dataDir)) throw noHistory(place);
@@ -55,16 +55,18 @@ async function readStored(lifetime: Lifetime, options: HistoryOptions, read: Rea
 
   const networks = await storedNetworks(db);
   if (networks.length === 0) throw noHistory(place);
+  const reader = readerOf(db, Date.now, isWritable(dataDir) ? dataDir : scratchFolder(lifetime));
+  return { networks, source: { ...reader, fileStore: await openStorage(lifetime, notedStorage(dataDir)) } };
+}
+
+async function readStored(lifetime: Lifetime, options: HistoryOptions, read: Reading): Promise<void> {
+  if (options.gtfs !== undefined)
+    throw usageError('--gtfs goes with a recording.', 'Stored history has its own timetables.');
+  const { networks, source } = await openStored(lifetime, options);
   const id = options.network ?? (networks.length === 1 ? networks[0] : undefined);
   if (id === undefined || !networks.includes(id))
     throw usageError(`The history holds ${networks.join(', ')}.`, 'Name one with --network.');
-  await read(
-    await History.open(
-      readerOf(db, Date.now, isWritable(dataDir) ? dataDir : scratchFolder(lifetime)),
-      { id },
-      lifetime.signal,
-    ),
-  );
+  await read(await History.open(source, { id }, lifetime.signal));
 }
 
 async function readRecorded(

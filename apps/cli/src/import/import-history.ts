@@ -1,7 +1,9 @@
 import { availableParallelism } from 'node:os';
 import { InputError } from '@linepulse/base';
 import type { Config, NetworkConfig } from '@linepulse/config';
+import { HOUR } from '@linepulse/model';
 import { loadFeedRecords } from '@linepulse/statistics/visits';
+import { rollUpNext } from '@linepulse/statistics/windows';
 import type { Database } from '@linepulse/store';
 import type { Timetable } from '@linepulse/timetable';
 import { timetableFinder } from './calendar.ts';
@@ -76,6 +78,8 @@ export async function importHistory(job: Import) {
     const spans = cutIntoSpans(feeds, threadCount);
     done.ofBytes = sumOf(spans.map((span) => sumOf(spanOf(feeds, span).bodies.map(({ place }) => place.length))));
     await Promise.all(spans.map((span) => threads.run(() => ({ span: spanOf(feeds, span), setting }))));
+    // Hours and days are summed now, as `up --offline` has no upkeep.
+    while (await rollUpNext(db, Date.now() + HOUR * 1000)) signal.throwIfAborted();
 
     const summaries = feeds.map(({ id, bodies }) => {
       return { id, bodies: bodies.length, from: bodies[0]?.time ?? 0, to: bodies.at(-1)?.time ?? 0 };

@@ -7,9 +7,10 @@ import { range } from '@linepulse/base';
 import { networkWith } from '@linepulse/config';
 import { History } from '@linepulse/history';
 import { DAY, HOUR, MINUTE } from '@linepulse/model';
+import { hashOfLine } from '@linepulse/observing';
 import type { Runtime } from '@linepulse/pipeline';
 import { createCity } from '@linepulse/simulator';
-import { hashOfLine, storeWatches } from '@linepulse/statistics/visits';
+import { storeWatches } from '@linepulse/statistics/visits';
 import { loadReleases } from '@linepulse/store';
 import { importTimetable, serializeTimetable, type Timetable } from '@linepulse/timetable';
 import { runLinepulse } from '@linepulse/tools/testing/cli';
@@ -76,13 +77,16 @@ function importInto(
   });
 }
 
+/** A replay sums up no hours or days. */
+const WINDOWS = "(SELECT * FROM delay_windows WHERE tier = 'window')";
+
 async function rowsOf({ db }: Runtime, network: string) {
   const rows = async (table: string) => {
     // A position's id only numbers the rows of the table.
     const sql = `SELECT (to_jsonb(one) - 'network' - '${table === 'positions' ? 'id' : ''}')::text AS row FROM ${table} one WHERE network = $1 ORDER BY 1`;
     return (await db.query<{ row: string }>(sql, [network])).map(({ row }) => row);
   };
-  const tables = ['stop_visits', 'trips', 'delay_windows', 'positions', 'feed_watches'] as const;
+  const tables = ['stop_visits', 'trips', WINDOWS, 'positions', 'feed_watches'] as const;
   return Object.fromEntries(await Promise.all(tables.map(async (table) => [table, await rows(table)] as const)));
 }
 

@@ -10,6 +10,8 @@ import {
   redactorFor,
 } from '@linepulse/config';
 import { openTimetable, ProgressLine } from '@linepulse/fetcher';
+import { dayFiles, History, readerOf } from '@linepulse/history';
+import { DAY, localDate } from '@linepulse/model';
 import { Database, loadReleasesOfHistory } from '@linepulse/store';
 import { createLogger } from '@linepulse/telemetry';
 import { upgradeDatabase9 } from '@linepulse/upgrades';
@@ -18,7 +20,8 @@ import { historyServices } from '../history/services.ts';
 import { Lifetime } from '../lifetime.ts';
 import { configFileOf, usageError } from '../options.ts';
 import { print, printable } from '../output.ts';
-import { importHistory } from './import-history.ts';
+import { notedStorage, openStorage } from '../storage.ts';
+import { type Imported, importHistory } from './import-history.ts';
 import { progressShower, summaryOfImport } from './screen.ts';
 
 export interface ImportOptions {
@@ -38,6 +41,19 @@ function networkNamed({ networks }: Config, id: string | undefined): NetworkConf
   if (id !== undefined && !isId(id))
     throw usageError(`${id} cannot be a network's id.`, 'Use letters, digits, - and _.');
   return networks.find((network) => network.id === id) ?? networkWith({ id: id ?? 'default', feeds: [] });
+}
+
+/** So that the first question is as quick as the rest. */
+async function makeDayFiles(history: History, { feeds }: Imported, line: ProgressLine): Promise<void> {
+  const dates = feeds
+    .flatMap(({ from, to }) => [from - DAY, to])
+    .map((time) => localDate(time, history.timeZone))
+    .sort();
+  const days = await history.days({ fromDate: at(dates, 0), toDate: at(dates, dates.length - 1) });
+  for (const [index, day] of days.entries()) {
+    line.show(`Import: judging day ${index + 1} of ${days.length}`, index / days.length);
+    await dayFiles(history, [day]);
+  }
 }
 
 export async function runImport(paths: string[], options: ImportOptions): Promise<void> {
@@ -63,8 +79,13 @@ export async function runImport(paths: string[], options: ImportOptions): Promis
     }
     const line = new ProgressLine(log);
     const job = { ...options, inputs: paths, timetables: timetables(), network, config, db, databaseUrl, signal };
-    const imported = await importHistory({ ...job, onProgress: progressShower(line) }).finally(() => line.close());
+    lifetime.onEnd(() => line.close());
+    const imported = await importHistory({ ...job, onProgress: progressShower(line) });
     noteLatestFolder(options.dataDir, '.');
+    const fileStore = await openStorage(lifetime, config.storage ?? notedStorage(options.dataDir));
+    const history = await History.open({ ...readerOf(db, Date.now, options.dataDir), fileStore }, network, signal);
+    await makeDayFiles(history, imported, line);
+    line.close();
     const seconds = Math.ceil((performance.now() - startedAtMs) / 1000);
     await print(printable(summaryOfImport(imported, { ...options, network: network.id, config, seconds })));
   });

@@ -21,14 +21,15 @@ export async function askForCatchUp(runtime: Runtime): Promise<void> {
   const { dataDir, config, log } = runtime;
   const pending = await pendingCatchUp(dataDir);
   if (!pending) return;
-  for (const network of new Set([...config.networks.map(({ id }) => id), ...(await Archive.networksIn(dataDir))])) {
+  for (const network of new Set([...config.networks.map(({ id }) => id), ...(await Archive.networksIn(runtime))])) {
     await archiveAllWaiting(runtime, network);
-    const archive = Archive.of(dataDir, network);
+    const archive = Archive.in(runtime, network);
     // Rows reach the database some time after their bodies came.
     const fromMs = Math.max(0, pending.fromMs - HOUR * 1000);
-    if (archive.exists) await askForRebuild(archive, { cause: 'restore', fromMs, notBeforeMs: 0 });
+    const exists = await archive.exists();
+    if (exists) await askForRebuild(archive, { cause: 'restore', fromMs, notBeforeMs: 0 });
     else log.error(`The history of ${network} ${sinceInWords(pending.fromMs)} is lost: it has no archive`);
-    if (archive.exists) await runtime.broker.nudge('rebuild', [{ network }]);
+    if (exists) await runtime.broker.nudge('rebuild', [{ network }]);
   }
   await pending.clear();
 }
@@ -40,7 +41,7 @@ async function archiveAllWaiting(runtime: Runtime, network: string): Promise<voi
 /** Plays the archive through workers and Redis keys of its own, into the live database. Live work goes on. */
 async function rebuild(lifetime: Lifetime, runtime: Runtime, services: Services, network: string, asked: Rebuild) {
   const { broker, config, log } = runtime;
-  const archive = Archive.of(runtime.dataDir, network);
+  const archive = Archive.in(runtime, network);
   log.warn(`Rebuilding the history of ${network} ${sinceInWords(asked.fromMs)} from the archive`);
   await archiveAllWaiting(runtime, network);
   // By the time of writing, as a feed's clock may be far from ours.
@@ -63,14 +64,14 @@ async function rebuild(lifetime: Lifetime, runtime: Runtime, services: Services,
 
 /** Works the `rebuild` jobs, wherever an archiver runs. A note stays until its rebuild is done. */
 export async function startRebuilding(lifetime: Lifetime, runtime: Runtime, services: Services): Promise<Running> {
-  const { broker, clock, dataDir } = runtime;
+  const { broker, clock } = runtime;
   async function dueIn(network: string): Promise<Rebuild | null> {
-    const asked = await Archive.of(dataDir, network).readNote('rebuild');
+    const asked = await Archive.in(runtime, network).readNote('rebuild');
     return asked && asked.notBeforeMs <= clock() ? asked : null;
   }
 
   async function step(network: string): Promise<'done' | null> {
-    const archive = Archive.of(dataDir, network);
+    const archive = Archive.in(runtime, network);
     const asked = await dueIn(network);
     if (!asked) return null;
     try {

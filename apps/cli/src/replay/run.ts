@@ -1,4 +1,5 @@
 import { resolve } from 'node:path';
+import { loadConfig } from '@linepulse/config';
 import { startThrowawayServices } from '@linepulse/services';
 import { Database } from '@linepulse/store';
 import { createLogger } from '@linepulse/telemetry';
@@ -9,11 +10,13 @@ import { Lifetime } from '../lifetime.ts';
 import { usageError } from '../options.ts';
 import { ALL_TIME } from '../recordings/archived.ts';
 import { refuseOtherDatabase } from '../sources/places.ts';
+import { notedStorage, openStorage } from '../storage.ts';
 import { perform } from './perform.ts';
 import { PRINTERS, type Printable } from './printers.ts';
 import { archiveNamedBy, scriptOfArchive, scriptOfFiles } from './script.ts';
 
 interface ReplayOptions {
+  config?: string;
   gtfs?: string;
   shards?: number;
   heartbeat?: number;
@@ -30,21 +33,25 @@ export async function runReplay(paths: string[], options: ReplayOptions): Promis
   const dataDir = latestDataDir(options.dataDir);
   const range = { from: options.from ?? ALL_TIME.from, to: options.to ?? ALL_TIME.to };
   if (range.from >= range.to) throw usageError('--from must be before --to.');
-  const archive = await archiveNamedBy(paths, { ...options, dataDir });
-  if (!archive && (options.write || options.network !== undefined)) {
-    throw usageError('--write and --network go with an archive, not a recording.');
-  }
-  const script = await (archive ? scriptOfArchive(archive, range) : scriptOfFiles(paths, options.gtfs, log));
-  const { shards, heartbeat } = options;
-  const pipeline = { ...(shards && { shards }), ...(heartbeat !== undefined && { heartbeatSeconds: heartbeat }) };
-  const print = options.print ?? (options.write ? null : 'windows');
+  const storage =
+    options.config === undefined ? notedStorage(dataDir) : loadConfig(options.config, process.env).storage;
 
   await Lifetime.run(async (lifetime) => {
+    const fileStore = await openStorage(lifetime, storage);
+    const archive = await archiveNamedBy(paths, { ...options, dataDir, fileStore });
+    if (!archive && (options.write || options.network !== undefined)) {
+      throw usageError('--write and --network go with an archive, not a recording.');
+    }
+    const script = await (archive ? scriptOfArchive(archive, range) : scriptOfFiles(paths, options.gtfs, log));
+    const { shards, heartbeat } = options;
+    const pipeline = { ...(shards && { shards }), ...(heartbeat !== undefined && { heartbeatSeconds: heartbeat }) };
+    const print = options.print ?? (options.write ? null : 'windows');
+
     // Only --write lets a replay near the real database.
     const historyUrl = options.write ? (await historyServices(lifetime, dataDir, log)).databaseUrl : undefined;
     if (archive && historyUrl) {
       const db = new Database(historyUrl, upgradeDatabase9);
-      const folder = resolve(archive.folder, '../..');
+      const folder = archive.files === fileStore ? dataDir : resolve(archive.folder, '../..');
       await db.transaction((query) => refuseOtherDatabase(query, folder, script.network.id)).finally(() => db.close());
     }
     const services = await lifetime.keep(startThrowawayServices({ log, env: { ...process.env, DATABASE_URL: '' } }));

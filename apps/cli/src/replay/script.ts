@@ -1,5 +1,6 @@
+import { existsSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
-import { Archive } from '@linepulse/archiver';
+import { Archive, type ArchivePlace } from '@linepulse/archiver';
 import { type NetworkConfig, networkWith, type PipelineConfig } from '@linepulse/config';
 import { openTimetable } from '@linepulse/fetcher';
 import type { Runtime } from '@linepulse/pipeline';
@@ -73,17 +74,20 @@ export async function scriptOfArchive(
 /** The archive that the arguments name, if they name one: by its folder, or else by the data directory. */
 export async function archiveNamedBy(
   paths: string[],
-  { dataDir, network, gtfs }: { dataDir: string; network?: string; gtfs?: string },
+  { network, gtfs, ...place }: ArchivePlace & { network?: string; gtfs?: string },
 ): Promise<Archive | null> {
-  const named = paths.map((path) => new Archive(path)).find(({ exists }) => exists);
+  const named = paths.map((path) => new Archive(path)).find(({ timetablesFolder }) => existsSync(timetablesFolder));
   if (!named && paths.length > 0) return null;
   if (paths.length > 1) throw usageError('An archive is played alone.', 'It holds all the feeds of its network.');
   if (gtfs !== undefined) throw usageError('An archive brings its own timetables.', 'Leave out --gtfs.');
   if (named) return named;
 
-  const networks = await Archive.networksIn(dataDir);
+  const networks = await Archive.networksIn(place);
   const chosen = network ?? (networks.length === 1 ? networks[0] : undefined);
-  if (chosen !== undefined && networks.includes(chosen)) return Archive.of(dataDir, chosen);
+  if (chosen !== undefined && networks.includes(chosen)) return Archive.in(place, chosen);
   if (networks.length > 0) throw usageError(`The archive holds ${networks.join(', ')}.`, 'Name one with --network.');
-  throw usageError(`There is no archive in ${dataDir}.`, 'Give the path of a recording, or --data-dir.');
+  throw usageError(
+    `There is no archive in ${place.fileStore ? 'the bucket' : place.dataDir}.`,
+    'Give the path of a recording, or --data-dir.',
+  );
 }

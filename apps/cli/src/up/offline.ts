@@ -21,9 +21,10 @@ import { welcome } from './welcome.ts';
 async function networksOf({ db }: Runtime, { networks }: Config): Promise<NetworkConfig[]> {
   const stored = await storedNetworks(db);
   const unlisted = stored.filter((id) => !networks.some((network) => network.id === id));
-  return [...networks.filter(({ id }) => stored.includes(id)), ...unlisted.map((id) => networkWith({ id, feeds: [] }))].map(
-    (network) => ({ ...network, origin: 'stored', feeds: [], gtfs: null }),
-  );
+  return [
+    ...networks.filter(({ id }) => stored.includes(id)),
+    ...unlisted.map((id) => networkWith({ id, feeds: [] })),
+  ].map((network) => ({ ...network, origin: 'stored', feeds: [], gtfs: null }));
 }
 
 /** Lines and stops are named and drawn as on the last day of data. */

@@ -13,6 +13,8 @@ import { askForCatchUp, startRebuilding } from '../replay/rebuild.ts';
 import { ROLE_NAMES } from '../roles.ts';
 import { claimHistory, inDatabase, inFolder, inRedis } from '../sources/places.ts';
 import { offerGeometryViews, startRoles, startRuntime, startWebhooks, surroundingsOf } from '../start.ts';
+import { offerGeometryViews, startRoles, startRuntime, surroundingsOf } from '../start.ts';
+import { noteStorage } from '../storage.ts';
 import { chooseSource } from './choose-source.ts';
 import { nearestFolder, watchDisk } from './disk-watch.ts';
 import type { UpOptions } from './source.ts';
@@ -41,6 +43,7 @@ export async function runUp(options: UpOptions): Promise<void> {
     await lifetime.keep(startTracing('linepulse'));
     const redisPrefix = surroundings.redisPrefix + (source.prefixSuffix ?? '');
     noteRedisPrefix(dataDir, redisPrefix);
+    noteStorage(dataDir, config.storage);
     const runtime = await startRuntime(lifetime, { ...surroundings, ...services, redisPrefix });
     await runtime.db.transaction((query) => {
       const places = [inDatabase(query), inFolder(dataDir), ...(env.REDIS_URL ? [inRedis(runtime.broker)] : [])];

@@ -48,6 +48,7 @@ function FirstView() {
   const { vehicles, trips, alerts } = live.data;
   if ([...vehicles.values()].some(({ vehicle }) => vehicle.lat !== null)) return <Redirect to={urlOf('map')} replace />;
   if (!feeds || feeds.some(({ state }) => state === 'starting')) return waiting;
-  const isBroken = feeds.length > 0 && trips.size + alerts.size === 0 && feeds.every(({ state }) => state === 'failing');
+  const isBroken =
+    feeds.length > 0 && trips.size + alerts.size === 0 && feeds.every(({ state }) => state === 'failing');
   return <Redirect to={urlOf(isBroken ? 'feeds' : 'overview')} replace />;
 }

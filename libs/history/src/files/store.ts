@@ -1,20 +1,16 @@
-import type { Database } from '@linepulse/store';
+import type { Database, FileStore } from '@linepulse/store';
 
 /**
  * Where the Parquet files of closed days are kept for every machine. A path has slashes, and always holds the same
  * bytes. What `get` gives is checked, so it need not be whole.
  */
-export interface FileStore {
+export type DayFileStore = Pick<FileStore, 'get' | 'list' | 'delete'> & {
   put(path: string, bytes: Buffer): Promise<void>;
-  /** Null if there is none. */
-  get(path: string): Promise<Buffer | null>;
-  list(prefix: string): Promise<string[]>;
-  delete(path: string): Promise<void>;
-}
+};
 
 const PIECE_BYTES = 512 * 1024;
 
-export const filesInDatabase = (db: Database): FileStore => ({
+export const filesInDatabase = (db: Database): DayFileStore => ({
   async put(path, bytes) {
     for (let start = 0; start < bytes.length; start += PIECE_BYTES) {
       await db.query(

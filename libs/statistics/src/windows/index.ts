@@ -11,4 +11,5 @@ export { listPendingWindows } from './pending.ts';
 export { storedWindowRows, windowRows } from './rows.ts';
 export { WINDOWS } from './statistic.ts';
 export { latestWindowStart, listSpans, loadWindows } from './store/read.ts';
+export { rollUpNext } from './store/roll-up.ts';
 export { storeWindow } from './store/write.ts';
