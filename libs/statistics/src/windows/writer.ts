@@ -3,7 +3,6 @@ import { type Backlog, feedOrderOf, OFFSET, outboxOf, timeZoneOf, type Writer } 
 import { gatherWindows } from './gathering.ts';
 import { isSilent, isWhole, type PendingSamples, type PendingWindow, pendingWindows, readSamples } from './pending.ts';
 import { storeCountedTrips, withoutCountedTrips } from './store/counted-trips.ts';
-import { storeWindow } from './store/write.ts';
 import { storeParts } from './store/write.ts';
 
 /** How long a window's samples outlast its storing, for a feed that is silent or behind and may yet add to it. */
