@@ -1,6 +1,6 @@
 // Makes `linepulse/client` from the API's OpenAPI document. It is built and never committed, so it cannot go stale.
 import { mkdirSync, writeFileSync } from 'node:fs';
-import { openApiDocument } from '@linepulse/api/document';
+import { openApiDocument } from '@linepulse/api';
 import openapiTypes, { astToString } from 'openapi-typescript';
 
 const folder = new URL('../dist/client/', import.meta.url);

@@ -94,7 +94,8 @@ it('archives, replays, rebuilds, shares Parquet files and expires, with no share
   const history = await History.open(runtime, { id: 'city' });
   await dayFiles(history, await history.days({ fromDate: '20260105', toDate: '20260105' }));
   const [network = ''] = await archive.files.list('visits/');
-  expect(await archive.files.list(network)).toHaveLength(1);
+  const [day = ''] = await archive.files.list(network);
+  expect(await archive.files.list(day)).toHaveLength(1);
   expect(await runtime.db.query('SELECT FROM file_pieces')).toEqual([]);
 
   const upkeep = createUpkeep(runtime);
@@ -104,5 +105,5 @@ it('archives, replays, rebuilds, shares Parquet files and expires, with no share
   nowMs += 500 * DAY * 1000;
   await upkeep();
   expect([await archive.segmentFiles(), await archive.files.list(archive.timetablesFolder)]).toEqual([[], []]);
-  expect(await archive.files.list(network)).toEqual([]);
+  expect(await archive.files.list(day)).toEqual([]);
 });

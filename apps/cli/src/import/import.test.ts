@@ -100,7 +100,7 @@ async function replayed(runtime: Opened, paths: string[]) {
 
 it('gives the rows of the workers, over several spans, across an outage, and when run again', async () => {
   const runtime = await runtimes.open();
-  const folder = folderOf(filesAt([...minutes(45, 170), ...minutes(190, 200)].filter((_, index) => index % 3 > 0)));
+  const folder = folderOf(filesAt([...minutes(-45, 100), ...minutes(120, 135)].filter((_, index) => index % 3 > 0)));
   const live = await replayed(runtime, [join(folder, 'imported-trips'), join(folder, 'imported-vehicles')]);
   await importInto(runtime, 'city', { inputs: [folder], threads: 2 });
   expect(await rowsOf(runtime, 'city')).toEqual(live);

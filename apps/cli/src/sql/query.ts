@@ -66,9 +66,13 @@ export async function answerSql(
     await furnish({ ...given, connection }, sql);
     const convert = await converter();
     signal.throwIfAborted();
-    signal.addEventListener('abort', () => connection.interrupt());
+    const interrupt = () => connection.interrupt();
+    signal.addEventListener('abort', interrupt);
     // Whole, as a stream of rows would end without a word at an error half-way.
-    const result = await connection.run(sql).catch(explain);
+    const result = await connection
+      .run(sql)
+      .catch(explain)
+      .finally(() => signal.removeEventListener('abort', interrupt));
     async function* pages() {
       for await (const chunk of result) {
         signal.throwIfAborted();

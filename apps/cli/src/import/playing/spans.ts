@@ -1,12 +1,15 @@
 import { at, range } from '@linepulse/base';
 import { DAY, floorTo, HOUR, MINUTE } from '@linepulse/model';
+import { RELEARN_EVERY_SECONDS } from '@linepulse/tracking';
 import type { Body, ImportedFeed } from '../body.ts';
 
-/** Nothing that the cores remember bears on a row for longer, so after this much they stand as in an unbroken run. */
-const WARM_UP_SECONDS = HOUR;
+/** A span begins this long after vehicles' speeds are learnt anew. Nothing else that the cores remember lasts longer. */
+const SETTLE_SECONDS = HOUR;
+/** After this much, the cores stand as in an unbroken run. */
+const WARM_UP_SECONDS = SETTLE_SECONDS + 15 * MINUTE;
 /** An HFP feed takes its last snapshots of a span from the messages after it. */
 export const RUN_OUT_SECONDS = 2 * MINUTE;
-const SPAN_SECONDS = { least: 2 * WARM_UP_SECONDS, most: DAY };
+const LONGEST_SPAN_SECONDS = DAY;
 
 /** One thread's work: it plays all these bodies, and keeps the rows from `from` up to `to`. */
 export interface Span {
@@ -28,18 +31,17 @@ function indexAt(bodies: Body[], time: number): number {
 
 /** Cuts the time on whole hours, where windows end too, into spans of about equal work and as many for each thread. */
 export function cutIntoSpans(feeds: ImportedFeed[], threads: number): Pick<Span, 'from' | 'to'>[] {
-  const bytesByHour = new Map<number, number>();
+  const bytesByBlock = new Map<number, number>();
   for (const { time, place } of feeds.flatMap(({ bodies }) => bodies)) {
-    bytesByHour.set(floorTo(time, HOUR), (bytesByHour.get(floorTo(time, HOUR)) ?? 0) + place.length);
+    const start = floorTo(time - SETTLE_SECONDS, RELEARN_EVERY_SECONDS) + SETTLE_SECONDS;
+    bytesByBlock.set(start, (bytesByBlock.get(start) ?? 0) + place.length);
   }
-  const seconds = bytesByHour.size * HOUR;
-  const wanted = threads * Math.ceil(seconds / SPAN_SECONDS.most / threads);
-  const count = Math.max(1, Math.min(wanted, Math.floor(seconds / SPAN_SECONDS.least)));
-  const share = [...bytesByHour.values()].reduce((sum, bytes) => sum + bytes, 0) / count;
+  const count = threads * Math.ceil((bytesByBlock.size * RELEARN_EVERY_SECONDS) / LONGEST_SPAN_SECONDS / threads);
+  const share = [...bytesByBlock.values()].reduce((sum, bytes) => sum + bytes, 0) / count;
   const cuts = [Number.NEGATIVE_INFINITY];
   let before = 0;
-  for (const [hour, bytes] of [...bytesByHour].sort(([a], [b]) => a - b)) {
-    if (before > 0 && before + bytes / 2 > share * cuts.length) cuts.push(hour);
+  for (const [start, bytes] of [...bytesByBlock].sort(([a], [b]) => a - b)) {
+    if (before > 0 && before + bytes / 2 > share * cuts.length) cuts.push(start);
     before += bytes;
   }
   return range(cuts.length).map((index) => ({

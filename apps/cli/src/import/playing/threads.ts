@@ -1,4 +1,4 @@
-import { on } from 'node:events';
+import { on, setMaxListeners } from 'node:events';
 import { Worker } from 'node:worker_threads';
 import { ExplainedError, range } from '@linepulse/base';
 import { timetableIn } from '@linepulse/pipeline';
@@ -37,6 +37,8 @@ export function startThreads(
 ) {
   const [all, idle]: [Worker[], Worker[]] = [[], []];
   let isStopped = false;
+  // Each busy thread listens for it.
+  setMaxListeners(0, signal);
   const queue = fastq.promise(async (taskOf: () => Task): Promise<FileLook[]> => {
     if (isStopped) return [];
     const options = { workerData: databaseUrl, execArgv: [], resourceLimits: LIMITS };

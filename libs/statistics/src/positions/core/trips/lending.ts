@@ -28,9 +28,10 @@ export function lentTrip(state: FollowingState, { feed, time, partition, feedOrd
   return findTripAt(state.journeyTrips, { partition, named, feedOrder }, (lender) => {
     const beats = beatsOf(state, lender);
     const latest = beats.at(-1)?.[0] ?? time;
-    // With clocks so far apart, its last word is the best there is.
-    if (latest - time > KEPT_SECONDS) return latest;
-    const [, freshUntil = time] = beats.findLast(([at]) => at <= time) ?? [];
+    const before = beats.findLast(([at]) => at <= time);
+    // With clocks so far apart, its last word is the best there is. After an outage, it still has the word of before.
+    if (!before && latest - time > KEPT_SECONDS) return latest;
+    const [, freshUntil = time] = before ?? [];
     return lender === feed || time <= freshUntil ? time : null;
   });
 }
