@@ -86,7 +86,7 @@ async function rowsOf({ db }: Runtime, network: string) {
     const sql = `SELECT (to_jsonb(one) - 'network' - '${table === 'positions' ? 'id' : ''}')::text AS row FROM ${table} one WHERE network = $1 ORDER BY 1`;
     return (await db.query<{ row: string }>(sql, [network])).map(({ row }) => row);
   };
-  const tables = ['stop_visits', 'trips', WINDOWS, 'positions', 'feed_watches'] as const;
+  const tables = ['stop_visits', 'trips', WINDOWS, 'positions', 'feed_watches', 'accuracy_counts'] as const;
   return Object.fromEntries(await Promise.all(tables.map(async (table) => [table, await rows(table)] as const)));
 }
 
@@ -94,16 +94,16 @@ async function replayed(runtime: Opened, paths: string[]) {
   const script = await scriptOfFiles(paths, gtfs, runtime.log);
   await Lifetime.run((lifetime) => perform(lifetime, { script, services: runtime.options }));
   const rows = await rowsOf(runtime, 'replay');
-  for (const some of Object.values(rows)) expect(some).not.toEqual([]);
+  for (const table of ['stop_visits', WINDOWS, 'positions']) expect(rows[table]).not.toEqual([]);
   return rows;
 }
 
 it('gives the rows of the workers, over several spans, across an outage, and when run again', async () => {
   const runtime = await runtimes.open();
-  const folder = folderOf(filesAt([...minutes(-45, 100), ...minutes(120, 135)].filter((_, index) => index % 3 > 0)));
+  const folder = folderOf(filesAt([...minutes(-140, 75), ...minutes(95, 105)].filter((_, index) => index % 3 > 0)));
   const live = await replayed(runtime, [join(folder, 'imported-trips'), join(folder, 'imported-vehicles')]);
   await importInto(runtime, 'city', { inputs: [folder], threads: 2 });
-  expect(await rowsOf(runtime, 'city')).toEqual(live);
+  expect(await rowsOf(runtime, 'city'), 'in two spans').toEqual(live);
   await importInto(runtime, 'city', { inputs: [folder] });
   expect(await rowsOf(runtime, 'city')).toEqual(live);
 });

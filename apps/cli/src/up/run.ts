@@ -13,7 +13,6 @@ import { askForCatchUp, startRebuilding } from '../replay/rebuild.ts';
 import { ROLE_NAMES } from '../roles.ts';
 import { claimHistory, inDatabase, inFolder, inRedis } from '../sources/places.ts';
 import { offerGeometryViews, startRoles, startRuntime, startWebhooks, surroundingsOf } from '../start.ts';
-import { offerGeometryViews, startRoles, startRuntime, surroundingsOf } from '../start.ts';
 import { noteStorage } from '../storage.ts';
 import { chooseSource } from './choose-source.ts';
 import { nearestFolder, watchDisk } from './disk-watch.ts';

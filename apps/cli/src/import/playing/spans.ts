@@ -3,10 +3,10 @@ import { DAY, floorTo, HOUR, MINUTE } from '@linepulse/model';
 import { RELEARN_EVERY_SECONDS } from '@linepulse/tracking';
 import type { Body, ImportedFeed } from '../body.ts';
 
-/** A span begins this long after vehicles' speeds are learnt anew. Nothing else that the cores remember lasts longer. */
+/** A span begins this long after vehicles' speeds are learnt anew, by when nothing from before bears on a visit. */
 const SETTLE_SECONDS = HOUR;
-/** After this much, the cores stand as in an unbroken run. */
-const WARM_UP_SECONDS = SETTLE_SECONDS + 15 * MINUTE;
+/** After this much, the cores stand as in an unbroken run. Predictions are scored only once their whole trip is over. */
+const WARM_UP_SECONDS = 3 * HOUR;
 /** An HFP feed takes its last snapshots of a span from the messages after it. */
 export const RUN_OUT_SECONDS = 2 * MINUTE;
 const LONGEST_SPAN_SECONDS = DAY;
