@@ -35,6 +35,7 @@ export function resolveSettings(
       visitsSeconds: retention.visits,
       diskBytes: retention.disk,
     },
+    storage: storage ? { url: storage.url, endpoint: storage.endpoint ?? null } : null,
     notify: notify.map(({ delay, ...webhook }) => ({ ...webhook, delaySeconds: delay })),
     server: {
       ...server,

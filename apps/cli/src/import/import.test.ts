@@ -79,6 +79,8 @@ function importInto(
 
 /** A replay sums up no hours or days. */
 const WINDOWS = "(SELECT * FROM delay_windows WHERE tier = 'window')";
+/** Our own forecasts learn from all that came before, and a span has only its warm-up. */
+const ACCURACY = "(SELECT * FROM accuracy_counts WHERE source = 'feed')";
 
 async function rowsOf({ db }: Runtime, network: string) {
   const rows = async (table: string) => {
@@ -86,7 +88,7 @@ async function rowsOf({ db }: Runtime, network: string) {
     const sql = `SELECT (to_jsonb(one) - 'network' - '${table === 'positions' ? 'id' : ''}')::text AS row FROM ${table} one WHERE network = $1 ORDER BY 1`;
     return (await db.query<{ row: string }>(sql, [network])).map(({ row }) => row);
   };
-  const tables = ['stop_visits', 'trips', WINDOWS, 'positions', 'feed_watches', 'accuracy_counts'] as const;
+  const tables = ['stop_visits', 'trips', WINDOWS, 'positions', 'feed_watches', ACCURACY] as const;
   return Object.fromEntries(await Promise.all(tables.map(async (table) => [table, await rows(table)] as const)));
 }
 
