@@ -41,7 +41,7 @@ export function undisturbedRun({ redisUrl, postgres }: Services, lasts: number[]
 /** What `replay --write` makes of an archive in an empty database. */
 export async function replayOf({ redisUrl, postgres }: Services, dataDir: string): Promise<History> {
   const env = { REDIS_URL: redisUrl, DATABASE_URL: await postgres.createDatabase() };
-  const replays = (await Archive.networksIn(dataDir)).map((network) =>
+  const replays = (await Archive.networksIn({ dataDir })).map((network) =>
     runLinepulse(['replay', Archive.of(dataDir, network).folder, '--write'], { cwd: dataDir, env }),
   );
   for (const { code, stderr } of await Promise.all(replays)) if (code !== 0) throw new Error(`A replay: ${stderr}`);

@@ -45,10 +45,9 @@ export {
   peekRawInbox,
   type RawInboxEntry,
 } from './inbox.ts';
-export { keepLatestBody, latestBodyTime, readLatestBody } from './latest-body.ts';
-export { noteListening, readGaps } from './listening.ts';
 export { type FeedRef, type NetworkKeys, networkKeys, type ShardRef } from './keys.ts';
 export { keepLatestBody, latestBodyTime, readLatestBody } from './latest-body.ts';
+export { noteListening, readGaps } from './listening.ts';
 export { isNewestConfig, knownNetworks } from './membership.ts';
 export { isBacklogged, OFFSET, Offsets, STAGES } from './offsets.ts';
 export { type Output, outboxOf, outputsOf } from './output.ts';

@@ -120,9 +120,7 @@ export class Archive {
     return files.sort((a, b) => compareEntryIds(a.firstId, b.firstId));
   }
 
-  async readSegment({ path }: SegmentFile): Promise<Segment> {
-    return unpackSegment(await this.#read(path), path);
-  }
+  readonly readSegment = async ({ path }: SegmentFile): Promise<Segment> => unpackSegment(await this.#read(path), path);
 
   /** Zero if it has no segment. */
   async newestWrittenAtMs(): Promise<number> {

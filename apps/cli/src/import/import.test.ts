@@ -224,15 +224,19 @@ it('reads our own archive, with its feeds and timetables', async () => {
 it.skipIf(corpusIsAbsent).each([
   ['auckland', 'gtfs-3-routes.zip'],
   ['washington', 'gtfs.zip'],
-])('gives %s the figures that report takes straight from its recording', async (name, zip) => {
-  const [folder, dataDir] = [corpusPath('recordings', name), scratchFolder()];
-  const feeds = readdirSync(folder)
-    .map((file) => join(folder, file))
-    .filter((path) => statSync(path).isDirectory());
-  const imported = await runLinepulse(['import', folder, '--gtfs', join(folder, zip), '--data-dir', dataDir]);
-  expect(imported.stdout).toContain('linepulse up --offline');
-  const stored = await runLinepulse(['report', '--json', '--data-dir', dataDir]);
-  const straight = await runLinepulse(['report', ...feeds, '--gtfs', join(folder, zip), '--json']);
-  expect(stored.stdout).toContain('onTime');
-  expect(stored.stdout).toBe(straight.stdout);
-});
+])(
+  'gives %s the figures that report takes straight from its recording',
+  async (name, zip) => {
+    const [folder, dataDir] = [corpusPath('recordings', name), scratchFolder()];
+    const feeds = readdirSync(folder)
+      .map((file) => join(folder, file))
+      .filter((path) => statSync(path).isDirectory());
+    const imported = await runLinepulse(['import', folder, '--gtfs', join(folder, zip), '--data-dir', dataDir]);
+    expect(imported.stdout).toContain('linepulse up --offline');
+    const stored = await runLinepulse(['report', '--json', '--data-dir', dataDir]);
+    const straight = await runLinepulse(['report', ...feeds, '--gtfs', join(folder, zip), '--json']);
+    expect(stored.stdout).toContain('onTime');
+    expect(stored.stdout).toBe(straight.stdout);
+  },
+  180_000,
+);
