@@ -31,7 +31,8 @@ function useTallies() {
 const NO_DATA = { lack: 'No data has come yet' };
 
 export function NetworkFigures() {
-  const { timeZone, latestTime } = useNetwork();
+  const { origin, timeZone, latestTime } = useNetwork();
+  const hasFeeds = origin !== 'stored';
   const urlOf = useViewUrl();
   const tallies = useTallies();
   const timetableFault = useTimetableFault();
@@ -58,25 +59,29 @@ export function NetworkFigures() {
   return (
     <>
       <dl className="figures">
-        <Figure
-          label="Vehicles"
-          query={tallies}
-          read={({ vehicles, placed }) =>
-            counted(vehicles, placed > 0 ? `${formatCount(placed)} on the map` : 'No positions reported')
-          }
-        />
-        <Figure
-          label="Trips running"
-          query={tallies}
-          read={({ running, withoutDelay }) =>
-            counted(
-              running,
-              withoutDelay > 0
-                ? `No delay known for ${formatCount(withoutDelay)}`
-                : running > 0 && 'All with a known delay',
-            )
-          }
-        />
+        {hasFeeds && (
+          <Figure
+            label="Vehicles"
+            query={tallies}
+            read={({ vehicles, placed }) =>
+              counted(vehicles, placed > 0 ? `${formatCount(placed)} on the map` : 'No positions reported')
+            }
+          />
+        )}
+        {hasFeeds && (
+          <Figure
+            label="Trips running"
+            query={tallies}
+            read={({ running, withoutDelay }) =>
+              counted(
+                running,
+                withoutDelay > 0
+                  ? `No delay known for ${formatCount(withoutDelay)}`
+                  : running > 0 && 'All with a known delay',
+              )
+            }
+          />
+        )}
         <Figure label={LIVE_DELAY} query={windows} read={readDelay('mean', 'Mean')} />
         <Figure label="Live P90" query={windows} read={readDelay('p90', 'Nine in ten below it')} />
         <Figure
@@ -84,11 +89,13 @@ export function NetworkFigures() {
           query={punctuality}
           read={readOnTime}
         />
-        <Figure
-          label="Cancelled now"
-          query={tallies}
-          read={({ cancelled }) => counted(cancelled, 'Trips in the feeds')}
-        />
+        {hasFeeds && (
+          <Figure
+            label="Cancelled now"
+            query={tallies}
+            read={({ cancelled }) => counted(cancelled, 'Trips in the feeds')}
+          />
+        )}
       </dl>
       {latestTime !== null && lacksDelays && timetableFault && (
         <p className="notice" data-tone="warning">

@@ -23,7 +23,7 @@ const TAB_OF_VIEW = new Map([
   ['accuracy', 'trends'],
 ]);
 
-const LIVE_VIEWS = ['map', 'feeds'];
+const LIVE_VIEWS = ['map', 'departures', 'feeds'];
 
 const ORIGINS = {
   simulated: { label: 'Simulated', meaning: 'An invented city. Nothing here is real.' },
