@@ -36,7 +36,9 @@ const cleanEnv = () =>
 
 /** Starts the built `linepulse` command as a process of its own. */
 export function startLinepulse(args: string[], { cwd, env, program = LINEPULSE }: CommandOptions = {}): RunningCommand {
-  const child = spawn(process.execPath, [program, ...args], { cwd, env: { ...cleanEnv(), ...env }, stdio: 'pipe' });
+  // The simulated city's history takes minutes of CPU, so a test that wants it asks.
+  const settings = { ...cleanEnv(), LINEPULSE_DEMO_DAYS: '0', ...env };
+  const child = spawn(process.execPath, [program, ...args], { cwd, env: settings, stdio: 'pipe' });
   const output: Outcome = { code: null, stdout: '', stderr: '' };
   const printed = new EventTarget();
   for (const name of ['stdout', 'stderr'] as const) {

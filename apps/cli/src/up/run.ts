@@ -64,7 +64,7 @@ export async function runUp(options: UpOptions): Promise<void> {
       await startWebhooks(lifetime, runtime);
       await askForCatchUp(runtime);
       await lifetime.keep(startRebuilding(lifetime, runtime, services));
-      await source.drive?.(runtime);
+      await source.drive?.(runtime, services);
       await lifetime.interrupted;
     })();
     const failure = await Promise.race([lifetime.interrupted, services.failed, driven]);

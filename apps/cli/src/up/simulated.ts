@@ -10,6 +10,7 @@ import { createCity } from '@linepulse/simulator';
 import type { Lifetime } from '../lifetime.ts';
 import type { Receipt, Recording } from '../recordings/recording.ts';
 import { play } from '../replay/play.ts';
+import { makePast, pastSeconds, story } from '../simulation/past.ts';
 import { serveCity } from '../simulation/serve-city.ts';
 import type { Source } from './source.ts';
 
@@ -18,7 +19,9 @@ const PAST_POLL_SECONDS = 30;
 
 /** An invented city, published on loopback and polled like any agency. */
 export async function simulatedSource(lifetime: Lifetime): Promise<Source> {
-  const city = createCity();
+  const historySeconds = pastSeconds(process.env);
+  const until = toSeconds(Date.now()) - PAST_SECONDS;
+  const city = createCity({ slowdowns: historySeconds > 0 ? story() : [] });
   const { urls, close } = await serveCity({ city, clock: Date.now });
   lifetime.onEnd(close);
   const folder = await mkdtemp(join(tmpdir(), 'linepulse-city-'));
@@ -61,6 +64,10 @@ export async function simulatedSource(lifetime: Lifetime): Promise<Source> {
         await recentPast(runtime, { network: network.id, feed: 'positions' }, city.vehiclePositions),
       ];
       await play({ runtime, network: network.id, signal: lifetime.signal }, recordings);
+    },
+    drive(runtime, { databaseUrl }) {
+      const job = { from: until - historySeconds, until, config, databaseUrl, dataDir: runtime.dataDir };
+      return makePast(runtime, job, lifetime.signal);
     },
   };
 }

@@ -26,5 +26,5 @@ export interface Source {
   /** Runs once the workers and the API are up, and before any feed is polled. */
   prepare?(runtime: Runtime): Promise<void>;
   /** Runs beside the workers, to its own end. */
-  drive?(runtime: Runtime): Promise<void>;
+  drive?(runtime: Runtime, services: { databaseUrl: string }): Promise<void>;
 }
