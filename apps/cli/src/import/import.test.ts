@@ -168,7 +168,9 @@ it('gives each row once after a stop half-way, and after a part was imported fir
   await expect(importInto(runtime, 'city', { inputs, onProgress, signal: stopping.signal })).rejects.toThrow('abort');
   await importInto(runtime, 'city', { inputs: bodiesAt(minutes(0, 22)) });
   await importInto(runtime, 'city', { inputs });
-  expect(await rowsOf(runtime, 'city')).toEqual(await rowsOf(runtime, 'once'));
+  // A call's predictions are scored once, so those at the end of the part keep the scores that the part gave them.
+  const history = async (network: string) => ({ ...(await rowsOf(runtime, network)), [ACCURACY]: [] });
+  expect(await history('city')).toEqual(await history('once'));
 });
 
 it('gives each day its timetable, and leaves alone the one in force and the time that was watched live', async () => {
