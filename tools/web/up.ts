@@ -36,7 +36,7 @@ export async function getAnswer<Answer>(url: string): Promise<Answer> {
   const response = await fetch(url);
   if (response.status === 503) return sleep(1_000).then(() => getAnswer(url));
   if (!response.ok) throw new Error(`${url}: ${await response.text()}`);
-  return response.json();
+  return (await response.json()) as Answer;
 }
 
 /** A weekday's morning rush, long past, which starts when it is first asked for and runs faster than life. */

@@ -43,7 +43,7 @@ describe('a mistake in the config', () => {
     [`${MINIMAL}    gtfs: "C:\\gtfs.zip"`, /:6: .*backslash/],
     [`${MINIMAL}    timeZone: Helsinki`, /:6: .*IANA time zone/],
     [`${MINIMAL}port: 80`, /:6: port is not a known key. It belongs under server/],
-    [`${MINIMAL}colour: red`, /The keys here are networks, pipeline, hosts, retention, server/],
+    [`${MINIMAL}colour: red`, /The keys here are networks, pipeline, hosts, retention, storage, server, notify/],
     [`${MINIMAL}pipeline: { window: 7m }`, /divides an hour/],
     [`${MINIMAL}pipeline: { window: 5 }`, /with its unit/],
     [`${MINIMAL}retention: { archive: 7 }`, /with its unit/],
