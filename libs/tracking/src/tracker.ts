@@ -17,6 +17,8 @@ const FORGET_AFTER_SECONDS = { vehicle: 30 * MINUTE, trip: HOUR };
  * bears on a visit, and an import that begins shortly before one gives the rows of an unbroken run.
  */
 export const RELEARN_EVERY_SECONDS = 4 * HOUR;
+/** From fixes further apart, a speed takes so long to learn that dropping it would bend the share on time. */
+const RELEARNS_WITHIN_SECONDS = 75;
 const CLEAR_CONTRADICTIONS = 4;
 
 /** One step of a feed's tracker: it takes in one message's fixes, and gathers what they show. */
@@ -60,7 +62,7 @@ export class Tracker {
     const hasCoordinates = lat !== null && lon !== null;
     // One fix without coordinates among others is a dropout.
     if (!hasCoordinates && track.runs.length > 0 && time - (lastFixOf(track)?.time ?? 0) < MINUTE) return;
-    if (floorTo(time, RELEARN_EVERY_SECONDS) > track.time)
+    if (floorTo(time, RELEARN_EVERY_SECONDS) > track.time && time - track.time <= RELEARNS_WITHIN_SECONDS)
       track.drivenMetres = track.drivenSeconds = track.unevenness = 0;
     track.time = time;
     track.tripKey = tripKey;
