@@ -1,3 +1,4 @@
+import { getOrCreate } from '@linepulse/base';
 import { MINUTE } from '@linepulse/model';
 import { type Runtime, readArchiveStatus } from '@linepulse/pipeline';
 import { Archive, type Rebuild } from './files/archive.ts';
@@ -25,8 +26,7 @@ const newestSegmentMs = new WeakMap<Runtime['broker'], Map<string, number>>();
 export async function noticingLoss(runtime: Runtime, network: string, write: (nowMs: number) => Promise<void>) {
   const { broker, clock, config, log } = runtime;
   const archive = Archive.in(runtime, network);
-  const known = newestSegmentMs.get(broker) ?? new Map<string, number>();
-  newestSegmentMs.set(broker, known);
+  const known = getOrCreate(newestSegmentMs, broker, () => new Map<string, number>());
   const key = broker.keys(network).named('archive:newest');
   const onDiskMs = known.get(archive.folder) ?? (await archive.newestWrittenAtMs());
   const heard = await broker.redis.zscore(key, 'segment');

@@ -1,5 +1,6 @@
 /** What any program needs. It knows no transit and does no I/O. */
 
+export { isGzip } from './bytes.ts';
 export { at, getOrCreate, groupBy, joined, range, snug } from './collections.ts';
 export { ExplainedError, InputError, messageOf, sentenceOf } from './errors.ts';
 export {
@@ -17,4 +18,4 @@ export {
 } from './packing.ts';
 export { hashText, type Random, seededRandom } from './random.ts';
 export { Records, SHAPE_KEY, SharedRecords, type Tables } from './records.ts';
-export { folded, luminance, shellWord } from './text.ts';
+export { compareText, folded, luminance, shellWord } from './text.ts';

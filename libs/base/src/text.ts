@@ -1,6 +1,9 @@
 /** For a search that ignores case and accents. */
 export const folded = (words: string): string => words.normalize('NFD').replace(/\p{M}/gu, '').toLowerCase();
 
+/** An order that is the same in every locale. */
+export const compareText = (a: string, b: string): number => (a === b ? 0 : a < b ? -1 : 1);
+
 /** For a command that people are told to type. */
 export const shellWord = (word: string): string =>
   /^[\w./+=-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;

@@ -91,8 +91,7 @@ export function wordOfTrip(feed: string, trip: Trip, publishedAt: number, around
 const stationsOfPatterns = new WeakMap<Pattern, Set<string>>();
 
 function stationsOf(pattern: Pattern): Set<string> {
-  const stations = stationsOfPatterns.get(pattern) ?? new Set(pattern.stops.map(({ station }) => station));
-  stationsOfPatterns.set(pattern, stations);
+  const stations = getOrCreate(stationsOfPatterns, pattern, () => new Set(pattern.stops.map(({ station }) => station)));
   return stations;
 }
 

@@ -1,5 +1,5 @@
 import { floorTo, HOUR, type Prediction, SampleWriter, type Trip, type TripInstance } from '@linepulse/model';
-import { lastCallOf, type Plan, planOf, type Timetable, type Timetables } from '@linepulse/timetable';
+import { lastCallOf, type Plan, planOf, type Timetable, type Timetables, timetablesOf } from '@linepulse/timetable';
 import {
   type CallDelays,
   expectedAt,
@@ -24,7 +24,7 @@ export class Forecasting {
     private readonly time: number,
     previousTime = time,
   ) {
-    this.#timetables = { inUse, byId: new Map(inUse.map((one) => [one.id, one])) };
+    this.#timetables = timetablesOf(inUse);
     if (floorTo(time, HOUR) !== floorTo(previousTime, HOUR)) forgetOld(state, time);
   }
 

@@ -1,4 +1,4 @@
-import { at, ExplainedError, getOrCreate, hashText, messageOf } from '@linepulse/base';
+import { at, ExplainedError, getOrCreate, groupBy, hashText, messageOf, sentenceOf } from '@linepulse/base';
 import { type Logger, tracesAreExported } from '@linepulse/telemetry';
 import { type Job, Queue, Worker, type WorkerOptions } from 'bullmq';
 import { BullMQOtel } from 'bullmq-otel';
@@ -89,8 +89,7 @@ export class Queues<Jobs extends Record<keyof Jobs, ActorName>> {
     const { afterMs = 0, reschedule, shareJob, reason = afterMs > 0 ? 'later' : 'now' } = nudge;
     try {
       const members = await this.group(name).members();
-      const byHome = new Map<Member, ActorName[]>();
-      for (const actor of actors) getOrCreate(byHome, homeOf(actor, members), () => []).push(actor);
+      const byHome = groupBy<ActorName, Member>(actors, (actor) => homeOf(actor, members));
       for (const [{ queue, id: member }, own] of byHome) {
         const jobs = (shareJob ? [own] : own).map((data) => {
           const jobName = [data].flat().map(nameOfActor).join(' ');
@@ -145,7 +144,7 @@ export class Queues<Jobs extends Record<keyof Jobs, ActorName>> {
   #failure(what: string, error: unknown): Error {
     const { redact = (text) => text } = this.options;
     if (error instanceof ExplainedError) {
-      const sentence = redact(`${error.message} ${error.advice ?? ''}`.trim());
+      const sentence = redact(sentenceOf(error));
       this.log.debug(`${what}: ${sentence}`);
       return Object.assign(new Error(sentence), { stack: sentence });
     }

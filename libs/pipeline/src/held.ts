@@ -3,7 +3,7 @@ import { plainJson } from '@linepulse/codecs';
 import { Commit, discard, readStream, unwrap, wrap } from '@linepulse/engine';
 import { formatNamed } from '@linepulse/formats';
 import { MINUTE } from '@linepulse/model';
-import { archiveIn } from './archive.ts';
+import { archiveIn, prepareForArchive } from './archive.ts';
 import type { BodyRecord } from './archive-inbox.ts';
 import { appendToInbox } from './inbox.ts';
 import type { FeedRef } from './keys.ts';
@@ -87,7 +87,7 @@ async function releaseHeld(runtime: Runtime, ref: FeedRef): Promise<void> {
       runtime,
       network,
       { ...record, timetableIds },
-      runtime.config.retention.archiveSeconds > 0 ? Promise.resolve(gzipped) : null,
+      prepareForArchive(runtime, { bytes: gzipped, gzipped }),
     );
     await appendToInbox(broker, ref, { message, receivedAtMs, review, timetableIds }, commit);
   }

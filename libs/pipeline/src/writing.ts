@@ -1,3 +1,4 @@
+import { getOrCreate } from '@linepulse/base';
 import type { Codec } from '@linepulse/codecs';
 import { type OutboxBatch, oneAtATime } from '@linepulse/engine';
 import { floorTo, HOUR } from '@linepulse/model';
@@ -61,8 +62,7 @@ export function bulkWriter<Rows>({ kind, spanSeconds, maxBytes, codec, count, st
   const writer: Writer = {
     dueAtMs: ({ batches }) => timesDue(batches)[0]?.[1] ?? Number.POSITIVE_INFINITY,
     async write({ runtime, network, batches }, isFlush) {
-      const inTurn = turns.get(runtime.db) ?? oneAtATime();
-      turns.set(runtime.db, inTurn);
+      const inTurn = getOrCreate(turns, runtime.db, oneAtATime);
       for (const [batch, dueAtMs] of timesDue(batches)) {
         if (!isFlush && dueAtMs > runtime.clock()) return;
         await inTurn(() =>

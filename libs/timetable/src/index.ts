@@ -16,6 +16,7 @@ export {
   type Surroundings,
   stationOf,
   type Timetables,
+  timetablesOf,
 } from './plan.ts';
 export {
   coversDay,

@@ -26,8 +26,7 @@ export interface Plan {
 const byTimetable = new WeakMap<Timetable, Map<string, PlannedTrip[]>>();
 
 function frequencyTripsOf(timetable: Timetable, line: string): PlannedTrip[] {
-  const byLine = byTimetable.get(timetable) ?? new Map<string, PlannedTrip[]>();
-  byTimetable.set(timetable, byLine);
+  const byLine = getOrCreate(byTimetable, timetable, () => new Map<string, PlannedTrip[]>());
   return getOrCreate(byLine, line, () =>
     timetable
       .tripsOfLine(line)
@@ -74,9 +73,14 @@ export function planOf(trip: TripInstance, around: Timetables): Plan | null {
   return { timetable, planned, dayStart: isTimed ? dayStart + start - at(planned.departures, 0) : null };
 }
 
+export const timetablesOf = (inUse: readonly Timetable[]): Timetables => ({
+  inUse,
+  byId: new Map(inUse.map((one) => [one.id, one])),
+});
+
 export const lastCallOf = ({ planned }: Plan): number => planned.pattern.stops.length - 1;
 
-export const stationOf = (stop: string, { inUse }: Timetables): string =>
+export const stationOf = (stop: string, { inUse }: Pick<Timetables, 'inUse'>): string =>
   inUse.find(({ stops }) => stops.has(stop))?.stops.get(stop)?.station ?? stop;
 
 /**

@@ -1,5 +1,5 @@
 import { MINUTE, type TripInstance } from '@linepulse/model';
-import { planOf, type Timetable, type Timetables } from '@linepulse/timetable';
+import { planOf, type Timetable, type Timetables, timetablesOf } from '@linepulse/timetable';
 import { routeOf } from './geometry/route.ts';
 import { misfitOf } from './matching/inferring.ts';
 import type { MadeCall, TrackedPassage, TripPlace } from './results.ts';
@@ -39,7 +39,7 @@ export class Step {
     readonly state: TrackerState,
     inUse: readonly Timetable[],
   ) {
-    this.timetables = { inUse, byId: new Map(inUse.map((one) => [one.id, one])) };
+    this.timetables = timetablesOf(inUse);
   }
 
   courseOf(trip: TripInstance): Course | null {

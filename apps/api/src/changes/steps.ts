@@ -88,8 +88,7 @@ const bulletins = new WeakMap<Step, Bulletin>();
 
 /** A client's part of a step. Its last message says that the step is over, so that a resume repeats none of it. */
 export function messagesOfStep(filter: Filter, step: Step): Message[] {
-  const bulletin = bulletins.get(step) ?? new Bulletin(step);
-  bulletins.set(step, bulletin);
+  const bulletin = getOrCreate(bulletins, step, () => new Bulletin(step));
   const messages = messagesFor(filter, bulletin.noticesFor(filter));
   const last = messages.pop();
   if (last) messages.push(new Message({ ...last.content, cursor: cursorText({ settled: step.to }) }));

@@ -1,7 +1,14 @@
 import { hashText } from '@linepulse/base';
 import type { TripInstance } from '@linepulse/model';
 import type { Runtime } from '@linepulse/pipeline';
-import type { Line, PlannedTrip, Stop, Timetable, Timetables } from '@linepulse/timetable';
+import {
+  type Line,
+  type PlannedTrip,
+  type Stop,
+  type Timetable,
+  type Timetables,
+  timetablesOf,
+} from '@linepulse/timetable';
 
 /** Looks ids up in a network's timetables. While one replaces another, trips under way still use the old ids. */
 export class Names {
@@ -14,7 +21,7 @@ export class Names {
   constructor(private readonly timetables: readonly Timetable[] = []) {
     this.version = hashText(timetables.map(({ id }) => id).join()).toString(36);
     this.timetable = timetables[0];
-    this.around = { inUse: timetables, byId: new Map(timetables.map((timetable) => [timetable.id, timetable])) };
+    this.around = timetablesOf(timetables);
   }
 
   line(id: string | null): Line | undefined {

@@ -1,5 +1,7 @@
+import { shellWord } from '@linepulse/base';
 import type { Config } from '@linepulse/config';
 import type { ProgressLine } from '@linepulse/fetcher';
+import { isoDate } from '@linepulse/model';
 import { DateTime } from 'luxon';
 import { DEFAULT_DATA_DIR } from '../options.ts';
 import { counted, duration, number } from '../words.ts';
@@ -26,8 +28,6 @@ interface Run {
   seconds: number;
 }
 
-const dashed = (date: string) => date.replace(/(\d{4})(\d\d)/, '$1-$2-');
-const quoted = (path: string) => (/^[\w./-]+$/.test(path) ? path : `'${path.replaceAll("'", "'\\''")}'`);
 const kept = (seconds: number) => (seconds === 0 ? 'not at all' : `for ${duration(seconds).replace(/ 0 min$/, '')}`);
 
 function notesOn({ repeats, leftOut, hasTimetable, uncoveredDates, meetsOthers }: Imported): string[] {
@@ -42,7 +42,7 @@ function notesOn({ repeats, leftOut, hasTimetable, uncoveredDates, meetsOthers }
     hasTimetable &&
       firstUncovered !== undefined &&
       `No timetable has the dates of ${counted(uncoveredDates.length, 'day')}, the first of them ` +
-        `${dashed(firstUncovered)}. Import again with a --gtfs that does.`,
+        `${isoDate(firstUncovered)}. Import again with a --gtfs that does.`,
     meetsOthers.live && 'Time that Linepulse had watched itself was left as it is.',
     meetsOthers.any &&
       !meetsOthers.live &&
@@ -55,7 +55,7 @@ export function summaryOfImport(imported: Imported, { network, config, dataDir, 
   const shown = (time: number, format: string) => DateTime.fromSeconds(time, { zone: timeZone }).toFormat(format);
   const [from, to] = [Math.min(...feeds.map((feed) => feed.from)), Math.max(...feeds.map((feed) => feed.to))];
   const width = Math.max(...feeds.map(({ id }) => id.length));
-  const place = dataDir === DEFAULT_DATA_DIR ? '' : ` --data-dir ${quoted(dataDir)}`;
+  const place = dataDir === DEFAULT_DATA_DIR ? '' : ` --data-dir ${shellWord(dataDir)}`;
   const { visitsSeconds, windowsSeconds, positionsSeconds } = config.retention;
   return [
     `Imported into the network ${network} in ${duration(seconds)} (times in ${timeZone}):`,

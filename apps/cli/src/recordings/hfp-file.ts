@@ -1,7 +1,7 @@
 import { closeSync, createReadStream, openSync, readSync, statSync } from 'node:fs';
 import { pipeline, type Readable } from 'node:stream';
 import { constants, createGunzip, gunzipSync } from 'node:zlib';
-import { InputError, messageOf } from '@linepulse/base';
+import { InputError, isGzip, messageOf } from '@linepulse/base';
 import { HFP_LIMITS, HfpReader, type RawMessage, readBatch, readHfpLines } from '@linepulse/formats/hfp';
 import { isoTime, MINUTE, toSeconds } from '@linepulse/model';
 import type { Receipt, Recording } from './recording.ts';
@@ -10,8 +10,6 @@ const HEAD_BYTES = 4_096;
 /** Lines from several connections interleave a little. Further back than this, files were joined in the wrong order. */
 const MAX_STEP_BACK_MS = MINUTE * 1000;
 const HOW_TO_RECORD = "Each line needs a time with its zone, a topic and a body, as from mosquitto_sub -F '%I %t %p'.";
-
-export const isGzip = (head: Buffer): boolean => head[0] === 0x1f && head[1] === 0x8b;
 
 function headOf(path: string): Buffer {
   const file = openSync(path, 'r');

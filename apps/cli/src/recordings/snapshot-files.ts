@@ -1,18 +1,11 @@
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { InputError } from '@linepulse/base';
-import {
-  FEED_LIMITS,
-  judgeSnapshot,
-  kindsIn,
-  NEW_FEED_CLOCK,
-  openFeed,
-  readAccepted,
-} from '@linepulse/formats/gtfs-realtime';
+import { judgeSnapshot, NEW_FEED_CLOCK, openFeed, readAccepted } from '@linepulse/formats/gtfs-realtime';
 import type { Logger } from '@linepulse/telemetry';
 import type { Timetable } from '@linepulse/timetable';
-import { receiptTimeMs } from './file-time.ts';
 import type { Receipt, Recording } from './recording.ts';
+import { lookAtBody } from './saved-body.ts';
 import { sortIntoFeeds } from './sort-feeds.ts';
 
 /** The feeds in a folder of saved polls, or in just one. A file that is no feed is a bad poll: left out. */
@@ -63,11 +56,5 @@ function filesAt(path: string): string[] {
 }
 
 function timed(file: string) {
-  const { size, mtimeMs } = statSync(file);
-  if (size > FEED_LIMITS.bodyBytes) throw new InputError('too-large', 'It is larger than a feed may be.');
-  const feed = openFeed(readFileSync(file));
-  const { headerTime, digest } = feed;
-  const receivedAtMs = receiptTimeMs(file, mtimeMs, headerTime);
-  const { time } = judgeSnapshot(NEW_FEED_CLOCK, { headerTime, digest, receivedAtMs });
-  return { file, name: basename(file), holds: kindsIn(feed), headerTime, digest, receivedAtMs, timeMs: time * 1000 };
+  return { file, name: basename(file), ...lookAtBody(file, statSync(file), () => readFileSync(file)) };
 }

@@ -54,8 +54,9 @@ function changesPrinter({ broker, config }: Runtime, network: string, { from, to
   function isTold(trip: Trip, kind: ChangeKind, feed: string): boolean {
     const name = `${feed} ${trip.key}`;
     if (!isLive(kind)) return kind === 'removed' ? shown.delete(name) : shown.has(name);
-    if (trips.isShown(trip, feed)) shown.add(name);
-    return trips.isShown(trip, feed);
+    const isShown = trips.isShown(trip, feed);
+    if (isShown) shown.add(name);
+    return isShown;
   }
   async function follow(): Promise<string | null> {
     const entries = await readChanges(broker, network, cursor);

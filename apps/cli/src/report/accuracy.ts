@@ -1,4 +1,4 @@
-import { at, getOrCreate } from '@linepulse/base';
+import { at, groupBy } from '@linepulse/base';
 import { type AccuracyRow, type COMPARED, type Comparison, FACETS, type Facet } from '@linepulse/history';
 import { type Column, count, NAMES, percent, pointsChange, tableOf } from './table.ts';
 
@@ -12,9 +12,7 @@ const METHOD =
   'The ETA Accuracy Benchmark: the share of predictions that were accurate, by minutes before the arrival, and their mean.';
 
 export function accuracyScreen(by: Facet[], rows: Row[]): string[] {
-  const groups = new Map<string, Row[]>();
-  for (const row of rows)
-    getOrCreate(groups, JSON.stringify([row.feed, row.source, FACETS.map((facet) => row[facet])]), () => []).push(row);
+  const groups = groupBy(rows, (row) => JSON.stringify([row.feed, row.source, FACETS.map((facet) => row[facet])]));
   const lines = [...groups.values()].map((group) => ({ ...at(group, group.length - 1), buckets: group.slice(0, -1) }));
   const figures: Column<Line>[] = [
     ['Overall', (line) => percent(line.share)],

@@ -1,6 +1,6 @@
 import { pipeline, type Transform } from 'node:stream';
 import { createBrotliDecompress, createGunzip, createInflate, createInflateRaw } from 'node:zlib';
-import { InputError } from '@linepulse/base';
+import { InputError, isGzip } from '@linepulse/base';
 import type { RawBody } from '@linepulse/pipeline';
 import type { Dispatcher } from 'undici';
 import { networkError } from './errors.ts';
@@ -22,8 +22,6 @@ const DECODERS = new Map<string, (start: Buffer) => Transform>([
   // Some servers leave out the zlib wrapper, whose first byte names method 8.
   ['deflate', (start) => (start.readUint8() % 16 === 8 ? createInflate : createInflateRaw)(ZLIB_OPTIONS)],
 ]);
-
-const isGzip = (bytes: Buffer): boolean => bytes[0] === 0x1f && bytes[1] === 0x8b;
 
 /** Labels that name no compression, such as `identity` or `utf-8`, are passed over. */
 const decoderOf = ({ headers }: OpenResponse) =>

@@ -1,6 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { getOrCreate } from '@linepulse/base';
+import { groupBy } from '@linepulse/base';
 import { every, together, withLease } from '@linepulse/engine';
 import { type FeedRef, HELD_FIELDS, holdOrRelease, isNewestConfig, type Role, type Runtime } from '@linepulse/pipeline';
 import { HostBudget, hostOf } from './host-budget.ts';
@@ -57,8 +57,7 @@ export class Poller {
   constructor(private readonly runtime: Runtime) {
     const { broker, config } = runtime;
     this.#startedAtMs = runtime.clock();
-    const byHost = new Map<string, Pick<Poll, 'ref' | 'feed'>[]>();
-    for (const polled of polledFeedsOf(config)) getOrCreate(byHost, hostOf(polled.feed.url), () => []).push(polled);
+    const byHost = groupBy(polledFeedsOf(config), ({ feed }) => hostOf(feed.url));
     for (const [name, feeds] of byHost) {
       const host = new HostBudget(broker, name, { rates: config.hosts, feedCount: feeds.length });
       for (const { ref, feed } of feeds) this.#feeds.set(nameOf(ref), { ref, feed, host, address: addressOf(feed) });

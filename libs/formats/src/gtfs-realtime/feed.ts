@@ -1,5 +1,5 @@
 import { crc32, gunzipSync } from 'node:zlib';
-import { at, InputError, messageOf, range } from '@linepulse/base';
+import { at, InputError, isGzip, messageOf, range } from '@linepulse/base';
 import { ENTITY_TYPES, type EntityType } from '@linepulse/model';
 import bindings from 'gtfs-realtime-bindings';
 import { cutShort, notAFeed, tooLarge, tooManyEntities, tooManyParts } from './decode/bad-bodies.ts';
@@ -32,8 +32,6 @@ export function openFeed(received: Uint8Array): Feed {
   }
   return { ...feed, digest: `${body.length.toString(36)}-${crc32(body).toString(36)}` };
 }
-
-const isGzip = (body: Buffer): boolean => body[0] === 0x1f && body[1] === 0x8b;
 
 /** Twice at most: a server may compress a file that is already a `.gz`. */
 function unpacked(body: Buffer): Buffer {

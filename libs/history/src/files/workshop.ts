@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { mkdir } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import type { DuckDBInstance } from '@duckdb/node-api';
+import { getOrCreate } from '@linepulse/base';
 import type { Database } from '@linepulse/store';
 import fastq from 'fastq';
 import { LIMITS, openDuckDb } from '../duckdb.ts';
@@ -48,7 +49,5 @@ class Workshop {
 const workshops = new WeakMap<Database, Workshop>();
 
 export function workshopOf(source: HistorySource): Workshop {
-  const workshop = workshops.get(source.db) ?? new Workshop(source);
-  workshops.set(source.db, workshop);
-  return workshop;
+  return getOrCreate(workshops, source.db, () => new Workshop(source));
 }

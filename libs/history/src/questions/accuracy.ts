@@ -1,5 +1,5 @@
 import { setImmediate } from 'node:timers/promises';
-import { at, getOrCreate } from '@linepulse/base';
+import { at, getOrCreate, groupBy } from '@linepulse/base';
 import { isoDate, localHour, type PredictionSource, serviceDayStart } from '@linepulse/model';
 import {
   COVERED_SLOT,
@@ -63,8 +63,7 @@ function sumsOfDay(
 /** A source answers for the lines that it has told of, and for those that no source of its kind has. */
 function answeringFor(told: SourceLine[]): (line: string) => Source[] {
   const sources = [...new Map(told.map((each) => [`${each.feed} ${each.source}`, each])).values()];
-  const byLine = new Map<string | null, SourceLine[]>();
-  for (const each of told) getOrCreate(byLine, each.line, () => []).push(each);
+  const byLine = groupBy(told, ({ line }) => line);
   return (line) =>
     sources.filter(({ feed, source }) => {
       const carriers = byLine.get(line)?.filter((other) => other.source === source) ?? [];

@@ -1,7 +1,7 @@
-import { getOrCreate } from '@linepulse/base';
+import { compareText, getOrCreate } from '@linepulse/base';
 import { DAY, joinKey, MINUTE } from '@linepulse/model';
 import { settleCalls } from './same-call.ts';
-import { bestCandidates, type Candidate, compareText, sumOf, type TripRecord } from './trip-record.ts';
+import { bestCandidates, type Candidate, sumOf, type TripRecord } from './trip-record.ts';
 
 /** Two feeds that tell of one trip do so at about the same time. */
 const OVERLAP_SLACK_SECONDS = 10 * MINUTE;

@@ -1,4 +1,4 @@
-import { at, getOrCreate } from '@linepulse/base';
+import { at, compareText, getOrCreate } from '@linepulse/base';
 import { VISIT_SOURCES } from '@linepulse/model';
 import type { ObservedTrip, StopVisit } from '../visit.ts';
 
@@ -23,8 +23,6 @@ export interface TripRecord extends ObservedTrip {
 }
 
 export const timeOf = (visit: StopVisit): number | null => visit.actualDeparture ?? visit.actualArrival;
-
-export const compareText = (a: string, b: string): number => (a === b ? 0 : a < b ? -1 : 1);
 
 const contentOf = (visit: Candidate): string =>
   JSON.stringify([

@@ -137,8 +137,7 @@ async function readTimetableFacts({ timetables }: Runtime, network: string): Pro
 
 async function readFacts(runtime: Runtime, network: NetworkConfig, statistics: Statistic[], services: ServiceFault[]) {
   const { broker, clock } = runtime;
-  const watchedSinceMs = firstJudgedMs.get(broker) ?? clock();
-  firstJudgedMs.set(broker, watchedSinceMs);
+  const watchedSinceMs = getOrCreate(firstJudgedMs, broker, clock);
   const known = { ...newHealthFacts(network, clock()), services, watchedSinceMs };
   if (services.some(({ code }) => code.startsWith('redis-'))) return known;
   const { id } = network;

@@ -1,4 +1,4 @@
-import { range } from '@linepulse/base';
+import { getOrCreate, range } from '@linepulse/base';
 import { HOUR, localDate, toSeconds } from '@linepulse/model';
 import type { Watch } from '@linepulse/observing';
 import { type Gap, type Runtime, readGaps, timeZoneOf } from '@linepulse/pipeline';
@@ -25,8 +25,7 @@ function watchesOf(feed: string, { sinceMs, untilMs }: Gap, timeZone: string): W
 /** Takes the time in which a feed was paused, or its messages were lost, out of what was watched. */
 export async function storeGaps(runtime: Runtime): Promise<boolean> {
   const { broker, db, config, clock } = runtime;
-  const stored = storedUntilMs.get(db) ?? new Map<string, number>();
-  storedUntilMs.set(db, stored);
+  const stored = getOrCreate(storedUntilMs, db, () => new Map<string, number>());
   const [fromMs, toMs] = [clock() - config.retention.visitsSeconds * 1000, clock() - SETTLED_MS];
   for (const { id: network, feeds } of config.networks) {
     for (const { id: feed, kind } of feeds) {

@@ -78,8 +78,7 @@ const KEPT_DAYS = 3;
 
 /** By trip id, the id of the next trip of the same block. */
 function successors(timetable: Timetable, serviceDate: string): Map<string, string> {
-  const days = successorsOn.get(timetable) ?? new Map<string, Map<string, string>>();
-  successorsOn.set(timetable, days);
+  const days = getOrCreate(successorsOn, timetable, () => new Map<string, Map<string, string>>());
   if (days.size >= KEPT_DAYS && !days.has(serviceDate)) days.clear();
   return getOrCreate(days, serviceDate, () => {
     const blocks = new Map<string, [id: string, start: number, end: number][]>();

@@ -91,7 +91,6 @@ const routes = new WeakMap<Pattern, Map<string | null, Route | null>>();
 /** Null if a stop of the trip has no position. */
 export function routeOf(plan: Plan): Route | null {
   const { pattern, shapeId } = plan.planned;
-  const ofPattern = routes.get(pattern) ?? new Map<string | null, Route | null>();
-  routes.set(pattern, ofPattern);
+  const ofPattern = getOrCreate(routes, pattern, () => new Map<string | null, Route | null>());
   return getOrCreate(ofPattern, shapeId, () => buildRoute(plan));
 }

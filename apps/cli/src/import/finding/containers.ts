@@ -1,10 +1,9 @@
 import { readdirSync, realpathSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { Readable } from 'node:stream';
-import { messageOf } from '@linepulse/base';
+import { isGzip, messageOf } from '@linepulse/base';
 import { extract } from 'tar-stream';
 import yauzl from 'yauzl';
-import { isGzip } from '../../recordings/hfp-file.ts';
 import type { FoundFile } from './look.ts';
 import { type Place, readHead, readRange, type Spool, streamOfRange, unpackedStream } from './places.ts';
 

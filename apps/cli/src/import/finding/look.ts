@@ -1,7 +1,6 @@
 import { messageOf } from '@linepulse/base';
-import { FEED_LIMITS, judgeSnapshot, kindsIn, NEW_FEED_CLOCK, openFeed } from '@linepulse/formats/gtfs-realtime';
-import { receiptTimeMs } from '../../recordings/file-time.ts';
 import { isHfp, unpackedHead } from '../../recordings/hfp-file.ts';
+import { lookAtBody } from '../../recordings/saved-body.ts';
 import { type Place, readHead, readWhole } from './places.ts';
 
 export interface FoundFile {
@@ -15,12 +14,8 @@ export type SnapshotLook = ReturnType<typeof lookAtSnapshot>;
 export type FileLook = SnapshotLook | { is: 'zip' | 'tar' | 'hfp' } | { is: 'stray'; because: string };
 
 function lookAtSnapshot({ name, place, modifiedAtMs }: FoundFile) {
-  if (place.length > FEED_LIMITS.bodyBytes) throw new Error('It is larger than a feed may be.');
-  const feed = openFeed(readWhole(place));
-  const { headerTime, digest } = feed;
-  const receivedAtMs = receiptTimeMs(name, modifiedAtMs, headerTime);
-  const { time } = judgeSnapshot(NEW_FEED_CLOCK, { headerTime, digest, receivedAtMs });
-  return { is: 'snapshot' as const, holds: kindsIn(feed), headerTime, digest, receivedAtMs, timeMs: time * 1000 };
+  const seen = lookAtBody(name, { size: place.length, mtimeMs: modifiedAtMs }, () => readWhole(place));
+  return { is: 'snapshot' as const, ...seen };
 }
 
 /** What a file is, by its bytes. */

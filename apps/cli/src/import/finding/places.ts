@@ -3,8 +3,8 @@ import { closeSync, mkdirSync, openSync, readSync, rmSync, writeFileSync } from 
 import { join } from 'node:path';
 import { pipeline, Readable } from 'node:stream';
 import { constants, crc32, createGunzip, createGzip, createInflateRaw, inflateRawSync } from 'node:zlib';
+import { isGzip } from '@linepulse/base';
 import { FEED_LIMITS } from '@linepulse/formats/gtfs-realtime';
-import { isGzip } from '../../recordings/hfp-file.ts';
 
 /** Where a file's bytes lie: it may be part of a zip, or of the spool. Any thread can read it. */
 export interface Place {

@@ -1,6 +1,6 @@
 import { at } from '@linepulse/base';
 import { type Call, isImplausible, isSampled, MINUTE, type SampledStop, SampleWriter } from '@linepulse/model';
-import type { Timetable } from '@linepulse/timetable';
+import { stationOf, type Timetable } from '@linepulse/timetable';
 import { StopRelationship, type StopUpdate, type TripMessage, TripRelationship } from '../decode/messages.ts';
 import { type Course, type ExpectedCall, NearTermCalls, type Progress, withoutStop } from './progress.ts';
 
@@ -38,11 +38,6 @@ function statusAtFirstStop(first: StopUpdate, following: StopUpdate | undefined,
   return atOrigin && due - Math.max(delay ?? 0, 0) > time ? 'upcoming' : 'running';
 }
 
-function stationOf(stopId: string | null, timetables: readonly Timetable[]): string | null {
-  if (stopId === null) return null;
-  return timetables.find(({ stops }) => stops.has(stopId))?.stops.get(stopId)?.station ?? stopId;
-}
-
 /** The timetables serve only to put the next stop in its station. */
 function feedAloneProgress(message: TripMessage, time: number, timetables: readonly Timetable[]): Progress {
   const { stops } = message;
@@ -60,7 +55,9 @@ function feedAloneProgress(message: TripMessage, time: number, timetables: reado
   const status = next === predictions[0] ? statusAtFirstStop(next, predictions[1], delay, time) : 'running';
   if (status === 'unknown') return withoutStop(status);
   const predictedTime = delay === null ? timeOf(next) : null;
-  return { status, stop: next.stopId, station: stationOf(next.stopId, timetables), delay, predictedTime };
+  const stop = next.stopId;
+  const station = stop === null ? null : stationOf(stop, { inUse: timetables });
+  return { status, stop, station, delay, predictedTime };
 }
 
 function feedAloneCalls({ stops, hasVehicle }: TripMessage, time: number): Call[] {

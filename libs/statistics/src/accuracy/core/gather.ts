@@ -9,7 +9,7 @@ import {
   type TripInstance,
 } from '@linepulse/model';
 import type { TripRecord } from '@linepulse/observing';
-import { lastCallOf, planOf, type Timetable } from '@linepulse/timetable';
+import { lastCallOf, planOf, type Timetable, timetablesOf } from '@linepulse/timetable';
 import { addToLog } from './log.ts';
 import type { AccuracyState, OpenTrip, Said } from './state.ts';
 import { addWord } from './truth.ts';
@@ -63,7 +63,7 @@ function saidBy(open: OpenTrip, feed: string, source: PredictionSource, named: T
 }
 
 function plannedEndOf(trip: TripInstance, inUse: readonly Timetable[]): number | null {
-  const plan = planOf(trip, { inUse, byId: new Map(inUse.map((one) => [one.id, one])) });
+  const plan = planOf(trip, timetablesOf(inUse));
   return plan && plan.dayStart !== null ? plan.dayStart + at(plan.planned.arrivals, lastCallOf(plan)) : null;
 }
 

@@ -1,3 +1,4 @@
+import { compareText } from '@linepulse/base';
 import { floorTo, MINUTE } from '@linepulse/model';
 import type { Database } from '@linepulse/store';
 import type { Position } from '../core/fix.ts';
@@ -13,8 +14,6 @@ export interface PositionFilter {
   lines?: readonly string[] | undefined;
   vehicle?: string | undefined;
 }
-
-const compareText = (a: string, b: string) => (a === b ? 0 : a < b ? -1 : 1);
 
 /**
  * Positions by time, feed and vehicle, a few seconds to a page. Each minute is read in a transaction of its own, and
