@@ -1,4 +1,13 @@
-import { copyFileSync, existsSync, mkdirSync, readdirSync, renameSync, rmSync } from 'node:fs';
+import {
+  copyFileSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
 import { basename, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { EMPTY_DATABASE, writeEmptyDatabase } from '@linepulse/services';
@@ -8,6 +17,18 @@ import manifest from '../package.json' with { type: 'json' };
 const root = fileURLToPath(new URL('..', import.meta.url));
 const outdir = join(root, 'dist/apps/cli');
 const ENTRY_SUFFIX = '.entry.ts';
+
+/** The young generation that Node 24 has. It saves Node 20 and 22 a tenth of their CPU, and only works at the start. */
+export const NODE_FLAGS = ['--max-semi-space-size=64'];
+
+/** A shell runs the second line, and Node takes it for a comment. `env -S` would be plainer, but BusyBox lacks it. */
+function giveNodeItsFlags(command: string): void {
+  const launcher = `#!/bin/sh\n':' //; exec node ${NODE_FLAGS.join(' ')} "$0" "$@"`;
+  writeFileSync(
+    command,
+    readFileSync(command, 'utf8').replace(/^#!.*/, () => launcher),
+  );
+}
 
 /** Every `<name>.entry.ts` starts a process or a thread, and becomes `dist/apps/cli/<name>.js`. */
 function entryPoints(): Record<string, string> {
@@ -36,6 +57,7 @@ async function bundle(): Promise<void> {
     external: Object.keys(manifest.dependencies),
     logLevel: 'warning',
   });
+  giveNodeItsFlags(join(outdir, 'linepulse.js'));
   // Chunks are named by their content, so those of earlier builds would pile up and be published.
   const written = new Set(Object.keys(metafile.outputs).map((path) => basename(path)));
   for (const file of readdirSync(outdir)) {

@@ -6,6 +6,7 @@ import { simulatedFeed } from './harness/inputs.ts';
 import { medians } from './harness/measure.ts';
 import { runNodeGtfs } from './harness/node-gtfs.ts';
 import { installFeed, REPEATS, SNAPSHOTS, SNAPSHOTS_PER_RUN } from './harness/played-feed.ts';
+import { totalOf } from './harness/processes.ts';
 import type { Benchmark } from './harness/report.ts';
 import { startRig } from './harness/rig.ts';
 
@@ -21,8 +22,7 @@ const database: Benchmark = async (defer) => {
   await feed.play(bodies.splice(0, 1 + REPEATS.warmUps * SNAPSHOTS_PER_RUN));
   const measured = await medians({ ...REPEATS, warmUps: 0 }, async () => {
     const run = bodies.splice(0, SNAPSHOTS_PER_RUN);
-    const { workers, redis, postgres } = await feed.cpuOf(() => feed.play(run));
-    const oursMs = (workers + redis + postgres) / SNAPSHOTS_PER_RUN;
+    const oursMs = totalOf(await feed.cpuOf(() => feed.play(run))) / SNAPSHOTS_PER_RUN;
     const url = server.serve('/trips.pb', { body: at(run, 0).bytes });
     const { cpuMs } = await runNodeGtfs('updateGtfsRealtime', sqlitePath, {
       path: timetable,

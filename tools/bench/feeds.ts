@@ -56,7 +56,7 @@ const feeds: Benchmark = async (defer) => {
     { what: '  peak memory, with Redis', value: many.megabytes, unit: 'MB', target: { below: 1024 } },
     ofCore('  workers and Redis', many.ours),
     ofCore('  of which Redis', many.redis),
-    ofCore('  besides: PostgreSQL', many.postgres),
+    ofCore('  besides: PostgreSQL', many.database),
     { what: 'CPU of 500 feeds beside 50', value: many.ours / few.ours, ...growth },
     { what: 'Peak memory of 500 feeds beside 50', value: many.megabytes / few.megabytes, ...growth },
     ofCore('  50 feeds: workers and Redis', few.ours),

@@ -114,7 +114,7 @@ const hfp: Benchmark = async (defer, { rate }) => {
   const { count } = at(await db.query<{ count: number }>('SELECT count(*)::int FROM positions'), 0);
   const measured = total(seconds.slice(WARM_UP_SECONDS), 'messages');
   const each = (cpuMs: number) => (1000 * cpuMs) / measured;
-  const ours = each(cpu.workers + cpu.redis) - compression;
+  const ours = each(cpu.workers + cpu.threads + cpu.redis) - compression;
   const lost = Math.abs(total(seconds, 'positions') - count);
   return [
     { what: 'Messages published', value: measured / (seconds.length - WARM_UP_SECONDS), unit: 'a second' },
@@ -124,7 +124,7 @@ const hfp: Benchmark = async (defer, { rate }) => {
     { what: '  workers and Redis', value: ours, unit: 'µs' },
     { what: '  of which Redis', value: each(cpu.redis), unit: 'µs' },
     { what: '  bare mqtt client with JSON.parse', value: bare, unit: 'µs' },
-    { what: '  besides: PostgreSQL', value: each(cpu.postgres), unit: 'µs' },
+    { what: '  besides: PostgreSQL', value: each(cpu.database), unit: 'µs' },
     { what: "  besides: the archive's compression", value: compression, unit: 'µs' },
   ];
 };

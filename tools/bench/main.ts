@@ -1,48 +1,70 @@
 import { parseArgs } from 'node:util';
-import { type Benchmark, printFigures, printMachine } from './harness/report.ts';
+import { messageOf } from '@linepulse/base';
+import { type Benchmark, type Outcome, printFigures, printMachine, printTable } from './harness/report.ts';
 
-const BENCHMARKS: Record<string, () => Promise<{ default: Benchmark }>> = {
-  national: () => import('./national.ts'),
-  departures: () => import('./departures.ts'),
-  sydney: () => import('./sydney.ts'),
-  suppression: () => import('./suppression.ts'),
-  database: () => import('./database.ts'),
-  trips: () => import('./trips.ts'),
-  feeds: () => import('./feeds.ts'),
-  workers: () => import('./workers.ts'),
-  timetable: () => import('./timetable.ts'),
-  hfp: () => import('./hfp.ts'),
-  peak: () => import('./peak.ts'),
-  trails: () => import('./trails.ts'),
-  stream: () => import('./stream.ts'),
-};
+/** The table. Each name is a file beside this one, whose default export is a `Benchmark`. */
+const ROWS = [
+  'national',
+  'sydney',
+  'all-running',
+  'positions',
+  'node-gtfs',
+  'hfp',
+  'feeds',
+  'answers',
+  'growth',
+  'start',
+];
+/** These run only when they are named. */
+const OTHERS = ['departures', 'peak', 'stream', 'suppression', 'timetable', 'trails', 'workers'];
 
 const { positionals, values } = parseArgs({
   allowPositionals: true,
-  options: { minutes: { type: 'string', default: '10' }, rate: { type: 'string', default: '16500' } },
-});
-const [minutes, rate] = [Number(values.minutes), Number(values.rate)];
-if (!(minutes >= 0.1 && minutes <= 120 && Number.isInteger(rate) && rate >= 100 && rate <= 20_000)) {
-  console.error(
-    '--minutes, for "peak", is from 0.1 to 120. --rate, for "hfp", is from 100 to 20000 messages a second.',
-  );
-  process.exit(2);
-}
-const names = positionals.length > 0 ? positionals : Object.keys(BENCHMARKS);
-const chosen = names.map((name) => {
-  const load = Object.hasOwn(BENCHMARKS, name) && BENCHMARKS[name];
-  if (load) return { name, load };
-  console.error(`There is no benchmark "${name}". Choose from: ${Object.keys(BENCHMARKS).join(', ')}.`);
-  return process.exit(2);
+  options: {
+    minutes: { type: 'string', default: '10' },
+    rate: { type: 'string', default: '16500' },
+    feeds: { type: 'string', default: '1000' },
+    only: { type: 'string', default: '' },
+  },
 });
 
-printMachine();
-for (const { name, load } of chosen) {
-  const { default: benchmark } = await load();
+function refuse(message: string): never {
+  console.error(message);
+  process.exit(2);
+}
+
+function between(name: 'minutes' | 'rate' | 'feeds', least: number, most: number): number {
+  const value = Number(values[name]);
+  return value >= least && value <= most ? value : refuse(`--${name} is a number from ${least} to ${most}.`);
+}
+
+const options = {
+  minutes: between('minutes', 0.1, 120),
+  rate: Math.round(between('rate', 100, 20_000)),
+  feeds: Math.round(between('feeds', 1, 5_000)),
+  only: values.only,
+};
+const known = [...ROWS, ...OTHERS];
+const unknown = positionals.find((name) => !known.includes(name));
+if (unknown) refuse(`There is no benchmark "${unknown}". Choose from: ${known.join(', ')}.`);
+
+async function run(name: string): Promise<Outcome> {
   const cleanUps: (() => unknown)[] = [];
   try {
-    printFigures(name, await benchmark((cleanUp) => cleanUps.unshift(cleanUp), { minutes, rate }));
+    const benchmark: Benchmark = (await import(`./${name}.ts`)).default;
+    const figures = await benchmark((cleanUp) => cleanUps.unshift(cleanUp), options);
+    await printFigures(name, figures);
+    return { name, figures };
+  } catch (error) {
+    console.error(error);
+    process.exitCode = 1;
+    return { name, figures: [], failure: messageOf(error) };
   } finally {
     for (const cleanUp of cleanUps) await cleanUp();
   }
 }
+
+printMachine();
+const outcomes: Outcome[] = [];
+for (const name of positionals.length > 0 ? positionals : ROWS) outcomes.push(await run(name));
+printTable(outcomes);

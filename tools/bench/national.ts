@@ -11,6 +11,7 @@ import {
   SNAPSHOTS,
   SNAPSHOTS_PER_RUN,
 } from './harness/played-feed.ts';
+import { totalOf } from './harness/processes.ts';
 import type { Benchmark } from './harness/report.ts';
 import { startRig } from './harness/rig.ts';
 
@@ -33,7 +34,7 @@ async function idlePollMs(feed: PlayedFeed, { bytes }: Body, headers: Record<str
     await feed.keepAnswering(reply, 1_000);
     const idle = await feed.cpuOf(() => sleep(SPAN_MS));
     await queue.resume();
-    return { ms: (busy.workers + busy.redis - idle.workers - idle.redis) / polls };
+    return { ms: (totalOf(busy) - totalOf(idle)) / polls };
   });
   return ms;
 }
@@ -63,7 +64,7 @@ const national: Benchmark = async (defer) => {
     { what: 'Memory of Redis', value: redisBytes / 2 ** 20, unit: 'MB' },
     {
       what: 'Such feeds that a core of Redis carries, polled every 20 s',
-      value: 20_000 / measured.redisMs,
+      value: 20_000 / measured.redis,
       unit: 'feeds',
     },
   ];

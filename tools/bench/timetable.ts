@@ -8,6 +8,7 @@ import { cachedFolder, scratchFolder } from './harness/cache.ts';
 import { simulatedFeed } from './harness/inputs.ts';
 import { serveManyFeeds } from './harness/many-feeds.ts';
 import { runNodeGtfs } from './harness/node-gtfs.ts';
+import { totalOf } from './harness/processes.ts';
 import type { Benchmark, Defer } from './harness/report.ts';
 import { benchConfig, startRig, until } from './harness/rig.ts';
 
@@ -30,7 +31,7 @@ async function importBesidePolls(defer: Defer, path: string) {
   await rig.setClock(at(bodies, bodies.length - 1).time * 1000);
   const installation = await rig.install({ ...config, networks: [...config.networks, ...country.networks] });
 
-  const { workers, redis, postgres } = await installation.cpuOf(() =>
+  const cpu = await installation.cpuOf(() =>
     until('the import', async () => {
       await sleep(250);
       const { last } = await readTimetableChecks(installation.broker, 'country');
@@ -42,7 +43,7 @@ async function importBesidePolls(defer: Defer, path: string) {
   const timesMs = [...networks.flatMap(polledAtMs), Date.now()];
   const longestGapMs = Math.max(...timesMs.slice(1).map((ms, index) => ms - at(timesMs, index)));
   await installation.stop();
-  return { cpuSeconds: (workers + redis + postgres) / 1000, megabytes: peakBytes / 2 ** 20, longestGapMs };
+  return { cpuSeconds: totalOf(cpu) / 1000, megabytes: peakBytes / 2 ** 20, longestGapMs };
 }
 
 /** Each import runs once. node-gtfs takes many minutes over ten million stop times, so it is compared at one. */

@@ -3,6 +3,7 @@ import { at } from '@linepulse/base';
 import { type Body, simulatedFeed } from './harness/inputs.ts';
 import { serveManyFeeds } from './harness/many-feeds.ts';
 import { cpuMsOf, medians } from './harness/measure.ts';
+import { totalOf } from './harness/processes.ts';
 import type { Benchmark, Defer } from './harness/report.ts';
 import { type Rig, startRig, until } from './harness/rig.ts';
 import { throttle } from './harness/throttle.ts';
@@ -22,7 +23,7 @@ async function workOff(defer: Defer, rig: Rig, bodies: Body[], cores?: number) {
   const pids = await Promise.all(rig.hosts.map((host) => host('pid')));
   const startMs = performance.now();
   let publisherMs = 0;
-  const { workers, redis, postgres } = await installation.cpuOf(async () => {
+  const cpu = await installation.cpuOf(async () => {
     const releases = cores ? pids.map((pid) => throttle(pid, cores)) : [];
     publisherMs = await cpuMsOf(async () => {
       // Asking Redis all the while would add to its time.
@@ -35,7 +36,7 @@ async function workOff(defer: Defer, rig: Rig, bodies: Body[], cores?: number) {
   });
   const ms = performance.now() - startMs;
   await installation.stop();
-  return { ms, cores: (workers + redis + postgres + publisherMs) / ms, redisMs: redis / (FEEDS * bodies.length) };
+  return { ms, cores: (totalOf(cpu) + publisherMs) / ms, redisMs: cpu.redis / (FEEDS * bodies.length) };
 }
 
 /**

@@ -9,6 +9,8 @@ export interface CommandOptions {
   env?: Record<string, string>;
   /** Another build of the command. */
   program?: string;
+  /** What reads the program; by default this Node. */
+  runner?: string;
 }
 
 export interface Outcome {
@@ -35,10 +37,11 @@ const cleanEnv = () =>
   );
 
 /** Starts the built `linepulse` command as a process of its own. */
-export function startLinepulse(args: string[], { cwd, env, program = LINEPULSE }: CommandOptions = {}): RunningCommand {
+export function startLinepulse(args: string[], options: CommandOptions = {}): RunningCommand {
+  const { cwd, env, program = LINEPULSE, runner = process.execPath } = options;
   // The simulated city's history takes minutes of CPU, so a test that wants it asks.
   const settings = { ...cleanEnv(), LINEPULSE_DEMO_DAYS: '0', ...env };
-  const child = spawn(process.execPath, [program, ...args], { cwd, env: settings, stdio: 'pipe' });
+  const child = spawn(runner, [program, ...args], { cwd, env: settings, stdio: 'pipe' });
   const output: Outcome = { code: null, stdout: '', stderr: '' };
   const printed = new EventTarget();
   for (const name of ['stdout', 'stderr'] as const) {

@@ -49,7 +49,7 @@ export async function startRoles(lifetime: Lifetime, runtime: Runtime, names: re
   setFlagsFromString('--heap-growing-percent=100');
   // Having seen a shard's changes outlive one collection, it would put all later ones among the long-lived objects.
   setFlagsFromString('--no-allocation-site-pretenuring');
-  // `npm start` gives this heap the young generation that Node 24 has. Left set, it would override a thread's own limit.
+  // The command gives this heap the young generation that Node 24 has. Left set, it would override a thread's own limit.
   setFlagsFromString('--max-semi-space-size=0');
   for (const name of names.toReversed()) await lifetime.keep((await ROLES[name]())(runtime));
 }

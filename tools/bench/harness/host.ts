@@ -1,10 +1,11 @@
 // A process that runs roles as `linepulse up` and `linepulse worker` do, but on a clock that the benchmark sets.
-import { readFileSync } from 'node:fs';
+import { Session } from 'node:inspector/promises';
 import { monitorEventLoopDelay } from 'node:perf_hooks';
-import { openRuntime, type RuntimeOptions } from '@linepulse/pipeline';
+import type { RuntimeOptions } from '@linepulse/pipeline';
 import { Lifetime } from '../../../apps/cli/src/lifetime.ts';
 import type { RoleName } from '../../../apps/cli/src/roles.ts';
-import { startRoles, surroundingsOf } from '../../../apps/cli/src/start.ts';
+import { startRoles, startRuntime, startWebhooks, surroundingsOf } from '../../../apps/cli/src/start.ts';
+import { peakBytesOf } from './processes.ts';
 
 export type HostOptions = Pick<RuntimeOptions, 'config' | 'dataDir' | 'redisUrl' | 'redisPrefix' | 'databaseUrl'>;
 
@@ -12,6 +13,7 @@ const BLOCK_RESOLUTION_MS = 50;
 
 const blocks = monitorEventLoopDelay({ resolution: BLOCK_RESOLUTION_MS });
 let clockOffsetMs = 0;
+const inspector = new Session();
 let stop = async () => {};
 
 const calls = {
@@ -19,10 +21,14 @@ const calls = {
     new Promise<void>((started) => {
       const ended = Lifetime.run(async (lifetime) => {
         const surroundings = surroundingsOf(options.config, options.dataDir, 'warn');
-        const runtime = await openRuntime({ ...surroundings, ...options, clock: () => Date.now() + clockOffsetMs });
-        lifetime.onEnd(runtime.close);
+        const runtime = await startRuntime(lifetime, {
+          ...surroundings,
+          ...options,
+          clock: () => Date.now() + clockOffsetMs,
+        });
         await runtime.db.ready();
         await startRoles(lifetime, runtime, roles);
+        if (roles.includes('aggregator')) await startWebhooks(lifetime, runtime);
         await new Promise<void>((end) => {
           stop = async () => {
             end();
@@ -33,15 +39,28 @@ const calls = {
       });
     }),
   stop: () => stop(),
+  exit: () => process.exit(),
   pid: () => process.pid,
   setClockOffset(offsetMs: number) {
     clockOffsetMs = offsetMs;
   },
   usage() {
     const { user, system } = process.cpuUsage();
-    // Not `maxRSS`, which begins at the size of the process that started this one.
-    const peakBytes = 1024 * Number(/^VmHWM:\s*(\d+)/m.exec(readFileSync('/proc/self/status', 'utf8'))?.[1]);
-    return { cpuMs: (user + system) / 1000, residentBytes: process.memoryUsage.rss(), peakBytes };
+    return {
+      cpuMs: (user + system) / 1000,
+      residentBytes: process.memoryUsage.rss(),
+      peakBytes: peakBytesOf(process.pid),
+    };
+  },
+  async startProfile() {
+    inspector.connect();
+    await inspector.post('Profiler.enable');
+    await inspector.post('Profiler.start');
+  },
+  async endProfile() {
+    const { profile } = await inspector.post('Profiler.stop');
+    inspector.disconnect();
+    return profile;
   },
   /** The longest that the event loop was held up since the last call. */
   longestBlockMs() {

@@ -3,14 +3,12 @@ import { once } from 'node:events';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 import manifest from '../../../package.json' with { type: 'json' };
+import { NODE_FLAGS } from '../../build.ts';
 import type { HostCalls } from './host.ts';
 import type { Defer } from './report.ts';
 
 // As deep as the product's own bundle, so that it finds the threads that it starts.
 const BUNDLE = fileURLToPath(new URL('../../../dist/tools/bench/host.js', import.meta.url));
-
-/** Those that `npm start` gives Node. */
-const NODE_FLAGS = manifest.scripts.start.match(/--\S+/g) ?? [];
 
 /** Calls a function of `host.ts` in its process. */
 export type Host = <Name extends keyof HostCalls>(

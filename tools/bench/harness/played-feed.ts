@@ -1,14 +1,13 @@
 import { EventEmitter, once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { promisify } from 'node:util';
-import { constants, gzip } from 'node:zlib';
 import { at, range } from '@linepulse/base';
 import { HOUR, MINUTE } from '@linepulse/model';
 import { readSourceStatus, readTimetableChecks } from '@linepulse/pipeline';
 import { type Reply, startFeedServer } from '../../testing/feed-server.ts';
 import { type Body, FeedMessage, POLL_SECONDS } from './inputs.ts';
 import { cpuMsOf } from './measure.ts';
-import type { Defer } from './report.ts';
+import { totalOf } from './processes.ts';
+import type { Defer, Figure } from './report.ts';
 import { benchConfig, type Installation, type Rig, until } from './rig.ts';
 
 // A run is as long as a window, so that it includes all that is done only now and then: the window's end, the merge
@@ -17,8 +16,6 @@ export const SNAPSHOTS_PER_RUN = (5 * MINUTE) / POLL_SECONDS;
 export const REPEATS = { warmUps: 1, runs: 3 };
 /** One more for the first, in which all is new, so that each run ends with the snapshot that closes a window. */
 export const SNAPSHOTS = 1 + (REPEATS.warmUps + REPEATS.runs) * SNAPSHOTS_PER_RUN;
-
-const AS_IN_THE_ARCHIVE = { level: constants.Z_BEST_SPEED, chunkSize: 2 ** 18 };
 
 export const FEED = { network: 'country', feed: 'trips' };
 
@@ -99,35 +96,41 @@ export async function installFeed(
   return { ...installation, clockOffsetMs, answer, keepAnswering, play, stop };
 }
 
-/** The CPU time for each body: ours, with the archive's compression set apart, and that of a bare decode. */
+/** The CPU time for each body, of all processes and of a bare decode. The parts add up to `oursMs`. */
 export async function measureBodies(feed: PlayedFeed, bodies: Body[]) {
-  let [decode, compression] = [0, 0];
+  let decode = 0;
   // In turns, so that both sides meet the same moods of the machine. The workers' idle time meanwhile counts.
   const cpu = await feed.cpuOf(async () => {
     for (const body of bodies) {
       await feed.play([body]);
-      // The workers compress on Node's thread pool, where it cannot be timed apart, so the same work is timed here.
-      compression += await cpuMsOf(() => promisify(gzip)(body.bytes, AS_IN_THE_ARCHIVE));
       decode += await cpuMsOf(() => FeedMessage.decode(body.bytes));
     }
   });
-  const ours = cpu.workers - compression + cpu.redis;
   const each = (ms: number) => ms / bodies.length;
   return {
-    ratio: ours / decode,
-    oursMs: each(ours),
-    redisMs: each(cpu.redis),
-    postgresMs: each(cpu.postgres),
-    compressionMs: each(compression),
+    ratio: totalOf(cpu) / decode,
+    oursMs: each(totalOf(cpu)),
     decodeMs: each(decode),
+    workers: each(cpu.workers),
+    threads: each(cpu.threads),
+    redis: each(cpu.redis),
+    database: each(cpu.database),
   };
 }
 
-export const cpuFigures = (measured: Awaited<ReturnType<typeof measureBodies>>) => [
-  { what: 'CPU of a snapshot beside a bare decode', value: measured.ratio, unit: '×', target: { atMost: 1 } },
-  { what: '  workers and Redis', value: measured.oursMs, unit: 'ms' },
-  { what: '  of which Redis', value: measured.redisMs, unit: 'ms' },
+/** @param row what the table's row has besides its figure, or in place of the usual */
+export const cpuFigures = (
+  measured: Awaited<ReturnType<typeof measureBodies>>,
+  row: Partial<Figure> = {},
+): Figure[] => [
+  {
+    what: 'CPU of a snapshot beside a bare decode',
+    value: measured.ratio,
+    unit: '×',
+    target: { atMost: 1 },
+    cpu: measured,
+    ...row,
+  },
+  { what: '  all processes', value: measured.oursMs, unit: 'ms' },
   { what: '  bare FeedMessage.decode', value: measured.decodeMs, unit: 'ms' },
-  { what: '  besides: PostgreSQL', value: measured.postgresMs, unit: 'ms' },
-  { what: "  besides: the archive's compression", value: measured.compressionMs, unit: 'ms' },
 ];

@@ -1,25 +1,19 @@
-import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Config, configFor, type NetworkConfig } from '@linepulse/config';
 import { Broker, Offsets, readArchiveStatus } from '@linepulse/pipeline';
+import { startServices } from '@linepulse/services';
 import { createLogger } from '@linepulse/telemetry';
 import { ROLE_NAMES, type RoleName } from '../../../apps/cli/src/roles.ts';
-import { startPostgres } from '../../testing/services/postgres.ts';
-import { startRestartableRedis } from '../../testing/services/redis.ts';
 import { scratchFolder } from './cache.ts';
 import { type Host, startHost } from './hosts.ts';
-import { processTree, sumOf } from './processes.ts';
+import { type Cpu, cpuOf } from './processes.ts';
+import { type Hotspot, hotspotsOf } from './profile.ts';
 import type { Defer } from './report.ts';
 
 const LOOK_EVERY_MS = 25;
 const GIVE_UP_AFTER_MS = 1_200_000;
-// Its children rewrite the append-only file.
-const REDIS_CPU_FIELDS = ['user', 'sys', 'user_children', 'sys_children'].map((part) => `used_cpu_${part}`);
 
-/** CPU time, in milliseconds. */
-export type Cpu = Record<'workers' | 'redis' | 'postgres', number>;
-
-/** Redis with its append-only file, a PostgreSQL server, and processes for the roles. */
+/** Processes for the roles. Each installation has the embedded Redis and database of `linepulse up`. */
 export interface Rig {
   hosts: Host[];
   /** Starts the roles on empty keys and an empty database. The processes stay warm from one installation to the next. */
@@ -33,6 +27,8 @@ export interface Installation {
   broker: Broker;
   databaseUrl: string;
   cpuOf(work: () => Promise<unknown>): Promise<Cpu>;
+  /** Where the workers' main threads spend their time meanwhile. */
+  profile(work: () => Promise<unknown>): Promise<Hotspot[]>;
   redisInfo(field: string): Promise<number>;
   /** Waits until all that a network's sources have handed over is in its windows, the database and the archive. */
   drained(network: string, flush?: 'flush'): Promise<void>;
@@ -60,50 +56,40 @@ export function benchConfig(
 
 /** @param layout the roles of each process; by default all in one, as in `linepulse up` */
 export async function startRig(defer: Defer, layout: RoleName[][] = [ROLE_NAMES]): Promise<Rig> {
-  const redis = await startRestartableRedis();
-  defer(redis.stop);
-  const postgres = await startPostgres();
-  defer(postgres.stop);
   const hosts: Host[] = [];
   for (const _ of layout) hosts.push(await startHost(defer));
 
   async function install(config: Config): Promise<Installation> {
-    const [redisPrefix, databaseUrl] = [randomUUID().slice(0, 8), await postgres.createDatabase()];
+    const [dataDir, redisPrefix] = [scratchFolder(defer), 'linepulse'];
     const log = createLogger({ redact: String, level: 'silent' });
-    const broker = await Broker.open({ url: redis.url, prefix: redisPrefix, log });
-    defer(() => broker.close());
-    const options = { config, dataDir: scratchFolder(defer), redisUrl: redis.url, redisPrefix, databaseUrl };
+    const env = { ...process.env, REDIS_URL: '', DATABASE_URL: '' };
+    const { redisUrl, databaseUrl, stop: stopServices } = await startServices({ dataDir, log, env });
+    const broker = await Broker.open({ url: redisUrl, prefix: redisPrefix, log });
+    let closed: Promise<void> | undefined;
+    const close = () => (closed ??= broker.close().then(stopServices));
+    // Workers that outlived their servers would fill the screen with complaints.
+    defer(async () => {
+      if (!closed) await Promise.all(hosts.map((host) => host('exit').catch(() => {})));
+      await close();
+    });
+    const options = { config, dataDir, redisUrl, redisPrefix, databaseUrl };
     for (const [index, host] of hosts.entries()) await host('start', options, layout[index] ?? []);
 
-    async function redisInfo(field: string): Promise<number> {
-      const section = field.startsWith('used_cpu') ? 'cpu' : 'default';
-      return Number(new RegExp(`^${field}:(.*)$`, 'm').exec(await broker.redis.info(section))?.[1]);
-    }
-    async function cpu(): Promise<Cpu> {
-      const usages = await Promise.all(hosts.map((host) => host('usage')));
-      const redisSeconds = await Promise.all(REDIS_CPU_FIELDS.map(redisInfo));
-      const servers = processTree(process.pid).filter(({ command }) => /^\S*postgres\b/.test(command));
-      return {
-        workers: usages.reduce((sum, { cpuMs }) => sum + cpuMs, 0),
-        redis: 1000 * redisSeconds.reduce((sum, seconds) => sum + seconds, 0),
-        postgres: sumOf(servers, 'cpuMs'),
-      };
-    }
     return {
       broker,
       databaseUrl,
-      redisInfo,
-      async cpuOf(work) {
-        const before = await cpu();
+      cpuOf,
+      async profile(work) {
+        await Promise.all(hosts.map((host) => host('startProfile')));
         await work();
-        const after = await cpu();
-        const spent = (part: keyof Cpu) => after[part] - before[part];
-        return { workers: spent('workers'), redis: spent('redis'), postgres: spent('postgres') };
+        return hotspotsOf(await Promise.all(hosts.map((host) => host('endProfile'))));
       },
+      redisInfo: async (field) => Number(new RegExp(`^${field}:(.*)$`, 'm').exec(await broker.redis.info())?.[1]),
       drained: (network, flush) => drained(broker, network, flush),
       async stop() {
+        if (closed) return;
         await Promise.all(hosts.map((host) => host('stop')));
-        await broker.dropKeys();
+        await close();
       },
     };
   }
