@@ -4,7 +4,14 @@ import { at, range } from '@linepulse/base';
 import { cachedFolder } from './harness/cache.ts';
 import { FeedMessage, POLL_SECONDS, type SimulatedFeed } from './harness/inputs.ts';
 import { medians } from './harness/measure.ts';
-import { cpuFigures, installFeed, measureBodies, REPEATS, SNAPSHOTS, SNAPSHOTS_PER_RUN } from './harness/played-feed.ts';
+import {
+  cpuFigures,
+  installFeed,
+  measureBodies,
+  REPEATS,
+  SNAPSHOTS,
+  SNAPSHOTS_PER_RUN,
+} from './harness/played-feed.ts';
 import type { Benchmark } from './harness/report.ts';
 import { startRig } from './harness/rig.ts';
 import { cityFor, writeTimetableAround } from './live/traffic.ts';

@@ -101,6 +101,12 @@ export class Coverage {
     return new Coverage(stretches);
   }
 
+  within(from: number, to: number): Stretch[] {
+    return this.stretches
+      .filter(([since, until]) => since <= to && until >= from)
+      .map(([since, until]) => [Math.max(since, from), Math.min(until, to)]);
+  }
+
   holds(since: number, until: number): boolean {
     for (const stretch of this.stretches) if (stretch[1] >= until) return stretch[0] <= since;
     return false;

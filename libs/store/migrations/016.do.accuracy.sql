@@ -20,6 +20,8 @@ CREATE TABLE accuracy_trips (
   service_date date NOT NULL,
   trip uuid NOT NULL,
   counted integer[] NOT NULL,
+  -- As JSON, what was counted by runs that heard only a part of the trip, for one that hears more to take back.
+  parts text,
   PRIMARY KEY (network, service_date, trip)
 );
 

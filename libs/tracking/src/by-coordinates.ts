@@ -56,7 +56,7 @@ function noteStray(step: Step, track: Track, fix: Fix, before: Fix | null): void
   const seconds = neighbours.reduce((sum, other) => sum + Math.abs(other.time - fix.time), 0);
   const isAlone = Boolean(track.hypotheses[0]?.path[0]);
   const isOnRoute = route.feetOf(fix).some(({ offMetres }) => offMetres <= BAY_METRES);
-  if (isAlone && (isOnRoute || progress.call === 0 || metres > 1.5 * speedOf(track) * seconds)) return;
+  if (isAlone && (isOnRoute || progress.call === 0 || metres > 1.5 * speedOf(track.driving) * seconds)) return;
   // Many routes end in a yard that the shape leaves out.
   if (!isAlone && progress.call === route.lastCall) closeRun(step, track, { fix, metresOn: 0 });
   progress.hasStrayed = true;

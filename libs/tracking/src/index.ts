@@ -6,4 +6,5 @@ export { forgetOld, learn, newForecastState } from './forecasting/stretches.ts';
 export { routeOf } from './geometry/route.ts';
 export * from './results.ts';
 export { newTrackerState } from './state.ts';
+export { RELEARN_EVERY_SECONDS } from './timing/driving.ts';
 export * from './tracker.ts';

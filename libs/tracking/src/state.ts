@@ -92,6 +92,15 @@ export interface NamedProgress {
   isDoubted: boolean;
 }
 
+/** What a vehicle has shown of its speed. */
+export interface Driving {
+  /** Fading sums. */
+  metres: number;
+  seconds: number;
+  /** By what share its speed has lately differed from one fix to the next. */
+  unevenness: number;
+}
+
 /** All that is known of one vehicle. */
 export interface Track {
   vehicleId: string;
@@ -114,11 +123,9 @@ export interface Track {
   /** The best first. */
   hypotheses: Hypothesis[];
   progress: Progress | null;
-  /** Fading sums of its recent driving, which give its speed. */
-  drivenMetres: number;
-  drivenSeconds: number;
-  /** By what share that speed has lately differed from one fix to the next. */
-  unevenness: number;
+  driving: Driving;
+  /** Learnt from nothing beside it, to take its place. */
+  relearnt: Driving | null;
   named: NamedProgress | null;
 }
 
@@ -165,6 +172,7 @@ const PROGRESS = fields<Progress>({
   lap: AS_IS,
 });
 
+const DRIVING = fields<Driving>({ metres: AS_IS, seconds: AS_IS, unevenness: AS_IS });
 const TRACK = fields<Track>({
   vehicleId: AS_IS,
   time: AS_IS,
@@ -180,9 +188,8 @@ const TRACK = fields<Track>({
   fixes: listOf(FIX),
   hypotheses: listOf(fields<Hypothesis>({ cost: AS_IS, anchor: ANCHOR, path: listOf(ANCHOR) })),
   progress: orNull(PROGRESS),
-  drivenMetres: AS_IS,
-  drivenSeconds: AS_IS,
-  unevenness: AS_IS,
+  driving: DRIVING,
+  relearnt: orNull(DRIVING),
   named: AS_IS,
 });
 
@@ -221,6 +228,8 @@ export const newTrackerState = () => ({
 });
 export type TrackerState = ReturnType<typeof newTrackerState>;
 
+export const noDriving = (): Driving => ({ metres: 0, seconds: 0, unevenness: 0 });
+
 export const newTrack = (vehicleId: string): Track => ({
   vehicleId,
   time: 0,
@@ -236,9 +245,8 @@ export const newTrack = (vehicleId: string): Track => ({
   fixes: [],
   hypotheses: [{ cost: 0, anchor: null, path: [] }],
   progress: null,
-  drivenMetres: 0,
-  drivenSeconds: 0,
-  unevenness: 0,
+  driving: noDriving(),
+  relearnt: null,
   named: null,
 });
 

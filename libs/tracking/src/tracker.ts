@@ -1,4 +1,4 @@
-import { type Finding, floorTo, HOUR, MINUTE, type Vehicle } from '@linepulse/model';
+import { type Finding, HOUR, MINUTE, type Vehicle } from '@linepulse/model';
 import type { Timetable } from '@linepulse/timetable';
 import { closeCoordinates, followCoordinates } from './by-coordinates.ts';
 import { closeNamedStops, followNamedStops } from './by-named-stops.ts';
@@ -6,19 +6,12 @@ import { trackAfterChange } from './handover.ts';
 import type { TrackedPassage, TripPlace } from './results.ts';
 import { lastFixOf, type Track, type TrackerState } from './state.ts';
 import { Step } from './step.ts';
-import { SILENT_SECONDS } from './timing/driving.ts';
+import { relearnWhenDue, SILENT_SECONDS } from './timing/driving.ts';
 
 /** A fix that comes sooner than this after the last, and says the same, adds nothing. */
 const THIN_TO_SECONDS = 9;
 /** Longer than a layover. A trip is remembered longer, so that a vehicle with a stale id cannot run it again. */
 const FORGET_AFTER_SECONDS = { vehicle: 30 * MINUTE, trip: HOUR };
-/**
- * What a vehicle has shown of its speed only fades, so it is dropped at these times of the clock. Nothing earlier then
- * bears on a visit, and an import that begins shortly before one gives the rows of an unbroken run.
- */
-export const RELEARN_EVERY_SECONDS = 4 * HOUR;
-/** From fixes further apart, a speed takes so long to learn that dropping it would bend the share on time. */
-const RELEARNS_WITHIN_SECONDS = 75;
 const CLEAR_CONTRADICTIONS = 4;
 
 /** One step of a feed's tracker: it takes in one message's fixes, and gathers what they show. */
@@ -62,8 +55,7 @@ export class Tracker {
     const hasCoordinates = lat !== null && lon !== null;
     // One fix without coordinates among others is a dropout.
     if (!hasCoordinates && track.runs.length > 0 && time - (lastFixOf(track)?.time ?? 0) < MINUTE) return;
-    if (floorTo(time, RELEARN_EVERY_SECONDS) > track.time && time - track.time <= RELEARNS_WITHIN_SECONDS)
-      track.drivenMetres = track.drivenSeconds = track.unevenness = 0;
+    relearnWhenDue(track, time);
     track.time = time;
     track.tripKey = tripKey;
     track.stop = stop;

@@ -102,7 +102,8 @@ async function replayed(runtime: Opened, paths: string[]) {
 
 it('gives the rows of the workers, over several spans, across an outage, and when run again', async () => {
   const runtime = await runtimes.open();
-  const folder = folderOf(filesAt([...minutes(-140, 75), ...minutes(95, 105)].filter((_, index) => index % 3 > 0)));
+  // Fixes are one and two minutes apart by turns, and two at eight o'clock, when speeds are learnt anew.
+  const folder = folderOf(filesAt([...minutes(-140, 75), ...minutes(95, 105)].filter((_, index) => index % 3 !== 1)));
   const live = await replayed(runtime, [join(folder, 'imported-trips'), join(folder, 'imported-vehicles')]);
   await importInto(runtime, 'city', { inputs: [folder], threads: 2 });
   expect(await rowsOf(runtime, 'city'), 'in two spans').toEqual(live);
@@ -159,7 +160,7 @@ it('reads archives as people keep them, and names what it leaves out', async () 
   expect(await rowsOf(runtime, 'messy')).toEqual(await rowsOf(runtime, 'tidy'));
 });
 
-it('gives each row once after a stop half-way, and after a part was imported first', async () => {
+it('gives each row once after a stop half-way, and after parts were imported first', async () => {
   const runtime = await runtimes.open();
   const inputs = bodiesAt(minutes(0, 40));
   await importInto(runtime, 'once', { inputs });
@@ -168,9 +169,13 @@ it('gives each row once after a stop half-way, and after a part was imported fir
   await expect(importInto(runtime, 'city', { inputs, onProgress, signal: stopping.signal })).rejects.toThrow('abort');
   await importInto(runtime, 'city', { inputs: bodiesAt(minutes(0, 22)) });
   await importInto(runtime, 'city', { inputs });
-  // A call's predictions are scored once, so those at the end of the part keep the scores that the part gave them.
-  const history = async (network: string) => ({ ...(await rowsOf(runtime, network)), [ACCURACY]: [] });
-  expect(await history('city')).toEqual(await history('once'));
+  const once = await rowsOf(runtime, 'once');
+  expect(await rowsOf(runtime, 'city')).toEqual(once);
+
+  // A position is stored once, and at the start of a part no trip has yet been worked out for it.
+  await importInto(runtime, 'late', { inputs: bodiesAt(minutes(25, 40)) });
+  await importInto(runtime, 'late', { inputs });
+  expect({ ...(await rowsOf(runtime, 'late')), positions: once.positions }).toEqual(once);
 });
 
 it('gives each day its timetable, and leaves alone the one in force and the time that was watched live', async () => {

@@ -1,8 +1,8 @@
-import { MINUTE } from '@linepulse/model';
+import { floorTo, HOUR, MINUTE } from '@linepulse/model';
 import { BAY_METRES, type Route, TERMINUS_METRES } from '../geometry/route.ts';
 import { spotAt } from '../place.ts';
 import type { Crossing } from '../results.ts';
-import type { Anchor, Track } from '../state.ts';
+import { type Anchor, type Driving, noDriving, type Track } from '../state.ts';
 
 /** A vehicle that has sent nothing for this long has no place. */
 export const SILENT_SECONDS = 3 * MINUTE;
@@ -19,8 +19,15 @@ export const USUAL_STOP_SECONDS = 15;
 /** A vehicle's speed is that of about so much recent driving. */
 const MEMORY_SECONDS = 2 * MINUTE;
 
-export const speedOf = ({ drivenMetres, drivenSeconds }: Track): number =>
-  (drivenMetres + USUAL_SPEED / 10) / (drivenSeconds + 1 / 10);
+/**
+ * What a vehicle has shown of its speed only fades. So at these times of the clock it gives way to what was learnt from
+ * nothing in the last `RELEARN_SECONDS`, and an import that begins before then gives the rows of an unbroken run.
+ */
+export const RELEARN_EVERY_SECONDS = 4 * HOUR;
+/** Long enough even where fixes are minutes apart. */
+const RELEARN_SECONDS = HOUR;
+
+export const speedOf = ({ metres, seconds }: Driving): number => (metres + USUAL_SPEED / 10) / (seconds + 1 / 10);
 
 export interface Pace {
   /** Metres a second between stops. */
@@ -29,7 +36,7 @@ export interface Pace {
   roadShare: number;
 }
 
-export const paceOf = (track: Track): Pace => ({ speed: speedOf(track), roadShare: track.unevenness });
+export const paceOf = ({ driving }: Track): Pace => ({ speed: speedOf(driving), roadShare: driving.unevenness });
 
 /** What braking to a stop, or pulling away from one, adds to the time at full speed. */
 export const rampSeconds = (speed: number): number => speed / (2 * ACCELERATION);
@@ -40,8 +47,32 @@ export const secondsFromRest = (metres: number, speed: number): number =>
     ? Math.sqrt((2 * Math.max(0, metres)) / ACCELERATION)
     : metres / speed + rampSeconds(speed);
 
-/** Learns a vehicle's speed between stops. A stretch with a stop in it hides a wait, so it says far less. */
-export function learnSpeed(track: Track, route: Route, from: Anchor, to: Anchor): void {
+/** Call it with the time of each fix, before the track moves on to it. */
+export function relearnWhenDue(track: Track, time: number): void {
+  const last = floorTo(time, RELEARN_EVERY_SECONDS);
+  if (last > track.time) {
+    track.driving = track.relearnt ?? noDriving();
+    track.relearnt = null;
+  }
+  if (time >= last + RELEARN_EVERY_SECONDS - RELEARN_SECONDS) track.relearnt ??= noDriving();
+}
+
+/** A stretch with a stop in it hides a wait, so it says far less. */
+function addStretch(driving: Driving, metres: number, elapsed: number, stops: number, isHalt: boolean): void {
+  const isTelling = stops === 0 || metres / elapsed > speedOf(driving);
+  const seconds = stops === 0 ? elapsed : elapsed - Math.min(stops * USUAL_STOP_SECONDS, 0.3 * elapsed);
+  const weight = stops === 0 ? (isHalt ? 0.5 : 1) : isTelling && driving.seconds > 0 ? 0.3 : 0.05;
+  const kept = Math.exp((-weight * seconds) / MEMORY_SECONDS);
+  if (stops === 0 && driving.seconds > elapsed / 2) {
+    const change = Math.min(1, Math.abs(metres / elapsed / speedOf(driving) - 1));
+    driving.unevenness = Math.round(1000 * (kept * driving.unevenness + (1 - kept) * change)) / 1000;
+  }
+  driving.metres = Math.round(10 * (kept * driving.metres + weight * Math.max(0, metres))) / 10;
+  driving.seconds = Math.round(100 * (kept * driving.seconds + weight * seconds)) / 100;
+}
+
+/** Learns a vehicle's speed between stops. */
+export function learnSpeed({ driving, relearnt }: Track, route: Route, from: Anchor, to: Anchor): void {
   const metres = to.metres - from.metres;
   const elapsed = to.time - from.time;
   if (elapsed > MAX_GAP_SECONDS || (to.metres <= route.originEnd && from.metres <= route.start + BAY_METRES)) return;
@@ -49,16 +80,8 @@ export function learnSpeed(track: Track, route: Route, from: Anchor, to: Anchor)
   const stops = end.call - spotAt(route, from.metres).call + Number(end.isAt);
   const isHalt = metres < 1.5 * elapsed;
   if (isHalt && (stops > 0 || to.metres <= route.originEnd || to.metres >= route.end - TERMINUS_METRES)) return;
-  const isTelling = stops === 0 || metres / elapsed > speedOf(track);
-  const seconds = stops === 0 ? elapsed : elapsed - Math.min(stops * USUAL_STOP_SECONDS, 0.3 * elapsed);
-  const weight = stops === 0 ? (isHalt ? 0.5 : 1) : isTelling && track.drivenSeconds > 0 ? 0.3 : 0.05;
-  const kept = Math.exp((-weight * seconds) / MEMORY_SECONDS);
-  if (stops === 0 && track.drivenSeconds > elapsed / 2) {
-    const change = Math.min(1, Math.abs(metres / elapsed / speedOf(track) - 1));
-    track.unevenness = Math.round(1000 * (kept * track.unevenness + (1 - kept) * change)) / 1000;
-  }
-  track.drivenMetres = Math.round(10 * (kept * track.drivenMetres + weight * Math.max(0, metres))) / 10;
-  track.drivenSeconds = Math.round(100 * (kept * track.drivenSeconds + weight * seconds)) / 100;
+  addStretch(driving, metres, elapsed, stops, isHalt);
+  if (relearnt) addStretch(relearnt, metres, elapsed, stops, isHalt);
 }
 
 /** @param doubt how far off the reckoning may be; the two fixes bound that too */

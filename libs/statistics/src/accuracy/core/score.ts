@@ -1,6 +1,6 @@
 import { at, getOrCreate, hashText } from '@linepulse/base';
-import { digitsOf, localDate, localHour, type PredictionSource, type SampledStop } from '@linepulse/model';
-import { type Candidate, type Coverage, timeOf } from '@linepulse/observing';
+import { digitsOf, localDate, localHour, MINUTE, type PredictionSource, type SampledStop } from '@linepulse/model';
+import { type Candidate, type Coverage, type Stretch, timeOf } from '@linepulse/observing';
 import { type Plan, planOf, type Surroundings, stationOf } from '@linepulse/timetable';
 import { COVERED_SLOT, scoredSlot, unscoredSlot } from './benchmark.ts';
 import { COVERED_WITHIN_SECONDS, forPlannedCalls, plannedSecondsOf } from './coverage.ts';
@@ -30,6 +30,18 @@ export interface TripScore {
   line: string | null;
   direction: number | null;
   marks: Mark[];
+  /** When its feed was watched, from just before the trip was first told of until it was over. */
+  heard: Stretch[];
+  /** Whether that was all the time. */
+  isWhole: boolean;
+}
+
+/** Predictions are sampled once a minute, so a trip that is met this soon after a start may have been told of before. */
+const UNSURE_START_SECONDS = 2 * MINUTE;
+
+function hearingOf({ openedAt, dueAt }: OpenTrip, watched: Coverage | undefined): Pick<TripScore, 'heard' | 'isWhole'> {
+  const since = openedAt - UNSURE_START_SECONDS;
+  return { heard: watched?.within(since, dueAt) ?? [], isWhole: watched?.holds(since, dueAt) ?? false };
 }
 
 const KINDS = ['scored', 'unscored', 'covered'] as const;
@@ -119,7 +131,9 @@ export function scoreTrips({ over, watched }: Sweep, around: Surroundings): Trip
       const marks = all.filter((mark) => mark[4] !== '');
       const serviceDate = trip.serviceDate ?? localDate(open.openedAt, around.timeZone);
       const { key, line, direction } = trip;
-      return marks.length > 0 ? [{ feed, source, key, serviceDate, line, direction, marks }] : [];
+      return marks.length > 0
+        ? [{ feed, source, key, serviceDate, line, direction, marks, ...hearingOf(open, watched.get(feed)) }]
+        : [];
     });
   });
 }

@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { at, getOrCreate, range } from '@linepulse/base';
 import { localDate, numberAt } from '@linepulse/model';
+import { Coverage } from '@linepulse/observing';
 import { type Database, type Query, storableText, type Transactions } from '@linepulse/store';
 import { noCounts, SLOT_COUNT } from '../core/benchmark.ts';
 import { isCounted, type TripScore } from '../core/score.ts';
@@ -22,36 +23,65 @@ const digestOf = ({ feed, source, serviceDate, key }: TripScore): string =>
 
 const SUMS = range(SLOT_COUNT).map((slot) => `stored.counts[${slot + 1}] + excluded.counts[${slot + 1}]`);
 
-/** Leaves out the marks that are in the counts already, and notes the others as counted. */
-async function takeUncounted(query: Query, network: string, scores: TripScore[]): Promise<TripScore[]> {
+/** What one run added to the counts of a trip. */
+type Part = Pick<TripScore, 'line' | 'direction' | 'marks' | 'heard'>;
+/** Marks to add to the counts, or to take from them. */
+type Correction = TripScore & { sign: 1 | -1 };
+
+interface Counted {
+  ids: Set<number>;
+  /** Of the runs that began, ended or had an outage during the trip. */
+  parts: Part[];
+}
+
+/** Takes back what was counted by runs that heard no more than this one, and adds the marks that are then missing. */
+function recount(counted: Counted, score: TripScore): Correction[] {
+  const heard = new Coverage(score.heard);
+  const outdone = counted.parts.filter((part) => part.heard.every((stretch) => heard.holds(...stretch)));
+  for (const part of outdone) for (const [id] of part.marks) counted.ids.delete(id);
+  counted.parts = counted.parts.filter((part) => !outdone.includes(part));
+
+  const marks = score.marks.filter(([id]) => !isCounted(id, counted.ids));
+  for (const [id] of marks) counted.ids.add(id);
+  const { line, direction } = score;
+  if (!score.isWhole && marks.length > 0) counted.parts.push({ line, direction, marks, heard: score.heard });
+  const corrections = outdone.map((part): Correction => ({ ...score, ...part, sign: -1 }));
+  return marks.length > 0 ? [...corrections, { ...score, marks, sign: 1 }] : corrections;
+}
+
+/** How the scores change the counts. It notes them as counted. */
+async function takeCorrections(query: Query, network: string, scores: TripScore[]): Promise<Correction[]> {
   const digests = scores.map(digestOf);
-  const stored = await query<{ trip: string; counted: number[] }>(
-    `SELECT replace(trip::text, '-', '') AS trip, to_json(counted) AS counted FROM accuracy_trips
+  const stored = await query<{ trip: string; ids: number[]; parts: string | null }>(
+    `SELECT replace(trip::text, '-', '') AS trip, to_json(counted) AS ids, parts FROM accuracy_trips
      WHERE network = $1 AND service_date = ANY ($2::date[]) AND trip = ANY ($3::uuid[])`,
     [network, [...new Set(scores.map(({ serviceDate }) => serviceDate))], digests],
   );
-  const countedOf = new Map(stored.map(({ trip, counted }) => [trip, new Set(counted)]));
+  const countedOf = new Map<string, Counted>(
+    stored.map(({ trip, ids, parts }) => [trip, { ids: new Set(ids), parts: JSON.parse(parts ?? '[]') }]),
+  );
   const changed = new Map<string, object>();
-  const uncounted = scores.map((score, index) => {
+  const corrections = scores.flatMap((score, index) => {
     const trip = at(digests, index);
-    const counted = getOrCreate(countedOf, trip, () => new Set());
-    const marks = score.marks.filter(([id]) => !isCounted(id, counted));
-    for (const [id] of marks) counted.add(id);
-    if (marks.length > 0)
-      changed.set(trip, { date: score.serviceDate, trip, counted: [...counted].sort((a, b) => a - b) });
-    return { ...score, marks };
+    const counted = getOrCreate(countedOf, trip, () => ({ ids: new Set<number>(), parts: [] }));
+    const own = recount(counted, score);
+    if (own.length === 0) return [];
+    const parts = counted.parts.length > 0 ? JSON.stringify(counted.parts) : null;
+    changed.set(trip, { date: score.serviceDate, trip, counted: [...counted.ids].sort((a, b) => a - b), parts });
+    return own;
   });
   await query(
-    `INSERT INTO accuracy_trips SELECT $1, * FROM json_to_recordset($2) AS given (date date, trip uuid, counted integer[])
-     ON CONFLICT (network, service_date, trip) DO UPDATE SET counted = excluded.counted`,
+    `INSERT INTO accuracy_trips
+     SELECT $1, * FROM json_to_recordset($2) AS given (date date, trip uuid, counted integer[], parts text)
+     ON CONFLICT (network, service_date, trip) DO UPDATE SET counted = excluded.counted, parts = excluded.parts`,
     [network, JSON.stringify([...changed.values()])],
   );
-  return uncounted;
+  return corrections;
 }
 
-async function addCounts(query: Query, network: string, scores: TripScore[]): Promise<void> {
+async function addCounts(query: Query, network: string, scores: Correction[]): Promise<void> {
   const rows = new Map<string, { counts: number[] }>();
-  for (const { serviceDate: date, feed, source, marks, ...trip } of scores) {
+  for (const { serviceDate: date, feed, source, marks, sign, ...trip } of scores) {
     const [line, direction] = [storedName(trip.line), trip.direction ?? -1];
     for (const [, stationId, hour, , slots] of marks) {
       const station = storedName(stationId);
@@ -60,7 +90,7 @@ async function addCounts(query: Query, network: string, scores: TripScore[]): Pr
       });
       for (let place = 0; place < slots.length; place++) {
         const slot = numberAt(slots, place, 1);
-        counts[slot] = (counts[slot] ?? 0) + 1;
+        counts[slot] = (counts[slot] ?? 0) + sign;
       }
     }
   }
@@ -71,6 +101,10 @@ async function addCounts(query: Query, network: string, scores: TripScore[]): Pr
      DO UPDATE SET counts = ARRAY[${SUMS}]`,
     [network, JSON.stringify([...rows.values()])],
   );
+  const lessened = new Set(scores.filter(({ sign }) => sign < 0).map(({ serviceDate }) => serviceDate));
+  if (lessened.size === 0) return;
+  const sql = 'DELETE FROM accuracy_counts WHERE network = $1 AND service_date = ANY ($2::date[]) AND 0 = ALL (counts)';
+  await query(sql, [network, [...lessened]]);
 }
 
 type Day = { date: string; until?: number; ended?: number | null };
@@ -104,7 +138,7 @@ async function addProgress(query: Query, network: string, progress: Progress[], 
   await noteDays(query, network, [...days, ...stretches.map(({ date }) => ({ date }))], nowMs);
 }
 
-/** Adds to the stored counts. A call that is in them already is not added again, whichever run it comes from. */
+/** Adds to the stored counts. A call is in them once, from the first run that heard all of its trip or else the most. */
 export async function storeAccuracy(db: Transactions, network: string, batches: AccuracyBatch[], nowMs: number) {
   const inTurn = (work: (query: Query) => Promise<void>) =>
     db.transaction(async (query) => {
@@ -115,7 +149,7 @@ export async function storeAccuracy(db: Transactions, network: string, batches: 
   for (let start = 0; start < scores.length; start += TRIPS_PER_TRANSACTION) {
     const some = scores.slice(start, start + TRIPS_PER_TRANSACTION);
     await inTurn(async (query) => {
-      await addCounts(query, network, await takeUncounted(query, network, some));
+      await addCounts(query, network, await takeCorrections(query, network, some));
       const days = [...new Set(some.map(({ serviceDate }) => serviceDate))].map((date) => ({ date }));
       await noteDays(query, network, days, nowMs);
     });
