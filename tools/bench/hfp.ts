@@ -1,11 +1,10 @@
 import { fork } from 'node:child_process';
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { constants, gzipSync } from 'node:zlib';
 import { at } from '@linepulse/base';
 import { readSourceStatus, readTimetableChecks } from '@linepulse/pipeline';
 import { Database } from '@linepulse/store';
-import { cpuMsOf } from './harness/measure.ts';
+import { totalOf } from './harness/processes.ts';
 import type { Benchmark, Defer } from './harness/report.ts';
 import { benchConfig, startRig, until } from './harness/rig.ts';
 import { backlogFigures, backlogSeconds, diffedMessages } from './live/backlog.ts';
@@ -15,13 +14,13 @@ import { recordedTraffic, spread, type Traffic } from './live/traffic.ts';
 const START = Date.parse('2027-03-10T07:00:00Z') / 1000;
 const FEED = { network: 'city', feed: 'hfp' };
 /** Long enough for all that is done only now and then, such as storing the actors' tables, to have been compiled. */
-const WARM_UP_SECONDS = 45;
+const WARM_UP_SECONDS = 35;
 /** Nothing is published for this long after the warm-up, so that none of its work is left to be counted. */
 const PAUSE_SECONDS = 15;
 /** One span, since pauses between several would hide a backlog. */
 const MEASURED_SECONDS = 60;
+const PROFILED_SECONDS = 10;
 const STANDSTILL_MS = 20_000;
-const COMPRESSED_SECONDS = 3;
 
 type Seconds = Traffic['seconds'];
 const total = (seconds: Seconds, field: 'messages' | 'positions') => seconds.reduce((sum, one) => sum + one[field], 0);
@@ -45,28 +44,20 @@ async function startBareClient(defer: Defer, mosquitto: Mosquitto) {
   };
 }
 
-/** The workers compress on Node's thread pool, where it cannot be timed apart, so the same work is timed here. */
-async function measureCompression(traffic: Traffic): Promise<number> {
-  const seconds = traffic.seconds.slice(0, COMPRESSED_SECONDS);
-  const texts = seconds.map(({ time }) => traffic.packetsAt(time));
-  const cpuMs = await cpuMsOf(() => texts.map((text) => gzipSync(text, { level: constants.Z_BEST_SPEED })));
-  return (1000 * cpuMs) / total(seconds, 'messages');
-}
-
 const hfp: Benchmark = async (defer, { rate }) => {
-  const traffic = await recordedTraffic(rate, START, WARM_UP_SECONDS + PAUSE_SECONDS + MEASURED_SECONDS);
-  const seconds = traffic.seconds.toSpliced(WARM_UP_SECONDS, PAUSE_SECONDS);
+  const length = WARM_UP_SECONDS + PAUSE_SECONDS + MEASURED_SECONDS;
+  const traffic = await recordedTraffic(rate, START, length + PROFILED_SECONDS);
+  const seconds = traffic.seconds.slice(0, length).toSpliced(WARM_UP_SECONDS, PAUSE_SECONDS);
   const mosquitto = await startMosquitto(defer);
   // It listens beside the workers, so that both sides meet the same moods of the machine.
   const bareUsage = await startBareClient(defer, mosquitto);
-  const compression = await measureCompression(traffic);
 
-  const rig = await startRig(defer, [['subscriber', 'archiver', 'fetcher'], ['differ', 'api'], ['aggregator']]);
+  const rig = await startRig(defer);
   await rig.setClock((START - 600) * 1000);
   const feed = { kind: 'mqtt' as const, id: FEED.feed, url: mosquitto.url, topics: ['/hfp/#'] };
   const feeds = [{ ...feed, username: null, password: null }];
   const gtfs = { location: traffic.timetable, headers: {} };
-  const { broker, databaseUrl, cpuOf, drained, stop } = await rig.install(
+  const { broker, databaseUrl, cpuOf, profile, drained, stop } = await rig.install(
     benchConfig([{ id: FEED.network, gtfs, feeds }]),
   );
   defer(stop);
@@ -114,18 +105,25 @@ const hfp: Benchmark = async (defer, { rate }) => {
   const { count } = at(await db.query<{ count: number }>('SELECT count(*)::int FROM positions'), 0);
   const measured = total(seconds.slice(WARM_UP_SECONDS), 'messages');
   const each = (cpuMs: number) => (1000 * cpuMs) / measured;
-  const ours = each(cpu.workers + cpu.threads + cpu.redis) - compression;
   const lost = Math.abs(total(seconds, 'positions') - count);
+  const playMore = async () => {
+    await rig.setClock((START + length) * 1000);
+    await publish(mosquitto, traffic, traffic.seconds.slice(length), Date.now());
+  };
   return [
-    { what: 'Messages published', value: measured / (seconds.length - WARM_UP_SECONDS), unit: 'a second' },
-    { what: 'Positions lost or stored twice', value: lost, unit: '', target: { atMost: 0 } },
-    ...backlogFigures((await Promise.all(backlogs)).slice(WARM_UP_SECONDS)),
-    { what: 'CPU of a message beside a bare client', value: ours / bare, unit: '×', target: { atMost: 5 } },
-    { what: '  workers and Redis', value: ours, unit: 'µs' },
-    { what: '  of which Redis', value: each(cpu.redis), unit: 'µs' },
+    {
+      what: `HFP at ${rate.toLocaleString('en')} messages a second, beside a bare client`,
+      value: each(totalOf(cpu)) / bare,
+      unit: '×',
+      target: { atMost: 4 },
+      cpu,
+      profile: () => profile(playMore),
+    },
+    { what: '  a message, in all processes', value: each(totalOf(cpu)), unit: 'µs' },
     { what: '  bare mqtt client with JSON.parse', value: bare, unit: 'µs' },
-    { what: '  besides: PostgreSQL', value: each(cpu.database), unit: 'µs' },
-    { what: "  besides: the archive's compression", value: compression, unit: 'µs' },
+    { what: 'HFP positions lost or stored twice', value: lost, unit: '', target: { atMost: 0 } },
+    { what: 'Messages published', value: measured / MEASURED_SECONDS, unit: 'a second' },
+    ...backlogFigures((await Promise.all(backlogs)).slice(WARM_UP_SECONDS)).map(({ target: _, ...figure }) => figure),
   ];
 };
 
