@@ -11,8 +11,9 @@ import {
 import { basename, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { EMPTY_DATABASE, writeEmptyDatabase } from '@linepulse/services';
-import { build } from 'esbuild';
+import { type BuildOptions, build } from 'esbuild';
 import manifest from '../package.json' with { type: 'json' };
+import { licensesOf } from './licenses.ts';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
 const outdir = join(root, 'dist/apps/cli');
@@ -20,6 +21,20 @@ const ENTRY_SUFFIX = '.entry.ts';
 
 /** The young generation that Node 24 has. It saves Node 20 and 22 a tenth of their CPU, and only works at the start. */
 export const NODE_FLAGS = ['--max-semi-space-size=64'];
+
+/**
+ * Libraries go into the bundle, which Node loads in half the time that it takes to find and read their many files.
+ * The package's `dependencies` are those that cannot: they have native code or other files beside them.
+ */
+export const BUNDLING = {
+  bundle: true,
+  format: 'esm',
+  platform: 'node',
+  target: 'node20.19',
+  external: Object.keys(manifest.dependencies),
+  // Libraries in CommonJS load Node's own modules with `require`.
+  banner: { js: "import nodeModule from 'node:module'; const require = nodeModule.createRequire(import.meta.url);" },
+} satisfies BuildOptions;
 
 /** A shell runs the second line, and Node takes it for a comment. `env -S` would be plainer, but BusyBox lacks it. */
 function giveNodeItsFlags(command: string): void {
@@ -45,19 +60,16 @@ function entryPoints(): Record<string, string> {
 
 async function bundle(): Promise<void> {
   const { metafile } = await build({
+    ...BUNDLING,
     absWorkingDir: root,
     metafile: true,
     entryPoints: entryPoints(),
     outdir,
-    bundle: true,
     splitting: true,
-    format: 'esm',
-    platform: 'node',
-    target: 'node20.19',
-    external: Object.keys(manifest.dependencies),
     logLevel: 'warning',
   });
   giveNodeItsFlags(join(outdir, 'linepulse.js'));
+  writeFileSync(join(outdir, 'licenses.md'), licensesOf(root, Object.keys(metafile.inputs)));
   // Chunks are named by their content, so those of earlier builds would pile up and be published.
   const written = new Set(Object.keys(metafile.outputs).map((path) => basename(path)));
   for (const file of readdirSync(outdir)) {

@@ -1,5 +1,9 @@
 #!/usr/bin/env node
+import Module from 'node:module';
 import './check-node.js';
+
+// From Node 22 on, later starts reuse what this one compiles.
+(Module as { enableCompileCache?(): unknown }).enableCompileCache?.();
 
 // Static imports would be loaded, and could fail, before the check has run.
 const { ExplainedError } = await import('@linepulse/base');

@@ -2,8 +2,7 @@ import { fork } from 'node:child_process';
 import { once } from 'node:events';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
-import manifest from '../../../package.json' with { type: 'json' };
-import { NODE_FLAGS } from '../../build.ts';
+import { BUNDLING, NODE_FLAGS } from '../../build.ts';
 import type { HostCalls } from './host.ts';
 import type { Defer } from './report.ts';
 
@@ -21,10 +20,7 @@ export async function startHost(defer: Defer): Promise<Host> {
   await build({
     entryPoints: [fileURLToPath(new URL('host.ts', import.meta.url))],
     outfile: BUNDLE,
-    bundle: true,
-    format: 'esm',
-    platform: 'node',
-    external: Object.keys(manifest.dependencies),
+    ...BUNDLING,
   });
   const { BENCH_PROFILE } = process.env;
   const execArgv = [...NODE_FLAGS, ...(BENCH_PROFILE ? ['--cpu-prof', `--cpu-prof-dir=${BENCH_PROFILE}`] : [])];
