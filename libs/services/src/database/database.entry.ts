@@ -1,5 +1,6 @@
 import { rm } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { setFlagsFromString } from 'node:v8';
 import type { PGlite } from '@electric-sql/pglite';
 import { PGLiteSocketServer } from '@electric-sql/pglite-socket';
 import { messageOf } from '@linepulse/base';
@@ -20,6 +21,8 @@ const durable = mode === 'durable';
 // With the parent gone nobody reads our output, and that must not stop a clean shutdown.
 for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
 process.umask(0o077);
+// By default, Node 20 spends a second of each start on optimising parts of PostgreSQL that only the start runs.
+setFlagsFromString('--wasm-tiering-budget=20000000');
 
 function exit(code: number, reason: string): never {
   console.error(reason);

@@ -1,12 +1,12 @@
 import { existsSync } from 'node:fs';
-import { readdir, readFile, rm, writeFile } from 'node:fs/promises';
+import { readdir, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { PGlite } from '@electric-sql/pglite';
 import { amcheck } from '@electric-sql/pglite/contrib/amcheck';
 import { messageOf } from '@linepulse/base';
 import type { Layout } from '../data-dir.ts';
 import { flush, makePrivateFolder, renameDurably } from '../files.ts';
-import { EMPTY_DATABASE } from './empty.ts';
+import { unpackEmptyDatabase } from './empty.ts';
 import { DURABLE } from './fsync.ts';
 import { SharedSession } from './shared-session.ts';
 
@@ -22,11 +22,10 @@ const CHECK_EVERY_PAGE = `
 
 export class BrokenFiles extends Error {}
 
-const emptyDatabase = async () => new Blob([await readFile(new URL(EMPTY_DATABASE, import.meta.url))]);
-
 /** Loads an empty database into a folder. One that is already there is refused. */
 export async function openEmpty(dataDir: string): Promise<PGlite> {
-  return opened(new SharedSession({ dataDir, loadDataDir: await emptyDatabase() }));
+  await unpackEmptyDatabase(dataDir);
+  return opened(new SharedSession({ dataDir }));
 }
 
 async function opened(session: PGlite): Promise<PGlite> {
@@ -38,8 +37,7 @@ async function opened(session: PGlite): Promise<PGlite> {
 async function create({ database }: Layout): Promise<void> {
   const partial = `${database}.partial`;
   await rm(partial, { recursive: true, force: true });
-  await makePrivateFolder(partial);
-  await (await openEmpty(partial)).close();
+  await unpackEmptyDatabase(partial);
   for (const name of ['.', ...(await readdir(partial, { recursive: true }))]) await flush(join(partial, name));
   await renameDurably(partial, database);
 }
