@@ -7,7 +7,7 @@ import { openRuntime, type Role, type Runtime, type RuntimeOptions } from '@line
 import { createLogger } from '@linepulse/telemetry';
 import { upgradeDatabase9 } from '@linepulse/upgrades';
 import { afterAll, beforeAll, onTestFinished } from 'vitest';
-import { startPostgres, type TestPostgres } from './services/postgres.ts';
+import { testDatabase } from './databases.ts';
 import { startRedis, type TestRedis } from './services/redis.ts';
 
 /** A network with the id `city`, whose feeds the test plays in itself unless it gives others. */
@@ -32,14 +32,13 @@ export interface TestRuntime extends Runtime {
   start(...roles: Role[]): Promise<{ stop(): Promise<void> }>;
 }
 
-/** Starts Redis and PostgreSQL for a test file. Each `open` gives a runtime with keys and a database of its own. */
+/** Starts Redis for a test file. Each `open` gives a runtime with keys and a database of its own. */
 export function useRuntimes(): { open(overrides?: Partial<RuntimeOptions>): Promise<TestRuntime> } {
   let redis: TestRedis;
-  let postgres: TestPostgres;
   beforeAll(async () => {
-    [redis, postgres] = await Promise.all([startRedis(), startPostgres()]);
+    redis = await startRedis();
   });
-  afterAll(() => Promise.all([redis?.stop(), postgres?.stop()]));
+  afterAll(() => redis?.stop());
 
   return {
     async open({ config = testConfig(), ...overrides } = {}) {
@@ -51,7 +50,7 @@ export function useRuntimes(): { open(overrides?: Partial<RuntimeOptions>): Prom
         log: createLogger({ redact, level: 'silent' }),
         redisUrl: redis.url,
         redisPrefix: `test-${randomUUID()}`,
-        databaseUrl: overrides.databaseUrl ?? (await postgres.createDatabase()),
+        databaseUrl: overrides.databaseUrl ?? (await testDatabase('migrated')),
         dataDir: overrides.dataDir ?? scratchFolder(),
         ...overrides,
       };

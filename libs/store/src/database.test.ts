@@ -1,5 +1,6 @@
 import { range } from '@linepulse/base';
 import { loadWindows, noHistograms, storeWindow } from '@linepulse/statistics/windows';
+import { testDatabase } from '@linepulse/tools/testing/databases';
 import { useRuntimes } from '@linepulse/tools/testing/runtime';
 import { freePort } from '@linepulse/tools/testing/services/ports';
 import { expect, it } from 'vitest';
@@ -7,7 +8,7 @@ import { expect, it } from 'vitest';
 const runtimes = useRuntimes();
 
 it('migrates once when several processes start together', async () => {
-  const first = await runtimes.open();
+  const first = await runtimes.open({ databaseUrl: await testDatabase('empty') });
   const others = await Promise.all(range(3).map(() => runtimes.open(first.options)));
   await Promise.all([first, ...others].map(({ db }) => db.ready()));
   expect(await first.db.query('SELECT version::int FROM linepulse_migrations WHERE version = 1')).toEqual([

@@ -15,7 +15,7 @@ import { findPgBouncer, findPostgis, findPostgres } from './programs.ts';
 
 const run = promisify(execFile);
 const cache = fileURLToPath(new URL('../../../node_modules/.cache/linepulse', import.meta.url));
-const SETTINGS = ['fsync=off', 'synchronous_commit=off', 'full_page_writes=off', 'max_connections=200', 'jit=off'];
+const SETTINGS = ['fsync=off', 'synchronous_commit=off', 'full_page_writes=off', 'max_connections=400', 'jit=off'];
 const asArguments = (settings: string[]) => settings.flatMap((setting) => ['-c', setting]);
 
 // PostgreSQL refuses to run as root, so root runs it as `nobody`.

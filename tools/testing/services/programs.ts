@@ -70,7 +70,7 @@ export async function installPrograms(): Promise<void> {
 }
 
 /** A test or a `beforeAll` that throws this counts as skipped, with the reason. */
-class CannotRun extends Error {
+export class CannotRun extends Error {
   override name = 'CannotRun';
 }
 

@@ -4,6 +4,7 @@ import { at } from '@linepulse/base';
 import { apiClient } from '@linepulse/tools/testing/api';
 import { makeCertificate } from '@linepulse/tools/testing/certificates';
 import { runLinepulse, startLinepulse } from '@linepulse/tools/testing/cli';
+import { testDatabase } from '@linepulse/tools/testing/databases';
 import { EIGHT_O_CLOCK as T } from '@linepulse/tools/testing/entities';
 import { feedBody } from '@linepulse/tools/testing/feeds';
 import { PATIENTLY } from '@linepulse/tools/testing/pipeline';
@@ -11,19 +12,13 @@ import { testFeedServer } from '@linepulse/tools/testing/polling';
 import { inTurn } from '@linepulse/tools/testing/recorded-feed';
 import { scratchFolder } from '@linepulse/tools/testing/runtime';
 import { startRedisBehindOneAddress, startRedisWithSentinel } from '@linepulse/tools/testing/services/failover';
-import { startPgBouncer, startPostgres, type TestPostgres } from '@linepulse/tools/testing/services/postgres';
+import { startPgBouncer } from '@linepulse/tools/testing/services/postgres';
 import { startRedisCluster } from '@linepulse/tools/testing/services/redis';
 import { timetableZip } from '@linepulse/tools/testing/timetables';
-import { afterAll, beforeAll, expect, it, onTestFinished } from 'vitest';
+import { expect, it, onTestFinished } from 'vitest';
 
 const password = 'sw0rd/f@sh';
 const LONG = { timeout: 120_000 };
-
-let postgres: TestPostgres;
-beforeAll(async () => {
-  postgres = await startPostgres();
-});
-afterAll(() => postgres?.stop());
 
 const poll = (number: number) =>
   feedBody({ time: T + number * 100, trips: [{ tripId: 't1', stops: [{ stop: 'B', time: T + 660 + number * 30 }] }] });
@@ -37,7 +32,7 @@ async function expectExactWindow(env: Record<string, string>, disturb?: () => Pr
   writeFileSync(join(cwd, 'gtfs.zip'), timetableZip({ calls: { t1: 'A 07:50, B 08:10, C 08:20' } }));
   const config = { networks: { city: { gtfs: 'gtfs.zip', feeds: { trips } } } };
   writeFileSync(join(cwd, 'linepulse.yaml'), JSON.stringify(config));
-  const settings = { DATABASE_URL: await postgres.createDatabase(), LOG_LEVEL: 'debug', ...env };
+  const settings = { DATABASE_URL: await testDatabase('empty'), LOG_LEVEL: 'debug', ...env };
   const up = startLinepulse(['up', '--port', '0'], { cwd, env: settings });
   onTestFinished(async () => void (await up.stop('SIGKILL')));
   const api = apiClient(at(await up.prints(/running at (\S+)/), 1));
@@ -69,7 +64,7 @@ it('runs on a cluster whose certificate has a name and no address, and behind Pg
   const issuer = makeCertificate('Authority');
   const authority = join(scratchFolder(), 'authority.pem');
   writeFileSync(authority, issuer.cert);
-  const bouncer = await startPgBouncer(await postgres.createDatabase());
+  const bouncer = await startPgBouncer(await testDatabase('empty'));
   onTestFinished(bouncer.stop);
   const cluster = await startRedisCluster({ password, tls: makeCertificate('localhost', { issuer }) });
   onTestFinished(cluster.stop);

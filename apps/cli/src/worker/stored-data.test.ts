@@ -8,6 +8,7 @@ import { loadConfig } from '@linepulse/config';
 import { addGeometryViews } from '@linepulse/statistics/positions';
 import { serveApi } from '@linepulse/tools/testing/api';
 import { runLinepulse } from '@linepulse/tools/testing/cli';
+import { testDatabase } from '@linepulse/tools/testing/databases';
 import { EIGHT_O_CLOCK as T } from '@linepulse/tools/testing/entities';
 import { feedBody } from '@linepulse/tools/testing/feeds';
 import { PATIENTLY } from '@linepulse/tools/testing/pipeline';
@@ -62,7 +63,7 @@ it('gives the same answers from a restored dump, or from a copy of the archive',
   const answers = await answersOf(original, CLOSED, 'lines', 'stops');
   expect(answers[0]).toContainEqual(expect.objectContaining({ id: 'r1', count: 3, mean: 90 }));
 
-  const restored = await runtimes.open({ config: original.config });
+  const restored = await runtimes.open({ config: original.config, databaseUrl: await testDatabase('empty') });
   const dump = join(scratchFolder(), 'linepulse.dump');
   await postgresTool('pg_dump', '-Fc', '-f', dump, original.options.databaseUrl);
   await postgresTool('pg_restore', '--single-transaction', '-d', restored.options.databaseUrl, dump);
