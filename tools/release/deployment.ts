@@ -6,6 +6,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { LINEPULSE, type RunningCommand, startLinepulse } from '../testing/cli.ts';
 import { startFeedServer } from '../testing/feed-server.ts';
 import { startMqttBroker } from '../testing/mqtt-broker.ts';
+import { serverEvents } from '../testing/server-events.ts';
 import { freePort } from '../testing/services/ports.ts';
 import { startPostgres } from '../testing/services/postgres.ts';
 import { startRedis } from '../testing/services/redis.ts';
@@ -96,23 +97,15 @@ export async function openDeployment({ program = LINEPULSE, postgis = false } = 
   async function follow(network: Network, from?: Consumer): Promise<Consumer & { kinds: string[] }> {
     const held = { ...from?.held };
     const kinds: string[] = [];
-    const { body } = await fetch(`${url}/api/v1/networks/${network}/changes`, {
-      headers: from ? { 'last-event-id': from.cursor } : {},
-      signal: AbortSignal.timeout(PATIENCE_MS),
-    });
-    let rest = '';
-    for await (const text of body?.pipeThrough(new TextDecoderStream()) ?? []) {
-      const lines = (rest + text).split('\n');
-      rest = lines.pop() ?? '';
-      for (const line of lines.filter((each) => each.startsWith('data: '))) {
-        const { kind, cursor, entity, feed, key, value } = JSON.parse(line.slice('data: '.length));
-        if (kind === 'synced') return { cursor, held, kinds };
-        kinds.push(kind);
-        if (kind === 'missing' || kind === 'removed') delete held[`${entity} ${feed} ${key}`];
-        else if (value) held[`${entity} ${feed} ${key}`] = value;
-      }
+    const changes = `${url}/api/v1/networks/${network}/changes`;
+    for await (const json of serverEvents(changes, from?.cursor, AbortSignal.timeout(PATIENCE_MS))) {
+      const { kind, cursor, entity, feed, key, value } = JSON.parse(json);
+      if (kind === 'synced') return { cursor, held, kinds };
+      kinds.push(kind);
+      if (kind === 'missing' || kind === 'removed') delete held[`${entity} ${feed} ${key}`];
+      else if (value) held[`${entity} ${feed} ${key}`] = value;
     }
-    throw new Error(`The change stream of ${network} ended before it was synced: ${rest}`);
+    throw new Error(`The change stream of ${network} ended before it was synced.`);
   }
 
   async function close(): Promise<void> {

@@ -2,8 +2,9 @@ import { execFileSync } from 'node:child_process';
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { Redis } from 'ioredis';
+import { query } from '../testing/embedded.ts';
 import { findPostgres } from '../testing/services/programs.ts';
-import { query, toBytes } from './fixture.ts';
+import { toBytes } from './fixture.ts';
 
 /** Locks and roll calls that are this close to their end would lapse during any upgrade. */
 const LAPSING_MS = 60_000;

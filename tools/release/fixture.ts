@@ -3,7 +3,7 @@ import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { brotliCompressSync, brotliDecompressSync } from 'node:zlib';
 import { Redis } from 'ioredis';
-import pg from 'pg';
+import { query } from '../testing/embedded.ts';
 
 export type Row = Record<string, unknown>;
 export const NETWORKS = ['city', 'hfp'] as const;
@@ -61,12 +61,6 @@ export const KILLED = {
   subscriber: timeOf('08:05:30'),
 };
 export const OPEN_WINDOW = { start: timeOf('08:00:00'), end: timeOf('08:05:00') };
-
-export async function query(databaseUrl: string, sql: string): Promise<Row[]> {
-  const client = new pg.Client(databaseUrl);
-  await client.connect();
-  return (await client.query(sql).finally(() => client.end())).rows;
-}
 
 export async function restore(to: { redisUrl: string; databaseUrl: string; dataDir: string }): Promise<void> {
   await query(to.databaseUrl, readPart('database'));

@@ -1,8 +1,9 @@
 /** Lists what a build offers its users, one name to a line, by asking the build itself. */
 import { readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { query } from '../testing/embedded.ts';
 import type { Deployment } from './deployment.ts';
-import { query, restore } from './fixture.ts';
+import { restore } from './fixture.ts';
 
 export const RECORD = new URL('interfaces.txt', import.meta.url);
 

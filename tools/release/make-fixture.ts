@@ -11,6 +11,7 @@ import { pathToFileURL } from 'node:url';
 import bindings from 'gtfs-realtime-bindings';
 import { Redis } from 'ioredis';
 import pg from 'pg';
+import { query } from '../testing/embedded.ts';
 import { type Deployment, openDeployment } from './deployment.ts';
 import { dumpArchive, dumpDatabase, dumpRedis } from './dump.ts';
 import {
@@ -20,7 +21,6 @@ import {
   KILLED,
   NETWORKS,
   OPEN_WINDOW,
-  query,
   timeOf,
   toBytes,
   writePart,

@@ -1,5 +1,6 @@
 /** The steps of an upgrade. The release takes them to give the expected answers, and today's code to be tested. */
 import type { RunningCommand } from '../testing/cli.ts';
+import { parseJsonLines } from '../testing/corpus.ts';
 import type { Deployment } from './deployment.ts';
 import { FEEDS, fromBytes, isoOf, type Network, OPEN_WINDOW, type Row, readPart, restore, timeOf } from './fixture.ts';
 
@@ -52,11 +53,7 @@ export async function feedMessages(deployment: Deployment): Promise<void> {
 }
 
 export async function replayWindows({ run }: Deployment, network: Network): Promise<Row[]> {
-  const lines = await run('replay', '--network', network, '--from', FROM, '--to', TO, '--print', 'windows');
-  return lines
-    .trim()
-    .split('\n')
-    .map((line) => JSON.parse(line));
+  return parseJsonLines(await run('replay', '--network', network, '--from', FROM, '--to', TO, '--print', 'windows'));
 }
 
 /** Window rows as sorted lines of text. A mean may be summed in any order, so its last digits are dropped. */

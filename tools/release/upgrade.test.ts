@@ -1,7 +1,8 @@
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import type { RunningCommand } from '../testing/cli.ts';
+import { query } from '../testing/embedded.ts';
 import { type Deployment, openDeployment } from './deployment.ts';
-import { KILLED, NETWORKS, type Network, OPEN_WINDOW, query, type Row, readPart } from './fixture.ts';
+import { KILLED, NETWORKS, type Network, OPEN_WINDOW, type Row, readPart } from './fixture.ts';
 import {
   AREAS,
   catchUp,

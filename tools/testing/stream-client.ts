@@ -1,6 +1,7 @@
 import { expect, onTestFinished } from 'vitest';
 import { WebSocket } from 'ws';
 import { PATIENTLY } from './pipeline.ts';
+import { serverEvents } from './server-events.ts';
 
 export interface StreamMessage {
   cursor: string;
@@ -50,7 +51,10 @@ export class StreamClient {
       this.#hangUp = () => socket.terminate();
     } else {
       const request = new AbortController();
-      readEvents(url, this.cursor, request.signal, take).then(end, end);
+      const read = async () => {
+        for await (const json of serverEvents(url, this.cursor, request.signal)) take(json);
+      };
+      read().then(end, end);
       this.#hangUp = () => request.abort();
     }
     return this;
@@ -76,15 +80,5 @@ export class StreamClient {
     if (held) this.state.set(`${entity} ${feed} ${key}`, { ...held, asOf: value?.asOf });
     this.cursor = message.cursor;
     if (this.messages.push(message) >= this.#room) this.disconnect();
-  }
-}
-
-async function readEvents(url: URL, cursor: string | undefined, signal: AbortSignal, take: (json: string) => unknown) {
-  const { body } = await fetch(url, { signal, headers: cursor ? { 'last-event-id': cursor } : {} });
-  let rest = '';
-  for await (const text of body?.pipeThrough(new TextDecoderStream()) ?? []) {
-    const lines = (rest + text).split('\n');
-    rest = lines.pop() ?? '';
-    for (const line of lines) if (line.startsWith('data: ')) take(line.slice('data: '.length));
   }
 }

@@ -14,3 +14,8 @@ export const printJsonLines = (rows: readonly unknown[]): Promise<void> =>
 
 /** Text from a feed must not steer the terminal: of the control characters, only line breaks stay. */
 export const printable = (text: string): string => text.replace(/(?!\n)[\p{Cc}\p{Bidi_Control}]/gu, ' ');
+
+/** A file or a pipe gets the text as it is. */
+export async function printCsv(pieces: AsyncIterable<string>): Promise<void> {
+  for await (const text of pieces) await print(process.stdout.isTTY ? printable(text) : text);
+}

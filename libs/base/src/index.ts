@@ -3,6 +3,7 @@
 export { isGzip } from './bytes.ts';
 export { at, getOrCreate, groupBy, joined, range, snug } from './collections.ts';
 export { ExplainedError, InputError, messageOf, sentenceOf } from './errors.ts';
+export { count, NONE, percent } from './figures.ts';
 export {
   AS_IS,
   type FieldPackings,

@@ -22,7 +22,7 @@ export async function checkNetwork(check: Check, network: NetworkConfig, log: Lo
       return [note('There is none, so there are no names, routes or punctuality.\nAdd `gtfs:` to the network.')];
     const timetable = await openTimetable(gtfs, log);
     timetables.push(timetable);
-    const size = `${counted(timetable.lines.size, 'line', 'lines')} and ${counted(timetable.tripCount, 'trip', 'trips')}`;
+    const size = `${counted(timetable.lines.size, 'line')} and ${counted(timetable.tripCount, 'trip')}`;
     return [ok(`It has ${size}.`), ...notesOf(timetable.findings)];
   });
   if (areas) {

@@ -35,7 +35,7 @@ export async function runDoctor(options: DoctorOptions): Promise<void> {
     if (file === null)
       return [note(`There is no ${DEFAULT_CONFIG_FILE} here.\nWrite one with \`linepulse init URL\`.`)];
     config = loadConfig(file, process.env);
-    return [ok(`${file} lists ${counted(config.networks.flatMap(({ feeds }) => feeds).length, 'feed', 'feeds')}.`)];
+    return [ok(`${file} lists ${counted(config.networks.flatMap(({ feeds }) => feeds).length, 'feed')}.`)];
   });
   await checkServices(check, config, options.dataDir);
   const log = createLogger({ redact: redactorFor(config), level: 'warn' });

@@ -1,7 +1,7 @@
-import { constants, existsSync } from 'node:fs';
+import { constants } from 'node:fs';
 import { access, statfs } from 'node:fs/promises';
 import { createServer } from 'node:net';
-import { dirname, resolve } from 'node:path';
+import { resolve } from 'node:path';
 import { InputError, messageOf } from '@linepulse/base';
 import type { Config } from '@linepulse/config';
 import { Broker } from '@linepulse/pipeline';
@@ -10,6 +10,7 @@ import { Database } from '@linepulse/store';
 import { createLogger } from '@linepulse/telemetry';
 import { latestDataDir } from '../data-dirs.ts';
 import { redisPrefixOfEnv } from '../start.ts';
+import { nearestFolder } from '../up/disk-watch.ts';
 import { type Check, fault, note, ok, type Verdict } from './verdict.ts';
 
 export async function checkServices(check: Check, config: Config, dataDir: string): Promise<void> {
@@ -67,8 +68,7 @@ async function databaseServer(url: string): Promise<Verdict[]> {
 }
 
 async function room(dataDir: string, capBytes: number): Promise<Verdict[]> {
-  let nearest = dataDir;
-  while (!existsSync(nearest)) nearest = dirname(nearest);
+  const nearest = nearestFolder(dataDir);
   await access(nearest, constants.W_OK).catch(() => {
     throw new InputError('data-dir-unusable', `${nearest} cannot be written to.`, 'Pass another --data-dir.');
   });

@@ -2,7 +2,7 @@ import { writeFile } from 'node:fs/promises';
 import { csvOf } from '@linepulse/pipeline';
 import { linesCalled, namesPeriod, withHistory } from '../history/open.ts';
 import { usageError } from '../options.ts';
-import { print, printable } from '../output.ts';
+import { printCsv } from '../output.ts';
 import { exportParquet, writeOutput } from './parquet.ts';
 import { type ExportOptions, TABLES, type TableName } from './tables.ts';
 
@@ -29,7 +29,7 @@ export async function runExport(name: TableName, paths: string[], options: Expor
       }
     }
     if (output === undefined) {
-      for await (const text of csvOf(columns, counted())) await print(process.stdout.isTTY ? printable(text) : text);
+      await printCsv(csvOf(columns, counted()));
     } else {
       await writeOutput(output, (path) =>
         format === 'parquet'

@@ -2,6 +2,7 @@ import type { SnapshotReading, TripCounts } from '@linepulse/formats/gtfs-realti
 import {
   isActive,
   isFromPosition,
+  isoDate,
   isoTime,
   type Reject,
   type Snapshot,
@@ -41,7 +42,7 @@ function timetableRow(timetable: Timetable | null): Row {
   if (!timetable) return ['Timetable', 'none; give one with --gtfs'];
   const { agencies, lines, tripCount, dates } = timetable;
   const owner = agencies.length === 1 ? (agencies[0]?.name ?? '1 agency') : `${agencies.length} agencies`;
-  const span = dates ? `${dates.first} to ${dates.last}`.replace(/(\d{4})(\d\d)(\d\d)/g, '$1-$2-$3') : 'no dates';
+  const span = dates ? `${isoDate(dates.first)} to ${isoDate(dates.last)}` : 'no dates';
   return ['Timetable', `${owner}: ${counted(lines.size, 'line')}, ${counted(tripCount, 'trip')}, ${span}`];
 }
 

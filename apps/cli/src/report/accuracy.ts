@@ -1,6 +1,6 @@
-import { at, groupBy } from '@linepulse/base';
+import { at, count, groupBy, percent } from '@linepulse/base';
 import { type AccuracyRow, type COMPARED, type Comparison, FACETS, type Facet } from '@linepulse/history';
-import { type Column, count, NAMES, percent, pointsChange, tableOf } from './table.ts';
+import { type Column, NAMES, pointsChange, tableOf } from './table.ts';
 
 type Row = AccuracyRow & Comparison<(typeof COMPARED.accuracy)[number]>;
 /** An overall row, with those of its buckets. */

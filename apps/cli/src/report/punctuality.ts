@@ -1,6 +1,7 @@
+import { count, percent } from '@linepulse/base';
 import type { COMPARED, Comparison, Facet, PunctualityRow } from '@linepulse/history';
 import { counted, duration, number } from '../words.ts';
-import { type Column, count, NAMES, percent, pointsChange, seconds, tableOf } from './table.ts';
+import { type Column, NAMES, pointsChange, seconds, tableOf } from './table.ts';
 
 type Row = PunctualityRow & Comparison<(typeof COMPARED.punctuality)[number]>;
 

@@ -11,7 +11,7 @@ import { isoDate } from '@linepulse/model';
 import { csvOf } from '@linepulse/pipeline';
 import { linesCalled, namesPeriod, withHistory } from '../history/open.ts';
 import { usageError } from '../options.ts';
-import { print, printable, printJsonLines } from '../output.ts';
+import { print, printCsv, printJsonLines } from '../output.ts';
 import { counted } from '../words.ts';
 import { optionValue, type ReportOptions, standardOf, wordsNamed } from './options.ts';
 import { type Asked, TOPICS } from './topics.ts';
@@ -68,10 +68,7 @@ export async function runReport(paths: string[], options: ReportOptions): Promis
 
     const { rows, columns, screen } = await answer(asked);
     if (options.json) return printJsonLines(rows);
-    if (options.format === 'csv') {
-      for await (const text of csvOf(columns, [rows])) await print(process.stdout.isTTY ? printable(text) : text);
-      return;
-    }
+    if (options.format === 'csv') return printCsv(csvOf(columns, [rows]));
     const lines = rows.length > 0 || options.about === 'punctuality' ? await screen() : ['There are none.'];
     await print(`${[await titleOf(topic.title, asked), ...lines].join('\n').trimEnd()}\n`);
   });

@@ -1,10 +1,9 @@
-import { at } from '@linepulse/base';
+import { at, count, NONE } from '@linepulse/base';
 import { DAY_KINDS, type Facet, type Facets } from '@linepulse/history';
 import { printable } from '../output.ts';
 import { number } from '../words.ts';
 
 const MAX_NAME_LENGTH = 40;
-export const NONE = '–';
 
 export type Column<Row> = [heading: string, cell: (row: Row) => string];
 
@@ -12,8 +11,6 @@ export type Column<Row> = [heading: string, cell: (row: Row) => string];
 export type Labelled = Facets &
   Record<'agencyName' | 'lineName' | 'stationName', string | null> & { order: number | null };
 
-export const percent = (share: number | null) => (share === null ? NONE : `${(100 * share).toFixed(1)} %`);
-export const count = (value: number | null) => (value === null ? NONE : number(value));
 export const seconds = (value: number | null) => (value === null ? NONE : `${number(Math.round(value) + 0)} s`);
 
 const signed = (change: number | null | undefined, show: (value: number) => string) =>

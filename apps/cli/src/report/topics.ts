@@ -1,4 +1,4 @@
-import { at } from '@linepulse/base';
+import { at, count, NONE, percent } from '@linepulse/base';
 import {
   accuracyRows,
   accuracySchema,
@@ -31,19 +31,7 @@ import { isoDate } from '@linepulse/model';
 import { accuracyScreen } from './accuracy.ts';
 import { optionValue, type ReportOptions, standardOf, type TopicName, wordsNamed } from './options.ts';
 import { punctualityScreen } from './punctuality.ts';
-import {
-  type Column,
-  compare,
-  count,
-  NAMES,
-  NONE,
-  percent,
-  pointsChange,
-  seconds,
-  secondsChange,
-  sortedBy,
-  tableOf,
-} from './table.ts';
+import { type Column, compare, NAMES, pointsChange, seconds, secondsChange, sortedBy, tableOf } from './table.ts';
 
 export interface Asked {
   history: History;

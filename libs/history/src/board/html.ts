@@ -19,10 +19,6 @@ function render(content: Content): string {
 export const html = (parts: TemplateStringsArray, ...contents: Content[]): Markup =>
   new Markup(parts.map((part, index) => part + render(contents[index] ?? null)).join(''));
 
-export const NONE = '–';
-export const count = (value: number | null): string => value?.toLocaleString('en') ?? NONE;
-export const percent = (share: number | null): string => (share === null ? NONE : `${(100 * share).toFixed(1)} %`);
-
 export const STYLE = html`<style>
   @page { size: A4; margin: 16mm }
   * { box-sizing: border-box; print-color-adjust: exact }

@@ -1,4 +1,4 @@
-import { at } from '@linepulse/base';
+import { at, count, NONE, percent } from '@linepulse/base';
 import { DAY, isoDate, localDate, serviceDayStart } from '@linepulse/model';
 import type { History } from '../history.ts';
 import type { Period } from '../period.ts';
@@ -6,7 +6,7 @@ import { compared, previousPeriod } from '../questions/compare.ts';
 import { punctualityRows, type Standard } from '../questions/punctuality.ts';
 import type { Facet, Selection } from '../questions/selection.ts';
 import { COMPARED } from '../questions/shapes.ts';
-import { count, html, NONE, percent, STYLE } from './html.ts';
+import { html, STYLE } from './html.ts';
 import { type Step, trendChart } from './trend.ts';
 
 /** The page runs and fetches nothing. */

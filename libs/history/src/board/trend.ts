@@ -1,7 +1,7 @@
-import { range } from '@linepulse/base';
+import { percent, range } from '@linepulse/base';
 import { DateTime } from 'luxon';
 import type { PunctualityRow } from '../questions/punctuality.ts';
-import { html, type Markup, percent } from './html.ts';
+import { html, type Markup } from './html.ts';
 
 const [WIDTH, HEIGHT] = [760, 210];
 const PLOT = { left: 48, right: WIDTH - 34, top: 28, bottom: HEIGHT - 24 };

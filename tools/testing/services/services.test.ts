@@ -1,7 +1,8 @@
 import { Cluster, Redis } from 'ioredis';
 import pg from 'pg';
 import { expect, it, onTestFinished } from 'vitest';
-import { startPostgres, startRedisCluster, startRestartableRedis } from './services.ts';
+import { startPostgres } from './postgres.ts';
+import { startRedisCluster, startRestartableRedis } from './redis.ts';
 
 it('gives each test an empty PostgreSQL database in which PostGIS can be installed', async () => {
   const postgres = await startPostgres({ postgis: true });
