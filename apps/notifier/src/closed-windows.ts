@@ -3,7 +3,7 @@ import type { Runtime } from '@linepulse/pipeline';
 import { listPendingWindows, loadWindows, rowsOf } from '@linepulse/statistics/windows';
 import type { ClosedWindow } from './core/lines.ts';
 
-/** What ended longer ago is history, such as an import or a rebuild stores, and no news. */
+/** What ended longer ago is history, such as an import or a rebuild stores, and is not reported. */
 const RECENT_SECONDS = 30 * MINUTE;
 
 /** The recent windows from a time on that have ended and are stored for every feed, oldest first. */

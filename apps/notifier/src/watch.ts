@@ -7,7 +7,7 @@ import { STATISTICS } from '@linepulse/statistics';
 import { closedWindows } from './closed-windows.ts';
 import { type FeedWatch, watchFeeds } from './core/feeds.ts';
 import { type LineWatch, watchLines } from './core/lines.ts';
-import { bodyOf, feedNews, lineNews, type News } from './core/messages.ts';
+import { bodyOf, feedEvent, lineEvent, type WebhookEvent } from './core/messages.ts';
 import { queueOldest } from './deliver.ts';
 import { entryFields, type Receiver, receiversOf } from './receiver.ts';
 
@@ -27,15 +27,15 @@ interface State {
 
 const NOTHING_TOLD: State = { lookedAtMs: 0, judgedUntil: 0, feeds: [], lines: [] };
 
-function newsOfFeeds(state: State, health: Health, nowMs: number): News[] {
+function feedEvents(state: State, health: Health, nowMs: number): WebhookEvent[] {
   const watches = new Map(state.feeds);
   if (nowMs - state.lookedAtMs > LONGEST_GAP_MS) for (const watch of watches.values()) watch.differsSinceMs = null;
   const changed = watchFeeds(watches, health.feeds, nowMs);
   Object.assign(state, { lookedAtMs: nowMs, feeds: [...watches] });
-  return changed.map(feedNews);
+  return changed.map(feedEvent);
 }
 
-async function newsOfLines(runtime: Runtime, receiver: Receiver, state: State, health: Health): Promise<News[]> {
+async function lineEvents(runtime: Runtime, receiver: Receiver, state: State, health: Health): Promise<WebhookEvent[]> {
   const { network, delaySeconds } = receiver;
   const windows = await closedWindows(runtime, network.id, state.judgedUntil);
   const last = windows.at(-1);
@@ -45,19 +45,25 @@ async function newsOfLines(runtime: Runtime, receiver: Receiver, state: State, h
   const changes = watchLines(watches, windows, { limitSeconds: delaySeconds, isEveryFeedHeard });
   const [timetable] = changes.length > 0 ? await runtime.timetables.inUse(network.id) : [];
   Object.assign(state, { judgedUntil: last.start + last.seconds, lines: [...watches] });
-  return changes.map((change) => lineNews(change, timetable?.lines.get(change.line)?.name ?? null, delaySeconds));
+  return changes.map((change) => lineEvent(change, timetable?.lines.get(change.line)?.name ?? null, delaySeconds));
 }
 
 /** Stores what a receiver has been told together with the messages that tell it, unless another look came first. */
-async function record(runtime: Runtime, receiver: Receiver, version: string | null, state: State, news: News[]) {
+async function record(
+  runtime: Runtime,
+  receiver: Receiver,
+  version: string | null,
+  state: State,
+  events: WebhookEvent[],
+) {
   const { stateKey, messagesKey, network } = receiver;
   const madeAtMs = runtime.clock();
   const commit = new Commit()
     .expect(stateKey, 'version', version)
     .add('HSET', stateKey, 'version', randomUUID(), 'state', JSON.stringify(state));
-  for (const item of news) {
-    const body = bodyOf(item, network, madeAtMs, runtime.redact);
-    const fields = entryFields({ id: `msg_${randomUUID()}`, type: item.type, madeAtMs, body });
+  for (const event of events) {
+    const body = bodyOf(event, network, madeAtMs, runtime.redact);
+    const fields = entryFields({ id: `msg_${randomUUID()}`, type: event.type, madeAtMs, body });
     commit.add('XADD', messagesKey, 'MAXLEN', MAX_WAITING_MESSAGES, '*', ...fields);
   }
   for (const key of [stateKey, messagesKey]) commit.add('EXPIRE', key, FORGOTTEN_AFTER_SECONDS);
@@ -78,15 +84,15 @@ export async function watchNetwork(runtime: Runtime, network: string): Promise<n
   for (const [index, receiver] of receivers.entries()) {
     const { version = null, state: text = JSON.stringify(NOTHING_TOLD) } = at(stored, index);
     const state: State = JSON.parse(text);
-    const news = receiver.on.includes('feed') ? newsOfFeeds(state, health, clock()) : [];
+    const events = receiver.on.includes('feed') ? feedEvents(state, health, clock()) : [];
     if (receiver.on.includes('delay') && hasDatabase) {
-      // A failing database is just when the news of the feeds must get out.
-      await newsOfLines(runtime, receiver, state, health).then(
-        (ofLines) => news.push(...ofLines),
+      // A failing database is just when word of a failed feed must get out.
+      await lineEvents(runtime, receiver, state, health).then(
+        (ofLines) => events.push(...ofLines),
         (error) => failures.push(error),
       );
     }
-    if (await record(runtime, receiver, version, state, news)) count += news.length;
+    if (await record(runtime, receiver, version, state, events)) count += events.length;
     // At every look, which makes up for a job that was lost or never added.
     await queueOldest(broker, receiver);
   }

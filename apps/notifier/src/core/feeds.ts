@@ -1,6 +1,6 @@
 import type { FeedHealth } from '@linepulse/pipeline';
 
-/** A bad poll between good ones is no news, and neither is the moment after a restart when every feed looks stale. */
+/** A bad poll between good ones is not reported, and neither is the moment after a restart when every feed looks stale. */
 export const HOLD_MS = 30_000;
 
 export interface FeedWatch {

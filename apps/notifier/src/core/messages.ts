@@ -5,14 +5,14 @@ import { type LineChange, STOPPED_AFTER_SECONDS } from './lines.ts';
 
 const MAX_TEXT_LENGTH = 1_000;
 
-export interface News {
+export interface WebhookEvent {
   type: string;
   /** In plain text. */
   sentence: string;
   data: Record<string, string | number | null>;
 }
 
-export function feedNews({ id, state, summary, problems }: FeedHealth): News {
+export function feedEvent({ id, state, summary, problems }: FeedHealth): WebhookEvent {
   const problem = state === 'ok' ? undefined : problems[0];
   return {
     type: problem ? 'feed.failed' : 'feed.recovered',
@@ -28,7 +28,11 @@ export function feedNews({ id, state, summary, problems }: FeedHealth): News {
   };
 }
 
-export function lineNews({ kind, line, window }: LineChange, lineName: string | null, limitSeconds: number): News {
+export function lineEvent(
+  { kind, line, window }: LineChange,
+  lineName: string | null,
+  limitSeconds: number,
+): WebhookEvent {
   const medianDelay = window.medians.get(line) ?? null;
   const median = `Its median delay is ${Number(((medianDelay ?? 0) / MINUTE).toFixed(1))} min.`;
   const what = {
@@ -60,18 +64,23 @@ const forChat = (text: string): string =>
     .replaceAll('>', '&gt;');
 
 /** The JSON that is signed and sent. Secrets go before a text is cut or escaped, which would disguise them. */
-export function bodyOf(news: News, network: NetworkConfig, nowMs: number, redact: (text: string) => string): string {
+export function bodyOf(
+  event: WebhookEvent,
+  network: NetworkConfig,
+  nowMs: number,
+  redact: (text: string) => string,
+): string {
   const clean = (text: string) => [...redact(text)].slice(0, MAX_TEXT_LENGTH).join('');
-  const fields = Object.entries(news.data).map(([name, value]) => [
+  const fields = Object.entries(event.data).map(([name, value]) => [
     name,
     typeof value === 'string' ? clean(value) : value,
   ]);
   const label = `${network.name ?? network.id}${network.origin === 'live' ? '' : ` (${network.origin})`}`;
   return JSON.stringify({
-    type: news.type,
+    type: event.type,
     timestamp: isoTime(toSeconds(nowMs)),
     data: { network: network.id, origin: network.origin, ...Object.fromEntries(fields) },
-    text: forChat(clean(`${label}: ${news.sentence}`)),
+    text: forChat(clean(`${label}: ${event.sentence}`)),
     mrkdwn: false,
   });
 }

@@ -3,7 +3,7 @@ import { testNetwork } from '@linepulse/tools/testing/runtime';
 import { expect, it } from 'vitest';
 import { watchFeeds } from './feeds.ts';
 import { type ClosedWindow, watchLines } from './lines.ts';
-import { bodyOf, lineNews } from './messages.ts';
+import { bodyOf, lineEvent } from './messages.ts';
 
 it.each([
   ['a fault that passes', 'ok failing failing ok failing failing ok', []],
@@ -55,8 +55,8 @@ it('tells only how things stand after catching up on several windows', () => {
 
 it("keeps a feed's text as it is in the data, and harmless in the chat text", () => {
   const name = '<!channel> @here\n*a* & [b](https://evil.example)';
-  const news = lineNews({ kind: 'behind', line: 'r1', window: windowOf(630, 0) }, name, 600);
-  const { data, text } = JSON.parse(bodyOf(news, testNetwork({ origin: 'simulated' }), 0, (same) => same));
+  const event = lineEvent({ kind: 'behind', line: 'r1', window: windowOf(630, 0) }, name, 600);
+  const { data, text } = JSON.parse(bodyOf(event, testNetwork({ origin: 'simulated' }), 0, (same) => same));
   expect(data).toMatchObject({ lineName: name, medianDelay: 630, origin: 'simulated' });
   expect(text).not.toMatch(/[<>\n]|@here|\*a|\]\(|:\/\/|evil\.example/);
   expect(text.replaceAll('\u2060', '')).toBe(
