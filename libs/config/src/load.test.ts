@@ -1,6 +1,6 @@
 import { utimesSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { load, MINIMAL, saved, URL_LINE, withFeed } from '@linepulse/tools/testing/config';
+import { load, MINIMAL, refusal, saved, URL_LINE, withFeed } from '@linepulse/tools/testing/config';
 import { describe, expect, it } from 'vitest';
 import { configFor, loadConfig } from './load.ts';
 
@@ -169,4 +169,13 @@ describe('the environment', () => {
     const hostile = `" }, #x: $& \${B}`;
     expect(feedOf(text, { A: hostile })).toMatchObject({ headers: { a: hostile, b: `\${A}`, c: 'none' } });
   });
+});
+
+it('reads holidays as it does dates on the command line, and guesses at none', () => {
+  const withHolidays = (dates: string) => `${MINIMAL}    holidays: [${dates}]\n`;
+  const { networks } = load(withHolidays('20261225, 26.12.2026, 1 Jan 2027, 2027/1/6'));
+  expect(networks[0]?.holidays).toEqual(['20261225', '20261226', '20270101', '20270106']);
+  for (const date of ['6/1/2027', '2026-02-30', '12-25']) {
+    expect(refusal(withHolidays(date))).toContain('holidays.0 must be a date that can be read only one way');
+  }
 });

@@ -1,5 +1,5 @@
 import { isIP } from 'node:net';
-import { DAY, HOUR } from '@linepulse/model';
+import { DAY, datesMeantBy, HOUR } from '@linepulse/model';
 import { IANAZone } from 'luxon';
 import { z } from 'zod';
 import { parseDuration, parseSize } from './quantities.ts';
@@ -69,9 +69,10 @@ export const diskSize = value('a size with its unit, such as 500MB or 20GB; the 
 );
 
 /** Gives `YYYYMMDD`. */
-export const date = value('a date, such as 2026-12-25', (typed) =>
-  z.iso.date().safeParse(typed).data?.replaceAll('-', ''),
-);
+export const date = value('a date that can be read only one way, such as 2026-12-25', (typed) => {
+  const [only, other] = datesMeantBy(typed);
+  return other === undefined ? only : undefined;
+});
 
 export const timeZone = value('an IANA time zone, such as Europe/Helsinki', (typed) =>
   IANAZone.isValidZone(typed) ? typed : undefined,

@@ -18,8 +18,8 @@ const UNAMBIGUOUS = ['yyyyMMdd', 'yyyy M d', 'd MMM yyyy', 'd MMMM yyyy', 'MMM d
 
 export const invalidRange = (message: string, advice: string) => new InputError('invalid-period', message, advice);
 
-/** The dates that some text can stand for. With dots between the numbers, the day comes first everywhere. */
-function readingsOf(text: string): string[] {
+/** The dates that some text can stand for, as `YYYYMMDD`. With dots between the numbers, the day comes first everywhere. */
+export function datesMeantBy(text: string): string[] {
   const words = text
     .replace(/(?<=\d)(st|nd|rd|th)\b/i, '')
     .replace(/[\s,./\p{Dash}]+/gu, ' ')
@@ -49,11 +49,15 @@ function readEnd(text: string, { zone, today }: Calendar): End {
   if (daysAgo >= 0) return { date: addDays(today, -daysAgo), time: null };
   const time = readInstant(text, zone);
   if (time !== null) return { date: localDate(time, zone), time };
-  const [date, other] = readingsOf(text);
+  const [, day = text, hour, rest] = /^(.*?),? (\d\d?)(:\d\d.*)$/.exec(text) ?? [];
+  const [date, other] = datesMeantBy(day);
   if (date && other)
-    throw invalidRange(`"${text}" may be ${isoDate(date)} or ${isoDate(other)}.`, 'Write it year first.');
-  if (date) return { date, time: null };
-  throw invalidRange(`"${text}" is not a date.`, 'Write it as 2026-01-05, 5 Jan 2026, today or yesterday.');
+    throw invalidRange(`"${day}" may be ${isoDate(date)} or ${isoDate(other)}.`, 'Write it year first.');
+  if (date && hour === undefined) return { date, time: null };
+  const onDate = date ? readInstant(`${date} ${hour?.padStart(2, '0')}${rest}`, zone) : null;
+  if (onDate !== null) return { date: localDate(onDate, zone), time: onDate };
+  const advice = 'Write it as 2026-01-05, 5 Jan 2026, today or yesterday, or with a time as 2026-01-05 17:30.';
+  throw invalidRange(`"${text}" is not a date.`, advice);
 }
 
 /**
