@@ -14,13 +14,11 @@ import { EMPTY_DATABASE, writeEmptyDatabase } from '@linepulse/services';
 import { type BuildOptions, build } from 'esbuild';
 import manifest from '../package.json' with { type: 'json' };
 import { licensesOf } from './licenses.ts';
+import { NODE_FLAGS } from './node-flags.ts';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
 const outdir = join(root, 'dist/apps/cli');
 const ENTRY_SUFFIX = '.entry.ts';
-
-/** The young generation that Node 24 has. It saves Node 20 and 22 a tenth of their CPU, and only works at the start. */
-export const NODE_FLAGS = ['--max-semi-space-size=64'];
 
 /**
  * Libraries go into the bundle, which Node loads in half the time that it takes to find and read their many files.

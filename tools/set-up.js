@@ -7,15 +7,8 @@ import { existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, rmSync, st
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
-const BUILD_INPUTS = [
-  'apps',
-  'libs',
-  'tools/build.ts',
-  'tools/client.ts',
-  'tools/licenses.ts',
-  'package.json',
-  'package-lock.json',
-];
+const BUILD_TOOLS = ['build', 'client', 'licenses', 'node-flags'].map((name) => `tools/${name}.ts`);
+const BUILD_INPUTS = ['apps', 'libs', ...BUILD_TOOLS, 'package.json', 'package-lock.json'];
 const BUILD_STAMP = 'node_modules/.cache/linepulse/build-stamp';
 
 const read = (path) => (existsSync(path) ? readFileSync(path, 'utf8') : '');

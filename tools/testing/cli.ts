@@ -1,6 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { fileURLToPath } from 'node:url';
+import { NODE_FLAGS } from '../node-flags.ts';
 
 export const LINEPULSE = fileURLToPath(new URL('../../dist/apps/cli/linepulse.js', import.meta.url));
 
@@ -41,7 +42,8 @@ export function startLinepulse(args: string[], options: CommandOptions = {}): Ru
   const { cwd, env, program = LINEPULSE, runner = process.execPath } = options;
   // The simulated city's history takes minutes of CPU, so a test that wants it asks.
   const settings = { ...cleanEnv(), LINEPULSE_DEMO_DAYS: '0', ...env };
-  const child = spawn(runner, [program, ...args], { cwd, env: settings, stdio: 'pipe' });
+  const flags = runner === process.execPath ? NODE_FLAGS : [];
+  const child = spawn(runner, [...flags, program, ...args], { cwd, env: settings, stdio: 'pipe' });
   const output: Outcome = { code: null, stdout: '', stderr: '' };
   const printed = new EventTarget();
   for (const name of ['stdout', 'stderr'] as const) {

@@ -2,7 +2,8 @@ import { fork } from 'node:child_process';
 import { once } from 'node:events';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
-import { BUNDLING, NODE_FLAGS } from '../../build.ts';
+import { BUNDLING } from '../../build.ts';
+import { NODE_FLAGS } from '../../node-flags.ts';
 import type { HostCalls } from './host.ts';
 import type { Defer } from './report.ts';
 

@@ -1,9 +1,8 @@
-import { execFile } from 'node:child_process';
 import { mkdtempSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { gzipSync } from 'node:zlib';
+import { runLinepulse } from '@linepulse/tools/testing/cli';
 import { parseJsonLines } from '@linepulse/tools/testing/corpus';
 import { startFeedServer } from '@linepulse/tools/testing/feed-server';
 import { feedBody } from '@linepulse/tools/testing/feeds';
@@ -11,7 +10,6 @@ import { march } from '@linepulse/tools/testing/snapshots';
 import { timetableZip } from '@linepulse/tools/testing/timetables';
 import { afterAll, describe, expect, it } from 'vitest';
 
-const BUNDLE = fileURLToPath(new URL('../../../../dist/apps/cli/linepulse.js', import.meta.url));
 const folder = mkdtempSync(join(tmpdir(), 'linepulse-inspect-'));
 const server = await startFeedServer();
 afterAll(async () => {
@@ -19,12 +17,7 @@ afterAll(async () => {
   await server.close();
 });
 
-const inspect = (...args: string[]) =>
-  new Promise<{ status: unknown; stdout: string; stderr: string }>((resolve) => {
-    execFile(process.execPath, [BUNDLE, 'inspect', ...args], { cwd: folder }, (error, stdout, stderr) =>
-      resolve({ status: error?.code ?? 0, stdout, stderr }),
-    );
-  });
+const inspect = (...args: string[]) => runLinepulse(['inspect', ...args], { cwd: folder });
 
 function saved(name: string, bytes: Uint8Array): string {
   writeFileSync(join(folder, name), bytes);
@@ -48,8 +41,8 @@ const CONTROL_CHARACTER = /[^\P{Cc}\n]/u;
 
 describe('linepulse inspect', () => {
   it('prints one object a line, and gives a vehicle the delay of its trip', async () => {
-    const { status, stdout } = await inspect(...ARGS, '--json');
-    expect(status).toBe(0);
+    const { code, stdout } = await inspect(...ARGS, '--json');
+    expect(code).toBe(0);
     expect(stdout).not.toMatch(CONTROL_CHARACTER);
     expect(parseJsonLines(stdout)).toMatchObject([
       { entity: 'trip', tripId: 't1', serviceDate: '20270310', line: 'r1', status: 'running', stop: 'B', delay: 180 },
@@ -87,17 +80,17 @@ describe('linepulse inspect', () => {
   it('says what came instead of a feed, without the key that it repeats', async () => {
     const url = server.serve('/down', { body: '<html>No access for k-123</html>' });
     expect(await inspect(`${url}?token=k-123`)).toMatchObject({
-      status: 1,
+      code: 1,
       stdout: '',
       stderr: expect.stringContaining('An HTML page came instead of GTFS-Realtime: "No access for ***"'),
     });
   });
 
   it.each([
-    { args: ['absent.pb?token=k-123'], status: 1, says: 'absent.pb does not exist' },
-    { args: ['.'], status: 1, says: 'is a folder' },
-    { args: ['feed.pb.gz', '--header', 'no colon'], status: 2, says: '--header needs a name and a value' },
-  ])('refuses $args in a sentence', async ({ args, status, says }) => {
-    expect(await inspect(...args)).toMatchObject({ status, stderr: expect.stringContaining(says) });
+    { args: ['absent.pb?token=k-123'], code: 1, says: 'absent.pb does not exist' },
+    { args: ['.'], code: 1, says: 'is a folder' },
+    { args: ['feed.pb.gz', '--header', 'no colon'], code: 2, says: '--header needs a name and a value' },
+  ])('refuses $args in a sentence', async ({ args, code, says }) => {
+    expect(await inspect(...args)).toMatchObject({ code, stderr: expect.stringContaining(says) });
   });
 });
