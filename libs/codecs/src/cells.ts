@@ -15,8 +15,10 @@ enum Cell {
   /** The start of the last text, as a trip's id is of its key, and most stations are of their stop. */
   startOfText,
   bytes,
+  longText,
 }
-const LONGEST_TEXT = 255;
+/** From about here, Node copies a text faster than a loop does. */
+const LONG_TEXT = 48;
 /** V8 copies a shorter piece of a string. A longer one would keep the whole alive. */
 const COPIED_BELOW = 13;
 const TEXT_BYTES = 4096;
@@ -49,7 +51,8 @@ export class CellWriter {
 
   /** For an id of which there are thousands. Spelling it out again costs less than looking for an earlier copy. */
   putId(id: string | null | undefined): this {
-    if (typeof id !== 'string' || id.length > LONGEST_TEXT) return this.put(id);
+    if (typeof id !== 'string') return this.put(id);
+    if (id.length >= LONG_TEXT) return this.#putLongText(id);
     const start = this.#begin(Cell.text, 1 + id.length) + 1;
     const bytes = this.#bytes;
     const lastStart = this.#lastText.start;
@@ -88,6 +91,15 @@ export class CellWriter {
     const listLength = Buffer.allocUnsafe(4);
     listLength.writeUInt32LE(list.length);
     return Buffer.concat([Buffer.from(label), this.#bytes.subarray(0, this.#length), list, listLength]);
+  }
+
+  #putLongText(text: string): this {
+    const isAscii = Buffer.byteLength(text) === text.length;
+    if (!isAscii) return this.put(text);
+    const start = this.#begin(Cell.longText, 4 + text.length);
+    this.#view.setUint32(start, text.length, true);
+    this.#bytes.write(text, start + 4, 'latin1');
+    return this;
   }
 
   #putPlace(place: number): this {
@@ -176,6 +188,7 @@ export class CellReader {
     if (firstByte === Cell.millionths) return view.getInt32(this.#pass(4), true) / 1e6;
     if (firstByte === Cell.double) return view.getFloat64(this.#pass(8), true);
     const start = this.#pass(view.getUint32(this.#pass(4), true));
+    if (firstByte === Cell.longText) return this.bytes.toString('latin1', start, this.#offset);
     return this.bytes.subarray(start, this.#offset);
   }
 

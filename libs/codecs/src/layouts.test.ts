@@ -20,7 +20,17 @@ import { inCells, newPackedList } from './layouts.ts';
 
 const key = fc.oneof(
   fc.string({ unit: 'binary' }),
-  fc.constantFrom('', '7', 'null', '__proto__', '\ud800', 'Töölö', 'x'.repeat(255), 'y'.repeat(256)),
+  fc.constantFrom(
+    '',
+    '7',
+    'null',
+    '__proto__',
+    '\ud800',
+    'Töölö',
+    'x'.repeat(47),
+    'y'.repeat(256),
+    '\ud800ö'.repeat(40),
+  ),
 );
 const text = fc.option(key);
 const edges = fc.constantFrom(

@@ -86,8 +86,8 @@ export const TRIP_UPDATE = {
   calls: field.list(field.object(CALL)),
   /** The arrivals that it predicts, from `SampleWriter`. A snapshot that will not be sampled may leave them out. */
   samples: field.id.optional(),
-  /** Where no timetable numbers those calls: a `SampledStop` for each, as JSON. */
-  sampledStops: field.text.optional(),
+  /** Where no timetable numbers those calls: their names, from `nameOfSampledStop`. */
+  sampledStops: field.id.optional(),
 };
 export type TripUpdate = ValueOf<typeof TRIP_UPDATE>;
 
@@ -188,7 +188,7 @@ export type EntityType = keyof Entities;
 export const ENTITY_TYPES = ['trip', 'vehicle', 'alert'] as const satisfies EntityType[];
 
 // Escaped so that no two different names can give one key.
-function keyPart(part: string | number | null): string {
+export function keyPart(part: string | number | null): string {
   const text = `${part ?? ''}`;
   return text.includes('%') || text.includes('~') ? text.replaceAll('%', '%25').replaceAll('~', '%7E') : text;
 }

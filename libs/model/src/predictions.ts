@@ -1,6 +1,6 @@
 // A large feed predicts a hundred thousand arrivals a minute. So those of a trip are passed on and kept as one short text.
 
-import { TRIP_INSTANCE } from './entities.ts';
+import { keyPart, partsOfKey, TRIP_INSTANCE } from './entities.ts';
 import { field, type ValueOf } from './fields.ts';
 import { floorTo, MINUTE } from './time.ts';
 
@@ -76,6 +76,20 @@ export function readSamples(
 /** A call of a trip that is read from the feed alone, and whether its departure is predicted in place of its arrival. */
 export type SampledStop = [stop: string | null, sequence: number | null, isDeparture: boolean];
 
+/** Each name ends with this, and has it nowhere else. So a trip's names can be joined, and compared as one text. */
+export const END_OF_NAME = '~';
+
+export const nameOfSampledStop = (stop: string | null, sequence: number | null, isDeparture: boolean): string =>
+  `${sequence ?? ''}${isDeparture ? '>' : '<'}${keyPart(stop)}${END_OF_NAME}`;
+
+export const sampledStopsIn = (names: string): SampledStop[] =>
+  partsOfKey(names)
+    .slice(0, -1)
+    .map((name) => {
+      const mark = name.search(/[<>]/);
+      return [name.slice(mark + 1) || null, mark === 0 ? null : Number(name.slice(0, mark)), name[mark] === '>'];
+    });
+
 export const PREDICTION_SOURCES = ['feed', 'position'] as const;
 /** A feed's own predictions, or our forecasts from its positions. */
 export type PredictionSource = (typeof PREDICTION_SOURCES)[number];
@@ -87,6 +101,6 @@ export const PREDICTION = {
   hasVehicle: field.boolean,
   /** As on a trip update. */
   samples: field.id,
-  sampledStops: field.text.optional(),
+  sampledStops: field.id.optional(),
 };
 export type Prediction = ValueOf<typeof PREDICTION>;

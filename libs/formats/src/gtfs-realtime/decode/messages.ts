@@ -128,3 +128,6 @@ export function descriptorOf(trip: Rt.ITripDescriptor): TripDescriptor {
     relationship: sent(trip, 'scheduleRelationship') ?? TripRelationship.scheduled,
   };
 }
+
+export const isServed = ({ relationship }: StopUpdate): boolean =>
+  relationship !== StopRelationship.skipped && relationship !== StopRelationship.noData;

@@ -1,7 +1,15 @@
 import { at } from '@linepulse/base';
-import { type Call, isImplausible, isSampled, MINUTE, type SampledStop, SampleWriter } from '@linepulse/model';
+import {
+  type Call,
+  isImplausible,
+  isSampled,
+  MAX_SAMPLED_CALLS,
+  MINUTE,
+  nameOfSampledStop,
+  SampleWriter,
+} from '@linepulse/model';
 import { stationOf, type Timetable } from '@linepulse/timetable';
-import { StopRelationship, type StopUpdate, type TripMessage, TripRelationship } from '../decode/messages.ts';
+import { isServed, StopRelationship, type StopUpdate, type TripMessage, TripRelationship } from '../decode/messages.ts';
 import { type Course, type ExpectedCall, NearTermCalls, type Progress, withoutStop } from './progress.ts';
 
 /** Feeds that list a single stop report the one just passed. */
@@ -18,10 +26,7 @@ export const delayOf = (stop: StopUpdate): number | null =>
   stop.departureDelay ??
   stop.arrivalDelay;
 
-const isPrediction = (stop: StopUpdate): boolean =>
-  stop.relationship !== StopRelationship.skipped &&
-  stop.relationship !== StopRelationship.noData &&
-  (timeOf(stop) !== null || delayOf(stop) !== null);
+const isPrediction = (stop: StopUpdate): boolean => isServed(stop) && (timeOf(stop) !== null || delayOf(stop) !== null);
 
 /** Some feeds give every stop the sequence 0 or 1, so the number counts only if the next is higher. */
 function isOrigin({ sequence }: StopUpdate, following: StopUpdate | undefined): boolean {
@@ -85,17 +90,30 @@ function feedAloneCalls({ stops, hasVehicle }: TripMessage, time: number): Call[
 
 const isOnPlan = (stop: StopUpdate): boolean => !isPrediction(stop) || delayOf(stop) === 0;
 
-function feedAloneSamples(message: TripMessage, time: number): Pick<Course, 'samples' | 'sampledStops'> {
+const expected = (time: number | null, scheduled: number | null, delay: number | null): number | null =>
+  time ?? (scheduled === null || delay === null ? null : scheduled + delay);
+const expectedArrival = (stop: StopUpdate) => expected(stop.arrivalTime, stop.scheduledArrival, stop.arrivalDelay);
+const expectedDeparture = (stop: StopUpdate) =>
+  expected(stop.departureTime, stop.scheduledDeparture, stop.departureDelay);
+
+const NO_SAMPLES: Pick<Course, 'samples' | 'sampledStops'> = { samples: undefined, sampledStops: undefined };
+
+function feedAloneSamples({ stops }: TripMessage, time: number): typeof NO_SAMPLES {
   const samples = new SampleWriter(time);
-  const stops: SampledStop[] = [];
-  for (const [place, { stop, sequence, arrival, departure, isSkipped }] of feedAloneExpectations(message).entries()) {
-    const isFirst = place === 0 && message.stops.length > 1 && isOrigin(at(message.stops, 0), message.stops[1]);
-    const isDeparture = arrival === null || (isFirst && departure !== null);
-    const predicted = isDeparture ? departure : arrival;
-    if (isSkipped || (stop ?? sequence) === null || predicted === null || !isSampled(predicted, time)) continue;
-    samples.add(stops.push([stop, sequence, isDeparture]) - 1, predicted);
+  const origin = stops.length > 1 && isOrigin(at(stops, 0), stops[1]) ? stops[0] : undefined;
+  let [sampledStops, count] = ['', 0];
+  for (const update of stops) {
+    if (!isServed(update)) continue;
+    const arrival = expectedArrival(update);
+    const departure = arrival === null || update === origin ? expectedDeparture(update) : null;
+    const predicted = departure ?? arrival;
+    if (predicted === null || !isSampled(predicted, time) || count === MAX_SAMPLED_CALLS) continue;
+    const stop = update.stopId ?? update.assignedStopId;
+    if (stop === null && update.sequence === null) continue;
+    sampledStops += nameOfSampledStop(stop, update.sequence, departure !== null);
+    samples.add(count++, predicted);
   }
-  return stops.length > 0 ? { samples: samples.text, sampledStops: JSON.stringify(stops) } : {};
+  return count > 0 ? { samples: samples.text, sampledStops } : NO_SAMPLES;
 }
 
 export function feedAloneCourse(
@@ -107,25 +125,22 @@ export function feedAloneCourse(
   const progress = feedAloneProgress(message, time, timetables);
   const calls = progress.status === 'cancelled' ? [] : feedAloneCalls(message, time);
   const repeatsPlan = !message.hasVehicle && calls.length > 0 && message.stops.every(isOnPlan);
-  return { progress, calls, repeatsPlan, unmatchedStops: [], ...(givesSamples && feedAloneSamples(message, time)) };
+  const { samples, sampledStops } = givesSamples ? feedAloneSamples(message, time) : NO_SAMPLES;
+  return { progress, calls, repeatsPlan, unmatchedStops: [], samples, sampledStops };
 }
 
 /** Each stop that the update lists. With no plan, no delay can be carried from one to another. */
 export function feedAloneExpectations({ stops, delay: tripDelay }: TripMessage): ExpectedCall[] {
   return stops.map((update) => {
     const hasData = update.relationship !== StopRelationship.noData;
-    const timeAt = (time: number | null, scheduled: number | null, delay: number | null) =>
-      hasData ? (time ?? (scheduled === null || delay === null ? null : scheduled + delay)) : null;
-    const arrival = timeAt(update.arrivalTime, update.scheduledArrival, update.arrivalDelay);
-    const departure = timeAt(update.departureTime, update.scheduledDeparture, update.departureDelay);
     return {
       stop: update.stopId ?? update.assignedStopId,
       assignedStop: update.assignedStopId,
       sequence: update.sequence,
       plannedArrival: update.scheduledArrival,
       plannedDeparture: update.scheduledDeparture,
-      arrival,
-      departure,
+      arrival: hasData ? expectedArrival(update) : null,
+      departure: hasData ? expectedDeparture(update) : null,
       delay: isPrediction(update) ? (delayOf(update) ?? tripDelay) : null,
       isSkipped: update.relationship === StopRelationship.skipped,
     };

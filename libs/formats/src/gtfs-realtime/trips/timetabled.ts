@@ -1,7 +1,7 @@
 import { at, getOrCreate } from '@linepulse/base';
 import { type Call, isImplausible, SampleWriter, serviceDayStart } from '@linepulse/model';
 import { type Pattern, type PlannedTrip, secondsAt, type Timetable, type TripMatch } from '@linepulse/timetable';
-import { StopRelationship, type StopUpdate, type TripMessage } from '../decode/messages.ts';
+import { isServed, StopRelationship, type StopUpdate, type TripMessage } from '../decode/messages.ts';
 import type { Match } from './find-plan.ts';
 import {
   type Course,
@@ -109,9 +109,6 @@ const isLastCall = ({ updateOfCall }: UpdatedTrip, call: number): boolean => cal
 /** A time outranks a delay, which many feeds leave at 0 or measure against another timetable. */
 const eventDelay = (time: number | null, delay: number | null, plannedTime: number): number | null =>
   time === null ? delay : time - plannedTime;
-
-const isServed = ({ relationship }: StopUpdate): boolean =>
-  relationship !== StopRelationship.skipped && relationship !== StopRelationship.noData;
 
 const arrivalDelay = ({ planned, dayStart }: UpdatedTrip, call: number, update: StopUpdate): number | null =>
   eventDelay(update.arrivalTime, update.arrivalDelay, dayStart + secondsAt(planned.arrivals, call));

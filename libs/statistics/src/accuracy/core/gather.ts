@@ -59,7 +59,7 @@ function saidBy(open: OpenTrip, feed: string, source: PredictionSource, named: T
   if (known) return known;
   const { key, tripId, serviceDate, startTime, line, direction, timetableId, added, copyOf, isReplacement } = named;
   const trip = { key, tripId, serviceDate, startTime, line, direction, timetableId, added, copyOf, isReplacement };
-  return at(open.said, open.said.push({ feed, source, trip, log: '', stops: [], isCancelled: false, skipped: [] }) - 1);
+  return at(open.said, open.said.push({ feed, source, trip, log: '', stops: '', isCancelled: false, skipped: [] }) - 1);
 }
 
 function plannedEndOf(trip: TripInstance, inUse: readonly Timetable[]): number | null {

@@ -1,5 +1,13 @@
 import { at, getOrCreate, hashText } from '@linepulse/base';
-import { digitsOf, localDate, localHour, MINUTE, type PredictionSource, type SampledStop } from '@linepulse/model';
+import {
+  digitsOf,
+  localDate,
+  localHour,
+  MINUTE,
+  type PredictionSource,
+  type SampledStop,
+  sampledStopsIn,
+} from '@linepulse/model';
 import { type Candidate, type Coverage, type Stretch, timeOf } from '@linepulse/observing';
 import { type Plan, planOf, type Surroundings, stationOf } from '@linepulse/timetable';
 import { COVERED_SLOT, scoredSlot, unscoredSlot } from './benchmark.ts';
@@ -96,25 +104,38 @@ function visitsNamed(visits: Candidate[], [stop, sequence]: SampledStop, station
   return visits.filter((visit) => isHere(visit) && ((sequence ?? 0) <= 1 || (visit.sequence ?? 0) <= 1));
 }
 
+function nearestTo(time: number, visits: Candidate[]): Candidate {
+  const gap = (visit: Candidate) => Math.abs((timeOf(visit) ?? visit.saidAt) - time);
+  return visits.reduce((best, other) => (gap(best) <= gap(other) ? best : other));
+}
+
 /** Where a trip with no plan calls at a stop several times, a prediction is of the visit nearest to it. */
 function feedAloneMarks(open: OpenTrip, said: Said, visits: Candidate[], around: Surroundings): Mark[] {
-  const calls = said.stops.map((named) => {
-    const station = named[0] === null ? null : stationOf(named[0], around);
-    return { named, station, meant: visitsNamed(visits, named, station), marks: new Map<number | null, Mark>() };
-  });
+  const byName = new Map<
+    string,
+    { named: SampledStop; station: string | null; meant: Candidate[]; marks: Map<number | null, Mark> }
+  >();
+  const calls = sampledStopsIn(said.stops).map((named) =>
+    getOrCreate(byName, JSON.stringify(named), () => {
+      const station = named[0] === null ? null : stationOf(named[0], around);
+      return { named, station, meant: visitsNamed(visits, named, station), marks: new Map() };
+    }),
+  );
   readLog(open, said, (call, time, aheadSeconds) => {
     const { named, station, meant, marks } = at(calls, call);
-    const gap = (visit: Candidate) => Math.abs((timeOf(visit) ?? visit.saidAt) - time - aheadSeconds);
-    const visit = meant.reduce((best, other) => (best && gap(best) <= gap(other) ? best : other), meant[0]);
+    const visit = meant.length > 1 ? nearestTo(time + aheadSeconds, meant) : meant[0];
     const actual = truthOf(visit, named[2]);
-    const mark = getOrCreate(marks, actual, (): Mark => {
+    let mark = marks.get(actual);
+    if (!mark) {
       const id = idOf(hashText(`${named} ${meant.length > 1 ? actual : ''}`), actual === null ? 'unscored' : 'scored');
-      return [id, station ?? visit?.station ?? null, 0, 0, ''];
-    });
+      mark = [id, station ?? visit?.station ?? null, 0, 0, ''];
+      marks.set(actual, mark);
+    }
     addSample(mark, time, aheadSeconds, actual);
-    mark[2] = localHour(mark[3], around.timeZone);
   });
-  return calls.flatMap(({ marks }) => [...marks.values()]);
+  const marks = [...byName.values()].flatMap((call) => [...call.marks.values()]);
+  for (const mark of marks) mark[2] = localHour(mark[3], around.timeZone);
+  return marks;
 }
 
 /** Scores what each source said of the trips that are over. */

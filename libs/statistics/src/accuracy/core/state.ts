@@ -1,5 +1,5 @@
 import { AS_IS, fields, listOf, Records } from '@linepulse/base';
-import { type PredictionSource, packingOf, type SampledStop, TRIP_INSTANCE, type TripInstance } from '@linepulse/model';
+import { type PredictionSource, packingOf, TRIP_INSTANCE, type TripInstance } from '@linepulse/model';
 import { newWatchState, type Stretch } from '@linepulse/observing';
 import type { Word } from './truth.ts';
 
@@ -10,8 +10,8 @@ export interface Said {
   trip: TripInstance;
   /** Every minute's samples, as `log.ts` writes them. */
   log: string;
-  /** The calls that the log numbers, where no timetable does. */
-  stops: SampledStop[];
+  /** The names of the calls that the log numbers, where no timetable does. */
+  stops: string;
   isCancelled: boolean;
   /** The sequences of the calls that it announced as skipped. */
   skipped: number[];
