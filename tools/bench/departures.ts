@@ -18,7 +18,7 @@ const departures: Benchmark = async (defer) => {
   const { timetable, bodies } = await simulatedFeed(17_000, 1 + REPEATS.warmUps + REPEATS.runs);
   const rig = await startRig(defer, [ROLE_NAMES.filter((role) => role !== 'api'), ['api']]);
   const [api, port] = [at(rig.hosts, 1), await freePort()];
-  const feed = await installFeed(defer, rig, timetable, bodies, port);
+  const feed = await installFeed(defer, rig, timetable, bodies, { port });
   await feed.play(bodies.splice(0, 1));
   const get = (path: string) => fetch(`http://127.0.0.1:${port}/api/v1/networks/${FEED.network}/${path}`);
   async function apiCpuMsOf(work: () => Promise<unknown>): Promise<number> {

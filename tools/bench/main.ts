@@ -16,7 +16,7 @@ const ROWS = [
   'start',
 ];
 /** These run only when they are named. */
-const OTHERS = ['departures', 'peak', 'stream', 'suppression', 'timetable', 'trails', 'workers'];
+const OTHERS = ['departures', 'idle-polls', 'peak', 'stream', 'suppression', 'timetable', 'trails', 'workers'];
 
 const { positionals, values } = parseArgs({
   allowPositionals: true,

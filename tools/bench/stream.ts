@@ -19,7 +19,7 @@ const figuresOf = (what: string, { p95, messages }: { p95: number; messages: num
 const stream: Benchmark = async (defer) => {
   const { timetable, bodies } = await simulatedFeed(17_000, SNAPSHOTS);
   const [rig, port] = [await startRig(defer), await freePort()];
-  const feed = await installFeed(defer, rig, timetable, bodies, port);
+  const feed = await installFeed(defer, rig, timetable, bodies, { port });
   defer(feed.stop);
   await feed.play(bodies.splice(0, 1));
 

@@ -14,8 +14,8 @@ import { benchConfig, type Installation, type Rig, until } from './rig.ts';
 // of its visits, and the storing of the actors' tables.
 export const SNAPSHOTS_PER_RUN = (5 * MINUTE) / POLL_SECONDS;
 export const REPEATS = { warmUps: 1, runs: 3 };
-/** One more for the first, in which all is new, so that each run ends with the snapshot that closes a window. */
-export const SNAPSHOTS = 1 + (REPEATS.warmUps + REPEATS.runs) * SNAPSHOTS_PER_RUN;
+/** The first, in which all is new, stands apart, so each run ends with a window. The last run is spare, for a profile. */
+export const SNAPSHOTS = 1 + (REPEATS.warmUps + REPEATS.runs + 1) * SNAPSHOTS_PER_RUN;
 
 export const FEED = { network: 'country', feed: 'trips' };
 
@@ -36,7 +36,7 @@ export async function installFeed(
   rig: Rig,
   timetable: string | null,
   recording: Body[],
-  port = 0,
+  { port = 0, hasArchive = true } = {},
 ): Promise<PlayedFeed> {
   const server = await startFeedServer();
   defer(server.close);
@@ -54,7 +54,9 @@ export async function installFeed(
   const feeds = [{ kind: 'http' as const, id: FEED.feed, url, headers: {}, intervalSeconds: 1 }];
   const gtfs = timetable === null ? null : { location: timetable, headers: {} };
   const config = benchConfig([{ id: FEED.network, gtfs, feeds }], port);
-  const installation = await rig.install(config);
+  const installation = await rig.install(
+    hasArchive ? config : { ...config, retention: { ...config.retention, archiveSeconds: 0 } },
+  );
 
   async function answer(reply: Reply): Promise<void> {
     const status = () => readSourceStatus(installation.broker, FEED);

@@ -10,8 +10,8 @@ import { totalOf } from './harness/processes.ts';
 import type { Benchmark } from './harness/report.ts';
 import { startRig } from './harness/rig.ts';
 
-/** The national snapshot with everything counted, PostgreSQL and the archive too, beside node-gtfs storing it. */
-const database: Benchmark = async (defer) => {
+/** The national snapshot beside node-gtfs storing it. */
+const nodeGtfs: Benchmark = async (defer) => {
   const { timetable, bodies } = await simulatedFeed(17_000, SNAPSHOTS);
   const server = await startFeedServer();
   defer(server.close);
@@ -31,10 +31,10 @@ const database: Benchmark = async (defer) => {
     return { gain: cpuMs / oursMs, oursMs, theirsMs: cpuMs };
   });
   return [
-    { what: "node-gtfs's CPU for a snapshot beside ours", value: measured.gain, unit: '×', target: { atLeast: 5 } },
-    { what: '  workers, Redis and PostgreSQL', value: measured.oursMs, unit: 'ms' },
+    { what: "node-gtfs's CPU for a snapshot beside ours", value: measured.gain, unit: '×', target: { atLeast: 15 } },
+    { what: '  all our processes', value: measured.oursMs, unit: 'ms' },
     { what: '  node-gtfs', value: measured.theirsMs, unit: 'ms' },
   ];
 };
 
-export default database;
+export default nodeGtfs;
