@@ -37,6 +37,17 @@ describe('Commit', () => {
     expect(await redis.ttl(key('lost'))).toBeGreaterThan(0);
   });
 
+  it('sets two keys to one attached value, though the first is renamed', async () => {
+    const { redis, key } = await open();
+    const value = Buffer.from('a');
+    await new Commit()
+      .attach(key('one'), value)
+      .rename(key('one'), key('first'))
+      .attach(key('second'), value)
+      .run(redis);
+    expect([await redis.mget(key('first'), key('second')), await redis.ttl(key('second'))]).toEqual([['a', 'a'], -1]);
+  });
+
   it('writes more fields than Lua or a function call can take at once', async () => {
     const { redis, key } = await open();
     await new Commit().addChunked('HSET', key('hash'), range(300_000)).run(redis);

@@ -35,6 +35,7 @@ export class Commit {
   readonly #entries: [key: string, id: string][] = [];
   readonly #lengths: [command: 'LLEN' | 'XLEN' | 'STRLEN', key: string, length: number][] = [];
   readonly #attached = new Map<string, Buffer>();
+  readonly #keyOfValue = new Map<Buffer, string>();
   /** One after another, and how many parts each has. */
   readonly #commands: Argument[] = [];
   readonly #sizes: number[] = [];
@@ -67,6 +68,10 @@ export class Commit {
 
   /** Sets a new key to a value that is too large for a script. It is sent ahead, and expires unless the commit holds. */
   attach(key: string, value: Buffer): this {
+    const twin = this.#keyOfValue.get(value);
+    this.#keyOfValue.set(value, key);
+    // The same bytes travel, and are written to Redis's log, only once.
+    if (twin) return this.add('COPY', twin, this.#named(key));
     this.#attached.set(key, value);
     this.#lengths.push(['STRLEN', this.#named(key), value.length]);
     return this.add('PERSIST', key);
@@ -74,6 +79,7 @@ export class Commit {
 
   rename(key: string, newKey: string): this {
     this.#named(newKey);
+    for (const [value, known] of this.#keyOfValue) if (known === key) this.#keyOfValue.set(value, newKey);
     return this.add('RENAME', key, newKey);
   }
 

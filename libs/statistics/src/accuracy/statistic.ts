@@ -10,9 +10,9 @@ import { type AccuracyBatch, deleteAccuracyDay, storeAccuracy } from './store/wr
 
 const writer = bulkWriter<AccuracyBatch>({
   kind: 'accuracy',
-  // The shards all send at the same snapshot, every five minutes.
-  spanSeconds: MINUTE,
-  maxBytes: 2 ** 18,
+  // Every trip of a line in an hour adds to the same rows. A question stores what is waiting.
+  spanSeconds: 15 * MINUTE,
+  maxBytes: 2 ** 21,
   codec: compressedJson(),
   count: ({ scores, progress }) => scores.length + Number(progress !== null),
   store: ({ db, clock }, network, loads) => storeAccuracy(db, network, loads, clock()),

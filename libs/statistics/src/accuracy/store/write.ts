@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { at, getOrCreate, range } from '@linepulse/base';
+import { at, compareText, getOrCreate, range } from '@linepulse/base';
 import { localDate, numberAt } from '@linepulse/model';
 import { Coverage } from '@linepulse/observing';
 import { type Database, type Query, storableText, type Transactions } from '@linepulse/store';
@@ -145,7 +145,8 @@ export async function storeAccuracy(db: Transactions, network: string, batches: 
       await query("SELECT pg_advisory_xact_lock(hashtext('linepulse accuracy'), hashtext($1))", [network]);
       await work(query);
     });
-  const scores = batches.flatMap((batch) => batch.scores);
+  // A line's trips share their rows, and so go together.
+  const scores = batches.flatMap((batch) => batch.scores).sort((a, b) => compareText(a.line ?? '', b.line ?? ''));
   for (let start = 0; start < scores.length; start += TRIPS_PER_TRANSACTION) {
     const some = scores.slice(start, start + TRIPS_PER_TRANSACTION);
     await inTurn(async (query) => {
