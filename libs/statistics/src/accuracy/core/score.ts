@@ -61,6 +61,9 @@ const idOf = (call: number, kind: (typeof KINDS)[number]): number =>
 export const isCounted = (id: number, counted: ReadonlySet<number>): boolean =>
   counted.has(id) || (KINDS[id % KINDS.length] === 'unscored' && counted.has(id - 1));
 
+export const scoredCount = (marks: Mark[]): number =>
+  marks.filter(([id]) => KINDS[id % KINDS.length] === 'scored').length;
+
 function addSample(mark: Mark, time: number, aheadSeconds: number, actual: number | null): void {
   const slot = actual === null ? unscoredSlot(aheadSeconds) : scoredSlot(time, time + aheadSeconds, actual);
   if (slot !== null) mark[4] += digitsOf(slot, 1);

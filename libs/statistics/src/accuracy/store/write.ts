@@ -4,7 +4,7 @@ import { localDate, numberAt } from '@linepulse/model';
 import { Coverage } from '@linepulse/observing';
 import { type Database, type Query, storableText, type Transactions } from '@linepulse/store';
 import { noCounts, SLOT_COUNT } from '../core/benchmark.ts';
-import { isCounted, type TripScore } from '../core/score.ts';
+import { isCounted, scoredCount, type TripScore } from '../core/score.ts';
 import type { Progress } from '../core/sweep.ts';
 
 export interface AccuracyBatch {
@@ -34,10 +34,15 @@ interface Counted {
   parts: Part[];
 }
 
-/** Takes back what was counted by runs that heard no more than this one, and adds the marks that are then missing. */
+/** Whether a run has heard all that another did, and more of the feed or of what came true. */
+function outdoes(run: Part, other: Part): boolean {
+  const holds = (a: Part, b: Part) => b.heard.every((stretch) => new Coverage(a.heard).holds(...stretch));
+  return holds(run, other) && (!holds(other, run) || scoredCount(run.marks) > scoredCount(other.marks));
+}
+
+/** Takes back what was counted by the runs that this one outdoes, and adds the marks that are then missing. */
 function recount(counted: Counted, score: TripScore): Correction[] {
-  const heard = new Coverage(score.heard);
-  const outdone = counted.parts.filter((part) => part.heard.every((stretch) => heard.holds(...stretch)));
+  const outdone = counted.parts.filter((part) => outdoes(score, part));
   for (const part of outdone) for (const [id] of part.marks) counted.ids.delete(id);
   counted.parts = counted.parts.filter((part) => !outdone.includes(part));
 
