@@ -41,6 +41,7 @@ export const feedSchema = z
     timetableFindings: z.array(findingSchema),
     deadLetters: count,
     traceId: text,
+    heardSinceStart: z.boolean().describe('Whether a snapshot has been accepted since this server started.'),
   })
   .meta({ id: 'Feed' });
 
@@ -86,6 +87,7 @@ async function describeFeed(runtime: Runtime, network: NetworkConfig, feed: Feed
     timetableFindings,
     deadLetters: differ.deadLetters,
     traceId: source.traceId ?? null,
+    heardSinceStart: (source.acceptedAtMs ?? 0) >= nowMs - process.uptime() * 1000,
   };
 }
 

@@ -16,6 +16,7 @@ import { addPunctualityRoutes } from './punctuality.ts';
 import { addQualityRoutes } from './quality.ts';
 import { addQueuePages } from './queues.ts';
 import { addSearchRoutes } from './search.ts';
+import { addStretchRoute } from './stretches.ts';
 import { addTimeDistanceRoute } from './time-distance.ts';
 import { addTimetableRoutes } from './timetable.ts';
 import { addTrailRoutes } from './trails.ts';
@@ -30,6 +31,7 @@ export const ROUTES: ((api: Api) => void | Promise<void>)[] = [
   addQualityRoutes,
   addTimetableRoutes,
   addSearchRoutes,
+  addStretchRoute,
   addLiveRoutes,
   addDepartureRoutes,
   addGtfsRealtimeRoutes,

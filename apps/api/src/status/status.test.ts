@@ -21,6 +21,18 @@ it('leaves a stray stop out of the bounds', () => {
   expect(boundsOf([...stops, { lat: 25, lon: 60 }, { lat: null, lon: null }])).toEqual([25, 60, 25, 60.099]);
 });
 
+it('says whether a feed has been heard since the server started', async () => {
+  const runtime = await runtimes.open({ clock: () => NOW_MS });
+  const api = await serveApi(runtime);
+  for (const heardSinceStart of [false, true]) {
+    const commit = new Commit();
+    const acceptedAtMs = ago(heardSinceStart ? 0 : process.uptime() + 60);
+    writeSourceStatus(commit, runtime.broker.keys('city'), 'trips', { ...polling, acceptedAtMs });
+    await commit.run(runtime.broker.redis);
+    expect(await api.list('feeds')).toMatchObject([{ heardSinceStart }]);
+  }
+});
+
 it("gives a feed's counts and dead letters, and the same figures as metrics", async () => {
   const runtime = await runtimes.open({ clock: () => NOW_MS });
   await runtime.start(startDiffer);

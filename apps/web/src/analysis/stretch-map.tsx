@@ -1,5 +1,5 @@
 import '../map/map.css';
-import type { RunningTime } from '@linepulse/api/answers';
+import type { RunningTime, Stretch } from '@linepulse/api/answers';
 import type { Feature, LineString } from 'geojson';
 import {
   type ExpressionSpecification,
@@ -8,12 +8,14 @@ import {
   type StyleSpecification,
 } from 'maplibre-gl';
 import { useEffect, useMemo, useRef } from 'react';
+import { useList } from '../api/queries.ts';
 import { ownId } from '../map/style/layers.ts';
 import { PALETTES } from '../map/style/palette.ts';
 import { useMapStyle } from '../map/style/use-map-style.ts';
 import { useMap } from '../map/use-map.ts';
 import { useTheme } from '../shell/theme.ts';
 import { setParameters } from '../shell/urls.ts';
+import { useFilters } from './filters.tsx';
 import { stretchKey } from './stretches.ts';
 
 const STRETCHES = ownId('stretches');
@@ -59,13 +61,15 @@ interface StretchMapProps {
 export function StretchMap({ stretches, colorOf, chosen }: StretchMapProps) {
   const base = useMapStyle(undefined, undefined, false);
   const { text } = PALETTES[useTheme()];
+  const { data: shapes } = useList<Stretch>('stretches', { line: useFilters().line }, { refresh: 'never' });
   const chosenKey = chosen ? stretchKey(chosen) : '';
   const style = useMemo((): StyleSpecification => {
+    const paths = new Map(shapes?.map((shape) => [stretchKey(shape), shape.path]));
     const features = stretches
       .map(
         (stretch, rank): Feature<LineString> => ({
           type: 'Feature',
-          geometry: { type: 'LineString', coordinates: endsOf(stretch) },
+          geometry: { type: 'LineString', coordinates: paths.get(stretchKey(stretch)) ?? endsOf(stretch) },
           properties: { key: stretchKey(stretch), color: colorOf(stretch), rank },
         }),
       )
@@ -81,7 +85,7 @@ export function StretchMap({ stretches, colorOf, chosen }: StretchMapProps) {
         { ...lineLayer(ownId('chosen'), 1, { 'line-color': ['get', 'color'] }), filter: isChosen },
       ],
     };
-  }, [base, stretches, colorOf, chosenKey, text]);
+  }, [base, stretches, shapes, colorOf, chosenKey, text]);
   const [ref, map] = useMap(style);
 
   useEffect(() => {

@@ -1,4 +1,4 @@
-import type { RunningTime } from '@linepulse/api/answers';
+import type { RunningTime, Stretch } from '@linepulse/api/answers';
 import { type Band, DELAY_BANDS, FIELD_DELAY_BANDS } from '../format/scales.ts';
 
 const LIMITS = [
@@ -18,7 +18,7 @@ export const FIELD_LOSS_BANDS = inColorsOf(FIELD_DELAY_BANDS);
 export const COUNTS_LOSS =
   'Time lost is how much a trip’s delay grew from one stop to the next, as a mean of the trips seen at both.';
 
-export const stretchKey = ({ line, direction, station, nextStation }: RunningTime) =>
+export const stretchKey = ({ line, direction, station, nextStation }: Omit<Stretch, 'path'> | RunningTime) =>
   JSON.stringify([line, direction, station, nextStation]);
 
 export const stretchName = ({ station, stationName, nextStation, nextStationName }: RunningTime) =>

@@ -118,7 +118,7 @@ function Stretches({ rows, scale }: { rows: RunningTime[]; scale: (typeof SCALES
         <p className={chosen ? 'notice' : 'muted'} role="status">
           {chosen
             ? `Line ${chosen.lineName ?? chosen.line}, ${stretchName(chosen)}: planned ${formatDuration(chosen.planned)}, observed ${formatDuration(chosen.mean)}, ${formatSpeed(chosen.speed)}. The delay changes by ${formatDelay(chosen.lost)}, over ${countOf(chosen.count, 'trip')}.`
-            : 'Stretches are drawn straight from stop to stop, with each direction on its right. The worst five are bold.'}
+            : 'Each direction is drawn on its own right, and the worst five stretches are bold. Choose one to see its times.'}
         </p>
       </div>
       <div className="stack">

@@ -18,6 +18,15 @@ interface Condition {
   warning?: string;
 }
 
+/** A feed of alerts stays healthy through any silence, so it does not show that data is flowing. */
+const isMoving = ({ tracked }: Feed) => tracked.trip + tracked.vehicle > 0;
+
+/** After a restart, what was there before is still on show. */
+function isLeftOver(feeds: Feed[]): boolean {
+  const moving = feeds.filter(isMoving);
+  return moving.length > 0 && !moving.some(({ heardSinceStart }) => heardSinceStart);
+}
+
 /** What the server's judgement comes to, if it has found a fault. */
 function troubleOf({ origin }: Network, health: Health, feeds: Feed[], asOf: string): Condition | null {
   const faults = health.problems.filter(({ severity }) => severity === 'fault');
@@ -28,11 +37,9 @@ function troubleOf({ origin }: Network, health: Health, feeds: Feed[], asOf: str
   const states = health.feeds.map(({ state }) => state);
   if (states.every((state) => ['ok', 'starting', 'degraded'].includes(state)))
     return { label: 'Degraded', tone: 'warning', warning };
-  // A feed of alerts stays healthy through any silence, so it does not show that data is flowing.
   const isFlowing = health.feeds.some(
     ({ id, state }) =>
-      (state === 'ok' || state === 'degraded') &&
-      feeds.some((feed) => feed.id === id && feed.tracked.trip + feed.tracked.vehicle > 0),
+      (state === 'ok' || state === 'degraded') && feeds.some((feed) => feed.id === id && isMoving(feed)),
   );
   if (isFlowing) return { label: 'Partly live', tone: 'warning', warning };
   if (states.includes('blocked')) return { label: 'Not stored', tone: 'bad', warning };
@@ -46,11 +53,11 @@ function conditionOf(
   network: Network,
   { connection, clock, awaitsData }: LiveNetwork,
   { data: health, error }: Outcome<Health>,
-  feeds: Feed[] = [],
+  feeds: Feed[] | undefined,
 ): Condition {
   const { origin, timeZone } = network;
   const asOf = clock.latest === null ? '' : ` What you see is from ${formatTime(clock.latest, timeZone, 'full')}.`;
-  const trouble = health && troubleOf(network, health, feeds, asOf);
+  const trouble = health && troubleOf(network, health, feeds ?? [], asOf);
   // The stream ends when Redis goes, and the server can say so.
   if (trouble && health.problems[0]?.code.startsWith('redis-')) return trouble;
   if (connection === 'lost') {
@@ -61,7 +68,8 @@ function conditionOf(
   if (trouble) return trouble;
   if (origin === 'stored') return { label: 'Offline', tone: 'neutral' };
   if (origin === 'replay' && clock.latest !== null) return { label: 'Recorded', tone: 'neutral' };
-  if (awaitsData) return { label: 'Waiting for data', tone: 'neutral' };
+  if (!feeds) return { label: 'Connecting', tone: 'neutral' };
+  if (awaitsData || isLeftOver(feeds)) return { label: 'Waiting for data', tone: 'neutral' };
   return lagOf(clock.latest) < LONGEST_LAG_SECONDS
     ? { label: 'Live', tone: 'good' }
     : { label: 'Catching up', tone: 'warning' };
