@@ -9,6 +9,8 @@ export interface FeedOptions {
   predictions: 'times' | 'delays' | 'both';
   /** Whether a trip update still lists the stops behind it, with their true times. */
   keepPassedStops: boolean;
+  /** Lists only the stops from so many seconds ago to so many ahead, and an ended trip while it has any. */
+  listedSeconds: [behind: number, ahead: number] | null;
   /** How long before its planned start a trip is listed. */
   lookAheadSeconds: number;
   /** The trips that start last are left out of a snapshot that would be larger. */
@@ -70,6 +72,7 @@ const DEFAULTS: Omit<CityOptions, 'vehicles'> = {
   fixSeconds: 5,
   predictions: 'both',
   keepPassedStops: true,
+  listedSeconds: null,
   lookAheadSeconds: 15 * MINUTE,
   maxTrips: Number.POSITIVE_INFINITY,
   gpsNoiseMetres: 3,

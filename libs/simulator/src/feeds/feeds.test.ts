@@ -128,6 +128,23 @@ describe('trip updates', () => {
       .flatMap(({ departure }) => (departure ? [Number(departure.time)] : []));
     expect(times).toEqual(departures.map(({ said }) => said).filter((said) => said > NOW));
   });
+
+  it('can list only the stops around now, and still give the true time of each, the last included', () => {
+    const stopsAt = (time: number) =>
+      tripUpdatesOf(city.tripUpdates(time, { listedSeconds: [5 * MINUTE, 0] })).flatMap(({ trip, stopTimeUpdate }) =>
+        (stopTimeUpdate ?? []).map(({ stopSequence, arrival }) => ({
+          trip,
+          stopSequence,
+          time: Number(arrival?.time),
+        })),
+      );
+    const isWithin = (time: number | null) => time !== null && time > NOW && time <= NOW + 10 * MINUTE;
+    const told = [5, 10].flatMap((minutes) => stopsAt(NOW + minutes * MINUTE));
+    expect(told.filter(({ time }) => time < NOW - 5 * MINUTE)).toEqual([]);
+    expect(
+      new Set(told.filter(({ time }) => isWithin(time)).map(({ trip, stopSequence }) => trueVisit(trip, stopSequence))),
+    ).toEqual(new Set(visits.filter(({ actualArrival }) => isWithin(actualArrival))));
+  });
 });
 
 describe('vehicle positions', () => {

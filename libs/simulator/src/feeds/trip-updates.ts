@@ -102,7 +102,11 @@ function tripUpdate(run: Run, calls: Call[], askedAt: number, options: FeedOptio
   }
   const now = updateTime(run, askedAt);
   const reached = calls.findLastIndex(({ arrival }) => arrival <= now);
-  const listed = believedCalls(run, calls, now).filter(({ departure }) => options.keepPassedStops || departure > now);
+  const [behind, ahead] = options.listedSeconds ?? [options.keepPassedStops ? Infinity : 0, Infinity];
+  const until = Math.max(now + ahead, run.start);
+  const listed = believedCalls(run, calls, now).filter(
+    ({ arrival, departure }) => departure > now - behind && arrival <= until,
+  );
   return {
     ...nameOf(run),
     vehicle: now >= run.signOn && !run.mess.includes('echoedUpdates') ? describeVehicle(run, reached) : null,
@@ -126,9 +130,10 @@ function modificationsOf(run: Run): transit_realtime.IFeedEntity[] {
 
 export function tripUpdates(operations: Operations, now: number, options: FeedOptions): Uint8Array {
   const horizon = now + options.lookAheadSeconds;
-  const runs = [...operations.runsDuring(now, horizon)]
+  const [behind = 0] = options.listedSeconds ?? [];
+  const runs = [...operations.runsDuring(now - behind, horizon)]
     .filter((run) => run.plannedStart <= horizon || (!run.cancelled && run.signOn <= now))
-    .filter((run) => options.keepPassedStops || run.end > now)
+    .filter((run) => (options.keepPassedStops && !options.listedSeconds) || run.end > now - behind)
     .sort((a, b) => a.plannedStart - b.plannedStart)
     .slice(0, options.maxTrips);
   const updates = runs.map((run) => ({
