@@ -1,6 +1,6 @@
-import { getOrCreate } from '@linepulse/base';
+import { script } from '@linepulse/engine';
 import { MINUTE } from '@linepulse/model';
-import { type Runtime, readArchiveStatus } from '@linepulse/pipeline';
+import type { Runtime } from '@linepulse/pipeline';
 import { Archive, type Rebuild } from './files/archive.ts';
 
 /** Longer than a window stays open, and than its rows then gather in the outbox. */
@@ -16,34 +16,31 @@ export async function askForRebuild(archive: Archive, rebuild: Rebuild): Promise
   });
 }
 
-/** By archive folder, when the newest segment that this process knows of was written. */
-const newestSegmentMs = new WeakMap<Runtime['broker'], Map<string, number>>();
+// KEYS: the time of a network's newest segment. ARGV: the earliest time for the next.
+const takeSegmentTime = script<number>(`
+local time = math.max(ARGV[1], (redis.call('GET', KEYS[1]) or 0) + 1)
+redis.call('SET', KEYS[1], string.format('%d', time))
+return time`);
 
 /**
- * Runs the writing of a segment. Redis hears of each before the disk does, so one on disk that it has not heard of
- * shows that it was emptied or set back, and that rows were lost with it.
+ * Gives the next segment its time of writing. No two have the same, so none can take another's name and replace it.
+ * Redis hears of each time before the archive does. So one in the archive that it has not heard of, whichever archiver
+ * took it, shows that Redis was emptied or set back, and that rows were lost with it.
  */
-export async function noticingLoss(runtime: Runtime, network: string, write: (nowMs: number) => Promise<void>) {
+export async function beginSegment(runtime: Runtime, network: string): Promise<number> {
   const { broker, clock, config, log } = runtime;
   const archive = Archive.in(runtime, network);
-  const known = getOrCreate(newestSegmentMs, broker, () => new Map<string, number>());
-  const key = broker.keys(network).named('archive:newest');
-  const onDiskMs = known.get(archive.folder) ?? (await archive.newestWrittenAtMs());
-  const heard = await broker.redis.zscore(key, 'segment');
-  // The release before this one counted its segments, and noted no time.
-  const isUpgraded = heard === null && (await readArchiveStatus(broker, network)).segments > 0;
-  const nowMs = clock();
-  if (Number(heard) < onDiskMs && !isUpgraded) {
+  const key = broker.keys(network).named('archive:segment-time');
+  const notedMs = (await archive.readNote('segment-time')) ?? 0;
+  const heardMs = await broker.redis.get(key);
+  if (Number(heardMs) < notedMs) {
     log.warn({ network }, 'Redis was emptied or set back. What it lost will be rebuilt from the archive');
     // By then the window that the loss cut in two has closed, and the archive has both parts.
-    const notBeforeMs = nowMs + (config.pipeline.windowSeconds + MINUTE) * 1000;
-    await askForRebuild(archive, {
-      cause: 'redis',
-      fromMs: Number(heard ?? onDiskMs) - unstoredMs(runtime),
-      notBeforeMs,
-    });
+    const notBeforeMs = clock() + (config.pipeline.windowSeconds + MINUTE) * 1000;
+    const fromMs = Number(heardMs ?? notedMs) - unstoredMs(runtime);
+    await askForRebuild(archive, { cause: 'redis', fromMs, notBeforeMs });
   }
-  await broker.redis.zadd(key, 'GT', Math.max(nowMs, onDiskMs), 'segment');
-  await write(nowMs);
-  known.set(archive.folder, nowMs);
+  const timeMs = await takeSegmentTime(broker.redis, [key], [Math.max(clock(), notedMs + 1)]);
+  await archive.writeNote('segment-time', timeMs);
+  return timeMs;
 }

@@ -12,7 +12,7 @@ import {
 } from '@linepulse/pipeline';
 import { useRuntimes } from '@linepulse/tools/testing/runtime';
 import { unzipSync, zipSync } from 'fflate';
-import { expect, it } from 'vitest';
+import { expect, it, onTestFinished, vi } from 'vitest';
 import { Archive } from './files/archive.ts';
 import { archiveWaiting } from './index.ts';
 
@@ -61,6 +61,44 @@ it('stops on a full disk while bodies go on being accepted, and takes up again w
     segments: 1,
     stoppedBecause: null,
   });
+});
+
+/** Two processes with one Redis, one folder, and clocks that stand still. */
+async function twoArchivers() {
+  const one = await runtimes.open({ databaseUrl: 'postgres://unused', clock: () => Date.UTC(2027, 0, 1) });
+  return [one, await runtimes.open(one.options)] as const;
+}
+
+it('loses no body when a slow archiver writes fewer of them in the same millisecond as another', async () => {
+  const [slow, quick] = await twoArchivers();
+  const named = (text: string) => ({ bytes: Buffer.from(text), gzipped: null });
+  await accept(slow, 1, named('trips'));
+  const adding = vi.spyOn(Archive.prototype, 'addSegment');
+  onTestFinished(() => adding.mockRestore());
+  adding.mockImplementationOnce(async function (this: Archive, ...args) {
+    await accept(quick, 1, named('vehicles'));
+    await archiveWaiting(quick, 'city');
+    await this.addSegment(...args);
+  });
+  await archiveWaiting(slow, 'city');
+  expect(await archived(slow)).toContainEqual([1_250, 'vehicles']);
+});
+
+it('asks for a rebuild when Redis has forgotten a segment that another archiver wrote', async () => {
+  const [one, other] = await twoArchivers();
+  const { redis } = one.broker;
+  const archive = Archive.of(one.dataDir, 'city');
+  const archiveNext = (runtime: Runtime, time: number) =>
+    accept(runtime, time).then(() => archiveWaiting(runtime, 'city'));
+  await archiveNext(one, 1);
+  const keys = await redis.keys(one.broker.keys('city').named('archive*'));
+  const copy = await Promise.all(keys.map(async (key) => [key, await redis.dumpBuffer(key)] as const));
+  await archiveNext({ ...other, clock: () => one.clock() + 15_000 }, 2);
+  expect(await archive.readNote('rebuild')).toBeNull();
+
+  for (const [key, dump] of copy) await redis.restore(key, 0, dump, 'REPLACE');
+  await archiveNext(one, 3);
+  expect(await archive.readNote('rebuild')).toMatchObject({ cause: 'redis' });
 });
 
 it('keeps large bodies whole, in segments of bounded size, and leaves none of them in Redis', async () => {

@@ -14,7 +14,7 @@ import {
 } from '@linepulse/pipeline';
 import { serializeTimetable } from '@linepulse/timetable';
 import { Archive } from './files/archive.ts';
-import { noticingLoss } from './rebuilds.ts';
+import { beginSegment } from './rebuilds.ts';
 
 // The embedded Redis and database write to the same disk, and must not be the ones to find it full.
 const RESERVE_BYTES = 512 * 2 ** 20;
@@ -67,5 +67,5 @@ async function writeSegment(runtime: Runtime, network: string, entries: ArchiveE
   const { timeZone = null } = networkOf(runtime, network) ?? {};
   const { windowSeconds, heartbeatSeconds, evictAfterPolls } = config.pipeline;
   const settings = { feeds: feedOrderOf(runtime, network), timeZone, windowSeconds, heartbeatSeconds, evictAfterPolls };
-  await noticingLoss(runtime, network, (nowMs) => archive.addSegment({ settings, entries }, nowMs));
+  await archive.addSegment({ settings, entries }, await beginSegment(runtime, network));
 }

@@ -24,6 +24,8 @@ interface Notes {
   'kept-seconds': number;
   /** Segments written up to this time may have been deleted. */
   'lost-until': number;
+  /** The time of writing of the last segment that was begun. */
+  'segment-time': number;
   rebuild: Rebuild;
 }
 
@@ -121,12 +123,6 @@ export class Archive {
   }
 
   readonly readSegment = async ({ path }: SegmentFile): Promise<Segment> => unpackSegment(await this.#read(path), path);
-
-  /** Zero if it has no segment. */
-  async newestWrittenAtMs(): Promise<number> {
-    const files = await this.segmentFiles((await this.dayFolders()).slice(-1));
-    return files.reduce((newest, { writtenAtMs }) => Math.max(newest, writtenAtMs), 0);
-  }
 
   async readNote<Name extends keyof Notes>(name: Name): Promise<Notes[Name] | null> {
     return JSON.parse(String(await this.files.get(this.#notePath(name))));

@@ -51,7 +51,7 @@ async function installation() {
 it.each(['emptied', 'set back'])('rebuilds what a Redis that was %s had not stored', async (loss) => {
   const { runtime, archive, poll, rebuild, logged } = await installation();
   const { broker, db } = runtime;
-  const key = broker.keys('city').named('archive:newest');
+  const key = broker.keys('city').named('archive:segment-time');
   await poll(0);
   const earlier = await broker.redis.dumpBuffer(key);
   for (const number of [1, 2]) await poll(number);
