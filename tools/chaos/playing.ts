@@ -13,10 +13,9 @@ export async function untilPlayed({ tapes, runtime }: Pick<Installation, 'tapes'
 export async function endFeeds({ tapes, runtime }: Installation): Promise<void> {
   const { broker } = runtime;
   for (const ref of [...tapes.map((tape) => tape.ref), HFP_FEED]) {
-    await appendToInbox(broker, ref, {
-      message: { type: 'end', time: START, retire: false },
-      receivedAtMs: Date.now(),
-    });
+    const message = { type: 'end', time: START, retire: false } as const;
+    // The first write after a failover finds a replica, and is refused.
+    await until('a feed had ended', () => appendToInbox(broker, ref, { message, receivedAtMs: Date.now() }));
   }
   await untilRead(runtime);
   await until('the database had every row', () =>

@@ -44,7 +44,9 @@ export async function replayOf({ redisUrl, postgres }: Services, dataDir: string
   const replays = (await Archive.networksIn({ dataDir })).map((network) =>
     runLinepulse(['replay', Archive.of(dataDir, network).folder, '--write'], { cwd: dataDir, env }),
   );
-  for (const { code, stderr } of await Promise.all(replays)) if (code !== 0) throw new Error(`A replay: ${stderr}`);
+  for (const { code, stderr } of await Promise.all(replays)) {
+    if (code !== 0 || stderr.includes('set aside')) throw new Error(`A replay: ${stderr}`);
+  }
   const db = new Database(env.DATABASE_URL);
   return readHistory(db).finally(() => db.close());
 }
