@@ -232,9 +232,9 @@ describe('two feeds with the same trip', () => {
   });
 
   it.each([
-    ['first', 'second'],
-    ['second', 'first'],
-  ])('do not count it twice when the %s gives a window hours before the %s', async (early, behind) => {
+    ['first', 'second', 30],
+    ['second', 'first', 500],
+  ])('count it in the first when the %s gives a window hours before the %s', async (early, behind, max) => {
     const { runtime, time } = await startPipeline(testConfig([testNetwork({ feeds })]));
     await play(runtime, [late(0, 10), late(300, 10)], early);
     time.nowMs += 24 * WINDOW_MS;
@@ -243,10 +243,12 @@ describe('two feeds with the same trip', () => {
 
     const trips = [...late(0, 500).trips, aTrip('only-here', { delay: 30 })];
     await play(runtime, [aSnapshot(T, { trips })], behind);
-    expect((await visible(runtime))[0]).toMatchObject({ count: 2, max: 30 });
+    expect((await visible(runtime))[0]).toMatchObject({ count: 2, max });
     await play(runtime, [late(300, 500)], behind);
     await writeWindows(runtime, 'city');
-    expect((await stored(runtime))[0]).toMatchObject({ count: 2, max: 30 });
+    expect((await stored(runtime))[0]).toMatchObject({ count: 2, max });
+    const kept = 'SELECT FROM window_trips JOIN window_spans ON id = span_id WHERE samples IS NOT NULL AND start = $1';
+    expect(await runtime.db.query(kept, [new Date(T * 1000)])).toEqual([]);
   });
 
   it('do not count it twice when the second falls silent and comes back much later', async () => {

@@ -5,7 +5,7 @@ import { DIMENSIONS, type FeedWindow, feedWindowsOf, mergeInto, noHistograms } f
 import { rowsOf, type WindowRow } from './core/rows.ts';
 import { chooseSpans } from './core/spans.ts';
 import { listPendingWindows, readSamples } from './pending.ts';
-import { withoutCountedTrips } from './store/counted-trips.ts';
+import { withStoredParts } from './store/counted-trips.ts';
 import { listSpans, loadSpans, type StoredSpan, type WindowFilter } from './store/read.ts';
 
 /** Gives the start of the row that an instant falls in. Left out, each window is a row. */
@@ -26,7 +26,7 @@ async function unstoredWindows(runtime: Runtime, { network, from, to, dimension,
   const windows: FeedWindow[] = [];
   for (const start of starts) {
     const parts = pending.filter((window) => window.start === start);
-    windows.push(...feedWindowsOf(await withoutCountedTrips(runtime.db, network, parts)));
+    windows.push(...feedWindowsOf(await withStoredParts(runtime, network, parts)));
   }
   for (const { histograms } of windows) {
     for (const name of DIMENSIONS) {
@@ -45,8 +45,9 @@ export async function* storedWindowRows(
   pending: FeedWindow[] = [],
 ): AsyncGenerator<WindowRow[]> {
   const windows = pending.map((window) => ({ ...window, tier: 'window' }));
-  // Of two copies of a window, the one made from more snapshots comes first, and is the one chosen.
-  const spans = [...(await listSpans(db, filter)), ...windows].sort((a, b) => b.snapshots - a.snapshots);
+  // Of two copies of a window, the one made from more snapshots comes first, and is the one chosen. Of two
+  // from as many, the stored one may still have trips that another feed has taken since.
+  const spans = [...windows, ...(await listSpans(db, filter))].sort((a, b) => b.snapshots - a.snapshots);
   const feeds = new Map<string, FeedWindow>();
   let start = Number.NaN;
   for await (const window of loaded(db, chooseSpans(spans, filter.to, rowOf), filter)) {

@@ -1,11 +1,20 @@
 import { Commit } from '@linepulse/engine';
-import { type Backlog, feedOrderOf, OFFSET, outboxOf, timeZoneOf, type Writer } from '@linepulse/pipeline';
+import {
+  type Backlog,
+  feedOrderOf,
+  OFFSET,
+  outboxOf,
+  readDifferStatus,
+  timeZoneOf,
+  type Writer,
+} from '@linepulse/pipeline';
+import type { FeedSamples } from './core/feed-window.ts';
 import { gatherWindows } from './gathering.ts';
-import { isSilent, isWhole, type PendingSamples, type PendingWindow, pendingWindows, readSamples } from './pending.ts';
-import { storeCountedTrips, withoutCountedTrips } from './store/counted-trips.ts';
+import { isSilent, isWhole, type PendingWindow, pendingWindows, readSamples } from './pending.ts';
+import { storeCountedTrips, withStoredParts } from './store/counted-trips.ts';
 import { storeParts } from './store/write.ts';
 
-/** How long a window's samples outlast its storing, for a feed that is silent or behind and may yet add to it. */
+/** How long a stored window's samples wait in Redis for a feed that is silent or behind. Then they wait in the database. */
 const KEEP_FOR_LATE_FEEDS_MS = 3_600_000;
 
 interface DueWindow {
@@ -13,7 +22,9 @@ interface DueWindow {
   feeds: PendingWindow[];
   /** The feeds whose part is closed, or has gone silent, each with its version as it was then. */
   settled: Map<string, string>;
-  /** Whether a feed may still add to it, and so take a trip from a feed listed after it. */
+  /** The feeds that may still add to it, and so take a trip from a feed listed after them. */
+  expected: string[];
+  /** Whether its samples stay in Redis for them. */
   isKept: boolean;
 }
 
@@ -34,40 +45,53 @@ function dueWindows(backlog: Backlog): DueWindow[] {
   const [pending, waitsMs] = [pendingWindows(backlog.batches), waitsOf(backlog)];
   const isSettled = (window: PendingWindow) => isWhole(window, offsets) || isSilent(window, offsets, runtime);
   const oldestActive = pending.find((window) => !isSettled(window))?.start ?? Number.POSITIVE_INFINITY;
-  const oldestOpen = pending.find((window) => !isWhole(window, offsets))?.start ?? Number.POSITIVE_INFINITY;
+  const open = pending.filter((window) => !isWhole(window, offsets));
   // A feed has a window open from its first snapshot to its end.
   const hasYetToBegin = (feed: string) =>
     offsets.text(OFFSET.hasEnded(feed)) === null && !pending.some((window) => window.feed === feed);
-  const isAnyToCome = feedOrderOf(runtime, network).some(hasYetToBegin);
+  const toCome = feedOrderOf(runtime, network).filter(hasYetToBegin);
 
   return [...new Set(pending.map(({ start }) => start))].flatMap((start) => {
     const feeds = pending.filter((window) => window.start === start);
     const settled = feeds.filter(isSettled);
     const waitedMs = runtime.clock() - Math.min(...settled.map(({ touchedAtMs }) => touchedAtMs));
     const isAwaited = oldestActive <= start && waitedMs < waitsMs.forOthers;
-    const isKept = isAwaited || ((isAnyToCome || oldestOpen <= start) && waitedMs < waitsMs.kept);
+    const expected = [...toCome, ...open.filter((window) => window.start <= start).map(({ feed }) => feed)];
+    const isKept = isAwaited || (expected.length > 0 && waitedMs < waitsMs.kept);
     const hasWork = isAwaited
       ? waitedMs >= waitsMs.toStore && settled.some(({ isStored }) => !isStored)
       : settled.some((window) => !window.isStored || (!isKept && isWhole(window, offsets)));
-    return hasWork ? { feeds, settled: new Map(settled.map(({ feed, version }) => [feed, version])), isKept } : [];
+    const versions = new Map(settled.map(({ feed, version }) => [feed, version]));
+    return hasWork ? { feeds, settled: versions, expected, isKept } : [];
   });
 }
 
+/** A feed of alerts may be silent for days, and has no trips to take. */
+async function mayGiveDelays({ broker }: Backlog['runtime'], network: string, feeds: string[]): Promise<boolean> {
+  const statuses = await Promise.all(feeds.map((feed) => readDifferStatus(broker, { network, feed })));
+  return statuses.some(({ keys }) => keys.alert === 0 || keys.trip + keys.vehicle > 0);
+}
+
 /** Merges the shards' samples of a window into histograms, stores them, and only then lets the samples go. */
-async function writeWindow({ runtime, network }: Backlog, { feeds, settled, isKept }: DueWindow): Promise<void> {
+async function writeWindow({ runtime, network }: Backlog, due: DueWindow): Promise<void> {
+  const { feeds, settled, expected, isKept } = due;
   const { broker, db, config, clock } = runtime;
   const hasSeveralFeeds = feedOrderOf(runtime, network).length > 1;
   const read = await readSamples(runtime, network, feeds);
-  const parts = hasSeveralFeeds ? await withoutCountedTrips(db, network, read) : read;
+  const parts = hasSeveralFeeds ? await withStoredParts(runtime, network, read) : read;
   // A silent feed may have spoken since the first look, and only some shards may have heard it yet.
-  const done = parts.filter(({ feed, isWhole, version }) => isWhole || settled.get(feed) === version);
+  const done = read.filter(({ feed, isWhole, version }) => isWhole || settled.get(feed) === version);
+  const isDone = ({ feed }: FeedSamples) => !read.some((part) => part.feed === feed && !done.includes(part));
   // New samples in one feed can take a trip from those listed after it, so they are stored again too.
-  const isChanged = ({ snapshots, storedSnapshots }: PendingSamples) => snapshots !== storedSnapshots;
+  const isChanged = ({ feed, snapshots }: FeedSamples) =>
+    read.some((part) => part.feed === feed && part.storedSnapshots !== snapshots);
   if (parts.some(isChanged) && config.retention.windowsSeconds > 0) {
     const destination = { network, timeZone: await timeZoneOf(runtime, network), nowMs: clock() };
-    await storeParts(db, parts, destination, { isDone: (part) => done.includes(part), isChanged });
+    await storeParts(db, parts, destination, { isDone, isChanged });
   }
-  if (hasSeveralFeeds && !isKept) await storeCountedTrips(db, network, parts);
+  if (hasSeveralFeeds && !isKept) {
+    await storeCountedTrips(db, network, parts, await mayGiveDelays(runtime, network, expected));
+  }
   // All go in one step: a part left behind would be stored again with the trips that another had taken from it.
   const [outbox, commit] = [outboxOf(broker, network), new Commit()];
   for (const part of done) {
