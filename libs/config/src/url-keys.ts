@@ -5,6 +5,10 @@ export const MASK = '***';
 const CREDENTIAL_NAME = /key|token|secret|pass|pwd|auth|sig|cred|cookie|session|login|user|client|app.?id|^code$/i;
 const KEY_FOLLOWS = /^(api|access|auth)?[-_]?(keys?|tokens?|secret)$/i;
 
+const DATA_SET_NAME = /agency|operator|provider|tenant|city|region|network|dataset|resource|feed/i;
+/** They say how to answer, or who asks. */
+const STANDARD_HEADER = /^(accept|cache-control$|content-|from$|origin$|pragma$|referer$)/i;
+
 export const isCredentialName = (name: string): boolean => CREDENTIAL_NAME.test(name);
 
 const count = (text: string, pattern: RegExp) => text.match(pattern)?.length ?? 0;
@@ -68,12 +72,15 @@ export function displayAddress(location: string): string {
 /**
  * What tells one feed from another, and stays when its key changes. It may still hold a key that passes for something
  * else, so it is for a digest alone. A path's last part names the feed, however much a data set's id looks like a key.
+ * So does a parameter or a header with a name like `agency`.
  */
-export function addressWithoutKeys(address: string): string {
+export function addressWithoutKeys(address: string, headers: Record<string, string> = {}): string {
   const { host, pathname, searchParams } = new URL(address);
   const path = pathname.split('/').filter(Boolean);
   const isKey = (segment: string, index: number) =>
     KEY_FOLLOWS.test(path[index - 1] ?? '') || (index < path.length - 1 && looksLikeKey(percentDecode(segment)));
-  const query = [...searchParams].filter(([name, value]) => !isCredentialName(name) && !looksLikeKey(value || name));
+  const query = [...searchParams, ...Object.entries(headers).filter(([name]) => !STANDARD_HEADER.test(name))].filter(
+    ([name, value]) => !isCredentialName(name) && ((value && DATA_SET_NAME.test(name)) || !looksLikeKey(value || name)),
+  );
   return JSON.stringify([host, path.filter((segment, index) => !isKey(segment, index)), query.sort()]);
 }

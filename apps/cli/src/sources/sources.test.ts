@@ -14,8 +14,8 @@ const [SF, AC, VEHICLES] = [trips('SF'), trips('AC'), `${HOST}/vehiclepositions?
 const networkOf = (...feeds: string[]) => networkFromOptions({ feeds, headers: [] });
 
 /** As `up --feed` does in the default data directory. */
-async function open(dataDir: string, feeds: string[], sameCity = false) {
-  const network = networkOf(...feeds);
+async function open(dataDir: string, feeds: string[], sameCity = false, headers: string[] = []) {
+  const network = networkFromOptions({ feeds, headers });
   const folder = folderOfFeeds(dataDir, network, feeds, sameCity);
   await claimHistory([inFolder(join(dataDir, folder))], [network], { sameCity, hasMadeUpIds: true });
   return { folder, ids: network.feeds.map(({ id }) => id) };
@@ -25,9 +25,21 @@ it.each([
   [SF, AC],
   [`${HOST}/trips?operator=10001`, `${HOST}/trips?operator=10002`],
   [`${HOST}/r/0b6c3f52-9d1e-4a77-8c21-5e9f0a7d3b14`, `${HOST}/r/7e21aa90-13cd-4f08-b6a5-c4d8e2f19b63`],
+  [
+    `${HOST}/rt?dataset=0b6c3f52-9d1e-4a77-8c21-5e9f0a7d3b14`,
+    `${HOST}/rt?dataset=7e21aa90-13cd-4f08-b6a5-c4d8e2f19b63`,
+  ],
 ])('gives %s and %s a folder each', async (one, other) => {
   const dataDir = scratchFolder();
   expect((await open(dataDir, [one])).folder).not.toBe((await open(dataDir, [other])).folder);
+});
+
+it('tells cities apart by a header, but not by a key or a standard header', async () => {
+  const dataDir = scratchFolder();
+  const folderWith = async (...headers: string[]) => (await open(dataDir, [`${HOST}/trips`], false, headers)).folder;
+  const folder = await folderWith('X-Agency: SF', 'X-Api-Key: sesame');
+  expect(await folderWith('X-Agency: AC', 'X-Api-Key: sesame')).not.toBe(folder);
+  expect(await folderWith('X-Agency: SF', 'Authorization: other', 'Accept: */*', 'User-Agent: board')).toBe(folder);
 });
 
 it('keeps its folder and ids through a new key, another order, a new feed and a move, and stores no key', async () => {

@@ -14,8 +14,10 @@ type Addressed = Exclude<FeedConfig, { kind: 'recording' }>;
 
 const addressedIn = ({ feeds }: NetworkConfig): Addressed[] => feeds.filter((feed) => feed.kind !== 'recording');
 
-const digestOf = ({ url }: Addressed): string =>
-  createHash('sha256').update(addressWithoutKeys(url)).digest('hex').slice(0, 16);
+function digestOf(feed: Addressed): string {
+  const address = addressWithoutKeys(feed.url, feed.kind === 'http' ? feed.headers : {});
+  return createHash('sha256').update(address).digest('hex').slice(0, 16);
+}
 
 export function sourcesOf(network: NetworkConfig, earlier?: Sources | null): Sources {
   const feeds = addressedIn(network);
