@@ -27,7 +27,7 @@ export class ChangeLog {
         const name = `${network}/${feed}`;
         counts.set(name, (counts.get(name) ?? 0) + 1);
         const content = [...changes, ...departed, ...passages].map((part) => JSON.stringify(part));
-        return `${name} #${counts.get(name)} ${type} at ${time}: ${content.sort()}`;
+        return `${name} #${String(counts.get(name)).padStart(5, '0')} ${type} at ${time}: ${content.sort()}`;
       }),
     );
   }

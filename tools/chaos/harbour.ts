@@ -76,7 +76,7 @@ export async function playBatches(runtime: Runtime, batches: Batch[]): Promise<v
 /** Every message that was sent before `untilMs` must have been received, or lie in a gap that the product shows. */
 export async function judgeLosses(runtime: Runtime, { sentAtMs }: Broadcast, untilMs: number): Promise<Verdict> {
   const lines = (await batchesReceived(runtime.dataDir)).flatMap(({ gzipped }) =>
-    gunzipSync(gzipped).toString().trim().split('\n'),
+    gunzipSync(gzipped).toString().split('\n').filter(Boolean),
   );
   const received = new Set(lines.map((line) => line.slice(line.indexOf('{'))));
   const gaps = await readGaps(runtime.broker, HFP_FEED);

@@ -23,6 +23,9 @@ const TICK_LAG_SECONDS = 3;
 const FORGET_AFTER_MS = 86_400_000;
 const LONGEST_HELD_GAP_MS = 60_000;
 const LAST_BATCH = 'batch';
+/** In the feed's source hash: how far the ticks of all replicas have moved its time. */
+const TICKED_UNTIL = 'ticked-until';
+const NO_LINES = { bytes: Buffer.alloc(0), gzipped: null };
 
 interface Outgoing {
   /** Null while nothing may be passed on, because the network's first timetable is awaited. */
@@ -32,8 +35,8 @@ interface Outgoing {
   storedUntilMs: number;
   review?: FeedReview;
   timetableIds?: string[];
-  /** Adds the raw lines to the batch's commit. */
-  keepLines?(commit: Commit): unknown;
+  /** Adds to the batch's commit what a replay will need. */
+  keep?(commit: Commit, tickedUntil: number): unknown;
   onStored?(): Promise<void>;
 }
 
@@ -41,6 +44,7 @@ interface Outgoing {
 export class Sender {
   /** Hash: the id of this replica's last stored batch. It fences a repeat, where only the reply was lost. */
   readonly #key: string;
+  readonly #sourceKey: string;
   #lastId: string | null = null;
   #heldUntilMs: number | null = null;
   #unconfirmed: (Outgoing & { id: string; writeStatus(commit: Commit): void }) | null = null;
@@ -53,6 +57,7 @@ export class Sender {
     private readonly status: Status,
   ) {
     this.#key = runtime.broker.keys(ref.network).named(`feed:${ref.feed}:appended:${randomUUID()}`);
+    this.#sourceKey = runtime.broker.keys(ref.network).source(ref.feed);
   }
 
   /** Sends what has gathered, unless the workers behind are backlogged. */
@@ -87,6 +92,7 @@ export class Sender {
       batch: { reports: [], errors: [], skipped: 0, until },
       receivedAtMs,
       storedUntilMs: storedUntilMs(),
+      keep: (commit, tickedUntil) => commit.add('HSET', this.#sourceKey, TICKED_UNTIL, Math.max(until, tickedUntil)),
     });
   }
 
@@ -110,7 +116,14 @@ export class Sender {
         if (due) status.planned(timetables);
         const timetableIds = timetables.map(({ id }) => id);
         const record = { feed: ref.feed, format: HFP.name, time: batch.until, receivedAtMs, timetableIds };
-        const keepLines = (commit: Commit) => archiveIn(commit, runtime, ref.network, record, lines);
+        const keep = async (commit: Commit, tickedUntil: number) => {
+          // A tick matters to a replay only where it has overtaken messages, as those of a replica that was frozen.
+          if (tickedUntil > toSeconds(receivedAtMs)) {
+            const tick = { ...record, time: tickedUntil };
+            await archiveIn(commit, runtime, ref.network, tick, prepareForArchive(runtime, NO_LINES));
+          }
+          await archiveIn(commit, runtime, ref.network, record, lines);
+        };
         const onStored = () => {
           buffer.removeBatch();
           return releaseBody(bytes, lines);
@@ -121,7 +134,7 @@ export class Sender {
           storedUntilMs: lastReceivedAtMs,
           timetableIds,
           review: due && status.reviewed(due, receivedAtMs),
-          keepLines,
+          keep,
           onStored,
         });
       },
@@ -136,12 +149,12 @@ export class Sender {
     const seconds = Math.min(lastReceivedAtMs - (this.#heldUntilMs ?? receivedAtMs), LONGEST_HELD_GAP_MS) / 1000;
     this.#heldUntilMs = lastReceivedAtMs;
     status.accepted(lastReceivedAtMs, record.time, currentTraceId());
-    const keepLines = (commit: Commit) => holdBody(commit, runtime, ref, record, gzipped, seconds);
+    const keep = (commit: Commit) => holdBody(commit, runtime, ref, record, gzipped, seconds);
     await this.#append({
       batch: null,
       receivedAtMs,
       storedUntilMs: lastReceivedAtMs,
-      keepLines,
+      keep,
       onStored: async () => buffer.removeBatch(),
     });
   }
@@ -154,12 +167,13 @@ export class Sender {
   async #confirm(): Promise<void> {
     if (!this.#unconfirmed) return;
     const { broker } = this.runtime;
-    const { id, batch, receivedAtMs, review, timetableIds, writeStatus, keepLines, onStored } = this.#unconfirmed;
+    const { id, batch, receivedAtMs, review, timetableIds, writeStatus, keep, onStored } = this.#unconfirmed;
     const entry = batch && { message: { type: 'hfp', batch } as const, receivedAtMs, review, timetableIds };
     while (this.#lastId !== id) {
       const commit = new Commit().expect(this.#key, LAST_BATCH, this.#lastId).add('HSET', this.#key, LAST_BATCH, id);
       writeStatus(commit.add('PEXPIRE', this.#key, FORGET_AFTER_MS));
-      await keepLines?.(commit);
+      const tickedUntil = await broker.redis.hget(this.#sourceKey, TICKED_UNTIL);
+      await keep?.(commit.expect(this.#sourceKey, TICKED_UNTIL, tickedUntil), Number(tickedUntil));
       const isStored = await (entry ? appendToInbox(broker, this.ref, entry, commit) : commit.run(broker.redis));
       this.#lastId = isStored ? id : await broker.redis.hget(this.#key, LAST_BATCH);
     }

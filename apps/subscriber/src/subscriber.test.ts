@@ -1,9 +1,17 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { at, range } from '@linepulse/base';
 import type { MqttFeed } from '@linepulse/config';
-import { HfpReader } from '@linepulse/formats/hfp';
+import { HFP, HfpReader } from '@linepulse/formats/hfp';
 import { toSeconds } from '@linepulse/model';
-import { OFFSET, peekInbox, type Runtime, type RuntimeOptions, readGaps, readSourceStatus } from '@linepulse/pipeline';
+import {
+  OFFSET,
+  peekArchive,
+  peekInbox,
+  type Runtime,
+  type RuntimeOptions,
+  readGaps,
+  readSourceStatus,
+} from '@linepulse/pipeline';
 import { makeCertificate } from '@linepulse/tools/testing/certificates';
 import { hfpMessage } from '@linepulse/tools/testing/hfp';
 import { type MqttBrokerOptions, startMqttBroker } from '@linepulse/tools/testing/mqtt-broker';
@@ -299,5 +307,23 @@ describe('a batch', () => {
     await sender.send();
     expect(await vehiclesInInbox(runtime)).toEqual(ids(2));
     expect((await readSourceStatus(broker, REF)).polls).toEqual({ accepted: 2 });
+  });
+
+  it("that another replica's tick has overtaken is replayed after that tick too", async () => {
+    const time = { nowMs: Date.now() };
+    const runtime = await runtimes.open({ clock: () => time.nowMs });
+    const senderOf = (buffer: MessageBuffer) =>
+      new Sender(runtime, REF, new HfpReader('UTC'), buffer, new Status(runtime, REF));
+    const buffer = new MessageBuffer(2 ** 20);
+    const [frozen, successor] = [senderOf(buffer), senderOf(new MessageBuffer(0))];
+    for (const { topic, body } of fleet(1)) buffer.add(time.nowMs, topic, Buffer.from(body));
+    time.nowMs += 11_000;
+    await successor.tick();
+    await frozen.send();
+
+    const read = HFP.archiveReader('UTC');
+    const replayed = (await peekArchive(runtime.broker, 'city')).map(({ entry }) => read(entry, []).message.batch);
+    expect(replayed).toHaveLength(2);
+    expect(replayed.map((batch) => ({ ...batch, reports: [...batch.reports] }))).toEqual(await inbox(runtime));
   });
 });

@@ -23,8 +23,13 @@ export const HFP: FeedFormat<{ type: 'hfp'; batch: HfpBatch }, HfpTables> = {
   shareOfEntities: 0.1,
   archiveReader(timeZone) {
     const reader = new HfpReader(timeZone);
-    return ({ gzipped }, timetables) =>
-      readBatch(reader, lineParser()(gunzipSync(gzipped).toString().split('\n')), timetables);
+    return ({ gzipped, time }, timetables) => {
+      const text = gunzipSync(gzipped).toString();
+      // An empty body says only that the feed's time had come this far.
+      if (text === '')
+        return { message: { type: 'hfp', batch: { reports: [], errors: [], skipped: 0, until: time } }, time };
+      return readBatch(reader, lineParser()(text.split('\n')), timetables);
+    };
   },
   hasVehicles: () => true,
   newTables: newHfpTables,
