@@ -1,4 +1,4 @@
-# `docker compose up` shows a simulated city at http://localhost:8080. For a real one, see docs/deploying.md.
+# `docker compose up` shows a simulated city at http://localhost:8080. For a real one, see docs/operating/deploying.md.
 
 # Each config has a project, and so volumes, of its own: two cities never share a history.
 name: linepulse-${LINEPULSE_CONFIG:-simulated}

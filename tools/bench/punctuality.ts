@@ -1,4 +1,4 @@
-/** Times questions through the API on a large simulated city, each beside a bare DuckDB query. See docs/history-files.md. */
+/** Times questions through the API on a large simulated city, each beside a bare DuckDB query. See docs/performance.md. */
 import { mkdtempSync, rmSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';

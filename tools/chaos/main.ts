@@ -1,4 +1,4 @@
-/** `npm run chaos`: see docs/guarantees.md. */
+/** `npm run chaos`: see docs/contributing/testing.md. */
 import { seededRandom } from '@linepulse/base';
 import { Command, InvalidArgumentError } from 'commander';
 import { ROLES } from './fleet.ts';

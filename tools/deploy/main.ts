@@ -1,4 +1,4 @@
-// Checks the deployment files on Linux without a Docker engine; docs/deploying.md says what it needs.
+// Checks the deployment files on Linux without a Docker engine; docs/contributing/testing.md says what it needs.
 // Given a folder, it keeps the image there and uses it again.
 import { existsSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';

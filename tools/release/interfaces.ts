@@ -1,5 +1,5 @@
 /** Lists what a build offers its users, one name to a line, by asking the build itself. */
-import { readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { query } from '../testing/embedded.ts';
 import type { Deployment } from './deployment.ts';
@@ -120,7 +120,9 @@ function settingsOf({ program }: Deployment): string[] {
   const schema = JSON.parse(inPackage('linepulse.schema.json'));
   const files = readdirSync(dirname(program), { recursive: true, encoding: 'utf8' });
   const code = files.filter((name) => name.endsWith('.js')).map((name) => readFileSync(join(dirname(program), name)));
-  const variables = inPackage('docs/command-line.md').match(/(?<=`)[A-Z]+(_[A-Z]+)+(?=`)/g) ?? [];
+  const isRelease = existsSync(join(dirname(program), '../../../docs/command-line.md'));
+  const page = isRelease ? 'docs/command-line.md' : 'docs/reference/command-line.md';
+  const variables = inPackage(page).match(/(?<=`)[A-Z]+(_[A-Z]+)+(?=`)/g) ?? [];
   return [
     ...fieldsOf(schema, schema, 'config '),
     ...variables.filter((name) => code.some((text) => text.includes(name))).map((name) => `environment ${name}`),

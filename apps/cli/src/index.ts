@@ -1,2 +1,3 @@
+export { createProgram } from './program.ts';
 export { ROLE_NAMES } from './roles.ts';
 export { type CityServer, serveCity } from './simulation/serve-city.ts';

@@ -7,6 +7,6 @@ export { configFor, loadConfig } from './load.ts';
 export { networkFromOptions } from './options.ts';
 export { loadPreset, presetNames, presetText } from './presets.ts';
 export { redactorFor } from './redact.ts';
-export { isId } from './schema.ts';
+export { isId, jsonSchema } from './schema.ts';
 export { starterConfig } from './starter.ts';
 export { addressWithoutKeys, displayAddress, rewriteUrl } from './url-keys.ts';

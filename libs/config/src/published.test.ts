@@ -12,7 +12,7 @@ import { jsonSchema } from './schema.ts';
 const inPackage = (path: string) => fileURLToPath(new URL(`../../../${path}`, import.meta.url));
 const SCHEMA_PATH = inPackage('linepulse.schema.json');
 const PRESETS = ['boston', 'helsinki', 'netherlands'];
-const manual = readFileSync(inPackage('docs/configuration.md'), 'utf8');
+const manual = readFileSync(inPackage('docs/reference/configuration.md'), 'utf8');
 const examples = [...manual.matchAll(/```yaml\n(.*?)```/gs)].map(([, text = '']) =>
   /^networks:/m.test(text) ? text : MINIMAL + text,
 );
@@ -49,7 +49,7 @@ describe('linepulse.schema.json', () => {
   });
 });
 
-describe('docs/configuration.md', () => {
+describe('docs/reference/configuration.md', () => {
   it('has examples that load', () => {
     expect(examples.length).toBeGreaterThan(1);
     for (const text of examples) expect(load(text, { HARBOUR_KEY: 'k-123' }).networks).not.toHaveLength(0);

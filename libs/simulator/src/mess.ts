@@ -2,7 +2,7 @@ import { at, hashText, type Random, seededRandom } from '@linepulse/base';
 import { subseed } from './chance.ts';
 
 // Each number is the share of lines, vehicles or trips that have the kind in a messy city. Kinds that stand in one
-// group exclude one another. docs/simulator.md says what each does.
+// group exclude one another. docs/contributing/testing.md says what each does.
 const OF_LINES = [
   { slowLine: 0.24, fastLine: 0.24 },
   { spur: 0.25, selfCrossing: 0.25 },

@@ -1,4 +1,4 @@
-/** `npm run soak`: a simulated day through the real roles, in one process. See docs/guarantees.md. */
+/** `npm run soak`: a simulated day through the real roles, in one process. See docs/contributing/testing.md. */
 import { startAggregator } from '@linepulse/aggregator';
 import { startApi } from '@linepulse/api';
 import { archiveWaiting, createUpkeep, dataDirBytes } from '@linepulse/archiver';

@@ -9,7 +9,7 @@ import { unzipSync } from 'fflate';
 import { DateTime } from 'luxon';
 import { describe, expect, it } from 'vitest';
 
-// The rules of docs/numbers.md, worked out the slow way from the raw files, as far as these feeds need them.
+// The rules of docs/concepts/delays.md, worked out the slow way from the raw files, as far as these feeds need them.
 
 type Row = Record<string, string>;
 type Update = NonNullable<NonNullable<PlainFeed['entity']>[number]['tripUpdate']>;

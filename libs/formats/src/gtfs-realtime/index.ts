@@ -1,6 +1,6 @@
 /**
  * Reads GTFS-Realtime: `openFeed` checks a body cheaply, `judgeSnapshot` gives it its time and place in order, and
- * `packSnapshot` applies the rules of docs/numbers.md. A bad body throws `InputError`; a bad entity never does, and
+ * `packSnapshot` applies the rules of docs/concepts/delays.md. A bad body throws `InputError`; a bad entity never does, and
  * every trip, vehicle and alert of a body ends up either in the snapshot's lists or among its rejects.
  */
 

@@ -95,7 +95,7 @@ const runColumns = STRETCH_KINDS.flatMap((kind, index): [string, Column][] => [
   [`${RUN_PREFIXES[kind]}_interpolated`, ['BOOLEAN', ({ runs }) => runs[index]?.isInterpolated]],
 ]);
 
-/** The wide table, after `service_date`. docs/history-files.md describes it. */
+/** The wide table, after `service_date`. docs/reference/exports.md describes it. */
 export const VISIT_COLUMNS: Record<string, Column> = {
   agency: ['VARCHAR', ({ day }) => day.agency],
   line: ['VARCHAR', ({ day }) => day.line],
