@@ -17,7 +17,7 @@ export async function historyOf(lines: LineDay[], now?: number): Promise<[Histor
   };
   const path = join(source.dataDir, 'day.parquet');
   await writeFile(path, await parquetOf(source, date, judged()));
-  vi.spyOn(files, 'dayFiles').mockResolvedValue([path]);
+  vi.spyOn(files, 'dayFiles').mockResolvedValue([{ date, path, isClosed: false }]);
   const days = async () => [{ date, timeZone, timetable: timetable && summaryOf(timetable) }];
   const history = { source, holidays: [], days, timetableOn: async () => timetable } as unknown as History;
   return [history, { fromDate: date, toDate: date, fromTime: null, toTime: null }];

@@ -97,13 +97,21 @@ export class History {
     return { ...latest, fromDate: first?.serviceDate ?? latest.fromDate };
   }
 
-  /** The name of every line that was planned or seen in a period, by id. */
-  async lines(period: Period): Promise<Map<string, string>> {
+  /** The name of every line that was planned on some days, by id. */
+  async plannedLines(days: readonly StoredDay[]): Promise<Map<string, string>> {
     const names = new Map<string, string>();
-    for (const { date } of await this.days(period)) {
+    for (const id of new Set(days.map(({ timetable }) => timetable?.id ?? null))) {
+      for (const line of (await this.timetable(id))?.lines.values() ?? []) names.set(line.id, line.name);
+    }
+    return names;
+  }
+
+  /** The same for every line that was planned or seen. Finding those seen reads all the trips of the days. */
+  async lines(days: readonly StoredDay[]): Promise<Map<string, string>> {
+    const names = await this.plannedLines(days);
+    for (const { date } of days) {
       for (const id of await linesSeenOn(this.source.db, this.network, date))
-        if (id !== null) names.set(id, names.get(id) ?? id);
-      for (const { id, name } of (await this.timetableOn(date))?.lines.values() ?? []) names.set(id, name);
+        if (id !== null && !names.has(id)) names.set(id, id);
     }
     return names;
   }

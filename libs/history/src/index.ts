@@ -2,7 +2,8 @@
 
 export { BOARD_POLICY, boardReport } from './board/page.ts';
 export { openDuckDb, parquetFiles, sqlText, withConnection } from './duckdb.ts';
-export { dayFiles, keepFilesReady } from './files/day-files.ts';
+export { dayFiles } from './files/day-files.ts';
+export { type ColumnTypes, writeParquet } from './files/from-json.ts';
 export { parquetOf } from './files/parquet.ts';
 export { History, type HistoryNetwork, type HistorySource } from './history.ts';
 export { type Course, type DayTrip, plannedArrival, plannedDeparture } from './measuring/day-trip.ts';
@@ -53,3 +54,4 @@ export { REASONS_NOT_RUN, tripsNotRun } from './questions/trips-not-run.ts';
 export { readerOf } from './reader.ts';
 export { timeDistance } from './time-distance.ts';
 export { isInPeriod, tripPages } from './trips.ts';
+export { keepFilesReady, prepareDay } from './upkeep.ts';

@@ -2,7 +2,8 @@ import { startAggregator } from '@linepulse/aggregator';
 import { at, range } from '@linepulse/base';
 import { startDiffer } from '@linepulse/differ';
 import { openFeed, packSnapshot } from '@linepulse/formats/gtfs-realtime';
-import { localDate, MINUTE, serviceDayStart } from '@linepulse/model';
+import { keepFilesReady } from '@linepulse/history';
+import { DAY, localDate, MINUTE, serviceDayStart } from '@linepulse/model';
 import { visitsOf } from '@linepulse/observing';
 import { createCity } from '@linepulse/simulator';
 import { loadTrips } from '@linepulse/statistics/visits';
@@ -161,6 +162,25 @@ describe(`accuracy (SEED=${seed})`, () => {
     expect(sumsOf(await overall(`line=${first?.line}&station=${first?.station}`))).toEqual(
       sumsOf(first ? [first] : []),
     );
+    const questions = [
+      '',
+      'by=line,day',
+      'by=hour',
+      'by=station',
+      'by=station,hour',
+      `line=${first?.line}&by=direction`,
+    ];
+    const answers = async () => {
+      const all = [];
+      for (const question of questions) all.push(await rows(question));
+      return all;
+    };
+    const whileOpen = await answers();
+    expect(await keepFilesReady({ ...runtime, clock: () => Date.now() + DAY * 1000 }, { id: 'city' })).toBeGreaterThan(
+      0,
+    );
+    await runtime.db.query('DELETE FROM accuracy_counts');
+    expect(await answers(), 'from the files of the closed day').toEqual(whileOpen);
     expect(await rows('feed=other')).toEqual([]);
     const csv = (await (await api.fetch('accuracy?format=csv')).text()).trim().split('\r\n');
     expect(csv).toHaveLength(6);

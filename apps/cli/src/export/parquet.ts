@@ -2,8 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { rename, rm, writeFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { InputError, messageOf } from '@linepulse/base';
-import { type History, openDuckDb, withConnection } from '@linepulse/history';
-import { writeParquet } from '../parquet-file.ts';
+import { type History, openDuckDb, withConnection, writeParquet } from '@linepulse/history';
 
 /** Any other column is text. */
 const COLUMNS_BY_TYPE = {

@@ -112,7 +112,9 @@ export async function linesCalled(
   typed: string[] | undefined,
 ): Promise<Set<string> | undefined> {
   if (!typed) return undefined;
-  const known = await history.lines(period);
+  const days = await history.days(period);
+  const planned = await history.plannedLines(days);
+  const known = typed.every((text) => planned.has(text)) ? planned : await history.lines(days);
   const called = (text: string): string[] => {
     if (known.has(text) || known.size === 0) return [text];
     const named = [...known].filter((names) => names.some((name) => name.toLowerCase() === text.trim().toLowerCase()));

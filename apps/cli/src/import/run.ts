@@ -10,7 +10,7 @@ import {
   redactorFor,
 } from '@linepulse/config';
 import { openTimetable, ProgressLine } from '@linepulse/fetcher';
-import { dayFiles, History, readerOf } from '@linepulse/history';
+import { History, prepareDay, readerOf } from '@linepulse/history';
 import { DAY, localDate } from '@linepulse/model';
 import { Database, loadReleasesOfHistory } from '@linepulse/store';
 import { createLogger } from '@linepulse/telemetry';
@@ -52,7 +52,7 @@ async function makeDayFiles(history: History, { feeds }: Imported, line: Progres
   const days = await history.days({ fromDate: at(dates, 0), toDate: at(dates, dates.length - 1) });
   for (const [index, day] of days.entries()) {
     line.show(`Import: judging day ${index + 1} of ${days.length}`, index / days.length);
-    await dayFiles(history, [day]);
+    await prepareDay(history, day.date);
   }
 }
 

@@ -1,5 +1,5 @@
+import type { ColumnTypes } from '@linepulse/history';
 import type { Database } from '@linepulse/store';
-import type { ColumnTypes } from '../parquet-file.ts';
 
 /** How one of the database's views is cut into parts that are copied apart, and those into short queries. */
 export interface View {

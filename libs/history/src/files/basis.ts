@@ -7,7 +7,8 @@ import { coursesOf } from '../measuring/line-day.ts';
 /** Raise it when the verdicts or the columns change, and every file is made again. */
 const FORMAT = 1;
 
-const digestOf = (facts: unknown[]) => createHash('sha256').update(JSON.stringify(facts)).digest('hex').slice(0, 16);
+export const digestOf = (facts: unknown[]) =>
+  createHash('sha256').update(JSON.stringify(facts)).digest('hex').slice(0, 16);
 
 /** Differs between files of one day that cannot stand in for each other even for a moment. */
 export const planOf = ({ timetable, timeZone }: StoredDay): string => digestOf([FORMAT, timetable?.id, timeZone]);

@@ -1,5 +1,5 @@
 import { statSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { DAY } from '@linepulse/model';
 import type { History, StoredDay } from '../history.ts';
 import { linesOn, loadLineDay } from '../line-days.ts';
@@ -53,9 +53,9 @@ async function* judgedLines(history: History, day: StoredDay, signal?: AbortSign
   }
 }
 
-async function make(history: History, day: StoredDay, endsAt: number, signal?: AbortSignal): Promise<string> {
+/** Stores and lists a day's file, and gives the path of this machine's copy. */
+export async function keepDayFile(history: History, day: StoredDay, endsAt: number, bytes: Buffer): Promise<string> {
   const { source, network } = history;
-  const bytes = await parquetOf(source, day.date, judgedLines(history, day, signal));
   const file = { date: day.date, name: await nameFor(bytes, endsAt) };
   await storeOf(history).put(storedPathOf(history, file), bytes);
   await source.db.query(
@@ -82,7 +82,12 @@ export async function closedDayFile(
     const isSound = listed && bytes && (await isWhole(listed.name, bytes));
     const path = await (isSound
       ? keepOnly(history, copyPathOf(history, listed), bytes)
-      : make(history, day, endsAt, signal));
+      : keepDayFile(
+          history,
+          day,
+          endsAt,
+          await parquetOf(history.source, day.date, judgedLines(history, day, signal)),
+        ));
     await dropOldCopies(history);
     return path;
   });
@@ -92,15 +97,18 @@ export async function closedDayFile(
 export async function dropOldCopies(history: History): Promise<void> {
   const { folder, scratchFolder } = workshopOf(history.source);
   // Looked at before the list, as a file is listed before it is copied here.
-  const [closed, open] = [
+  const [closed, open, derived] = [
     await pathsIn(join(folder, networkFolder('visits', history.network))),
     await pathsIn(join(folder, networkFolder('open', history.network))),
+    await pathsIn(join(folder, networkFolder('derived', history.network))),
   ];
   const listed = [...(await listedFiles(history)).values()];
   const kept = new Set(listed.map((file) => dirname(copyPathOf(history, file))));
   await remove(closed.filter((path) => !kept.has(path)));
   const isStale = (path: string) => (statSync(path, { throwIfNoEntry: false })?.ctimeMs ?? 0) < Date.now() - DAY * 1000;
-  await remove([...open, ...(await pathsIn(scratchFolder))].filter(isStale));
+  const keptDays = new Set([...kept].map((path) => basename(path)));
+  const unlisted = derived.filter((path) => !keptDays.has(basename(path)));
+  await remove([...open, ...unlisted, ...(await pathsIn(scratchFolder))].filter(isStale));
 }
 
 /** Deletes from the store the files of days that are no longer stored. */

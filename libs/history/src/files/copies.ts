@@ -8,11 +8,13 @@ import { isoDate } from '@linepulse/model';
 import type { HistorySource } from '../history.ts';
 import { workshopOf } from './workshop.ts';
 
+type Table = 'visits' | 'open' | 'derived';
+
 /** Below the history folder, and in the store. */
-export const networkFolder = (table: 'visits' | 'open', network: string): string =>
+export const networkFolder = (table: Table, network: string): string =>
   `${table}/network=${encodeURIComponent(network)}/`;
 
-export const dayFolder = (table: 'visits' | 'open', network: string, date: string): string =>
+export const dayFolder = (table: Table, network: string, date: string): string =>
   `${networkFolder(table, network)}day=${isoDate(date)}/`;
 
 export const madeAtOf = (path: string): number => Number.parseInt(basename(path), 10);

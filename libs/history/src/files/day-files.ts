@@ -1,23 +1,19 @@
 import { DAY, MINUTE, serviceDayStart } from '@linepulse/model';
-import { History, type HistoryNetwork, type HistorySource, type StoredDay } from '../history.ts';
-import { noteHolidays } from '../holidays.ts';
+import type { History, StoredDay } from '../history.ts';
 import { endOf } from './basis.ts';
-import {
-  closedDayFile,
-  copyPathOf,
-  dropOldCopies,
-  dropOldFiles,
-  isCurrent,
-  type ListedFile,
-  listedFiles,
-} from './closed-days.ts';
+import { closedDayFile, copyPathOf, isCurrent, type ListedFile, listedFiles } from './closed-days.ts';
 import { isUntouched } from './copies.ts';
-import { keepOpenDayReady, openDayFile } from './open-days.ts';
+import { keepOpenDayReady, openDayFile, type Upkeep } from './open-days.ts';
 
 /** A day that is still being written would only have to be made again. */
 const QUIET_SECONDS = 15 * MINUTE;
-/** After this long, upkeep leaves the other days to its next round. */
-const ROUND_MS = 10_000;
+
+export interface DayFile {
+  date: string;
+  path: string;
+  /** It will seldom change, so it is worth summarising. */
+  isClosed: boolean;
+}
 
 /** Null while the day is open. */
 async function closingOf(history: History, day: StoredDay, listed: ListedFile | undefined) {
@@ -27,38 +23,25 @@ async function closingOf(history: History, day: StoredDay, listed: ListedFile | 
   return endsAt <= history.now ? { endsAt } : null;
 }
 
-/** The paths of the days' Parquet files on this machine. Whatever is missing or out of date is made first. */
-export async function dayFiles(history: History, days: readonly StoredDay[]): Promise<string[]> {
+/** The days' Parquet files on this machine. Whatever is missing or out of date is made first. */
+export async function dayFiles(history: History, days: readonly StoredDay[]): Promise<DayFile[]> {
   const listed = await listedFiles(history);
-  const paths: string[] = [];
+  const files: DayFile[] = [];
   for (const day of days) {
     history.signal?.throwIfAborted();
     const closing = await closingOf(history, day, listed.get(day.date));
-    paths.push(await (closing ? closedDayFile(history, day, closing) : openDayFile(history, day)));
+    const path = await (closing ? closedDayFile(history, day, closing) : openDayFile(history, day));
+    files.push({ date: day.date, path, isClosed: closing !== null });
   }
-  return paths;
+  return files;
 }
 
-/** Makes files before anyone asks, the latest day first, and deletes those of days that have gone. Gives how many it made. */
-export async function keepFilesReady(source: HistorySource, network: HistoryNetwork, signal?: AbortSignal) {
-  if (network.holidays) await noteHolidays(source.db, network.id, network.holidays);
-  const history = await History.open(source, network);
-  const days = await history.days({ fromDate: '19700101', toDate: '29991231' });
-  await dropOldFiles(history, days);
-  await dropOldCopies(history);
-  const files = await listedFiles(history);
-  const deadline = performance.now() + ROUND_MS;
-  let madeCount = 0;
-  for (const day of days.reverse()) {
-    if (signal?.aborted || (madeCount > 0 && performance.now() > deadline)) break;
-    const listed = files.get(day.date);
-    if (isCurrent(day, listed) && isUntouched(copyPathOf(history, listed))) continue;
-    const closing = await closingOf(history, day, listed);
-    if (!closing) await keepOpenDayReady(history, day);
-    else if (closing.listed || day.writtenAt.getTime() / 1000 + QUIET_SECONDS <= history.now) {
-      await closedDayFile(history, day, { ...closing, signal });
-      madeCount++;
-    }
-  }
-  return madeCount;
+/** Makes a day's file if it is due, and says whether that of a closed day was made. */
+export async function keepDayReady(history: History, day: StoredDay, listed: ListedFile | undefined, upkeep: Upkeep) {
+  if (isCurrent(day, listed) && isUntouched(copyPathOf(history, listed))) return false;
+  const closing = await closingOf(history, day, listed);
+  if (!closing) await keepOpenDayReady(history, day, upkeep);
+  if (!closing || (!closing.listed && history.now < day.writtenAt.getTime() / 1000 + QUIET_SECONDS)) return false;
+  await closedDayFile(history, day, { ...closing, signal: upkeep.signal });
+  return true;
 }

@@ -22,7 +22,8 @@ import { LIMITS, openDuckDb, readRows, withConnection } from '../duckdb.ts';
 import { History, type HistorySource } from '../history.ts';
 import { DEFAULT_STANDARD, punctualityRows } from '../questions/punctuality.ts';
 import type { Facet } from '../questions/selection.ts';
-import { dayFiles, keepFilesReady } from './day-files.ts';
+import { keepFilesReady } from '../upkeep.ts';
+import { dayFiles } from './day-files.ts';
 
 const runtimes = useRuntimes();
 const CITY = { id: 'city' };
@@ -47,7 +48,7 @@ async function openCity(now: string, settings: Partial<HistorySource> = {}) {
   }
   async function file() {
     const history = await History.open(source, CITY);
-    return at(await dayFiles(history, await history.days(await history.wholePeriod())), 0);
+    return at(await dayFiles(history, await history.days(await history.wholePeriod())), 0).path;
   }
   return { runtime, clock, store, ask, file, upkeep: () => keepFilesReady(source, CITY) };
 }
@@ -128,6 +129,19 @@ it('judges a large today ahead of questions, and never answers from a file more 
   await store(seenTrip(timetable, 't4', 'A 08:00'));
   clock.now = '08:39:01';
   expect(await ask()).toMatchObject([{ observed: 6 }]);
+});
+
+it('judges the today of a whole country ahead only once somebody has asked about it', async () => {
+  const { runtime, clock, store, ask } = await openCity('08:30', { largeDayTrips: 1 });
+  const upkeep = () => keepFilesReady({ ...runtime, largeDayTrips: 1 }, CITY, { isCostly: async () => true });
+  await upkeep();
+  await store(seenTrip(timetable, 't3', 'A 08:00'));
+  expect(await ask(), 'from no earlier file').toMatchObject([{ observed: 5 }]);
+  await store(seenTrip(timetable, 't4', 'A 08:00'));
+  clock.now = '08:32';
+  await upkeep();
+  await store(seenTrip(timetable, 't5', 'A 08:00'));
+  expect(await ask(), 'from the file of the upkeep').toMatchObject([{ observed: 6 }]);
 });
 
 it('judges each day by the timetable of that day', async () => {

@@ -1,4 +1,6 @@
-import { basename, join } from 'node:path';
+import { existsSync } from 'node:fs';
+import { mkdir, writeFile } from 'node:fs/promises';
+import { basename, dirname, join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { getOrCreate } from '@linepulse/base';
 import { MINUTE } from '@linepulse/model';
@@ -12,7 +14,7 @@ import type { DayTrip, ServiceDay } from '../measuring/day-trip.ts';
 import { judgeLine, markOf } from '../measuring/judge.ts';
 import { lineDayOf } from '../measuring/line-day.ts';
 import { basisOf, planOf } from './basis.ts';
-import { dayFolder, isUntouched, keepCopy, madeAtOf, nameFor, pathsIn, remove } from './copies.ts';
+import { dayFolder, isUntouched, keepCopy, madeAtOf, nameFor, networkFolder, pathsIn, remove } from './copies.ts';
 import { parquetOf } from './parquet.ts';
 import { workshopOf } from './workshop.ts';
 
@@ -141,8 +143,14 @@ const ageOf = ({ now }: History, path: string | undefined) =>
 const isDue = (history: History, day: StoredDay, path: string | undefined) =>
   ageOf(history, path) >= AGE_SECONDS[path?.includes(basisOf(day, Number.POSITIVE_INFINITY)) ? 'unchanged' : 'changed'];
 
+/** There for a day after each question about an open day, until `dropOldCopies` finds it stale. */
+const askedMarkOf = ({ source, network }: History) =>
+  join(workshopOf(source).folder, networkFolder('open', network), 'asked');
+
 /** The path of a file with the day as it stands, or for a large day, as it stood a moment ago. */
 export async function openDayFile(history: History, day: StoredDay): Promise<string> {
+  await mkdir(dirname(askedMarkOf(history)), { recursive: true });
+  await writeFile(askedMarkOf(history), '');
   const files = await filesOf(history, day);
   const exact = files.find((path) => basename(path).includes(labelOf(history, day)));
   if (exact) return exact;
@@ -157,8 +165,15 @@ export async function openDayFile(history: History, day: StoredDay): Promise<str
 const renewAhead = (history: History, day: StoredDay) =>
   workshopOf(history.source).once(`${history.network} ${day.date} ahead`, () => renew(history, day));
 
+export interface Upkeep {
+  signal?: AbortSignal | undefined;
+  /** Whether so much changes that an open day is kept ready only while people ask. One with no timetable is too. */
+  isCostly?(): Promise<boolean>;
+}
+
 /** Keeps a large day ready for questions. A small one is quickly made when it is asked about. */
-export async function keepOpenDayReady(history: History, day: StoredDay): Promise<void> {
+export async function keepOpenDayReady(history: History, day: StoredDay, { isCostly }: Upkeep): Promise<void> {
+  if (!existsSync(askedMarkOf(history)) && (!day.timetable || (await isCostly?.()))) return;
   const [newest] = await filesOf(history, day);
   if (isDue(history, day, newest) && (await isLarge(history, day))) await renewAhead(history, day);
 }

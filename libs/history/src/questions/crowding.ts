@@ -1,7 +1,7 @@
 import type { Occupancy } from '@linepulse/model';
 import type { History } from '../history.ts';
 import type { Period } from '../period.ts';
-import { type Clauses, Question } from './question.ts';
+import { type Clauses, Question, type Tally } from './question.ts';
 import { ratio, type Selection } from './selection.ts';
 
 /** The field that counts each status. `NO_DATA_AVAILABLE` says nothing, and has none. */
@@ -19,11 +19,17 @@ type Counts = Record<keyof typeof OCCUPANCY_COUNTS, number>;
 
 const COUNTS = Object.entries(OCCUPANCY_COUNTS);
 
-const sqlOf = ({ from, facets }: Clauses) => `
-  SELECT ${facets} count(*) AS visits, count(occupancy_percent) AS "withPercent", sum(occupancy_percent) AS percents,
-    ${COUNTS.map(([name, status]) => `count(*) FILTER (occupancy = '${status}') AS "${name}"`).join()}
-  ${from} AND (occupancy <> 'NO_DATA_AVAILABLE' OR occupancy_percent IS NOT NULL) AND leaving_hour IS NOT NULL
-  GROUP BY ALL`;
+const TALLY: Tally = {
+  hour: 'leaving_hour',
+  where: "(occupancy <> 'NO_DATA_AVAILABLE' OR occupancy_percent IS NOT NULL) AND leaving_hour IS NOT NULL",
+  columns: 'occupancy, count(*) AS calls, count(occupancy_percent) AS with_percent, sum(occupancy_percent) AS percents',
+  isKept: true,
+};
+
+const sqlOf = ({ tallies, names }: Clauses) => `
+  SELECT ${names} sum(calls) AS visits, sum(with_percent) AS "withPercent", sum(percents) AS percents,
+    ${COUNTS.map(([name, status]) => `sum(calls) FILTER (occupancy = '${status}') AS "${name}"`).join()}
+  FROM ${tallies} GROUP BY ALL`;
 
 function figuresOf(sums: Partial<Record<string, number>>) {
   const counts = Object.fromEntries(COUNTS.map(([name]) => [name, sums[name] ?? 0])) as Counts;
@@ -40,5 +46,5 @@ function figuresOf(sums: Partial<Record<string, number>>) {
 
 /** How full vehicles were on leaving their stops. */
 export async function crowdingRows(history: History, period: Period, asked: Selection) {
-  return (await Question.of(history, period, asked)).figures('leaving_hour', sqlOf, figuresOf);
+  return (await Question.of(history, period, asked)).figures(TALLY, sqlOf, figuresOf);
 }

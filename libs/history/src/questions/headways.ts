@@ -1,25 +1,29 @@
 import type { History } from '../history.ts';
 import type { Period } from '../period.ts';
-import { type Clauses, Question } from './question.ts';
+import { type Clauses, Question, type Tally } from './question.ts';
 import { ratio, rounded, type Selection } from './selection.ts';
 
 /** The compared headways are those of the actual ones that have a plan. */
 type Kind = 'actual' | 'compared' | 'planned';
 type Sums = Partial<Record<`${Kind}${'Count' | 'Sum' | 'Squares'}` | 'bunched' | 'gapped', number | null>>;
 
-const sqlOf = ({ from, facets, names }: Clauses) => `
+const TALLY: Tally = {
+  hour: 'leaving_hour',
+  where: 'headway IS NOT NULL',
+  columns: `spacing, count(*) AS count, sum(headway) AS seconds, sum(headway::DOUBLE * headway) AS squares,
+    sum(planned_headways) AS planned, sum(planned_headway_sum) AS planned_sum,
+    sum(planned_headway_squares) AS planned_squares`,
+  isKept: true,
+};
+
+const sqlOf = ({ tallies, names }: Clauses) => `
   SELECT ${names} sum(count) AS "actualCount", sum(seconds) AS "actualSum", sum(squares) AS "actualSquares",
     sum(count) FILTER (spacing IS NOT NULL) AS "comparedCount",
     sum(seconds) FILTER (spacing IS NOT NULL) AS "comparedSum",
     sum(squares) FILTER (spacing IS NOT NULL) AS "comparedSquares",
     sum(planned) AS "plannedCount", sum(planned_sum) AS "plannedSum", sum(planned_squares) AS "plannedSquares",
     sum(count) FILTER (spacing = 'bunched') AS bunched, sum(count) FILTER (spacing = 'gapped') AS gapped
-  FROM (
-    SELECT ${facets} spacing, count(*) AS count, sum(headway) AS seconds, sum(headway::DOUBLE * headway) AS squares,
-      sum(planned_headways) AS planned, sum(planned_headway_sum) AS planned_sum,
-      sum(planned_headway_squares) AS planned_squares
-    ${from} AND headway IS NOT NULL GROUP BY ALL
-  ) GROUP BY ALL`;
+  FROM ${tallies} GROUP BY ALL`;
 
 /** In seconds. What needs a plan is null without one. */
 function figuresOf(sums: Sums) {
@@ -41,5 +45,5 @@ function figuresOf(sums: Sums) {
 }
 
 export async function headwayRows(history: History, period: Period, asked: Selection) {
-  return (await Question.of(history, period, asked)).figures('leaving_hour', sqlOf, figuresOf);
+  return (await Question.of(history, period, asked)).figures(TALLY, sqlOf, figuresOf);
 }

@@ -4,7 +4,7 @@ import type { History, StoredDay } from '../history.ts';
 import { OUTCOMES, type Outcome, TRIP_VERDICTS, type TripVerdict } from '../measuring/verdicts.ts';
 import { firstOfTripBit } from '../measuring/visit-rows.ts';
 import type { Period } from '../period.ts';
-import { type Clauses, Question } from './question.ts';
+import { type Clauses, Question, type Tally } from './question.ts';
 import { ratio, type Selection } from './selection.ts';
 
 export const STOP_CHOICES = ['timepoints', 'all'] as const;
@@ -109,8 +109,9 @@ function tripCountOf({ by, only }: Selection, { stops }: Standard) {
     ? {
         perOutcome: `CASE WHEN ${isFirst} THEN ((service_date - DATE '1970-01-01') << 32) + trip END AS trips`,
         total: 'count(DISTINCT trips)',
+        isSum: false,
       }
-    : { perOutcome: `sum((${isFirst})::INTEGER) AS trips`, total: 'sum(trips)' };
+    : { perOutcome: `sum((${isFirst})::INTEGER) AS trips`, total: 'sum(trips)', isSum: true };
 }
 
 export type PunctualityRow = Awaited<ReturnType<typeof punctualityRows>>[number];
@@ -118,18 +119,20 @@ export type PunctualityRow = Awaited<ReturnType<typeof punctualityRows>>[number]
 export async function punctualityRows(history: History, period: Period, asked: Selection, standard: Standard) {
   const question = await Question.of(history, period, asked);
   const { earlySeconds, lateSeconds, stops } = standard;
-  const { perOutcome, total } = tripCountOf(question.selection, standard);
+  const { perOutcome, total, isSum } = tripCountOf(question.selection, standard);
   const calls = OUTCOMES.map((name) => `sum(calls) FILTER (outcome = '${name}') AS "${name} calls"`);
   const trips = TRIP_VERDICTS.map((name) => `${total} FILTER (trip_verdict = '${name}') AS "${name} trips"`);
-  const sqlOf = ({ from, facets, names }: Clauses) => `
+  const sqlOf = ({ tallies, names }: Clauses) => `
     SELECT ${names} ${calls.join()}, ${trips.join()}, sum(early) AS early, sum(late) AS late, sum(delays) AS delays
-    FROM (
-      SELECT ${facets} outcome, trip_verdict, count(*) AS calls, sum(delay) AS delays,
-        -- An arrival at the last stop cannot be too early.
-        sum((delay < ${-earlySeconds} AND NOT is_last)::INTEGER) AS early, sum((delay > ${lateSeconds})::INTEGER) AS late,
-        ${perOutcome}
-      ${from} AND ${stops === 'timepoints' ? 'is_timepoint' : 'outcome IS NOT NULL'} GROUP BY ALL
-    ) GROUP BY ALL`;
+    FROM ${tallies} GROUP BY ALL`;
+  const tally: Tally = {
+    hour: 'hour',
+    where: stops === 'timepoints' ? 'is_timepoint' : 'outcome IS NOT NULL',
+    // An arrival at the last stop cannot be too early.
+    columns: `outcome, trip_verdict, count(*) AS calls, sum(delay) AS delays, ${perOutcome},
+      sum((delay < ${-earlySeconds} AND NOT is_last)::INTEGER) AS early, sum((delay > ${lateSeconds})::INTEGER) AS late`,
+    isKept: isSum && earlySeconds === DEFAULT_STANDARD.earlySeconds && lateSeconds === DEFAULT_STANDARD.lateSeconds,
+  };
   const lack = lackOf(question.days);
-  return question.figures('hour', sqlOf, (sums: Sums) => punctualityOf(sums, standard, lack));
+  return question.figures(tally, sqlOf, (sums: Sums) => punctualityOf(sums, standard, lack));
 }

@@ -2,7 +2,7 @@ import type { History } from '../history.ts';
 import type { StretchKind } from '../measuring/running-times.ts';
 import { RUN_PREFIXES } from '../measuring/visit-rows.ts';
 import type { Period } from '../period.ts';
-import { type Clauses, Question } from './question.ts';
+import { type Clauses, Question, type Tally } from './question.ts';
 import { ratio, type Selection } from './selection.ts';
 
 /** A time is not suggested from fewer trips. */
@@ -50,9 +50,22 @@ type Sums = { nextStation: string; band: string | null; interpolated: boolean } 
   number
 >;
 
-/** Nearest-rank percentiles from a histogram of whole seconds, so that memory does not grow with the number of days. */
-function sqlOf({ from, facets, names }: Clauses, { between, percentile, bands }: Stretches): string {
+/** A histogram of whole seconds, so that memory does not grow with the number of days. A day's is hardly a summary. */
+function tallyOf({ between, bands }: Stretches): Tally {
   const run = RUN_PREFIXES[between];
+  return {
+    hour: 'leaving_hour',
+    where: `${run}_seconds IS NOT NULL`,
+    columns: `${run}_to AS "nextStation", ${bands ? bandOf(bands) : 'NULL::VARCHAR'} AS band,
+      ${run}_seconds AS time, count(*) AS runs, bool_or(${run}_interpolated) AS interpolated,
+      count(${run}_planned) AS with_plan, sum(${run}_planned)::BIGINT AS planned, sum(${run}_lost)::BIGINT AS lost,
+      count(${run}_metres) AS with_length, sum(${run}_metres)::BIGINT AS metres`,
+    isKept: false,
+  };
+}
+
+/** Percentiles are nearest-rank. */
+function sqlOf({ tallies, names }: Clauses, { percentile }: Stretches): string {
   const at = (percent: number) => `min(time) FILTER (100 * up_to >= ${percent} * total)`;
   return `
     SELECT ${names} "nextStation", band, sum(runs) AS count, sum(time * runs) AS seconds,
@@ -61,13 +74,7 @@ function sqlOf({ from, facets, names }: Clauses, { between, percentile, bands }:
       sum(with_length) AS "withLength", sum(metres) AS metres, sum(time * with_length) AS timed
     FROM (
       SELECT *, sum(runs) OVER (stretch ORDER BY time) AS up_to, sum(runs) OVER stretch AS total
-      FROM (
-        SELECT ${facets} ${run}_to AS "nextStation", ${bands ? bandOf(bands) : 'NULL::VARCHAR'} AS band,
-          ${run}_seconds AS time, count(*) AS runs, bool_or(${run}_interpolated) AS interpolated,
-          count(${run}_planned) AS with_plan, sum(${run}_planned)::BIGINT AS planned, sum(${run}_lost)::BIGINT AS lost,
-          count(${run}_metres) AS with_length, sum(${run}_metres)::BIGINT AS metres
-        ${from} AND ${run}_seconds IS NOT NULL GROUP BY ALL
-      ) WINDOW stretch AS (PARTITION BY ${names} "nextStation", band)
+      FROM ${tallies} WINDOW stretch AS (PARTITION BY ${names} "nextStation", band)
     ) GROUP BY ALL`;
 }
 
@@ -99,5 +106,5 @@ export async function runningTimeRows(history: History, period: Period, asked: S
     nextLat: labels.station(nextStation, 'lat'),
     nextLon: labels.station(nextStation, 'lon'),
   });
-  return question.figures('leaving_hour', (clauses) => sqlOf(clauses, stretches), figuresOf);
+  return question.figures(tallyOf(stretches), (clauses) => sqlOf(clauses, stretches), figuresOf);
 }

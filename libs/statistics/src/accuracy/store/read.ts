@@ -19,26 +19,35 @@ export interface StoredCounts extends SourceLine {
   counts: number[];
 }
 
-const DETAILS = { direction: 'nullif(direction, -1)::float8', station: "nullif(station, '')", hour: 'hour' };
-export type Detail = keyof typeof DETAILS;
+export const DETAILS = ['direction', 'station', 'hour'] as const;
+export type Detail = (typeof DETAILS)[number];
 
+const COLUMNS = { direction: 'nullif(direction, -1)::float8', station: "nullif(station, '')", hour: 'hour' };
 const SUMS = range(SLOT_COUNT).map((slot) => `sum(counts[${slot + 1}])`);
 
-/** A service day's counts by source and line, and by some details. The others are null. */
-export function loadCounts(
+/** A line's counts on a service day, by source and by some details. The others are null. */
+export async function loadCounts(
   db: Database,
   network: string,
   date: string,
-  { details, lines }: { details: Detail[]; lines: (string | null)[] | null },
+  line: string | null,
+  details: readonly Detail[],
 ): Promise<StoredCounts[]> {
-  const columns = Object.entries(DETAILS).map(
-    ([name, sql]) => `${details.includes(name as Detail) ? sql : 'NULL::int'} AS ${name}`,
-  );
+  const columns = DETAILS.map((name) => `${details.includes(name) ? COLUMNS[name] : 'NULL::int'} AS ${name}`);
+  const isSummed = details.length < DETAILS.length;
   return db.query(
-    `SELECT feed, source, nullif(line, '') AS line, ${columns}, to_json(ARRAY[${SUMS}]) AS counts FROM accuracy_counts
-     WHERE network = $1 AND service_date = $2 AND ($3::text[] IS NULL OR line = ANY ($3)) GROUP BY 1, 2, 3, 4, 5, 6`,
-    [network, date, lines],
+    `SELECT feed, source, nullif(line, '') AS line, ${columns}, to_json(${isSummed ? `ARRAY[${SUMS}]` : 'counts'}) AS counts
+     FROM accuracy_counts WHERE network = $1 AND service_date = $2 AND line = $3 ${isSummed ? 'GROUP BY 1, 2, 3, 4, 5, 6' : ''}`,
+    [network, date, line ?? ''],
   );
+}
+
+/** By service date, a mark that differs once the day's counts have been added to. */
+export async function loadCountsVersions(db: Database, network: string): Promise<Map<string, string>> {
+  const sql =
+    "SELECT to_char(date, 'YYYYMMDD') AS date, counts_version AS version FROM accuracy_days WHERE network = $1";
+  const rows = await db.query<{ date: string; version: string }>(sql, [network]);
+  return new Map(rows.map(({ date, version }) => [date, version]));
 }
 
 export const loadSourceLines = (db: Database, network: string, date: string): Promise<SourceLine[]> =>

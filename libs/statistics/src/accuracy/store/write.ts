@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { createHash, randomUUID } from 'node:crypto';
 import { at, compareText, getOrCreate, range } from '@linepulse/base';
 import { localDate, numberAt } from '@linepulse/model';
 import { Coverage } from '@linepulse/observing';
@@ -112,13 +112,14 @@ async function addCounts(query: Query, network: string, scores: Correction[]): P
   await query(sql, [network, [...lessened]]);
 }
 
-type Day = { date: string; until?: number; ended?: number | null };
+type Day = { date: string; until?: number; ended?: number | null; version?: string };
 
 const noteDays = (query: Query, network: string, days: Day[], nowMs: number) =>
   query(
-    `INSERT INTO accuracy_days AS stored SELECT $1, date, max(until), max(ended), $3::timestamptz
-     FROM json_to_recordset($2) AS given (date date, until float8, ended float8) GROUP BY date
+    `INSERT INTO accuracy_days AS stored SELECT $1, date, max(until), max(ended), $3::timestamptz, max(version)
+     FROM json_to_recordset($2) AS given (date date, until float8, ended float8, version text) GROUP BY date
      ON CONFLICT (network, date) DO UPDATE SET written_at = excluded.written_at,
+       counts_version = coalesce(excluded.counts_version, stored.counts_version),
        scored_until = greatest(stored.scored_until, excluded.scored_until),
        ended_at = greatest(stored.ended_at, excluded.ended_at)`,
     [network, JSON.stringify(days), new Date(nowMs)],
@@ -156,7 +157,8 @@ export async function storeAccuracy(db: Transactions, network: string, batches: 
     const some = scores.slice(start, start + TRIPS_PER_TRANSACTION);
     await inTurn(async (query) => {
       await addCounts(query, network, await takeCorrections(query, network, some));
-      const days = [...new Set(some.map(({ serviceDate }) => serviceDate))].map((date) => ({ date }));
+      const version = randomUUID();
+      const days = [...new Set(some.map(({ serviceDate }) => serviceDate))].map((date) => ({ date, version }));
       await noteDays(query, network, days, nowMs);
     });
   }

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { appendFile, mkdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { DuckDBConnection } from '@duckdb/node-api';
-import { parquetFiles, sqlText } from '@linepulse/history';
+import { parquetFiles, sqlText } from '../duckdb.ts';
 
 /** DuckDB's types, by column. */
 export type ColumnTypes = Record<string, string>;
