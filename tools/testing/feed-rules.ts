@@ -112,6 +112,8 @@ export function brokenRules({ header, entity = [] }: PlainFeed, timetable: Timet
       check('E032', Boolean(alert.informedEntity?.length));
       for (const selector of alert.informedEntity ?? []) {
         check('E033', Object.keys(selector).length > 0);
+        check('E004', !timetable || selector.routeId === undefined || timetable.lines.has(selector.routeId));
+        check('E011', !timetable || selector.stopId === undefined || timetable.stops.has(selector.stopId));
         check('E031', (selector.trip?.routeId ?? selector.routeId) === selector.routeId);
       }
       for (const { start, end } of alert.activePeriod ?? []) check('E001', isPosix(start) && isPosix(end));

@@ -1,3 +1,4 @@
+import { groupBy } from '@linepulse/base';
 import { bestWord, byFeedOrder, contradicts, partsOfKey, type TripInstance, tripNameOf } from '@linepulse/model';
 import type { Timetables } from '@linepulse/timetable';
 import { type Run, scheduledRunNamed } from './run.ts';
@@ -10,6 +11,8 @@ const mayBeSame = (a: TripInstance, b: TripInstance): boolean =>
 /** All that a network's timetables and working feeds say at one moment, with one word for each trip. */
 export class Outlook {
   readonly #compareFeeds: ReturnType<typeof byFeedOrder>;
+  /** Made for those who go through every trip, and would otherwise ask each of hundreds of feeds about each. */
+  #byName: Map<string, Word[]> | undefined;
 
   /** @param isWorking whether a feed is fresh enough to be believed */
   constructor(
@@ -34,7 +37,9 @@ export class Outlook {
 
   /** The word that counts for each trip, those that delete one included. */
   words(): Word[] {
-    return this.indexes.flatMap((index) => index.all()).filter((word) => this.#prevails(word));
+    const all = this.indexes.flatMap((index) => index.all());
+    this.#byName = groupBy(all, ({ trip }) => tripNameOf(trip));
+    return all.filter((word) => this.#prevails(word));
   }
 
   /** As a feed tells of it, else as the timetable does. Null if neither has it, or it is deleted. */
@@ -50,8 +55,8 @@ export class Outlook {
   }
 
   #named(name: string): Word[] {
-    const words = this.indexes.flatMap((index) => index.named(name)).filter(({ feed }) => this.isWorking(feed));
-    return words.sort((a, b) => this.#compareFeeds(a.feed, b.feed));
+    const words = this.#byName?.get(name) ?? this.indexes.flatMap((index) => index.named(name));
+    return words.filter(({ feed }) => this.isWorking(feed)).sort((a, b) => this.#compareFeeds(a.feed, b.feed));
   }
 
   #counting(words: Word[]): Word[] {

@@ -91,8 +91,7 @@ export function wordOfTrip(feed: string, trip: Trip, publishedAt: number, around
 const stationsOfPatterns = new WeakMap<Pattern, Set<string>>();
 
 function stationsOf(pattern: Pattern): Set<string> {
-  const stations = getOrCreate(stationsOfPatterns, pattern, () => new Set(pattern.stops.map(({ station }) => station)));
-  return stations;
+  return getOrCreate(stationsOfPatterns, pattern, () => new Set(pattern.stops.map(({ station }) => station)));
 }
 
 /** Words, to be found by trip and by station. */

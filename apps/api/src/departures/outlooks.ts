@@ -18,7 +18,7 @@ export interface View {
   /** The time of the newest snapshot. */
   time: number;
   /** The feeds that are fresh enough to be believed. */
-  working: string[];
+  working: ReadonlySet<string>;
   /** Differs when anything but the time of asking does. */
   version: string;
 }
@@ -49,21 +49,24 @@ class Sources {
     const times = feeds.map((feed, place) => bodies[place]?.time ?? state.timeOf(feed));
     const time = Math.max(state.latestTime, ...times);
     const now = network.origin === 'replay' ? time : toSeconds(this.runtime.clock());
-    const working = feeds.filter((feed, place) => now <= (times[place] ?? 0) + state.freshSecondsOf(feed));
+    const working = new Set(feeds.filter((feed, place) => now <= (times[place] ?? 0) + state.freshSecondsOf(feed)));
     const withBody = feeds.filter((_, place) => bodies[place]);
     const published = `${position.entry} ${position.namesVersion} ${withBody}`;
-    const indexes = [...bodies.flatMap((body) => body?.words ?? []), this.#publishedWords(published, withBody)];
-    const outlook = new Outlook(state.names.around, now, indexes, feeds, (feed) => working.includes(feed));
-    return { outlook, state, time, working, version: `${published} ${times} ${working}` };
+    const indexes = [
+      ...bodies.flatMap((body) => body?.words ?? []),
+      this.#publishedWords(published, new Set(withBody)),
+    ];
+    const outlook = new Outlook(state.names.around, now, indexes, feeds, (feed) => working.has(feed));
+    return { outlook, state, time, working, version: `${published} ${times} ${[...working]}` };
   }
 
   /** The trips that are in no body: HFP's, and those from positions. */
-  #publishedWords(version: string, withBody: string[]): WordIndex {
+  #publishedWords(version: string, withBody: Set<string>): WordIndex {
     const { state } = this.mirror;
     if (this.#published?.version === version && this.#published.state === state) return this.#published.words;
     const words = new WordIndex(state.names.around);
     for (const { feed, source, publishedAt } of state.held('trip')) {
-      if (source.entity === 'trip' && (isFromPosition(source.value) || !withBody.includes(feed)))
+      if (source.entity === 'trip' && (isFromPosition(source.value) || !withBody.has(feed)))
         words.add(wordOfTrip(feed, source.value, publishedAt, state.names.around));
     }
     words.anticipate();

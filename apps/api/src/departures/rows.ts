@@ -40,7 +40,7 @@ export type DepartureRow = z.output<typeof departureSchema>;
 
 /** The vehicle on a run, from a feed that is working. Of several, the one that the run's own feed names. */
 export function vehicleOf({ state, working }: View, { trip, said }: Run) {
-  const vehicles = state.vehiclesOn(trip).filter(({ feed }) => working.includes(feed));
+  const vehicles = state.vehiclesOn(trip).filter(({ feed }) => working.has(feed));
   return (vehicles.find(({ vehicle }) => vehicle.key === said?.vehicleId) ?? vehicles[0])?.vehicle;
 }
 

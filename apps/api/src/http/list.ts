@@ -18,6 +18,7 @@ import {
 
 const DEFAULT_LIMIT = 5_000;
 const MAX_LIMIT = 50_000;
+const STREAM_AFTER_MS = 300;
 
 const PAGING = {
   limit: wholeNumber(1, MAX_LIMIT)
@@ -84,10 +85,36 @@ async function answerList<Row extends z.ZodObject, Question extends Pick<Asked<S
     return reply.send(Readable.from(text, { objectMode: false }));
   }
   const pageSize = limit ?? DEFAULT_LIMIT;
-  const batches = [];
   // One row more than is given shows whether there is a next page.
-  for await (const batch of rowsAfter(rows, spec.keyOf, after, pageSize + 1)) batches.push(batch);
-  const found = batches.flat();
-  const last = found.length > pageSize ? found[pageSize - 1] : undefined;
-  return { data: found.slice(0, pageSize), next: last ? cursorOf(spec.keyOf(last)) : null };
+  const text = jsonOf(rowsAfter(rows, spec.keyOf, after, pageSize + 1), pageSize, spec.keyOf);
+  return reply.type('application/json; charset=utf-8').send(await wholeOrStream(text));
+}
+
+/** The first piece has rows in it, unless there are none. */
+async function* jsonOf<Row>(batches: AsyncIterable<Row[]>, pageSize: number, keyOf: (row: Row) => Key) {
+  let [count, last] = [0, undefined as Row | undefined];
+  for await (const batch of batches) {
+    const given = batch.slice(0, Math.max(0, pageSize - count));
+    if (given.length > 0) yield (count === 0 ? '{"data":[' : ',') + JSON.stringify(given).slice(1, -1);
+    count += batch.length;
+    last = given.at(-1) ?? last;
+  }
+  const next = last && count > pageSize ? cursorOf(keyOf(last)) : null;
+  return `${count === 0 ? '{"data":[' : ''}],"next":${JSON.stringify(next)}}`;
+}
+
+/** A page that is slow to fill goes out as it is made. A quick one goes whole, so that an error still has its status. */
+async function wholeOrStream(pieces: AsyncGenerator<string, string>): Promise<string | Readable> {
+  const deadline = performance.now() + STREAM_AFTER_MS;
+  let begun = '';
+  do {
+    const { value, done } = await pieces.next();
+    begun += value;
+    if (done) return begun;
+  } while (performance.now() < deadline);
+  async function* all() {
+    yield begun;
+    yield yield* pieces;
+  }
+  return Readable.from(all(), { objectMode: false });
 }

@@ -61,6 +61,10 @@ export function askedBy<Query extends Shape, Params extends Shape>(reply: Fastif
   return { query: query as Values<Query>, params: params as Values<Params>, reply, signal: gone.signal };
 }
 
+/** Adds to the `Vary` header, which may name the origin already. */
+export const varyBy = (reply: FastifyReply, header: string): FastifyReply =>
+  reply.header('vary', [reply.getHeader('vary') ?? [], header].flat().join(', '));
+
 export const NETWORK_PATH = `${API_ROOT}/networks/:network`;
 
 export const withNetworkParam = <Spec extends RouteSpec<Shape, Shape>>(spec: Spec) => ({

@@ -155,6 +155,35 @@ it('merges feeds, mends times that run backward, and empties when they die', asy
   expect(await feedOf(api, 'trip-updates')).toEqual({ header: expect.objectContaining({ timestamp: time + 200 }) });
 });
 
+it('passes on no id that the timetable lacks, and a trip that it lacks as an extra one', async () => {
+  const { api, accept } = await networkWith(runtimes, timetable);
+  const stops = ['A', 'nowhere', 'C'].map((stop, call) => ({ stop, time: time + 60 * (call + 1) }));
+  await accept({
+    time,
+    trips: [
+      { tripId: 'stranger', line: 'r1', stops },
+      { tripId: 'lost', line: 'no-line', stops },
+      { tripId: 'never', relationship: 'DELETED' },
+      { line: 'no-line', startTime: '08:00:00', startDate, stops },
+    ],
+    vehicles: [{ id: 'v1', tripId: 'lost', line: 'no-line', lat: 60, lon: 25, time }],
+    alerts: [
+      { header: 'Works', selectors: [{ stopId: 'nowhere' }, { stopId: 'C' }] },
+      { header: 'Elsewhere', selectors: [{ routeId: 'no-line' }] },
+    ],
+  });
+  expect(await rulesBrokenBy(api, timetable)).toEqual({});
+  const [trips, vehicles, alerts] = await Promise.all(FILES.map(async (file) => (await feedOf(api, file)).entity));
+  const [stranger, lost] = [{ tripId: 'stranger', routeId: 'r1' }, { tripId: 'lost' }].map((trip) => ({
+    ...trip,
+    scheduleRelationship: 'ADDED',
+  }));
+  const stopTimeUpdate = [{ stopId: 'A' }, { stopId: 'C' }];
+  expect(trips).toMatchObject([stranger, lost].map((trip) => ({ tripUpdate: { trip, stopTimeUpdate } })));
+  expect(vehicles).toMatchObject([{ vehicle: { trip: lost } }]);
+  expect(alerts).toMatchObject([{ alert: { informedEntity: [{ stopId: 'C' }] } }]);
+});
+
 it('has an ETag for each state, and compresses for those who ask', async () => {
   const { api, accept } = await networkWith(runtimes, timetable);
   const get = (headers = {}) => api.fetch('gtfs-rt/trip-updates.pb', { headers });
@@ -204,9 +233,6 @@ describe.skipIf(corpusIsAbsent)('real feeds', () => {
     expect(
       (await feedOf(api, folder === 'mbta-2022' ? 'vehicle-positions' : 'trip-updates')).entity?.length,
     ).toBeGreaterThan(0);
-    // Ids that the timetable lacks are passed on as they came.
-    const asSent = feeds.flatMap((file) => Object.keys(brokenRules(decodeFeed(read(file)), plan)));
-    const inherited = ['E003', 'E004', 'E011'].filter((rule) => asSent.includes(rule));
-    expect(Object.keys(await rulesBrokenBy(api, plan)).filter((rule) => !inherited.includes(rule))).toEqual([]);
+    expect(await rulesBrokenBy(api, plan)).toEqual({});
   });
 });

@@ -10,13 +10,17 @@ import type { Api } from '../api.ts';
 import { inTurns } from '../departures/in-turns.ts';
 import type { View } from '../departures/outlooks.ts';
 import { vehicleOf } from '../departures/rows.ts';
-import { networkRoute } from '../http/route.ts';
+import { networkRoute, varyBy } from '../http/route.ts';
 
 /** @param feeds in the order of the config */
-function heldBy<Type extends 'vehicle' | 'alert'>({ state }: View, entity: Type, feeds: string[]): Entities[Type][] {
-  const compareFeeds = byFeedOrder(feeds);
+function heldBy<Type extends 'vehicle' | 'alert'>(
+  { state }: View,
+  entity: Type,
+  feeds: ReadonlySet<string>,
+): Entities[Type][] {
+  const compareFeeds = byFeedOrder([...feeds]);
   return [...state.held(entity)]
-    .filter(({ feed }) => feeds.includes(feed))
+    .filter(({ feed }) => feeds.has(feed))
     .sort((a, b) => compareFeeds(a.feed, b.feed) || (a.item.key < b.item.key ? -1 : 1))
     .map(({ source }) => source.value as Entities[Type]);
 }
@@ -51,14 +55,7 @@ const KINDS: Kind[] = [
     summary: 'Alerts, as GTFS-Realtime',
     description: 'The alerts of every feed that are active or still to come, in all their languages.',
     entities: (view, time, { feeds }) =>
-      alertEntities(
-        heldBy(
-          view,
-          'alert',
-          feeds.map(({ id }) => id),
-        ),
-        time,
-      ),
+      alertEntities(heldBy(view, 'alert', new Set(feeds.map(({ id }) => id))), view.outlook.timetables, time),
   },
 ];
 
@@ -120,8 +117,7 @@ export function addGtfsRealtimeRoutes(api: Api): void {
           view,
         );
         const { 'if-none-match': known, 'accept-encoding': encodings = '' } = reply.request.headers;
-        const vary = [reply.getHeader('vary') ?? [], 'accept-encoding'].flat().join(', ');
-        reply.headers({ etag, vary, 'cache-control': 'no-cache' });
+        varyBy(reply, 'accept-encoding').headers({ etag, 'cache-control': 'no-cache' });
         if (known?.includes(etag.slice('W/'.length))) return reply.code(304).send();
         const isGzipped = negotiate(encodings, ['gzip']) === 'gzip';
         return isGzipped ? reply.header('content-encoding', 'gzip').send(gzipped) : reply.send(bytes);

@@ -4,6 +4,7 @@ import { z } from 'zod';
 import type { Api } from '../api.ts';
 import { bbox, id, lines, someOf } from '../http/fields.ts';
 import { listRoute } from '../http/list.ts';
+import { varyBy } from '../http/route.ts';
 import { selectsStop } from '../live/alerts.ts';
 import type { Filter } from '../live/filter.ts';
 import { languagesIn, translated } from '../live/languages.ts';
@@ -61,7 +62,7 @@ export function addLiveRoutes(api: Api): void {
     keyOf: (alert) => [alert.id, alert.feed],
     async rows({ network, query: { line, stop, lang }, reply }) {
       const languages = languagesIn(lang ?? reply.request.headers['accept-language'] ?? '');
-      reply.header('vary', [reply.getHeader('vary') ?? [], 'Accept-Language'].flat().join(', '));
+      varyBy(reply, 'Accept-Language');
       const { values, names } = await live(network, 'alert', stop === undefined ? { line } : {});
       return values
         .filter(({ selectors }) => stop === undefined || selectors.some((one) => selectsStop(one, stop, line, names)))

@@ -1,8 +1,10 @@
 import type { Trip } from '@linepulse/model';
+import type { Timetables } from '@linepulse/timetable';
 import bindings, { type transit_realtime as Rt } from 'gtfs-realtime-bindings';
 import { predictedTimeOf } from '../calls.ts';
 import type { Outlook } from '../outlook.ts';
 import type { Run, RunCall } from '../run.ts';
+import { asKnown, isKnownStop } from './known.ts';
 import { descriptorOf, uniqueIds } from './message.ts';
 
 const { CANCELED, DELETED, DUPLICATED, NEW, ADDED, REPLACEMENT } =
@@ -78,6 +80,14 @@ function stopTimeUpdates(calls: RunCall[], { trip }: Run, hasOwnPlan: boolean): 
   });
 }
 
+function atKnownStops(run: Run, around: Timetables): Run {
+  if (run.trip.timetableId !== null && run.calls.every(({ assignedStop }) => assignedStop === null)) return run;
+  const calls = run.calls
+    .map((call) => (isKnownStop(call.assignedStop, around) ? call : { ...call, assignedStop: null }))
+    .filter(({ stop, assignedStop }) => isKnownStop(assignedStop ?? stop, around));
+  return { ...run, calls };
+}
+
 function tripUpdateOf(trip: Trip, run: Run, outlook: Outlook, time: number): Rt.ITripUpdate | null {
   const named = descriptorOf(trip, outlook.timetables);
   if (trip.status === 'deleted') return { trip: { ...named, scheduleRelationship: DELETED } };
@@ -114,8 +124,11 @@ export function* tripUpdateEntities(
 ): Iterable<Rt.IFeedEntity> {
   const unique = uniqueIds();
   for (const word of outlook.words()) {
-    const run = word.run();
-    const tripUpdate = tripUpdateOf(word.trip, run, outlook, time);
+    const trip = asKnown(word.trip, outlook.timetables);
+    // No reader knows of a trip that is deleted and not in the timetable.
+    if (!trip || (trip.status === 'deleted' && trip.added !== word.trip.added)) continue;
+    const run = atKnownStops(word.run(), outlook.timetables);
+    const tripUpdate = tripUpdateOf(trip, run, outlook, time);
     if (!tripUpdate) continue;
     const id = vehicleIdOf(run);
     tripUpdate.vehicle = id === null ? null : { id };

@@ -3,6 +3,7 @@ import { metresBetween } from '@linepulse/geo';
 import { OCCUPANCIES, STOP_STATUSES, tripNameOf, type Vehicle } from '@linepulse/model';
 import { planOf, type Timetables } from '@linepulse/timetable';
 import type { transit_realtime as Rt } from 'gtfs-realtime-bindings';
+import { asKnown, isKnownLine } from './known.ts';
 import { descriptorOf, uniqueIds } from './message.ts';
 
 /** Two feeds may tell of one vehicle, or use one id for two. */
@@ -44,13 +45,18 @@ export function* vehicleEntities(
 ): Iterable<Rt.IFeedEntity> {
   const unique = uniqueIds();
   for (const vehicle of withoutRepeats(vehicles)) {
-    const { trip, line, lat, lon, speed, bearing, occupancy } = vehicle;
+    const trip = vehicle.trip && asKnown(vehicle.trip, around);
+    const { line, lat, lon, speed, bearing, occupancy } = vehicle;
     const id = unique(vehicle.key);
     yield {
       id,
       vehicle: {
         vehicle: { id, label: vehicle.label },
-        trip: trip ? descriptorOf(trip, around) : line === null ? null : { routeId: line },
+        trip: trip
+          ? descriptorOf(trip, around)
+          : line === null || !isKnownLine(line, around)
+            ? null
+            : { routeId: line },
         position: lat === null || lon === null ? null : { latitude: lat, longitude: lon, speed, bearing },
         timestamp: vehicle.time === null ? null : Math.min(vehicle.time, time),
         ...stopOf(vehicle, around),
