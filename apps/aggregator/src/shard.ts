@@ -103,7 +103,7 @@ export function createShard(runtime: Runtime, ref: ShardRef): ActorStep {
   let held = { shardCount: 0, actor: newActor() };
 
   return async () => {
-    const offsets = await Offsets.read(broker, network);
+    const offsets = await Offsets.readOwn(broker, network, [cursorField, OFFSET.unreadEntries(shard)]);
     if (!offsets.shardsWithWork.includes(shard)) return 'idle';
     // A new shard count deals the state out again without moving the cursors.
     const { shardCount } = offsets;

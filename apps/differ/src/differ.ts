@@ -122,7 +122,11 @@ export function createDiffer(runtime: Runtime, ref: FeedRef): ActorStep {
   }
 
   return async () => {
-    const offsets = await Offsets.read(broker, network);
+    const offsets = await Offsets.readOwn(broker, network, [
+      cursorField,
+      OFFSET.inboxEntries(feed),
+      OFFSET.differTime(feed),
+    ]);
     if (offsets.text(OFFSET.nextShardCount)) return 'idle';
     const hasWork = offsets.count(OFFSET.inboxEntries(feed)) > 0;
     if (hasWork && (await isAhead(runtime, ref, offsets, MAX_LEAD_SECONDS))) return giveWay();

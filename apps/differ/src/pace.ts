@@ -1,5 +1,5 @@
 import { MINUTE } from '@linepulse/model';
-import { type FeedRef, OFFSET, type Offsets, type Runtime, readSourceStatus } from '@linepulse/pipeline';
+import { type FeedRef, OFFSET, Offsets, type Runtime, readSourceStatus } from '@linepulse/pipeline';
 
 // The shards wait only some minutes of feed time for a feed that is behind, as it may have died. So while a backlog is
 // worked off, or held bodies are read, no feed may race ahead of another whose input is there.
@@ -18,8 +18,11 @@ export async function isAhead(runtime: Runtime, { network, feed }: FeedRef, offs
   const time = offsets.count(OFFSET.differTime(feed));
   for (const other of offsets.feeds) {
     if (time - offsets.count(OFFSET.differTime(other)) <= seconds) continue;
-    if (offsets.count(OFFSET.inboxEntries(other)) > 0 || (await isReleasing(runtime, { network, feed: other })))
-      return true;
+    const [inbox, itsTime] = [OFFSET.inboxEntries(other), OFFSET.differTime(other)];
+    // The offsets of other feeds may be a second old, which is too long to wait for nothing.
+    const now = offsets.count(inbox) > 0 ? await Offsets.readOwn(runtime.broker, network, [inbox, itsTime]) : offsets;
+    if (time - now.count(itsTime) <= seconds) continue;
+    if (now.count(inbox) > 0 || (await isReleasing(runtime, { network, feed: other }))) return true;
   }
   return false;
 }

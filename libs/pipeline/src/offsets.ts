@@ -1,4 +1,6 @@
+import { getOrCreate } from '@linepulse/base';
 import { compareEntryIds } from '@linepulse/engine';
+import { LRUCache } from 'lru-cache';
 import type { Broker } from './broker.ts';
 import { readStorageFact } from './storage-status.ts';
 
@@ -26,12 +28,37 @@ export const OFFSET = {
 /** With this much of one network waiting in Redis, its sources pause. */
 const MAX_BACKLOG_BYTES = 512 * 2 ** 20;
 
+/** With more feeds than this, each step would spend more on reading the offsets of all the others than on its work. */
+const MANY_FEEDS = 20;
+const RECENT = { max: 1_000, ttl: 1_000 };
+const recentReadings = new WeakMap<Broker, LRUCache<string, Offsets>>();
+
 /** How far each actor of a network has come, and what waits for it. */
 export class Offsets {
-  constructor(private readonly fields: Record<string, string>) {}
+  #feeds: string[] | undefined;
+
+  /** @param others an earlier reading, for the fields that are not given */
+  constructor(
+    private readonly fields: Record<string, string | null>,
+    private readonly others?: Offsets,
+  ) {}
 
   static async read(broker: Broker, network: string): Promise<Offsets> {
     return new Offsets(await broker.redis.hgetall(broker.keys(network).offsets));
+  }
+
+  /** For an actor's step. In a network of many feeds, all but the given fields and the shard counts may be a second old. */
+  static async readOwn(broker: Broker, network: string, own: string[]): Promise<Offsets> {
+    const readings = getOrCreate(recentReadings, broker, () => new LRUCache<string, Offsets>(RECENT));
+    const recent = readings.get(network);
+    if (!recent) {
+      const offsets = await Offsets.read(broker, network);
+      if (offsets.feeds.length > MANY_FEEDS) readings.set(network, offsets);
+      return offsets;
+    }
+    const fields = [OFFSET.shardCount, OFFSET.nextShardCount, ...own];
+    const values = await broker.redis.hmget(broker.keys(network).offsets, ...fields);
+    return new Offsets(Object.fromEntries(fields.map((field, index) => [field, values[index] ?? null])), recent);
   }
 
   /** Zero until the network's first publication. */
@@ -46,9 +73,12 @@ export class Offsets {
   /** Every feed that has ever been read and was not retired since. */
   get feeds(): string[] {
     const start = OFFSET.inboxEntries('');
-    return Object.keys(this.fields)
-      .filter((field) => field.startsWith(start))
-      .map((field) => field.slice(start.length));
+    this.#feeds ??=
+      this.others?.feeds ??
+      Object.keys(this.fields)
+        .filter((field) => field.startsWith(start))
+        .map((field) => field.slice(start.length));
+    return this.#feeds;
   }
 
   get feedsWithWork(): string[] {
@@ -67,11 +97,12 @@ export class Offsets {
   }
 
   text(field: string): string | null {
-    return this.fields[field] ?? null;
+    const value = this.fields[field];
+    return value === undefined ? (this.others?.text(field) ?? null) : value;
   }
 
   count(field: string): number {
-    return Number(this.fields[field] ?? 0);
+    return Number(this.text(field) ?? 0);
   }
 }
 
