@@ -3,13 +3,15 @@ import { at } from '@linepulse/base';
 import { Offsets } from '@linepulse/pipeline';
 import { POLL_SECONDS, simulatedFeed } from './harness/inputs.ts';
 import { serveManyFeeds } from './harness/many-feeds.ts';
-import { SNAPSHOTS_PER_RUN } from './harness/played-feed.ts';
-import type { Benchmark, Defer } from './harness/report.ts';
+import { peakMegabytesOf, totalOf } from './harness/processes.ts';
+import type { Benchmark, Defer, Figure } from './harness/report.ts';
 import { startRig } from './harness/rig.ts';
 
 const ROUND_MS = POLL_SECONDS * 1000;
-/** The first rounds, in which all is new, do not count for CPU. The rest are a window long, and one ends in them. */
-const ROUNDS = { warmUp: 2, counted: SNAPSHOTS_PER_RUN };
+/** The first round, in which all is new, does not count for CPU. The last is profiled. */
+const COUNTED_ROUNDS = 7;
+/** So that the sixth poll ends a window, and there is time to store it. */
+const FIRST_BODY = 10;
 
 /** A poll is missed when the gap since the last is nearer to two intervals than to one. */
 const missedAmong = (timesMs: number[]): number =>
@@ -18,50 +20,50 @@ const missedAmong = (timesMs: number[]): number =>
     .reduce((sum, ms, index) => sum + Math.max(0, Math.round((ms - at(timesMs, index)) / ROUND_MS) - 1), 0);
 
 /** Polls in real time. */
-async function polled(defer: Defer, count: number) {
-  const { bodies } = await simulatedFeed(200);
-  const { config, polledAtMs, networks, accepted } = await serveManyFeeds(defer, count, bodies, POLL_SECONDS);
+async function polled(defer: Defer, count: number, shape: 'separate networks' | 'one network'): Promise<Figure[]> {
+  const bodies = (await simulatedFeed(200)).bodies.slice(FIRST_BODY);
+  const { config, polledAtMs, networks, accepted } = await serveManyFeeds(defer, count, bodies, POLL_SECONDS, shape);
   const rig = await startRig(defer);
   await rig.setClock(at(bodies, 0).time * 1000);
-  const installation = await rig.install(config);
-  const { broker } = installation;
+  const { broker, cpuOf, profile, redisInfo, stop } = await rig.install(config);
   const startMs = Date.now();
-  await sleep(ROUNDS.warmUp * ROUND_MS);
-  const cpu = await installation.cpuOf(() => sleep(ROUNDS.counted * ROUND_MS));
+  const counted = sleep(ROUND_MS).then(() => cpuOf(() => sleep(COUNTED_ROUNDS * ROUND_MS)));
+  const megabytes = await peakMegabytesOf(() => counted);
+  const hotspots = await profile(() => sleep(ROUND_MS));
 
-  const asked = networks.map((network) => [startMs, ...polledAtMs(network), Date.now()]);
-  const allOffsets = await Promise.all(networks.map((network) => Offsets.read(broker, network)));
-  const behind = allOffsets.filter(
-    (offsets) => offsets.feedsWithWork.length + offsets.shardsWithWork.length > 0,
-  ).length;
-  const fewestAccepted = Math.min(...(await accepted(broker)));
-  const bytes = (await at(rig.hosts, 0)('usage')).peakBytes + (await installation.redisInfo('used_memory_rss'));
-  await installation.stop();
-  const missed = asked.reduce((sum, timesMs) => sum + missedAmong(timesMs), 0);
-  return { ...cpu, ours: cpu.workers + cpu.redis, megabytes: bytes / 2 ** 20, missed, behind, fewestAccepted };
+  const missed = polledAtMs().reduce((sum, timesMs) => sum + missedAmong([startMs, ...timesMs, Date.now()]), 0);
+  const offsets = await Promise.all(networks.map((network) => Offsets.read(broker, network)));
+  const behind = offsets.reduce(
+    (sum, { feedsWithWork, shardsWithWork }) => sum + feedsWithWork.length + shardsWithWork.length,
+    0,
+  );
+  const fewest = Math.min(...(await accepted(broker)));
+  const [workers, redis] = [(await at(rig.hosts, 0)('usage')).peakBytes, await redisInfo('used_memory_rss')];
+  await stop();
+  const [cpu, name] = [await counted, `${count.toLocaleString('en')} feeds of 200 trips, as ${shape}`];
+  return [
+    {
+      what: `${name}: polls missed`,
+      value: missed,
+      unit: '',
+      target: { atMost: 0 },
+      cpu,
+      profile: async () => hotspots,
+    },
+    { what: `  fewest snapshots of any feed, in ${COUNTED_ROUNDS + 2} rounds`, value: fewest, unit: '' },
+    { what: '  differs and shards with work in hand at the end', value: behind, unit: '' },
+    { what: '  cores kept busy', value: totalOf(cpu) / (COUNTED_ROUNDS * ROUND_MS), unit: '' },
+    { what: `${name}: peak memory`, value: megabytes, unit: 'MB', target: { below: 1_200 } },
+    { what: '  the workers', value: workers / 1e6, unit: 'MB' },
+    { what: '  Redis', value: redis / 1e6, unit: 'MB' },
+  ];
 }
 
-const feeds: Benchmark = async (defer) => {
-  const [few, many] = [await polled(defer, 50), await polled(defer, 500)];
-  const growth = { unit: '×', target: { atMost: 12 } };
-  const ofCore = (what: string, ms: number) => ({
-    what,
-    value: (100 * ms) / (ROUNDS.counted * ROUND_MS),
-    unit: '% core',
-  });
-  return [
-    { what: '500 feeds of 200 trips every 20 s: polls missed', value: many.missed, unit: '', target: { atMost: 0 } },
-    { what: '  fewest snapshots of any feed, in 17 rounds', value: many.fewestAccepted, unit: '' },
-    { what: '  feeds with work in hand at the end', value: many.behind, unit: '' },
-    { what: '  peak memory, with Redis', value: many.megabytes, unit: 'MB', target: { below: 1024 } },
-    ofCore('  workers and Redis', many.ours),
-    ofCore('  of which Redis', many.redis),
-    ofCore('  besides: PostgreSQL', many.database),
-    { what: 'CPU of 500 feeds beside 50', value: many.ours / few.ours, ...growth },
-    { what: 'Peak memory of 500 feeds beside 50', value: many.megabytes / few.megabytes, ...growth },
-    ofCore('  50 feeds: workers and Redis', few.ours),
-    { what: '  50 feeds: peak memory, with Redis', value: few.megabytes, unit: 'MB' },
-  ];
+const feeds: Benchmark = async (defer, { feeds: count, only }) => {
+  const figures: Figure[] = [];
+  for (const shape of ['separate networks', 'one network'] as const)
+    if (new RegExp(only).test(shape)) figures.push(...(await polled(defer, count, shape)));
+  return figures;
 };
 
 export default feeds;

@@ -25,7 +25,7 @@ async function timetableOf(millions: number): Promise<string> {
 /** Imports into the database in a fresh process, while another network is polled every second. */
 async function importBesidePolls(defer: Defer, path: string) {
   const { bodies } = await simulatedFeed(200);
-  const { config, networks, polledAtMs } = await serveManyFeeds(defer, 1, bodies, INTERVAL_SECONDS);
+  const { config, polledAtMs } = await serveManyFeeds(defer, 1, bodies, INTERVAL_SECONDS);
   const country = benchConfig([{ id: 'country', gtfs: { location: path, headers: {} }, feeds: [] }]);
   const rig = await startRig(defer);
   await rig.setClock(at(bodies, bodies.length - 1).time * 1000);
@@ -40,7 +40,7 @@ async function importBesidePolls(defer: Defer, path: string) {
     }),
   );
   const { peakBytes } = await at(rig.hosts, 0)('usage');
-  const timesMs = [...networks.flatMap(polledAtMs), Date.now()];
+  const timesMs = [...polledAtMs().flat(), Date.now()];
   const longestGapMs = Math.max(...timesMs.slice(1).map((ms, index) => ms - at(timesMs, index)));
   await installation.stop();
   return { cpuSeconds: totalOf(cpu) / 1000, megabytes: peakBytes / 2 ** 20, longestGapMs };

@@ -27,7 +27,7 @@ async function workOff(defer: Defer, rig: Rig, bodies: Body[], cores?: number) {
     const releases = cores ? pids.map((pid) => throttle(pid, cores)) : [];
     publisherMs = await cpuMsOf(async () => {
       // Asking Redis all the while would add to its time.
-      await until('the requests', () => networks.every((network) => polledAtMs(network).length >= bodies.length));
+      await until('the requests', () => polledAtMs().every(({ length }) => length >= bodies.length));
       await until('the polls', async () => Math.min(...(await accepted(installation.broker))) === bodies.length);
       await Promise.all(networks.map((network) => installation.drained(network)));
     }).finally(() => {

@@ -12,7 +12,7 @@ interface Options {
   rate: number;
   /** How many `feeds` polls. */
   feeds: number;
-  /** A benchmark of many cases runs those whose name holds this. */
+  /** A benchmark of many cases runs those whose name matches this. */
   only: string;
 }
 
