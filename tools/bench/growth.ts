@@ -127,7 +127,7 @@ async function ofSnapshots(defer: Defer, given: Partial<Size>, isImportCounted =
   const [timetable, port] = [join(scratchFolder(defer), 'gtfs'), await freePort()];
   writeTimetable(timetable, size);
   const bodies = SECONDS.map((seconds) => bodyAt(seconds, size));
-  const installed = installFeed(defer, await startRig(defer), timetable, bodies, port);
+  const installed = installFeed(defer, await startRig(defer), timetable, bodies, { port });
   const importing = await peakMegabytesOf(() => installed);
   const { cpu, megabytes } = await costOf(async () => {
     await (await installed).play(bodies);
