@@ -4,7 +4,6 @@ import { range } from '@linepulse/base';
 import { MINUTE } from '@linepulse/model';
 import { cachedFolder } from './harness/cache.ts';
 import { type Body, FeedMessage } from './harness/inputs.ts';
-import { medians } from './harness/measure.ts';
 import { cpuFigures, installFeed, measureBodies } from './harness/played-feed.ts';
 import type { Benchmark } from './harness/report.ts';
 import { startRig } from './harness/rig.ts';
@@ -13,10 +12,9 @@ const START = Date.parse('2026-03-11T07:00:05Z') / 1000;
 const [LISTED_STOPS, STOP_SECONDS] = [20, 2 * MINUTE];
 /** After this many polls a trip gives way to another, so that trips end, and are scored, at a steady rate. */
 const TRIP_POLLS = 40;
-const POLLS_PER_RUN = 5;
-/** The first trips are scored 20 minutes after they end. */
-const REPEATS = { warmUps: 5, runs: 3 };
-const POLLS = 1 + (REPEATS.warmUps + REPEATS.runs + 1) * POLLS_PER_RUN;
+/** Trips are scored 20 minutes after they end, and a run is as long as visits and scores gather. */
+const [WARM_UP_POLLS, RUN_POLLS, PROFILED_POLLS] = [31, 15, 5];
+const POLLS = WARM_UP_POLLS + RUN_POLLS + PROFILED_POLLS;
 
 /** One vehicle's trip at one poll. It lists the stops ahead, and its delay changes at every other poll. */
 function entityAt(vehicle: number, poll: number) {
@@ -32,7 +30,7 @@ function entityAt(vehicle: number, poll: number) {
   return { id: tripId, tripUpdate: { trip: { tripId, routeId: `${line}`, startDate: '20260311' }, stopTimeUpdate } };
 }
 
-export async function allRunningBodies(trips: number): Promise<Body[]> {
+async function allRunningBodies(trips: number): Promise<Body[]> {
   const timeOf = (poll: number) => START + poll * MINUTE;
   const folder = await cachedFolder(`all-running-${trips}-${POLLS}`, (folder) => {
     for (const poll of range(POLLS)) {
@@ -48,8 +46,8 @@ export async function allRunningBodies(trips: number): Promise<Body[]> {
 const allRunning: Benchmark = async (defer) => {
   const bodies = await allRunningBodies(17_000);
   const feed = await installFeed(defer, await startRig(defer), null, bodies, { hasArchive: false });
-  await feed.play(bodies.splice(0, 1));
-  const measured = await medians(REPEATS, () => measureBodies(feed, bodies.splice(0, POLLS_PER_RUN)));
+  await feed.play(bodies.splice(0, WARM_UP_POLLS));
+  const measured = await measureBodies(feed, bodies.splice(0, RUN_POLLS));
   return cpuFigures(measured, { target: { atMost: 2 }, profile: () => feed.profile(() => feed.play(bodies)) });
 };
 

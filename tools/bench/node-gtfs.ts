@@ -5,7 +5,7 @@ import { scratchFolder } from './harness/cache.ts';
 import { simulatedFeed } from './harness/inputs.ts';
 import { medians } from './harness/measure.ts';
 import { runNodeGtfs } from './harness/node-gtfs.ts';
-import { installFeed, REPEATS, SNAPSHOTS, SNAPSHOTS_PER_RUN } from './harness/played-feed.ts';
+import { installFeed, phasesOf, SNAPSHOTS } from './harness/played-feed.ts';
 import { totalOf } from './harness/processes.ts';
 import type { Benchmark } from './harness/report.ts';
 import { startRig } from './harness/rig.ts';
@@ -19,21 +19,27 @@ const nodeGtfs: Benchmark = async (defer) => {
   await runNodeGtfs('importGtfs', sqlitePath, { path: timetable });
 
   const feed = await installFeed(defer, await startRig(defer), timetable, bodies);
-  await feed.play(bodies.splice(0, 1 + REPEATS.warmUps * SNAPSHOTS_PER_RUN));
-  const measured = await medians({ ...REPEATS, warmUps: 0 }, async () => {
-    const run = bodies.splice(0, SNAPSHOTS_PER_RUN);
-    const oursMs = totalOf(await feed.cpuOf(() => feed.play(run))) / SNAPSHOTS_PER_RUN;
-    const url = server.serve('/trips.pb', { body: at(run, 0).bytes });
-    const { cpuMs } = await runNodeGtfs('updateGtfsRealtime', sqlitePath, {
-      path: timetable,
-      realtimeTripUpdates: { url },
-    });
-    return { gain: cpuMs / oursMs, oursMs, theirsMs: cpuMs };
+  const { warmUp, run, profiled } = phasesOf(bodies);
+  await feed.play(warmUp);
+  const cpu = await feed.cpuOf(() => feed.play(run));
+  const oursMs = totalOf(cpu) / run.length;
+  const { theirsMs } = await medians({ warmUps: 0, runs: 3 }, async (index) => {
+    const url = server.serve('/trips.pb', { body: at(run, index).bytes });
+    const agency = { path: timetable, realtimeTripUpdates: { url } };
+    return { theirsMs: (await runNodeGtfs('updateGtfsRealtime', sqlitePath, agency)).cpuMs };
   });
+  const profile = () => feed.profile(() => feed.play(profiled));
   return [
-    { what: "node-gtfs's CPU for a snapshot beside ours", value: measured.gain, unit: '×', target: { atLeast: 15 } },
-    { what: '  all our processes', value: measured.oursMs, unit: 'ms' },
-    { what: '  node-gtfs', value: measured.theirsMs, unit: 'ms' },
+    {
+      what: "node-gtfs's CPU for a snapshot beside ours",
+      value: theirsMs / oursMs,
+      unit: '×',
+      target: { atLeast: 15 },
+      cpu,
+      profile,
+    },
+    { what: '  all our processes', value: oursMs, unit: 'ms' },
+    { what: '  node-gtfs', value: theirsMs, unit: 'ms' },
   ];
 };
 

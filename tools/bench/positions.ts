@@ -3,14 +3,14 @@ import { join } from 'node:path';
 import { at, range } from '@linepulse/base';
 import { cachedFolder } from './harness/cache.ts';
 import { FeedMessage, POLL_SECONDS, type SimulatedFeed } from './harness/inputs.ts';
-import { cpuFigures, installFeed, measureBodies, SNAPSHOTS_PER_RUN } from './harness/played-feed.ts';
+import { cpuFigures, installFeed, measureBodies, SNAPSHOTS_PER_WINDOW } from './harness/played-feed.ts';
 import type { Benchmark } from './harness/report.ts';
 import { startRig } from './harness/rig.ts';
 import { cityFor, writeTimetableAround } from './live/traffic.ts';
 
 const VEHICLES = 10_000;
 /** The first, in which all is new; then a window to warm up, two that count, and one for a profile. */
-const SNAPSHOTS = 1 + 4 * SNAPSHOTS_PER_RUN;
+const SNAPSHOTS = 1 + 4 * SNAPSHOTS_PER_WINDOW;
 const START = Date.parse('2027-03-10T07:00:05Z') / 1000;
 
 /** Snapshots in which every vehicle has a new fix, and the timetable of their trips, with its shapes. */
@@ -29,8 +29,8 @@ const positions: Benchmark = async (defer) => {
   const { timetable, bodies } = await simulatedPositions();
   const vehicles = FeedMessage.decode(at(bodies, 0).bytes).entity.length;
   const feed = await installFeed(defer, await startRig(defer), timetable, bodies);
-  await feed.play(bodies.splice(0, 1 + SNAPSHOTS_PER_RUN));
-  const measured = await measureBodies(feed, bodies.splice(0, 2 * SNAPSHOTS_PER_RUN));
+  await feed.play(bodies.splice(0, 1 + SNAPSHOTS_PER_WINDOW));
+  const measured = await measureBodies(feed, bodies.splice(0, 2 * SNAPSHOTS_PER_WINDOW), 'flush');
   return [
     ...cpuFigures(measured, {
       what: '10,000 vehicle positions with a timetable, beside a bare decode',

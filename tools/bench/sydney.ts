@@ -10,14 +10,20 @@ const sydney: Benchmark = async (defer) => {
   if (corpusIsAbsent) return [];
   const bodies = recordedBodies('sydney/trip-updates');
   const rig = await startRig(defer);
-  const measured = await medians({ warmUps: 3, runs: 5 }, async () => {
+  const measured = await medians({ warmUps: 3, runs: 3 }, async () => {
     const feed = await installFeed(defer, rig, null, bodies);
     const first = await measureBodies(feed, bodies.slice(0, 1));
-    const later = await measureBodies(feed, bodies.slice(1));
+    const later = await measureBodies(feed, bodies.slice(1), 'flush');
     await feed.stop();
     return { ...later, firstRatio: first.ratio };
   });
-  return [...cpuFigures(measured), { what: 'The very first snapshot', value: measured.firstRatio, unit: '×' }];
+  const feed = await installFeed(defer, rig, null, bodies);
+  await feed.play(bodies.slice(0, 1));
+  const profile = () => feed.profile(() => feed.play(bodies.slice(1)));
+  return [
+    ...cpuFigures(measured, { profile }),
+    { what: 'The very first snapshot', value: measured.firstRatio, unit: '×' },
+  ];
 };
 
 export default sydney;

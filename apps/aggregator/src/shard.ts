@@ -39,6 +39,8 @@ interface ShardNote extends Omit<StepContext, 'inUse'> {
 
 /** A header and a batch. */
 const PARTS_PER_ENTRY = 2;
+/** Most of a shard's state is what earlier snapshots predicted, which one more leaves as it is. */
+const SHARE_OF_ONE_ENTRY = 0.5;
 
 /** Entries are decoded one at a time, so that each is soon garbage. */
 async function applyEntries(
@@ -140,7 +142,12 @@ export function createShard(runtime: Runtime, ref: ShardRef): ActorStep {
       if (taken.length > 0) await onInput(() => applyEntries(SHARD_STAGES, state, taken, step));
       consumeChanges(commit, keys, shard, entries);
       const note = { ...context, entryIds: entries.map(({ id }) => id), timetableIds: inUse.map(({ id }) => id) };
-      return { note, parts: entries.flatMap(({ values }) => values), isLast: !!fault };
+      return {
+        note,
+        parts: entries.flatMap(({ values }) => values),
+        share: entries.length === 1 ? SHARE_OF_ONE_ENTRY : 1,
+        isLast: !!fault,
+      };
     });
     if (!(await advancing.catch((error) => faults.count(first.id, error)))) return 'more';
     await output.committed();

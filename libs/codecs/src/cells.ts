@@ -22,6 +22,7 @@ const LONG_TEXT = 48;
 /** V8 copies a shorter piece of a string. A longer one would keep the whole alive. */
 const COPIED_BELOW = 13;
 const TEXT_BYTES = 4096;
+const PART_BYTES = 2 ** 18;
 /** What the first places mean. They are not in the list, as JSON has no `undefined`. */
 const CONSTANTS: unknown[] = [null, undefined, false, true];
 
@@ -31,6 +32,8 @@ export class CellWriter {
   #bytes: Buffer = Buffer.allocUnsafe(512);
   #view = viewOf(this.#bytes);
   #length = 0;
+  /** What comes before `#bytes`. It is copied once, at the end. */
+  readonly #parts: Buffer[] = [];
   readonly #lastText = { start: 0, length: 0 };
   readonly #values = [...CONSTANTS];
   readonly #places = new Map<unknown, number>();
@@ -79,18 +82,24 @@ export class CellWriter {
     return this;
   }
 
-  putBytes(bytes: Buffer): this {
-    const start = this.#begin(Cell.bytes, 4 + bytes.length);
-    this.#view.setUint32(start, bytes.length, true);
-    bytes.copy(this.#bytes, start + 4);
+  /** @param parts they must not change any more */
+  putBytes(parts: Buffer[]): this {
+    const start = this.#begin(Cell.bytes, 4);
+    this.#view.setUint32(
+      start,
+      parts.reduce((sum, { length }) => sum + length, 0),
+      true,
+    );
+    this.#beginPart(this.#bytes.subarray(this.#length));
+    this.#parts.push(...parts);
     return this;
   }
 
-  toBytes(label = ''): Buffer {
+  toParts(): Buffer[] {
     const list = Buffer.from(JSON.stringify(this.#values.slice(CONSTANTS.length)));
     const listLength = Buffer.allocUnsafe(4);
     listLength.writeUInt32LE(list.length);
-    return Buffer.concat([Buffer.from(label), this.#bytes.subarray(0, this.#length), list, listLength]);
+    return [...this.#parts, this.#bytes.subarray(0, this.#length), list, listLength];
   }
 
   #putLongText(text: string): this {
@@ -132,18 +141,22 @@ export class CellWriter {
 
   /** Adds a cell, and gives the place of the bytes that follow its first. */
   #begin(firstByte: number, moreBytes: number): number {
-    const start = this.#length + 1;
-    this.#length = start + moreBytes;
-    if (this.#length > this.#bytes.length) this.#grow();
-    this.#bytes[start - 1] = firstByte;
-    return start;
+    if (this.#length + moreBytes >= this.#bytes.length) this.#grow(moreBytes);
+    this.#bytes[this.#length] = firstByte;
+    this.#length += 1 + moreBytes;
+    return this.#length - moreBytes;
   }
 
-  #grow(): void {
-    const filled = this.#bytes;
-    this.#bytes = Buffer.allocUnsafe(Math.max(4 * filled.length, this.#length + 512));
-    this.#view = viewOf(this.#bytes);
-    filled.copy(this.#bytes);
+  #grow(moreBytes: number): void {
+    this.#beginPart(Buffer.allocUnsafe(moreBytes + Math.min(512 + 2 * this.#bytes.length, PART_BYTES)));
+  }
+
+  #beginPart(bytes: Buffer): void {
+    this.#parts.push(this.#bytes.subarray(0, this.#length));
+    this.#bytes = bytes;
+    this.#view = viewOf(bytes);
+    this.#length = 0;
+    this.#lastText.length = -1;
   }
 }
 

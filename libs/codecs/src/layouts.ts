@@ -103,7 +103,7 @@ export function inCells<Value>(of: Field<Value, unknown>): Codec<Value> {
     encode(value) {
       const cells = new CellWriter();
       write(cells, value);
-      return cells.toBytes(label);
+      return Buffer.concat([Buffer.from(label), ...cells.toParts()]);
     },
     decode(bytes) {
       const stored = bytes.toString('utf8', 0, bytes.indexOf('\n'));

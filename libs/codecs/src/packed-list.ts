@@ -21,7 +21,10 @@ export class PackedList<Item> implements Iterable<Item> {
     const list = items instanceof PackedList && items.layout === layout ? items : new PackedList(layout);
     if (list !== items) for (const item of items) list.add(item);
     const removed = [...list.#removed];
-    cells.put(list.#added).put(removed).putBytes(list.#close());
+    cells
+      .put(list.#added)
+      .put(removed)
+      .putBytes(list.#cells instanceof CellWriter ? list.#cells.toParts() : [list.#close()]);
   }
 
   static read<Item>(cells: CellReader, read: Layout<Item>['read']): PackedList<Item> {
@@ -54,7 +57,7 @@ export class PackedList<Item> implements Iterable<Item> {
   }
 
   #close(): Buffer {
-    if (this.#cells instanceof CellWriter) this.#cells = this.#cells.toBytes();
+    if (this.#cells instanceof CellWriter) this.#cells = Buffer.concat(this.#cells.toParts());
     return this.#cells ?? Buffer.alloc(0);
   }
 }

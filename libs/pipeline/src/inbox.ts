@@ -1,5 +1,5 @@
 import { inCells, plainJson } from '@linepulse/codecs';
-import { Commit, entryOf, sizeOf, unwrap, wrap } from '@linepulse/engine';
+import { Commit, entryOf, release, sizeOf, unwrap, wrap } from '@linepulse/engine';
 import { type EndMessage, type FeedMessage, MESSAGE_FIELDS } from '@linepulse/formats';
 import { type FeedReview, type Field, field } from '@linepulse/model';
 import { currentTraceParent, type TraceParent } from '@linepulse/telemetry';
@@ -47,7 +47,9 @@ export async function appendToInbox(
   const [inline, blob] = wrap(commit, keys.blobs, messageBytes);
   commit.add('XADD', keys.inbox(feed), '*', 'header', headerBytes, 'message', inline, 'blob', blob);
   countInbox(commit, keys, feed, 1, sizeOf([headerBytes, messageBytes]));
-  if (!(await commit.run(broker.redis))) return false;
+  const isStored = await commit.run(broker.redis);
+  release(messageBytes);
+  if (!isStored) return false;
   await broker.nudge('diff', [{ network, feed }]);
   return true;
 }

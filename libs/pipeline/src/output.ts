@@ -2,6 +2,7 @@ import { type BatchName, type Commit, type Load, Outbox } from '@linepulse/engin
 import type { Broker } from './broker.ts';
 import type { NetworkKeys } from './keys.ts';
 import { OFFSET } from './offsets.ts';
+import type { Runtime } from './runtime.ts';
 
 /** More than a network has open at once. */
 const MAX_KNOWN_BATCHES = 5_000;
@@ -15,6 +16,8 @@ export function outboxOf(broker: Broker, network: string): Outbox {
 export interface Output {
   commit: Commit;
   keys: NetworkKeys;
+  /** Whether the rows are bound for the embedded database. */
+  isEmbedded?: boolean | undefined;
   /** Adds to a batch in the outbox. A mark tells its writer something, and has it look at once. */
   send(batch: BatchName, load: Load | null, mark?: [name: string, value: string]): void;
   /**
@@ -26,7 +29,10 @@ export interface Output {
 }
 
 /** Makes the outputs of one actor's steps. Call `committed` once a step's commit is in. */
-export function outputsOf({ broker, clock }: { broker: Broker; clock(): number }, network: string) {
+export function outputsOf(
+  { broker, clock, embedded }: Pick<Runtime, 'broker' | 'clock' | 'embedded'>,
+  network: string,
+) {
   const outbox = outboxOf(broker, network);
   const keys = broker.keys(network);
   const known = new Set<string>();
@@ -35,6 +41,7 @@ export function outputsOf({ broker, clock }: { broker: Broker; clock(): number }
     return {
       commit,
       keys,
+      isEmbedded: embedded?.database,
       send(batch, load, mark) {
         outbox.append(commit, batch, load, clock());
         if (mark) outbox.mark(commit, batch, ...mark);

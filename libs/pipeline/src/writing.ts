@@ -36,10 +36,17 @@ export async function flushOutbox(runtime: Runtime, network: string, statistic: 
 /** An import stores this many rows at once. Fewer would have a trip written again more often. */
 const GATHERED_ROWS = 20_000;
 
+const MANY_ROWS = 10_000;
+
 interface BulkRows<Rows> {
   kind: string;
   /** Rows gather by spans of event time this long. A span is written when a later one begins, or as long after its own start. */
   spanSeconds: number;
+  /**
+   * A longer span for the embedded database. Only Linepulse reads that, and it stores what is waiting before it does.
+   * It is waited out only where there are many rows.
+   */
+  embeddedSpanSeconds?: number;
   /** Of encoded rows. It bounds the memory that one call of `store` takes. */
   maxBytes: number;
   codec: Codec<Rows>;
@@ -49,21 +56,25 @@ interface BulkRows<Rows> {
 }
 
 /** The usual writer: rows gather for a while, and are stored together. */
-export function bulkWriter<Rows>({ kind, spanSeconds, maxBytes, codec, count, store }: BulkRows<Rows>) {
+export function bulkWriter<Rows>(options: BulkRows<Rows>) {
+  const { kind, spanSeconds, embeddedSpanSeconds = spanSeconds, maxBytes, codec, count, store } = options;
   // Every network's span ends at the same moment, and writes side by side would leave the polls no turn.
   const turns = new WeakMap<object, ReturnType<typeof oneAtATime>>();
 
-  function timesDue(batches: OutboxBatch[]): [OutboxBatch, number][] {
+  function timesDue({ runtime, batches }: Backlog): [OutboxBatch, number][] {
+    const waitOf = ({ rows }: OutboxBatch) =>
+      runtime.embedded?.database && rows >= MANY_ROWS ? embeddedSpanSeconds : spanSeconds;
     return batches
       .toSorted((a, b) => Number(a.name) - Number(b.name))
-      .map((batch, index) => [batch, index < batches.length - 1 ? 0 : batch.openedAtMs + spanSeconds * 1000]);
+      .map((batch, index) => [batch, index < batches.length - 1 ? 0 : batch.openedAtMs + waitOf(batch) * 1000]);
   }
 
   const writer: Writer = {
-    dueAtMs: ({ batches }) => timesDue(batches)[0]?.[1] ?? Number.POSITIVE_INFINITY,
-    async write({ runtime, network, batches }, isFlush) {
+    dueAtMs: (backlog) => timesDue(backlog)[0]?.[1] ?? Number.POSITIVE_INFINITY,
+    async write(backlog, isFlush) {
+      const { runtime, network } = backlog;
       const inTurn = getOrCreate(turns, runtime.db, oneAtATime);
-      for (const [batch, dueAtMs] of timesDue(batches)) {
+      for (const [batch, dueAtMs] of timesDue(backlog)) {
         if (!isFlush && dueAtMs > runtime.clock()) return;
         await inTurn(() =>
           outboxOf(runtime.broker, network).empty(batch, { maxEntries: 10_000, maxBytes }, (loads) => {
@@ -92,7 +103,7 @@ export function bulkWriter<Rows>({ kind, spanSeconds, maxBytes, codec, count, st
 
   function send(output: Output, time: number, rows: Rows): void {
     if (count(rows) === 0) return;
-    const name = String(floorTo(time, spanSeconds));
+    const name = String(floorTo(time, output.isEmbedded ? embeddedSpanSeconds : spanSeconds));
     if (output.keep) output.keep(kind, rows, time);
     else output.send({ kind, name }, { rows: count(rows), bytes: codec.encode(rows) });
   }

@@ -7,7 +7,10 @@ import type { RoleName } from '../../../apps/cli/src/roles.ts';
 import { startRoles, startRuntime, startWebhooks, surroundingsOf } from '../../../apps/cli/src/start.ts';
 import { peakBytesOf } from './processes.ts';
 
-export type HostOptions = Pick<RuntimeOptions, 'config' | 'dataDir' | 'redisUrl' | 'redisPrefix' | 'databaseUrl'>;
+export type HostOptions = Pick<
+  RuntimeOptions,
+  'config' | 'dataDir' | 'redisUrl' | 'redisPrefix' | 'databaseUrl' | 'embedded'
+>;
 
 const BLOCK_RESOLUTION_MS = 50;
 

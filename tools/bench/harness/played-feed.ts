@@ -10,12 +10,20 @@ import { totalOf } from './processes.ts';
 import type { Defer, Figure } from './report.ts';
 import { benchConfig, type Installation, type Rig, until } from './rig.ts';
 
-// A run is as long as a window, so that it includes all that is done only now and then: the window's end, the merge
-// of its visits, and the storing of the actors' tables.
-export const SNAPSHOTS_PER_RUN = (5 * MINUTE) / POLL_SECONDS;
-export const REPEATS = { warmUps: 1, runs: 3 };
-/** The first, in which all is new, stands apart, so each run ends with a window. The last run is spare, for a profile. */
-export const SNAPSHOTS = 1 + (REPEATS.warmUps + REPEATS.runs + 1) * SNAPSHOTS_PER_RUN;
+export const SNAPSHOTS_PER_WINDOW = (5 * MINUTE) / POLL_SECONDS;
+// A run is as long as visits gather, so that it includes all that is done only now and then: the windows' ends, the merge
+// of visits, and the storing of the actors' tables.
+const RUN_SNAPSHOTS = 3 * SNAPSHOTS_PER_WINDOW;
+const WARM_UP_SNAPSHOTS = 16;
+const PROFILED_SNAPSHOTS = 15;
+export const SNAPSHOTS = WARM_UP_SNAPSHOTS + RUN_SNAPSHOTS + PROFILED_SNAPSHOTS;
+
+/** The bodies of a simulated feed, by what they are for. */
+export const phasesOf = (bodies: Body[]) => ({
+  warmUp: bodies.slice(0, WARM_UP_SNAPSHOTS),
+  run: bodies.slice(WARM_UP_SNAPSHOTS, -PROFILED_SNAPSHOTS),
+  profiled: bodies.slice(-PROFILED_SNAPSHOTS),
+});
 
 export const FEED = { network: 'country', feed: 'trips' };
 
@@ -99,7 +107,7 @@ export async function installFeed(
 }
 
 /** The CPU time for each body, of all processes and of a bare decode. The parts add up to `oursMs`. */
-export async function measureBodies(feed: PlayedFeed, bodies: Body[]) {
+export async function measureBodies(feed: PlayedFeed, bodies: Body[], flush?: 'flush') {
   let decode = 0;
   // In turns, so that both sides meet the same moods of the machine. The workers' idle time meanwhile counts.
   const cpu = await feed.cpuOf(async () => {
@@ -107,6 +115,7 @@ export async function measureBodies(feed: PlayedFeed, bodies: Body[]) {
       await feed.play([body]);
       decode += await cpuMsOf(() => FeedMessage.decode(body.bytes));
     }
+    if (flush) await feed.drained(FEED.network, flush);
   });
   const each = (ms: number) => ms / bodies.length;
   return {

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { type Config, configFor, type NetworkConfig } from '@linepulse/config';
 import { Broker, Offsets, readArchiveStatus } from '@linepulse/pipeline';
 import { startServices } from '@linepulse/services';
+import { Database } from '@linepulse/store';
 import { createLogger } from '@linepulse/telemetry';
 import { ROLE_NAMES, type RoleName } from '../../../apps/cli/src/roles.ts';
 import { scratchFolder } from './cache.ts';
@@ -13,10 +14,10 @@ import type { Defer } from './report.ts';
 const LOOK_EVERY_MS = 25;
 const GIVE_UP_AFTER_MS = 1_200_000;
 
-/** Processes for the roles. Each installation has the embedded Redis and database of `linepulse up`. */
+/** Processes for the roles. They have the embedded Redis and database of `linepulse up`. */
 export interface Rig {
   hosts: Host[];
-  /** Starts the roles on empty keys and an empty database. The processes stay warm from one installation to the next. */
+  /** Starts the roles on empty keys and an empty database. All processes stay warm from one installation to the next. */
   install(config: Config): Promise<Installation>;
   /** Gives the clock's offset from the system's. */
   setClock(nowMs: number): Promise<number>;
@@ -59,20 +60,19 @@ export async function startRig(defer: Defer, layout: RoleName[][] = [ROLE_NAMES]
   const hosts: Host[] = [];
   for (const _ of layout) hosts.push(await startHost(defer));
 
+  const [dataDir, redisPrefix] = [scratchFolder(defer), 'linepulse'];
+  const log = createLogger({ redact: String, level: 'silent' });
+  const env = { ...process.env, REDIS_URL: '', DATABASE_URL: '' };
+  const { redisUrl, databaseUrl, embedded, stop: stopServices } = await startServices({ dataDir, log, env });
+  const broker = await Broker.open({ url: redisUrl, prefix: redisPrefix, log });
+  // Workers that outlived their servers would fill the screen with complaints.
+  defer(async () => {
+    await Promise.all(hosts.map((host) => host('exit').catch(() => {})));
+    await broker.close().then(stopServices);
+  });
+
   async function install(config: Config): Promise<Installation> {
-    const [dataDir, redisPrefix] = [scratchFolder(defer), 'linepulse'];
-    const log = createLogger({ redact: String, level: 'silent' });
-    const env = { ...process.env, REDIS_URL: '', DATABASE_URL: '' };
-    const { redisUrl, databaseUrl, stop: stopServices } = await startServices({ dataDir, log, env });
-    const broker = await Broker.open({ url: redisUrl, prefix: redisPrefix, log });
-    let closed: Promise<void> | undefined;
-    const close = () => (closed ??= broker.close().then(stopServices));
-    // Workers that outlived their servers would fill the screen with complaints.
-    defer(async () => {
-      if (!closed) await Promise.all(hosts.map((host) => host('exit').catch(() => {})));
-      await close();
-    });
-    const options = { config, dataDir, redisUrl, redisPrefix, databaseUrl };
+    const options = { config, dataDir, redisUrl, redisPrefix, databaseUrl, embedded };
     for (const [index, host] of hosts.entries()) await host('start', options, layout[index] ?? []);
 
     return {
@@ -87,9 +87,8 @@ export async function startRig(defer: Defer, layout: RoleName[][] = [ROLE_NAMES]
       redisInfo: async (field) => Number(new RegExp(`^${field}:(.*)$`, 'm').exec(await broker.redis.info())?.[1]),
       drained: (network, flush) => drained(broker, network, flush),
       async stop() {
-        if (closed) return;
         await Promise.all(hosts.map((host) => host('stop')));
-        await close();
+        await Promise.all([broker.dropKeys(), emptyDatabase(databaseUrl)]);
       },
     };
   }
@@ -100,6 +99,15 @@ export async function startRig(defer: Defer, layout: RoleName[][] = [ROLE_NAMES]
     return offsetMs;
   };
   return { hosts, install, setClock };
+}
+
+async function emptyDatabase(url: string): Promise<void> {
+  const db = new Database(url);
+  const tables = await db.query<{ name: string }>(
+    "SELECT tablename AS name FROM pg_tables WHERE schemaname = current_schema AND tablename <> 'linepulse_migrations'",
+  );
+  await db.query(`TRUNCATE ${tables.map(({ name }) => name)}`);
+  await db.close();
 }
 
 async function drained(broker: Broker, network: string, flush?: 'flush'): Promise<void> {

@@ -17,8 +17,9 @@ export const visitWriter = bulkWriter<VisitBatch>({
   kind: 'visits',
   // Storing a visit rewrites its trip's whole row, and a trip makes one every minute.
   spanSeconds: 5 * MINUTE,
-  // A country's five minutes, as a trip that is in two parts is written twice.
-  maxBytes: 3 * 2 ** 20,
+  embeddedSpanSeconds: 15 * MINUTE,
+  // A country's whole span, as a trip that is in two parts is written twice.
+  maxBytes: 6 * 2 ** 20,
   codec: VISIT_BATCH,
   count: ({ records, watches }) => records.length + watches.length,
   store: ({ db, stagingDb = db, clock }, network, loads) => storeVisitBatches(stagingDb, network, loads, clock()),

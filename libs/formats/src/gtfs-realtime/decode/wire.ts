@@ -6,8 +6,8 @@ const GROUP_START = 3;
 const GROUP_END = 4;
 /** Times in seconds take five bytes and fit 31 bits, until 2038. */
 const SECONDS_BYTES = 5;
-/** Enough for a trip's own ids and its first stops. */
-const TEXT_BYTES = 256;
+/** About one trip update. */
+const TEXT_BYTES = 1024;
 
 export const varintTag = (field: number): number => field << 3;
 export const bytesTag = (field: number): number => (field << 3) | 2;

@@ -68,7 +68,8 @@ const replaces = (later: Word, earlier: Word): boolean =>
 
 export function addWord(words: Word[], visit: Candidate, origin: number): void {
   const word = wordOf(visit, origin);
-  const earlier = words.findLastIndex((other) => replaces(word, other));
+  // A last prediction is seldom given twice, and a word too many changes nothing.
+  const earlier = visit.source === 'prediction' ? -1 : words.findLastIndex((other) => replaces(word, other));
   if (earlier >= 0) words[earlier] = word;
   else if (words.length < MAX_WORDS) words.push(word);
 }
