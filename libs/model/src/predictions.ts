@@ -5,7 +5,7 @@ import { field, type ValueOf } from './fields.ts';
 import { floorTo, MINUTE } from './time.ts';
 
 /** A prediction further ahead than this gives no sample of accuracy. */
-export const SAMPLED_AHEAD_SECONDS = 45 * MINUTE;
+const SAMPLED_AHEAD_SECONDS = 45 * MINUTE;
 
 /** Whether a snapshot is its feed's first in a clock minute. Only those are sampled, so the poll rate has no weight. */
 export const isFirstInMinute = (time: number, previousTime: number | null | undefined): boolean =>

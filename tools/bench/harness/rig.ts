@@ -60,10 +60,15 @@ export async function startRig(defer: Defer, layout: RoleName[][] = [ROLE_NAMES]
   const hosts: Host[] = [];
   for (const _ of layout) hosts.push(await startHost(defer));
 
-  const [dataDir, redisPrefix] = [scratchFolder(defer), 'linepulse'];
+  const redisPrefix = 'linepulse';
   const log = createLogger({ redact: String, level: 'silent' });
   const env = { ...process.env, REDIS_URL: '', DATABASE_URL: '' };
-  const { redisUrl, databaseUrl, embedded, stop: stopServices } = await startServices({ dataDir, log, env });
+  const {
+    redisUrl,
+    databaseUrl,
+    embedded,
+    stop: stopServices,
+  } = await startServices({ dataDir: scratchFolder(defer), log, env });
   const broker = await Broker.open({ url: redisUrl, prefix: redisPrefix, log });
   // Workers that outlived their servers would fill the screen with complaints.
   defer(async () => {
@@ -72,7 +77,7 @@ export async function startRig(defer: Defer, layout: RoleName[][] = [ROLE_NAMES]
   });
 
   async function install(config: Config): Promise<Installation> {
-    const options = { config, dataDir, redisUrl, redisPrefix, databaseUrl, embedded };
+    const options = { config, dataDir: scratchFolder(defer), redisUrl, redisPrefix, databaseUrl, embedded };
     for (const [index, host] of hosts.entries()) await host('start', options, layout[index] ?? []);
 
     return {

@@ -4,7 +4,7 @@ import { at, range } from '@linepulse/base';
 import { MINUTE } from '@linepulse/model';
 
 /** By how long before the actual time a prediction was made. Both limits of the error are included. */
-export const BUCKETS = [
+const BUCKETS = [
   { name: '0-3', belowSeconds: 3 * MINUTE, earliest: -30, latest: 90 },
   { name: '3-6', belowSeconds: 6 * MINUTE, earliest: -60, latest: 150 },
   { name: '6-10', belowSeconds: 10 * MINUTE, earliest: -60, latest: 210 },

@@ -23,7 +23,7 @@ export interface Bucket {
   cells: Cell[];
 }
 
-export function packBuckets({ histograms }: FeedWindow): Bucket[] {
+function packBuckets({ histograms }: FeedWindow): Bucket[] {
   return DIMENSIONS.flatMap((dimension) => {
     const { size } = histograms[dimension];
     // Powers of two, so that the buckets of different windows line up when they are rolled up.
