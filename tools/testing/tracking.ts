@@ -59,7 +59,7 @@ export function track(timetable: Timetable | null, fixes: Said[], { isRestarted 
       one.see(aVehicle(key, { lat: null, lon: null, line: 'r1', trip, ...said }), EIGHT_O_CLOCK + time);
       one.sweep(EIGHT_O_CLOCK + time);
     });
-    for (const place of tracker.places.values()) places.set(time, place);
+    places.set(time, tracker.placeOfVehicle('v1'));
   }
   const findings = new Tracker(state, []).findings();
   step((tracker) => tracker.end());

@@ -23,23 +23,33 @@ function tripAt(place: TripPlace | null, time: number): Trip | null {
   const { trip, delay, isWaiting, isFinished, plannedStart } = place;
   const isUpcoming = isWaiting && time < (plannedStart ?? time);
   const status = isFinished ? 'finished' : isImplausible(delay) ? 'implausible' : isUpcoming ? 'upcoming' : 'running';
-  const ahead = status === 'running' || status === 'upcoming' ? place : { stop: null, station: null, delay: null };
-  const { stop, station } = ahead;
+  const isAhead = status === 'running' || status === 'upcoming';
+  // Spelt out, as a spread takes several times as long.
   return {
+    key: trip.key,
+    tripId: trip.tripId,
+    serviceDate: trip.serviceDate,
+    startTime: trip.startTime,
+    line: trip.line,
+    direction: trip.direction,
+    timetableId: trip.timetableId,
+    added: trip.added,
+    copyOf: trip.copyOf,
+    isReplacement: trip.isReplacement,
     status,
-    stop,
-    station,
-    delay: ahead.delay,
+    stop: isAhead ? place.stop : null,
+    station: isAhead ? place.station : null,
+    delay: isAhead ? delay : null,
     predictedTime: null,
     fixTime: place.time,
     forecast: undefined,
-    ...trip,
-  };
+  } satisfies Trip & Record<keyof Trip, unknown>;
 }
 
 /** Runs a feed's tracker for one diff, and turns what it finds into passages, trips and vehicles. */
 export class Following {
   readonly #tracker: Tracker;
+  #sortedKeys: string[] | undefined;
   /** Set for a feed of snapshots. HFP's vehicles say their own delays. */
   forecasting: Forecasting | null = null;
 
@@ -90,10 +100,12 @@ export class Following {
     return placed && placed.delay !== null ? placed : trip;
   }
 
-  /** The trips that vehicles are on, but for some, in an order that no restart changes. */
-  tripsBut(isLeftOut: (key: string) => boolean, time: number): Trip[] {
-    const keys = Array.from(this.state.leads, ([key]) => key).filter((key) => !isLeftOut(key));
-    return keys.sort().flatMap((key) => tripAt(this.#tracker.placeOfTrip(key), time) ?? []);
+  /** The trips that vehicles are on, but for some. Each is made when it is asked for, and is soon garbage. */
+  *tripsBut(isLeftOut: (key: string) => boolean, time: number): Iterable<Trip> {
+    for (const key of this.#tripKeys()) {
+      const trip = isLeftOut(key) ? null : tripAt(this.#tracker.placeOfTrip(key), time);
+      if (trip) yield trip;
+    }
   }
 
   /** Our forecast for a trip from positions, if it has calls ahead. */
@@ -102,15 +114,25 @@ export class Following {
     return place ? this.forecasting?.forecastAt(place) : undefined;
   }
 
-  /** The samples of all our forecasts as they stand published, in an order that no restart changes. */
-  forecastSamples(): Prediction[] {
+  /** The samples of all our forecasts as they stand published. */
+  *forecastSamples(): Iterable<Prediction> {
     const placed = (key: string) => {
       const known = this.state.trip.get(key);
       return known?.missingSince === null && isFromPosition(known.value) ? known.value : undefined;
     };
-    const keys = Array.from(this.state.leads, ([key]) => key).sort();
-    const trips = keys.flatMap((key) => placed(key) ?? []);
-    return trips.flatMap((trip) => this.forecasting?.samplesOf(trip, (key) => placed(key) !== undefined) ?? []);
+    const isPlaced = (key: string) => placed(key) !== undefined;
+    for (const key of this.#tripKeys()) {
+      const trip = placed(key);
+      if (trip && this.forecasting) yield* this.forecasting.samplesOf(trip, isPlaced);
+    }
+  }
+
+  /** Those that a vehicle still has a place on, in an order that no restart changes. The fixes must all be in. */
+  #tripKeys(): string[] {
+    if (this.#sortedKeys) return this.#sortedKeys;
+    this.#sortedKeys = [];
+    for (const [key, { isLost }] of this.state.leads) if (!isLost) this.#sortedKeys.push(key);
+    return this.#sortedKeys.sort();
   }
 
   #noteLoad({ key, occupancy, occupancyPercent }: Vehicle, time: number): void {
@@ -131,7 +153,8 @@ export class Following {
         // The first fix after the stop is the first that counts all who boarded there.
         const { by = Number.NEGATIVE_INFINITY } = call.departure ?? {};
         const [, occupancy = null, occupancyPercent = null] = loads.findLast(([since]) => since <= by) ?? [];
-        return { occupancy, occupancyPercent, ...call };
+        const { stop, sequence, noticedAt, arrival, departure } = call;
+        return { call: call.call, stop, sequence, noticedAt, arrival, departure, occupancy, occupancyPercent };
       });
       this.onPassage({ trip, vehicleId, saidAt, calls: loaded });
     }

@@ -6,6 +6,7 @@ import {
   forecastFrom,
   forgetOld,
   learn,
+  Outlook,
   packForecast,
   type TrackedPassage,
   type TripPlace,
@@ -17,6 +18,7 @@ import type { DifferState } from './state.ts';
 /** Makes our own forecasts for one snapshot's trips, from what its feed's vehicles have done up to then. */
 export class Forecasting {
   readonly #timetables: Timetables;
+  readonly #outlook: Outlook;
 
   constructor(
     private readonly state: DifferState,
@@ -25,6 +27,7 @@ export class Forecasting {
     previousTime = time,
   ) {
     this.#timetables = timetablesOf(inUse);
+    this.#outlook = new Outlook(state, time);
     if (floorTo(time, HOUR) !== floorTo(previousTime, HOUR)) forgetOld(state, time);
   }
 
@@ -33,9 +36,10 @@ export class Forecasting {
     if (plan) learn(this.state, plan, passage);
   }
 
+  /** Call it only once all of the snapshot's passages have been learnt from. */
   forecastAt(place: TripPlace): string | undefined {
     const plan = planOf(place.trip, this.#timetables);
-    const forecast = plan && forecastFrom(this.state, plan, place, this.time);
+    const forecast = plan && forecastFrom(this.#outlook, plan, place);
     return forecast ? packForecast(forecast) : undefined;
   }
 
@@ -56,7 +60,7 @@ export class Forecasting {
 
   #sampled(trip: TripInstance, plan: Plan, delays: CallDelays): Prediction[] {
     const writer = new SampleWriter(this.time);
-    for (let call = delays.firstCall; call <= lastCallOf(plan); call++) {
+    for (let call = delays.firstCall, last = lastCallOf(plan); call <= last; call++) {
       const { arrival, departure } = expectedAt(plan, delays, call);
       writer.add(call, call === 0 ? departure : arrival);
     }

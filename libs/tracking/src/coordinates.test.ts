@@ -192,7 +192,7 @@ describe('a place', () => {
   it('is lost three minutes after the fix, and nothing is kept after the end', () => {
     const others = [279, 280].map((time) => ({ time, key: 'other', tripId: null, line: null }));
     const { places, state } = track(timetable, [...drive(way('0 0, 100 800')), ...others]);
-    expect([places.get(279), places.get(280), state.tracks.size, state.leads.size]).toEqual([undefined, null, 0, 0]);
+    expect([places.get(279)?.metres, places.get(280), state.tracks.size, state.leads.size]).toEqual([800, null, 0, 0]);
   });
 });
 

@@ -2,7 +2,7 @@
 
 export { forecastFrom, tripAfter } from './forecasting/forecast.ts';
 export { type CallDelays, expectedAt, packForecast, unpackForecast } from './forecasting/packed.ts';
-export { forgetOld, learn, newForecastState } from './forecasting/stretches.ts';
+export { forgetOld, learn, newForecastState, Outlook } from './forecasting/stretches.ts';
 export { Polyline, stretchAt } from './geometry/polyline.ts';
 export { routeOf } from './geometry/route.ts';
 export * from './results.ts';

@@ -2,7 +2,7 @@ import { MINUTE, type TripInstance } from '@linepulse/model';
 import { planOf, type Timetable, type Timetables, timetablesOf } from '@linepulse/timetable';
 import { routeOf } from './geometry/route.ts';
 import { misfitOf } from './matching/inferring.ts';
-import type { MadeCall, TrackedPassage, TripPlace } from './results.ts';
+import type { MadeCall, TrackedPassage } from './results.ts';
 import type { Course, Lead, Run, Track, TrackerState } from './state.ts';
 
 /** A vehicle that has reached no new stop for this long gives way to one that is further on. */
@@ -32,7 +32,6 @@ function outranks(claim: Claim, lead: Lead, time: number): boolean {
 /** Gathers what one message shows. Of the vehicles on a trip, it lets only one speak. */
 export class Step {
   readonly passages: TrackedPassage[] = [];
-  readonly places = new Map<string, TripPlace | null>();
   readonly timetables: Timetables;
 
   constructor(
@@ -51,24 +50,25 @@ export class Step {
   /** Says where a vehicle is on a trip, which counts if it speaks for that trip or now should. */
   claim(track: Track, tripKey: string, claim: Claim): void {
     const { vehicleId, time, placedOn } = track;
-    const { reached, place } = claim;
-    if (placedOn !== null && placedOn !== tripKey && this.state.leads.get(placedOn)?.vehicleId === vehicleId) {
+    const { reached, isRunning, place } = claim;
+    const { leads } = this.state;
+    if (placedOn !== null && placedOn !== tripKey && leads.get(placedOn)?.vehicleId === vehicleId) {
       this.losePlace(placedOn);
     }
     track.placedOn = tripKey;
-    const lead = this.state.leads.get(tripKey);
+    const lead = leads.get(tripKey);
     if (lead && lead.vehicleId !== vehicleId && !outranks(claim, lead, time)) return;
-    const advancedAt = lead?.reached === reached ? lead.advancedAt : time;
-    this.state.leads.set(tripKey, {
-      vehicleId,
-      time,
-      reached,
-      advancedAt,
-      isRunning: claim.isRunning,
-      place,
-      isLost: false,
-    });
-    if (place) this.places.set(tripKey, place);
+    if (lead) {
+      // In place, so that no fix leaves the garbage collector an old record.
+      if (lead.reached !== reached) lead.advancedAt = time;
+      lead.vehicleId = vehicleId;
+      lead.time = time;
+      lead.reached = reached;
+      lead.isRunning = isRunning;
+      lead.place = place;
+      lead.isLost = false;
+      leads.touch(tripKey);
+    } else leads.set(tripKey, { vehicleId, time, reached, advancedAt: time, isRunning, place, isLost: false });
   }
 
   losePlace(tripKey: string): void {
@@ -76,7 +76,6 @@ export class Step {
     if (!lead || lead.isLost) return;
     lead.isLost = true;
     this.state.leads.touch(tripKey);
-    if (lead.place) this.places.set(tripKey, null);
   }
 
   tell({ vehicleId, time }: Track, { trip, isInferred }: Pick<Run, 'trip' | 'isInferred'>, made: MadeCall[]): void {

@@ -17,11 +17,6 @@ const CLEAR_CONTRADICTIONS = 4;
 /** One step of a feed's tracker: it takes in one message's fixes, and gathers what they show. */
 export class Tracker {
   readonly passages: TrackedPassage[];
-  /**
-   * By trip key, the places that this step changed: that of the one vehicle that speaks for the trip, or null where
-   * the trip has lost it.
-   */
-  readonly places: Map<string, TripPlace | null>;
   readonly #step: Step;
 
   /** @param timetables the network's, the one in force first */
@@ -31,7 +26,6 @@ export class Tracker {
   ) {
     this.#step = new Step(state, timetables);
     this.passages = this.#step.passages;
-    this.places = this.#step.places;
   }
 
   /**

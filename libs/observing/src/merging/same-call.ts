@@ -113,12 +113,18 @@ function visitOf(verdict: Verdict): Candidate[] {
   ];
 }
 
+function timesOf(candidates: Candidate[]): (number | null)[] {
+  const times: (number | null)[] = [];
+  for (const { actualArrival, actualDeparture } of candidates) times.push(actualArrival, actualDeparture);
+  return times;
+}
+
 /** Different numbers are different calls where a timetable, or one kind of source, gives them all. */
 const isSettled = (candidates: Candidate[]): boolean =>
   isInSequence(candidates) &&
   candidates.every((visit) => visit.noticedAt === null && (visit.skipped || timeOf(visit) !== null)) &&
   (candidates.every(({ timing }) => timing !== null) || candidates.every(isFromUpdate)) &&
-  isForward(candidates.flatMap(({ actualArrival, actualDeparture }) => [actualArrival, actualDeparture]));
+  isForward(timesOf(candidates));
 
 /** One visit for each call, in travel order, and never backward in time. */
 export function settleCalls(candidates: Candidate[]): Candidate[] {

@@ -15,7 +15,7 @@ type Trail = TrailUpdate['trail'];
 
 const chunkOf = (points: Buffer, offset: number): number => floorTo(timeOfPoint(points, offset), CHUNK_SECONDS);
 
-/** Sorted set: a trip's trails, by the time of a thinned point of their latest minute. */
+/** Sorted set: a trip's trails, by the time of a thinned point in their latest chunk. */
 const indexKey = (keys: NetworkKeys, tripKey: string) => keys.named(`trails:${tripKey}`);
 /** Followed by `ring`, or by the start of a chunk. */
 const pointsKeyStem = (keys: NetworkKeys, { journey, feed, vehicle }: Trail) =>
@@ -34,21 +34,26 @@ export function appendToTrail(commit: Commit, keys: NetworkKeys, update: TrailUp
   }
   if (kept.length === 0) return;
   const latestTime = timeOfPoint(kept, 0);
-  // A point is kept at the start of every trail and at least twice a minute. The first of each minute renews the rest.
-  const renews = isLast || floorTo(latestTime, MINUTE) > keptBefore;
+  // A point is kept at the start of every trail and at least twice a minute. The first of each chunk gives the keys
+  // time for all of it, and the trail's last takes back what was not needed. An alias may come at any time.
+  const renews = isLast || floorTo(latestTime, alias === null ? CHUNK_SECONDS : MINUTE) > keptBefore;
+  const secondsFor = (chunk: number) => keepSeconds + (isLast ? 0 : Math.max(0, chunk + CHUNK_SECONDS - latestTime));
   for (let start = 0, end = 0; start < kept.length; start = end) {
     const chunk = chunkOf(kept, start);
     while (end < kept.length && chunkOf(kept, end) === chunk) end += POINT_BYTES;
     commit.add('APPEND', stem + chunk, kept.subarray(start, end));
-    if (renews) commit.add('EXPIRE', stem + chunk, keepSeconds);
+    if (renews) commit.add('EXPIRE', stem + chunk, secondsFor(chunk));
   }
   if (!renews) return;
-  commit.add('EXPIRE', ring, isLast ? Math.min(RING_POINTS, keepSeconds) : keepSeconds);
+  const seconds = secondsFor(chunkOf(kept, 0));
+  commit.add('EXPIRE', ring, isLast ? Math.min(RING_POINTS, keepSeconds) : seconds);
   for (const tripKey of alias === null ? [trail.journey] : [trail.journey, alias]) {
     const index = indexKey(keys, tripKey);
-    commit.add('ZADD', index, latestTime, JSON.stringify(trail)).add('EXPIRE', index, keepSeconds);
+    commit.add('ZADD', index, latestTime, JSON.stringify(trail));
+    // Another vehicle of the trip may need it for the rest of the chunk.
+    commit.add('EXPIRE', index, keepSeconds + CHUNK_SECONDS);
     // A trip without a date has the same key every day.
-    if (countBefore === 0) commit.add('ZREMRANGEBYSCORE', index, '-inf', latestTime - keepSeconds);
+    if (countBefore === 0) commit.add('ZREMRANGEBYSCORE', index, '-inf', latestTime - keepSeconds - CHUNK_SECONDS);
   }
 }
 

@@ -3,17 +3,13 @@ import { HOUR, MINUTE, type TripInstance, tripKey } from '@linepulse/model';
 import { lastCallOf, type Plan, type PlannedTrip, secondsAt, type Timetable } from '@linepulse/timetable';
 import { routeOf } from '../geometry/route.ts';
 import type { TripPlace } from '../results.ts';
-import type { CallDelays, Forecast } from './packed.ts';
-import { extraDrivingOf, extraDwellOf, type ForecastState, holdOf, stretchKeysOf } from './stretches.ts';
+import type { Forecast } from './packed.ts';
+import { type Outlook, START_SECONDS } from './stretches.ts';
 
 /** Beyond this, the last delay is carried on. */
 const HORIZON_SECONDS = 45 * MINUTE;
-/** Until a stop shows otherwise, early vehicles wait out this share of their lead there. */
-const ASSUMED_HOLD = { timepoint: 0.5, other: 0.1 };
 /** The least time in which a vehicle turns round for its next trip. */
 const TURN_SECONDS = 2 * MINUTE;
-/** Unless an origin shows otherwise, a vehicle leaves it this long after it is due and ready. */
-const START_SECONDS = 30;
 /** With each minute of driving, a late vehicle makes up this share of its delay, or of ten minutes if it is later. */
 const RECOVERY = { shareEachMinute: 0.01, ofSeconds: 10 * MINUTE };
 /** A vehicle that has longer than this between two trips may well be swapped. */
@@ -31,30 +27,28 @@ interface Start {
 }
 
 /** Drives a trip on from a place. Gives the delays up to the horizon, and when it ends if that is within it. */
-function driveOn(state: ForecastState, { planned }: Plan, dayStart: number, start: Start, now: number) {
+function driveOn(outlook: Outlook, planned: PlannedTrip, dayStart: number, start: Start) {
   const { arrivals, departures, pattern } = planned;
-  const keys = stretchKeysOf(pattern);
+  const { extraDriving, extraDwell, hold } = outlook.of(pattern);
+  const { now } = outlook;
+  const callCount = hold.length;
   const delays: number[] = [];
   let { time } = start;
   let call = start.call;
-  for (; call < keys.length && (call === start.call || time <= now + HORIZON_SECONDS); call++) {
-    const stretch = state.stretches.get(keys[call] ?? '');
-    const [plannedArrival, plannedDeparture] = [
-      dayStart + secondsAt(arrivals, call),
-      dayStart + secondsAt(departures, call),
-    ];
+  for (; call < callCount && (call === start.call || time <= now + HORIZON_SECONDS); call++) {
+    const plannedArrival = dayStart + secondsAt(arrivals, call);
+    const plannedDeparture = dayStart + secondsAt(departures, call);
     const share = call === start.call ? start.shareLeft : 1;
     const plannedSeconds = call === 0 ? 0 : plannedArrival - dayStart - secondsAt(departures, call - 1);
-    const driving = call === 0 ? 0 : share * Math.max(0, plannedSeconds + extraDrivingOf(stretch, now));
+    const driving = call === 0 ? 0 : share * Math.max(0, plannedSeconds + (extraDriving[call] ?? 0));
     const lateness = Math.max(0, Math.min(RECOVERY.ofSeconds, time + driving - plannedArrival));
     time += driving * (1 - (RECOVERY.shareEachMinute * lateness) / MINUTE);
     const arrival = time;
-    if (call === 0) time = Math.max(time + START_SECONDS, plannedDeparture + extraDwellOf(stretch, START_SECONDS));
-    else if (call < keys.length - 1) {
+    if (call === 0) time = Math.max(time + START_SECONDS, plannedDeparture + (extraDwell[0] ?? 0));
+    else if (call < callCount - 1) {
       // A vehicle that stands at the stop has had some of its dwell.
-      time += (share === 0 ? 0.5 : 1) * Math.max(0, plannedDeparture - plannedArrival + extraDwellOf(stretch));
-      const assumed = pattern.timings[call] === 'exact' ? ASSUMED_HOLD.timepoint : ASSUMED_HOLD.other;
-      time += holdOf(stretch, assumed) * Math.max(0, plannedDeparture - time);
+      time += (share === 0 ? 0.5 : 1) * Math.max(0, plannedDeparture - plannedArrival + (extraDwell[call] ?? 0));
+      time += (hold[call] ?? 0) * Math.max(0, plannedDeparture - time);
     }
     const leaves = time - leanAt(time - now);
     // Nobody is told that a trip will begin before its time.
@@ -62,7 +56,7 @@ function driveOn(state: ForecastState, { planned }: Plan, dayStart: number, star
     const arrivalDelay = call === 0 ? departureDelay : Math.round(arrival - leanAt(arrival - now) - plannedArrival);
     delays.push(arrivalDelay, departureDelay);
   }
-  return { firstCall: start.call, delays, endsAt: call === keys.length ? time : null };
+  return { firstCall: start.call, delays, endsAt: call === callCount ? time : null };
 }
 
 function shareLeftOf(plan: Plan, { nextCall, isAtStop, metres }: TripPlace): number {
@@ -113,9 +107,9 @@ export function tripAfter(
  * The times that a vehicle is expected to keep: on its trip, and after its layover on the next of its block. It uses
  * only the place and what has been learnt so far.
  *
- * @param now the snapshot's time, which is no earlier than the fix
+ * @param outlook at the snapshot's time, which is no earlier than the fix
  */
-export function forecastFrom(state: ForecastState, plan: Plan, place: TripPlace, now: number): Forecast | null {
+export function forecastFrom(outlook: Outlook, plan: Plan, place: TripPlace): Forecast | null {
   const { timetable, planned, dayStart } = plan;
   if (dayStart === null) return null;
   const start = {
@@ -123,14 +117,15 @@ export function forecastFrom(state: ForecastState, plan: Plan, place: TripPlace,
     shareLeft: shareLeftOf(plan, place),
     time: place.time,
   };
-  const { endsAt, ...own } = driveOn(state, plan, dayStart, start, now);
+  const own = driveOn(outlook, planned, dayStart, start);
+  const { endsAt } = own;
   const { serviceDate, startTime, added } = place.trip;
   const hasBlock = endsAt !== null && serviceDate !== null && startTime === null && !added && planned.blockId !== null;
   const nextId = hasBlock ? successors(timetable, serviceDate).get(planned.id) : undefined;
   const following = nextId === undefined ? undefined : timetable.trip(nextId);
-  if (!following || endsAt === null || dayStart + secondsAt(following.departures, 0) > now + HORIZON_SECONDS)
+  if (!following || endsAt === null || dayStart + secondsAt(following.departures, 0) > outlook.now + HORIZON_SECONDS)
     return { own };
   const ready = { call: 0, shareLeft: 0, time: endsAt + TURN_SECONDS - START_SECONDS };
-  const next: CallDelays = driveOn(state, { timetable, planned: following, dayStart }, dayStart, ready, now);
+  const next = driveOn(outlook, following, dayStart, ready);
   return { own, next: { tripId: following.id, firstCall: 0, delays: next.delays } };
 }

@@ -19,37 +19,42 @@ export interface Forecast {
 const LONG = DIGIT_BASE - 1;
 const [SHORT_ZERO, LONG_ZERO] = [LONG / 2, Math.floor(DIGIT_BASE ** 4 / 2)];
 
+const ZERO = digitsOf(0, 1).charCodeAt(0);
+
 function packDelays({ firstCall, delays }: CallDelays): string {
   let text = digitsOf(firstCall, 3);
+  // A text that grew digit by digit would be a chain of as many objects.
+  const short: number[] = [];
   let previous = 0;
   for (const delay of delays) {
     const change = delay - previous;
-    text +=
-      Math.abs(change) < SHORT_ZERO
-        ? digitsOf(change + SHORT_ZERO, 1)
-        : digitsOf(LONG, 1) + digitsOf(change + LONG_ZERO, 4);
+    if (Math.abs(change) < SHORT_ZERO) short.push(ZERO + change + SHORT_ZERO);
+    else text += String.fromCharCode(...short.splice(0), ZERO + LONG) + digitsOf(change + LONG_ZERO, 4);
     previous = delay;
   }
-  return text;
+  return text + String.fromCharCode(...short);
 }
 
-function unpackDelays(text: string): CallDelays {
+function unpackDelays(text: string, start: number, end: number): CallDelays {
   const delays: number[] = [];
-  for (let place = 3, delay = 0; place < text.length; place++) {
+  for (let place = start + 3, delay = 0; place < end; place++) {
     const digit = numberAt(text, place, 1);
     delay += digit === LONG ? numberAt(text, place + 1, 4) - LONG_ZERO : digit - SHORT_ZERO;
     if (digit === LONG) place += 4;
     delays.push(delay);
   }
-  return { firstCall: numberAt(text, 0, 3), delays };
+  return { firstCall: numberAt(text, start, 3), delays };
 }
 
 export const packForecast = ({ own, next }: Forecast): string =>
-  next ? [packDelays(own), packDelays(next), next.tripId].join(' ') : packDelays(own);
+  next ? `${packDelays(own)} ${packDelays(next)} ${next.tripId}` : packDelays(own);
 
 export function unpackForecast(text: string): Forecast {
-  const [own = '', next, ...tripId] = text.split(' ');
-  return { own: unpackDelays(own), ...(next && { next: { ...unpackDelays(next), tripId: tripId.join(' ') } }) };
+  const ownEnd = text.indexOf(' ');
+  if (ownEnd < 0) return { own: unpackDelays(text, 0, text.length) };
+  const nextEnd = text.indexOf(' ', ownEnd + 1);
+  const { firstCall, delays } = unpackDelays(text, ownEnd + 1, nextEnd);
+  return { own: unpackDelays(text, 0, ownEnd), next: { firstCall, delays, tripId: text.slice(nextEnd + 1) } };
 }
 
 /** When a call from the first of a forecast on is expected. */

@@ -1,3 +1,4 @@
+import { snug } from '@linepulse/base';
 import { metresBetween } from '@linepulse/geo';
 import { type Anchor, type Fix, type Hypothesis, type KnownRun, runOf, type Track } from '../state.ts';
 import { COST, drivingCost, fixCost, IMPOSSIBLE, joiningCost, quittingCost } from './costs.ts';
@@ -32,7 +33,7 @@ function bestWayTo(track: Track, run: KnownRun, metres: number, time: number, mo
   }
   if (!best) return null;
   const anchor: Anchor = { run: run.id, metres, time, joinedAt };
-  return { cost: least, anchor, path: [...best.path, anchor] };
+  return { cost: least, anchor, path: best.path.concat([anchor]) };
 }
 
 /** Carries a track's hypotheses on by one fix. */
@@ -55,12 +56,12 @@ export function weigh(track: Track, fix: Fix, before: Fix | null): void {
   for (const { cost: sofar, anchor, path } of track.hypotheses) {
     const cost = sofar + COST.stray + (path[path.length - 1] ? COST.leavingRoute : 0);
     least = Math.min(least, cost);
-    if (cost <= least + BEAM.stray) next.push({ cost, anchor, path: [...path, null] });
+    if (cost <= least + BEAM.stray) next.push({ cost, anchor, path: path.concat([null]) });
   }
   const kept = next.filter(({ cost }) => cost <= least + BEAM.placed).sort((a, b) => a.cost - b.cost);
   if (kept.length > MAX_HYPOTHESES) kept.length = MAX_HYPOTHESES;
   for (const hypothesis of kept) hypothesis.cost = Math.round(100 * (hypothesis.cost - least)) / 100;
-  track.hypotheses = kept;
+  track.hypotheses = snug(kept);
 }
 
 /** Weighs the unsettled fixes anew, as the vehicle may have begun a trip before it named it. */

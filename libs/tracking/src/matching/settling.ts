@@ -1,4 +1,4 @@
-import { at } from '@linepulse/base';
+import { at, snug } from '@linepulse/base';
 import { metresBetween } from '@linepulse/geo';
 import { MINUTE } from '@linepulse/model';
 import { BAY_METRES } from '../geometry/route.ts';
@@ -38,7 +38,7 @@ export function isOldestDue(track: Track): boolean {
 /** Takes the best hypothesis's word on the oldest fix, and drops those that disagree. */
 export function settleOldest(track: Track): Anchor | null {
   const anchor = track.hypotheses[0]?.path[0] ?? null;
-  track.hypotheses = track.hypotheses.filter(({ path }) => isSame(path.shift(), anchor));
+  track.hypotheses = snug(track.hypotheses.filter(({ path }) => isSame(path.shift(), anchor)));
   track.settled = track.fixes.shift() ?? null;
   track.root = anchor ?? track.root;
   return anchor;

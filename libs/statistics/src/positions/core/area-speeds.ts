@@ -49,6 +49,10 @@ function addLeg(totals: AreaSums, { from, to, start, end, delay }: Leg, areas: A
     addTo(totals, id, [1, Math.round(metres * 1000 * share), ms, delay === null ? 0 : ms, (delay ?? 0) * ms]);
   };
   const pieceCount = Math.max(1, Math.ceil(metres / PIECE_METRES));
+  if (pieceCount === 1) {
+    for (const id of areas.idsAt(along(from, to, 0.5))) addShare(1, id);
+    return;
+  }
   const shares = new Map<string, number>();
   for (let piece = 0.5; piece < pieceCount; piece++) {
     for (const id of areas.idsAt(along(from, to, piece / pieceCount))) {

@@ -87,7 +87,7 @@ function unpackVisit(row: TripRow, index: number): StopVisit {
   };
 }
 
-export const unpackTrip = (row: TripRow): ObservedTrip => ({
+const tripWith = <Visit>(row: TripRow, visits: Visit[]) => ({
   key: row.trip_key,
   tripId: row.trip_id,
   serviceDate: row.service_date.replaceAll('-', ''),
@@ -102,18 +102,29 @@ export const unpackTrip = (row: TripRow): ObservedTrip => ({
   isReplacement: row.is_replacement || undefined,
   firstSeen: row.first_seen,
   lastSeen: row.last_seen,
-  visits: row.flags.map((_, index) => unpackVisit(row, index)),
+  visits,
 });
+
+export const unpackTrip = (row: TripRow): ObservedTrip =>
+  tripWith(
+    row,
+    row.flags.map((_, index) => unpackVisit(row, index)),
+  );
+
+/** Added in place: a copy of every visit would cost more than all the rest of a merge. */
+function unpackCandidate(row: TripRow, index: number): Candidate {
+  const visit = unpackVisit(row, index) as Candidate;
+  visit.saidAt = timeAt(row, row.said_at[index]) ?? row.first_seen;
+  visit.noticedAt = timeAt(row, row.noticed_at[index]);
+  return visit;
+}
 
 /** All that was written to a row and still matters. */
 export function recordsIn(row: TripRow): TripRecord[] {
   if (row.evidence) return row.evidence;
-  const trip = unpackTrip(row);
-  // Added in place: a copy of every visit would cost more than all the rest of a merge.
-  const visits = trip.visits.map((visit, index): Candidate => {
-    const saidAt = timeAt(row, row.said_at[index]) ?? row.first_seen;
-    return Object.assign(visit, { saidAt, noticedAt: timeAt(row, row.noticed_at[index]) });
-  });
-  const words = row.words ? unpackWords(row.words, visits, row.first_seen) : visits;
-  return [Object.assign(trip, { isDated: row.is_dated, visits: words })];
+  const visitAt = (index: number) => unpackCandidate(row, index);
+  const words = row.words
+    ? unpackWords(row.words, visitAt, row.first_seen)
+    : row.flags.map((_, index) => visitAt(index));
+  return [Object.assign(tripWith(row, words), { isDated: row.is_dated })];
 }

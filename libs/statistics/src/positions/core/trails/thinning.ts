@@ -22,9 +22,11 @@ export function thin(thinning: Thinning, before: Point, point: Point, kept: Poin
   thinning.metres += step;
   const widthSquared = thinning.metres ** 2 - metresBetween(thinning.kept, point) ** 2;
   const isThin = widthSquared <= (2 * TOLERANCE_METRES) ** 2;
-  if (!point.gap && isThin && point.time - thinning.kept.time <= LONGEST_SKIP_SECONDS) return;
+  // The next point would come too late for this one to be skipped.
+  const isKept = point.gap || point.time - before.time > LONGEST_SKIP_SECONDS / 2;
+  if (!isKept && isThin && point.time - thinning.kept.time <= LONGEST_SKIP_SECONDS) return;
   if (before.time > thinning.kept.time) kept.push(before);
-  if (point.gap) kept.push(point);
-  moveMark(thinning.kept, point.gap ? point : before);
-  thinning.metres = step;
+  if (isKept) kept.push(point);
+  moveMark(thinning.kept, isKept ? point : before);
+  thinning.metres = isKept ? 0 : step;
 }
