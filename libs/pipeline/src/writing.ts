@@ -33,9 +33,6 @@ export async function flushOutbox(runtime: Runtime, network: string, statistic: 
     await writer.write(backlog, true);
 }
 
-/** An import stores this many rows at once. Fewer would have a trip written again more often. */
-const GATHERED_ROWS = 20_000;
-
 const MANY_ROWS = 10_000;
 
 interface BulkRows<Rows> {
@@ -49,6 +46,8 @@ interface BulkRows<Rows> {
   embeddedSpanSeconds?: number;
   /** Of encoded rows. It bounds the memory that one call of `store` takes. */
   maxBytes: number;
+  /** An import stores this many rows at once. */
+  gatheredRows?: number;
   codec: Codec<Rows>;
   count(rows: Rows): number;
   /** Rows may come twice, and after later ones, so neither may change what is stored. */
@@ -58,6 +57,7 @@ interface BulkRows<Rows> {
 /** The usual writer: rows gather for a while, and are stored together. */
 export function bulkWriter<Rows>(options: BulkRows<Rows>) {
   const { kind, spanSeconds, embeddedSpanSeconds = spanSeconds, maxBytes, codec, count, store } = options;
+  const { gatheredRows = 20_000 } = options;
   // Every network's span ends at the same moment, and writes side by side would leave the polls no turn.
   const turns = new WeakMap<object, ReturnType<typeof oneAtATime>>();
 
@@ -93,7 +93,7 @@ export function bulkWriter<Rows>(options: BulkRows<Rows>) {
           total += count(rows);
         },
         async store(isEnd) {
-          if (total < (isEnd ? 1 : GATHERED_ROWS)) return;
+          if (total < (isEnd ? 1 : gatheredRows)) return;
           total = 0;
           await store(runtime, network, gathered.splice(0));
         },

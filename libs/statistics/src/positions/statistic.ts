@@ -36,7 +36,9 @@ const inShard: ShardStage<ReturnType<typeof tables>> = {
         latestTime = entry.time;
         hasSnapshot ||= entry.type !== 'update';
         follow(state, entry.feed, entry, feedOrder, followed);
-        sumLegs(state, areasOf(networkOf(runtime, network)), followed.legs.splice(0));
+        const legs = followed.legs.splice(0);
+        // Area speeds are for the live views alone, and an import has none.
+        if (!output.keep) sumLegs(state, areasOf(networkOf(runtime, network)), legs);
       },
       end() {
         const { commit, keys } = output;

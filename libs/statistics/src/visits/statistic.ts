@@ -20,6 +20,8 @@ export const visitWriter = bulkWriter<VisitBatch>({
   embeddedSpanSeconds: 15 * MINUTE,
   // A country's whole span, as a trip that is in two parts is written twice.
   maxBytes: 6 * 2 ** 20,
+  // About an hour of a city, so that an import writes most trips once or twice.
+  gatheredRows: 80_000,
   codec: VISIT_BATCH,
   count: ({ records, watches }) => records.length + watches.length,
   store: ({ db, stagingDb = db, clock }, network, loads) => storeVisitBatches(stagingDb, network, loads, clock()),

@@ -1,3 +1,4 @@
+import { at } from '@linepulse/base';
 import { DAY, gtfsTime, MINUTE, type Trip, type TripInstance, tripKey } from '@linepulse/model';
 import type { HfpReport, HfpTrip } from '../report.ts';
 import { snapshotOf } from './clock.ts';
@@ -35,20 +36,25 @@ export function followTrip({ journeys: trips }: HfpState, { event, trip, stage, 
   return known;
 }
 
+const slotOf = ({ timeMs }: Progress, nextSnapshot: number): number => Math.max(snapshotOf(timeMs), nextSnapshot);
+
 /**
  * Keeps a trip's newest progress for each snapshot still to be cut, whichever of its units reported it.
  *
  * @param winsTie for a report dated by its receipt, which many share
  */
 export function addProgress(trip: ReportedTrip, added: Progress, nextSnapshot: number, winsTie: boolean): void {
-  const slotOf = ({ timeMs }: Progress) => Math.max(snapshotOf(timeMs), nextSnapshot);
-  const slot = slotOf(added);
-  const wins = ({ timeMs }: Progress) => timeMs > added.timeMs || (timeMs === added.timeMs && !winsTie);
   const { progress } = trip;
-  const first = progress.findIndex((other) => slotOf(other) >= slot);
-  const start = first < 0 ? progress.length : first;
-  const rivals = progress.filter((other) => slotOf(other) === slot);
-  if (!rivals.some(wins)) progress.splice(start, rivals.length, added);
+  const slot = slotOf(added, nextSnapshot);
+  let end = progress.length;
+  while (end > 0 && slotOf(at(progress, end - 1), nextSnapshot) > slot) end--;
+  let start = end;
+  for (; start > 0 && slotOf(at(progress, start - 1), nextSnapshot) === slot; start--) {
+    const { timeMs } = at(progress, start - 1);
+    if (timeMs > added.timeMs || (timeMs === added.timeMs && !winsTie)) return;
+  }
+  if (end - start === 1) progress[start] = added;
+  else progress.splice(start, end - start, added);
 }
 
 function tripAt(trip: TripInstance, { upcomingUntil, stage, stop, station, delay }: Progress, time: number): Trip {

@@ -1,11 +1,18 @@
-import { getOrCreate } from '@linepulse/base';
-import { isoTime } from '@linepulse/model';
+import { at, groupBy, range } from '@linepulse/base';
+import { isoTime, MINUTE } from '@linepulse/model';
 import { type Database, type Query, storableText } from '@linepulse/store';
-import type { PackedPositions } from '../core/packing.ts';
+import type { PackedPositions, StoredFixes } from '../core/packing.ts';
 import { openPartition } from './partitions.ts';
 
 /** What is stored of one vehicle in one minute: a bit for each second that has a fix, and the rows that hold them. */
 type Taken = { seconds: bigint; ids: string[] };
+
+interface NewRow extends Omit<StoredFixes, 'fixes'> {
+  minute: number;
+  seconds: bigint;
+  /** In hex, whose pieces can be joined as they are. */
+  fixes: string;
+}
 
 const keyOf = (minute: number, feed: string, vehicle: string): string => `${minute} ${feed} ${vehicle}`;
 
@@ -17,7 +24,7 @@ const JOIN_AND_INSERT = `
     DELETE FROM settled_positions WHERE network = $1 AND minute = ANY ($3) AND id = ANY ($4)
     RETURNING id, minute, seconds, feed, vehicle, line, trip_key, fixes, fix_bytes
   ), given AS (
-    SELECT NULL::bigint, to_timestamp(minute), seconds, feed, vehicle, line, "tripKey", decode(fixes, 'base64'), "fixBytes"
+    SELECT NULL::bigint, to_timestamp(minute), seconds, feed, vehicle, line, "tripKey", decode(fixes, 'hex'), "fixBytes"
     FROM json_to_recordset($5) AS given (
       minute bigint, seconds bigint, feed text, vehicle text, line text, "tripKey" text, fixes text, "fixBytes" smallint
     )
@@ -83,28 +90,36 @@ async function loadTaken(query: Query, network: string, minutes: string[], vehic
   );
 }
 
+const SECOND_BITS = range(MINUTE).map((second) => 1n << BigInt(second));
+
 /** The fixes whose second is not yet taken, and the stored rows of the vehicles and minutes that they add to. */
 function newRows(positions: PackedPositions[], stored: Map<string, Taken>) {
-  const gathered = new Map<string, { packed: PackedPositions; taken: Taken; seconds: bigint; fixes: Buffer[] }>();
-  for (const packed of positions) {
-    const [feed, vehicle, line, tripKey, minute, base64, fixBytes] = packed;
-    const row = getOrCreate(gathered, JSON.stringify([minute, feed, vehicle, line, tripKey, fixBytes]), () => {
-      const taken = getOrCreate(stored, keyOf(minute, feed, vehicle), () => ({ seconds: 0n, ids: [] }));
-      return { packed, taken, seconds: 0n, fixes: [] };
-    });
-    const fixes = Buffer.from(base64, 'base64');
-    for (let start = 0; start < fixes.length; start += fixBytes) {
-      const second = 1n << BigInt(fixes.readUInt8(start));
-      if (row.taken.seconds & second) continue;
-      row.taken.seconds |= second;
-      row.seconds |= second;
-      row.fixes.push(fixes.subarray(start, start + fixBytes));
+  const rows: NewRow[] = [];
+  const joinedIds: string[] = [];
+  for (const [key, parts] of groupBy(positions, ([feed, vehicle, , , minute]) => keyOf(minute, feed, vehicle))) {
+    const taken = stored.get(key) ?? { seconds: 0n, ids: [] };
+    const own: NewRow[] = [];
+    for (const [feed, vehicle, line, tripKey, minute, base64, fixBytes] of parts) {
+      const fixes = Buffer.from(base64, 'base64');
+      const before = taken.seconds;
+      let length = 0;
+      for (let start = 0; start < fixes.length; start += fixBytes) {
+        const second = at(SECOND_BITS, fixes.readUInt8(start));
+        if (taken.seconds & second) continue;
+        taken.seconds |= second;
+        if (length < start) fixes.copyWithin(length, start, start + fixBytes);
+        length += fixBytes;
+      }
+      if (length === 0) continue;
+      const [seconds, hex] = [taken.seconds ^ before, fixes.toString('hex', 0, length)];
+      const row = own.find((one) => one.tripKey === tripKey && one.line === line && one.fixBytes === fixBytes);
+      if (row) {
+        row.seconds |= seconds;
+        row.fixes += hex;
+      } else own.push({ minute, seconds, feed, vehicle, line, tripKey, fixes: hex, fixBytes });
     }
+    rows.push(...own);
+    if (own.length > 0) joinedIds.push(...taken.ids);
   }
-  const adding = [...gathered.values()].filter(({ fixes }) => fixes.length > 0);
-  const rows = adding.map(({ packed: [feed, vehicle, line, tripKey, minute, , fixBytes], ...added }) => {
-    const [seconds, fixes] = [String(added.seconds), Buffer.concat(added.fixes).toString('base64')];
-    return { minute, seconds, feed, vehicle, line, tripKey, fixes, fixBytes };
-  });
-  return { rows, joinedIds: adding.flatMap(({ taken }) => taken.ids) };
+  return { rows: rows.map((row) => ({ ...row, seconds: String(row.seconds) })), joinedIds };
 }

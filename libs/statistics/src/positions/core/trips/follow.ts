@@ -1,7 +1,7 @@
 import { type ChangeOf, isLive, joinKey, type Publication, partitionOfChange, shardRecordKey } from '@linepulse/model';
 import { positionOf } from '../packing.ts';
 import { findTrip, noteTrips } from './known-trips.ts';
-import { awaitLenders, lentTrip, noteBeat, settleBorrowed } from './lending.ts';
+import { Lenders, noteBeat, settleBorrowed } from './lending.ts';
 import { closeGlimpses, releaseSilent } from './silence.ts';
 import { countLegs, type Followed, type FollowingState, newFollowed, newTrip } from './state.ts';
 import { advance, firstAdvance, latestTimeOf, startFollowing } from './vehicle.ts';
@@ -28,7 +28,13 @@ export function follow(
   noteTrips(state.journeyTrips, feed, publication, hasOthers);
   if (hasOthers && publication.type === 'snapshot') noteBeat(state, feed, publication);
   if (hasOthers && publication.type !== 'update') settleBorrowed(state, feed, publication, feedOrder, followed);
-  const source = { feed, feedOrder, time: publication.time, isUpdate: publication.type === 'update' };
+  let lenders: Lenders | undefined;
+  const lendersAt = (fixTime: number) => {
+    const time = publication.type === 'update' ? fixTime : publication.time;
+    if (lenders?.time !== time) lenders = new Lenders(state, feed, time, feedOrder);
+    return lenders;
+  };
+  const source = { feed, feedOrder, time: publication.time, lendersAt };
   for (const change of publication.changes) {
     if (change.entity !== 'vehicle' || !isLive(change.kind)) continue;
     followVehicle(state, change, source, followed);
@@ -36,15 +42,17 @@ export function follow(
   return followed;
 }
 
+interface Source {
+  feed: string;
+  feedOrder: string[];
+  time: number;
+  lendersAt(fixTime: number): Lenders;
+}
+
 function followVehicle(
   state: FollowingState,
   change: ChangeOf<'vehicle'>,
-  {
-    feed,
-    feedOrder,
-    time: snapshotTime,
-    isUpdate,
-  }: { feed: string; feedOrder: string[]; time: number; isUpdate: boolean },
+  { feed, feedOrder, time: snapshotTime, lendersAt }: Source,
   followed: Followed,
 ): void {
   const { key: vehicle, lat, lon, line, trip: named, isUnderWay = false } = change.value;
@@ -57,16 +65,15 @@ function followVehicle(
   const known = trip.vehicles.find((held) => held.vehicle === vehicle && held.feed === feed);
   if (known && time <= latestTimeOf(known)) return;
 
-  const borrower = change.value.delay === null &&
-    feedOrder.length > 1 && { feed, feedOrder, partition, time: isUpdate ? time : snapshotTime };
+  const lenders = change.value.delay === null && feedOrder.length > 1 ? lendersAt(time) : null;
   const listed =
     named &&
-    (borrower ? lentTrip(state, borrower, named) : findTrip(state.journeyTrips, trip, { partition, named, feedOrder }));
+    (lenders ? lenders.tripOf(partition, named) : findTrip(state.journeyTrips, trip, { partition, named, feedOrder }));
   // The trip's own names, so that the change's can be dropped.
   const tripKey = listed?.key ?? (named && trip.key);
   const position = positionOf({ time, feed, vehicle: known?.vehicle ?? vehicle, line, tripKey }, change.value);
   position.delay ??= listed?.delay ?? null;
-  if (named && borrower) awaitLenders(state, borrower, position, named);
+  if (named) lenders?.awaitAll(partition, position, named);
   const held = known ?? startFollowing(feed, vehicle, position, isUnderWay);
   const made = known ? advance(known, position) : firstAdvance(held);
   held.heardAt = snapshotTime;

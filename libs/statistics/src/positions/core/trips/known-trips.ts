@@ -137,9 +137,9 @@ export function findTrip(
 
 /** @param timeIn gives the time at which a feed's word is wanted, or null if the feed lends nothing */
 export function findTripAt(lines: Records<TripsOfLine>, wanted: Wanted, timeIn: (feed: string) => number | null) {
-  const held = wordsOn(lines, wanted).filter(([feed, , , , , , , since, until = null]) => {
-    const time = timeIn(feed);
-    return time !== null && (since ?? 0) <= time && (until === null || time < until);
+  const held = wordsOn(lines, wanted).filter((word) => {
+    const time = timeIn(word[0]);
+    return time !== null && (word[7] ?? 0) <= time && time < (word[8] ?? Number.POSITIVE_INFINITY);
   });
   return chosenAmong(held, wanted);
 }
