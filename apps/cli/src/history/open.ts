@@ -83,6 +83,8 @@ async function readRecorded(
   await perform(lifetime, {
     script,
     services,
+    // One process gains nothing from more, and each would take a step for every snapshot.
+    pipeline: { shards: 1 },
     createPrinter: (runtime) => ({
       end: async () =>
         read(await History.open({ ...runtime, dataDir: scratchFolder(lifetime) }, script.network, lifetime.signal)),

@@ -27,7 +27,9 @@ export function appendToTrail(commit: Commit, keys: NetworkKeys, update: TrailUp
   const ring = `${stem}ring`;
   // Filled from its end, the ring has its full size at once. Redis would double a string that grew.
   let room = (RING_POINTS - (countBefore % RING_POINTS)) * POINT_BYTES;
-  for (let end = points.length; end > 0; room = RING_POINTS * POINT_BYTES) {
+  // Sparse points are all kept, and need no second place. The ring is made at the start, which gives it its expiry.
+  const fresh = countBefore > 0 && points.equals(kept) ? 0 : points.length;
+  for (let end = fresh; end > 0; room = RING_POINTS * POINT_BYTES) {
     const part = points.subarray(Math.max(0, end - room), end);
     commit.add('SETRANGE', ring, room - part.length, part);
     end -= part.length;

@@ -8,8 +8,6 @@ export type StoredPoint = Omit<Point, 'bearing'>;
 export const POINT_BYTES = 17;
 const TIME = scaled(5, 1);
 
-const NO_POINTS = Buffer.alloc(0);
-
 /** The last comes first. */
 function packPoints(points: StoredPoint[]): Buffer {
   const bytes = Buffer.allocUnsafe(points.length * POINT_BYTES);
@@ -46,7 +44,7 @@ export interface TrailGrowth<Points = Point[]> {
   keptBefore: number;
 }
 
-/** What a vehicle adds to its trail on a trip. Packed points lie the newest first. After a trail's first, `points` is empty if all are kept. */
+/** What a vehicle adds to its trail on a trip. Packed points lie the newest first. */
 export interface TrailUpdate<Points = Buffer> extends TrailGrowth<Points> {
   /** Stored as JSON under these names, in which `journey` is the trip's key. */
   trail: { journey: string; feed: string; vehicle: string };
@@ -82,17 +80,7 @@ export class TrailUpdates implements Iterable<TrailUpdate> {
 
   *[Symbol.iterator](): Iterator<TrailUpdate> {
     for (const { trail, alias, points, countBefore, kept, keptBefore, isLast } of this.#updates) {
-      const isAllKept =
-        countBefore > 0 && points.length <= kept.length && points.every((point) => kept.includes(point));
-      yield {
-        trail,
-        alias,
-        points: isAllKept ? NO_POINTS : packPoints(points),
-        countBefore,
-        kept: packPoints(kept),
-        keptBefore,
-        isLast,
-      };
+      yield { trail, alias, points: packPoints(points), countBefore, kept: packPoints(kept), keptBefore, isLast };
     }
   }
 }
