@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import { getOrCreate } from '@linepulse/base';
 import type { Codec } from '@linepulse/codecs';
 import { type OutboxBatch, oneAtATime } from '@linepulse/engine';
@@ -77,8 +78,10 @@ export function bulkWriter<Rows>(options: BulkRows<Rows>) {
       for (const [batch, dueAtMs] of timesDue(backlog)) {
         if (!isFlush && dueAtMs > runtime.clock()) return;
         await inTurn(() =>
-          outboxOf(runtime.broker, network).empty(batch, { maxEntries: 10_000, maxBytes }, (loads) => {
-            const rows = loads.map(({ bytes }) => codec.decode(bytes));
+          outboxOf(runtime.broker, network).empty(batch, { maxEntries: 10_000, maxBytes }, async (loads) => {
+            const rows: Rows[] = [];
+            // Polls and requests are served by the same thread.
+            for (const { bytes } of loads) rows.push(await setImmediate(codec.decode(bytes)));
             return store(runtime, network, rows);
           }),
         );
