@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { loadConfig } from '@linepulse/config';
+import { type Config, configFor, loadConfig } from '@linepulse/config';
 import { startThrowawayServices } from '@linepulse/services';
 import { Database } from '@linepulse/store';
 import { createLogger } from '@linepulse/telemetry';
@@ -26,6 +26,12 @@ interface ReplayOptions {
   from?: number;
   to?: number;
   write?: boolean;
+}
+
+/** The database of a replay is thrown away, so it gets only what will be printed. */
+function retentionToPrint(print: Printable | null): Config['retention'] {
+  const { retention } = configFor([], {});
+  return { ...retention, positionsSeconds: 0, trailsSeconds: 0, ...(print !== 'visits' && { visitsSeconds: 0 }) };
 }
 
 export async function runReplay(paths: string[], options: ReplayOptions): Promise<void> {
@@ -60,6 +66,7 @@ export async function runReplay(paths: string[], options: ReplayOptions): Promis
       services,
       historyUrl,
       pipeline,
+      retention: options.write ? undefined : retentionToPrint(print),
       createPrinter: print ? (runtime, network) => PRINTERS[print](runtime, network, range) : undefined,
     });
     if (options.write) log.info(`The history of ${script.network.id} has been rebuilt from the archive`);
