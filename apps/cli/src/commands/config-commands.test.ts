@@ -1,9 +1,10 @@
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { loadConfig } from '@linepulse/config';
+import { loadConfig, networkFromOptions } from '@linepulse/config';
 import { runLinepulse } from '@linepulse/tools/testing/cli';
 import { scratchFolder } from '@linepulse/tools/testing/runtime';
 import { beforeEach, describe, expect, it } from 'vitest';
+import { claimHistory, inFolder } from '../sources/places.ts';
 
 const FEED = 'https://example.org/trips.pb';
 
@@ -25,6 +26,13 @@ describe('linepulse init', () => {
     expect(loadConfig(path, { FEED_X_KEY: 'k-123' }).networks[0]?.feeds).toMatchObject([
       { id: 'trips', url: FEED, headers: { 'x-key': 'k-123' } },
     ]);
+  });
+
+  it('says how to go on with the history that `up --feed` has stored', async () => {
+    const history = inFolder(join(folder, '.linepulse/earlier'));
+    await claimHistory([history], [networkFromOptions({ feeds: [FEED], headers: [] })], {});
+    expect((await linepulse('init', FEED)).stdout).toContain('--config linepulse.yaml --data-dir .linepulse/earlier');
+    expect((await linepulse('init', 'https://example.com/', '--output', 'b.yaml')).stdout).not.toContain('--data-dir');
   });
 
   it('never overwrites a file', async () => {

@@ -1,8 +1,11 @@
+import { existsSync } from 'node:fs';
 import { mkdir, writeFile } from 'node:fs/promises';
-import { dirname } from 'node:path';
+import { dirname, join } from 'node:path';
 import { InputError, messageOf, shellWord } from '@linepulse/base';
-import { starterConfig } from '@linepulse/config';
+import { networkFromOptions, starterConfig } from '@linepulse/config';
+import { DEFAULT_DATA_DIR } from '../options.ts';
 import { print, printable } from '../output.ts';
+import { folderOfFeeds } from '../sources/folder.ts';
 
 interface InitOptions {
   gtfs?: string;
@@ -22,6 +25,13 @@ async function writeNew(path: string, text: string): Promise<void> {
   }
 }
 
+/** `up --feed` keeps its history in a folder of its own, where a config would not look. */
+function historyOption(feeds: string[], headers: string[]): string {
+  const name = folderOfFeeds(DEFAULT_DATA_DIR, networkFromOptions({ feeds, headers }), feeds);
+  const folder = join(DEFAULT_DATA_DIR, name);
+  return existsSync(folder) ? ` --data-dir ${shellWord(folder)}  # goes on with the history of these feeds` : '';
+}
+
 export async function runInit(feeds: string[], { gtfs, header = [], output }: InitOptions): Promise<void> {
   const { text, variables } = starterConfig({ feeds, headers: header, gtfs }, dirname(output));
   await writeNew(output, text);
@@ -29,7 +39,7 @@ export async function runInit(feeds: string[], { gtfs, header = [], output }: In
     `Wrote ${output}.`,
     variables.size > 0 ? 'Your keys are not in it. Set each as you gave it, then start:' : 'Start with:',
     ...[...variables].map(([name, description]) => `  export ${name}='…'  # ${description}`),
-    `  linepulse up --config ${shellWord(output)}`,
+    `  linepulse up --config ${shellWord(output)}${historyOption(feeds, header)}`,
   ];
   await print(printable(`${lines.join('\n')}\n`));
 }
