@@ -5,7 +5,7 @@ import type { Job, Worker } from 'bullmq';
 import { post } from './post.ts';
 import { oldestMessage, type Receiver, receiversOf } from './receiver.ts';
 
-export const PACE = { deadlineMs: 15_000, firstPauseMs: 5_000 };
+const PACE = { deadlineMs: 15_000, firstPauseMs: 5_000 };
 const LONGEST_PAUSE_MS = 600_000;
 const LONGEST_RETRY_AFTER_MS = 3_600_000;
 const GIVE_UP_AFTER_MS = 3 * DAY * 1000;

@@ -146,7 +146,7 @@ describe('on a PostgreSQL server', () => {
     const report = async (options: string) => (await run('report', ...options.split(' '))).stdout;
     expect(await report('--about trips-not-run')).toMatch(/^2026-01-05 +\d\d:\d\d +=7 \[2J +t2 +cancelled$/m);
     expect(await report('--about running-times --between ends --by band --compare previous')).toMatch(
-      /with the change from the figures on 2026-01-04\nThere are none\.$/m,
+      /compared with the figures on 2026-01-04\nThere are none\.$/m,
     );
     expect(await report('--by week,line --format csv')).toMatch(
       /^\ufeffagency,.*,week,month\r\n.*,'=7.*,2026-01-05,\r\n/s,

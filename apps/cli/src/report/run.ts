@@ -41,7 +41,7 @@ const datesOf = ({ fromDate, toDate }: Period) =>
 async function titleOf(title: string, { history, period, other, only }: Asked): Promise<string> {
   const days = await selectedDays(history, period, only);
   const size = period.fromDate === period.toDate ? '' : `, ${counted(days.length, 'day')} with data`;
-  const beside = other ? `, with the change from the figures ${datesOf(other)}` : '';
+  const beside = other ? `, compared with the figures ${datesOf(other)}` : '';
   return `${title} of ${history.network} ${datesOf(period)}${size} (${history.timeZone})${beside}`;
 }
 

@@ -2,9 +2,9 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { at, range } from '@linepulse/base';
 import type { Runtime } from '@linepulse/pipeline';
+import { LINEPULSE } from '@linepulse/tools/testing/cli';
 import type { Reply, Responder } from '@linepulse/tools/testing/feed-server';
 import { feedBody } from '@linepulse/tools/testing/feeds';
 import { PATIENTLY } from '@linepulse/tools/testing/pipeline';
@@ -23,7 +23,6 @@ import { startPolling } from './poller.ts';
 import { reconcileSchedulers } from './schedulers.ts';
 
 const runtimes = useRuntimes();
-const CLI = fileURLToPath(new URL('../../../../dist/apps/cli/linepulse.js', import.meta.url));
 const FAST = { intervalSeconds: 0.2 };
 
 /** The nth request gets the header time 1000 + n. */
@@ -172,7 +171,7 @@ describe('a fetcher process in the middle of a poll', () => {
     writeFileSync(file, JSON.stringify({ networks: { city: { feeds: { trips: { url, interval: '60s' } } } } }));
     const services = { REDIS_URL: options.redisUrl, DATABASE_URL: options.databaseUrl };
     const env = { ...process.env, ...services, LINEPULSE_PREFIX: options.redisPrefix };
-    const args = [CLI, 'worker', 'fetcher', '--config', file, '--data-dir', dataDir];
+    const args = [LINEPULSE, 'worker', 'fetcher', '--config', file, '--data-dir', dataDir];
     const child = spawn(process.execPath, args, { env, stdio: 'ignore' });
     onTestFinished(() => void child.kill('SIGKILL'));
     return child;

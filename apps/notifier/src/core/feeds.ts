@@ -1,7 +1,7 @@
 import type { FeedHealth } from '@linepulse/pipeline';
 
 /** A bad poll between good ones is not reported, and neither is the moment after a restart when every feed looks stale. */
-export const HOLD_MS = 30_000;
+const HOLD_MS = 30_000;
 
 export interface FeedWatch {
   /** What the receiver was last told. A feed that it has heard nothing of counts as working. */
