@@ -7,7 +7,7 @@ import { newSamplerState, sample } from '@linepulse/statistics/windows';
 import type { Timetable } from '@linepulse/timetable';
 import { Observer } from '../testing/observer.ts';
 
-export const WINDOW_SECONDS = 5 * MINUTE;
+const WINDOW_SECONDS = 5 * MINUTE;
 
 export type Input = { feed: string; body: Uint8Array } | { feed: string; messages: RawMessage[] };
 

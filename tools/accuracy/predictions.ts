@@ -12,7 +12,7 @@ import { recorded } from './recordings.ts';
 const [CARRIED, SAME_CALLS] = ['carried', 'same calls'];
 
 /** Beside each feed's predictions it scores two more sources: the delay carried forward, and ours for those same calls. */
-export class ScoringObserver extends Observer {
+class ScoringObserver extends Observer {
   readonly #accuracy = newAccuracyState();
   readonly #counts = new Map<string, number[]>();
   readonly #times = new Map<string, number>();

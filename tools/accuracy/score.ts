@@ -59,7 +59,7 @@ const errorOf = (seen: number | null, real: number | null): number =>
   seen === null ? 0 : Math.abs(seen - (real ?? Number.POSITIVE_INFINITY));
 
 /** The larger error of the times that the visit gives. */
-export const worstErrorOf = (truth: TrueVisit, seen: Visit): number =>
+const worstErrorOf = (truth: TrueVisit, seen: Visit): number =>
   Math.max(errorOf(seen.actualArrival, truth.actualArrival), errorOf(seen.actualDeparture, truth.actualDeparture));
 
 /** The error of the departure, or of the arrival where the visit has none. */

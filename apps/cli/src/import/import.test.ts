@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { Archive } from '@linepulse/archiver';
@@ -228,22 +228,18 @@ it('reads our own archive, with its feeds and timetables', async () => {
   expect(await rowsOf(runtime, 'archived')).toEqual(await rowsOf(runtime, 'city'));
 });
 
+// Washington's two folders are one feed, with and without stop statuses. The import must find that out.
 it.skipIf(corpusIsAbsent).each([
-  ['auckland', 'gtfs-3-routes.zip'],
-  ['washington', 'gtfs.zip'],
-])(
-  'gives %s the figures that report takes straight from its recording',
-  async (name, zip) => {
-    const [folder, dataDir] = [corpusPath('recordings', name), scratchFolder()];
-    const feeds = readdirSync(folder)
-      .map((file) => join(folder, file))
-      .filter((path) => statSync(path).isDirectory());
-    const imported = await runLinepulse(['import', folder, '--gtfs', join(folder, zip), '--data-dir', dataDir]);
-    expect(imported.stdout).toContain('linepulse up --offline');
-    const stored = await runLinepulse(['report', '--json', '--data-dir', dataDir]);
-    const straight = await runLinepulse(['report', ...feeds, '--gtfs', join(folder, zip), '--json']);
-    expect(stored.stdout).toContain('onTime');
-    expect(stored.stdout).toBe(straight.stdout);
-  },
-  180_000,
-);
+  ['auckland', 'trip-updates', 'gtfs-3-routes.zip'],
+  ['washington', 'coordinates-only', 'gtfs.zip'],
+])('gives %s the figures that report takes straight from its recording', async (name, feed, zip) => {
+  const [folder, dataDir] = [corpusPath('recordings', name), scratchFolder()];
+  const [imported, straight] = await Promise.all([
+    runLinepulse(['import', folder, '--gtfs', join(folder, zip), '--data-dir', dataDir]),
+    runLinepulse(['report', join(folder, feed), '--gtfs', join(folder, zip), '--json']),
+  ]);
+  expect(imported.stdout).toContain('linepulse up --offline');
+  const stored = await runLinepulse(['report', '--json', '--data-dir', dataDir]);
+  expect(stored.stdout).toContain('onTime');
+  expect(stored.stdout).toBe(straight.stdout);
+});

@@ -28,7 +28,7 @@ const RENAMING_METRES = 4_000;
 /** A vehicle out on the route earlier than this is on its way to the start. */
 const EARLIEST_SECONDS = { joining: 10 * MINUTE, leaving: 15 * MINUTE };
 
-export const topSpeedOf = ({ plan }: Course): number =>
+const topSpeedOf = ({ plan }: Course): number =>
   TOP_SPEED[plan.timetable.lines.get(plan.planned.line)?.mode === 'rail' ? 'rail' : 'other'];
 
 /** Without a start time, a frequency trip is named by its vehicle, which goes round again under that name. */

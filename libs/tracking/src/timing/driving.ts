@@ -24,8 +24,8 @@ const MEMORY_SECONDS = 2 * MINUTE;
  * nothing in the last `RELEARN_SECONDS`, and an import that begins before then gives the rows of an unbroken run.
  */
 export const RELEARN_EVERY_SECONDS = 4 * HOUR;
-/** Long enough even where fixes are minutes apart. */
-const RELEARN_SECONDS = HOUR;
+/** As long as an import's warm-up allows. Where fixes are minutes apart, an hour would bend the share on time. */
+const RELEARN_SECONDS = 105 * MINUTE;
 
 export const speedOf = ({ metres, seconds }: Driving): number => (metres + USUAL_SPEED / 10) / (seconds + 1 / 10);
 

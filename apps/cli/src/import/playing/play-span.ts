@@ -27,6 +27,9 @@ export interface Surroundings {
   onPlayed(bytes: number): void;
 }
 
+/** Waking the main thread costs as much as a small body. */
+const BODIES_PER_REPORT = 10;
+
 const overlaps = (stretches: Stretch[], time: number, seconds: number) =>
   stretches.some(([since, until]) => since < time + seconds && time <= until);
 
@@ -67,13 +70,17 @@ export async function playSpan(span: Span, setting: Setting, { db, timetablesWit
   const idsOf = timetableFinder(calendar);
   const readers = new Map<string, ReturnType<ReturnType<typeof formatNamed>['archiveReader']>>();
   let inUse: Timetable[] = [];
-  for (const body of span.bodies) {
+  let untoldBytes = 0;
+  for (const [index, body] of span.bodies.entries()) {
     const { feed, format, time, receivedAtMs, place } = body;
     inUse = await timetablesWith(idsOf(body));
     const read = getOrCreate(readers, `${format} ${feed}`, () => formatNamed(format).archiveReader(timeZone));
     await step(feed, { ...read({ gzipped: readWhole(place), time }, inUse), receivedAtMs }, inUse);
     for (const gathering of gatherings.values()) await gathering.store(false);
-    onPlayed(place.length);
+    untoldBytes += place.length;
+    if ((span.bodies.length - 1 - index) % BODIES_PER_REPORT > 0) continue;
+    onPlayed(untoldBytes);
+    untoldBytes = 0;
   }
   // Where another span follows, the end falls in its time: it closes this one's windows, and cuts no trip short.
   const time = Number.isFinite(span.to) ? span.to + RUN_OUT_SECONDS : at(span.bodies, span.bodies.length - 1).time;

@@ -5,7 +5,10 @@ import type { Body, ImportedFeed } from '../body.ts';
 
 /** A span begins this long after vehicles' speeds are learnt anew, by when nothing from before bears on a visit. */
 const SETTLE_SECONDS = HOUR;
-/** After this much, the cores stand as in an unbroken run. Predictions are scored only once their whole trip is over. */
+/**
+ * After this much, the cores stand as in an unbroken run. It takes in all the time in which speeds are learnt anew, and
+ * most trips whole, as their predictions are scored only once they are over.
+ */
 const WARM_UP_SECONDS = 3 * HOUR;
 /** An HFP feed takes its last snapshots of a span from the messages after it. */
 export const RUN_OUT_SECONDS = 2 * MINUTE;
