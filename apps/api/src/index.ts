@@ -4,4 +4,4 @@
  */
 
 export { openApiDocument } from './reference/document.ts';
-export { type RunningApi, startApi } from './start.ts';
+export { startApi } from './start.ts';

@@ -42,7 +42,7 @@ export function originOf({ timetable, planned, dayStart }: Plan, { serviceDate, 
 }
 
 /** A plan's calls, with nothing expected of them. */
-export function plannedCalls({ planned }: Plan, origin: number): RunCall[] {
+function plannedCalls({ planned }: Plan, origin: number): RunCall[] {
   const { stopIds, sequences } = planned.pattern;
   return stopIds.map((stop, call) => ({
     call,

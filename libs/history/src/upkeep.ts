@@ -6,6 +6,7 @@ import { noteHolidays } from './holidays.ts';
 import { accuracyRows } from './questions/accuracy.ts';
 import { crowdingRows } from './questions/crowding.ts';
 import { headwayRows } from './questions/headways.ts';
+import { lineBatches } from './questions/line-batches.ts';
 import { DEFAULT_STANDARD, punctualityRows } from './questions/punctuality.ts';
 import { tripsNotRun } from './questions/trips-not-run.ts';
 
@@ -16,6 +17,7 @@ const ROUND_MS = 10_000;
 export async function prepareDay(history: History, date: string): Promise<void> {
   const period = { fromDate: date, toDate: date, fromTime: null, toTime: null };
   await tripsNotRun(history, period, {});
+  await lineBatches(history, period, {});
   for (const by of [[], ['hour'], ['station']] as const) {
     const selection = { by, only: {} };
     await punctualityRows(history, period, selection, DEFAULT_STANDARD);

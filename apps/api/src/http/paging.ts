@@ -28,6 +28,12 @@ function compareKeys(a: Key, b: Key): number {
   return 0;
 }
 
+export const sortedByKey = <Row>(rows: readonly Row[], keyOf: (row: Row) => Key): Row[] =>
+  rows
+    .map((row) => ({ row, key: keyOf(row) }))
+    .sort((a, b) => compareKeys(a.key, b.key))
+    .map(({ row }) => row);
+
 /** At most `limit` of the rows after a key, in batches. */
 export async function* rowsAfter<Row>(
   rows: Rows<Row>,
@@ -35,13 +41,8 @@ export async function* rowsAfter<Row>(
   after: Key | null,
   limit: number,
 ): AsyncGenerator<Row[]> {
-  const sorted = (all: readonly Row[]) =>
-    all
-      .map((row) => ({ row, key: keyOf(row) }))
-      .sort((a, b) => compareKeys(a.key, b.key))
-      .map(({ row }) => row);
   let room = limit;
-  for await (const batch of Symbol.asyncIterator in rows ? rows : [sorted(rows)]) {
+  for await (const batch of Symbol.asyncIterator in rows ? rows : [sortedByKey(rows, keyOf)]) {
     const wanted = batch.filter((row) => !after || compareKeys(keyOf(row), after) > 0).slice(0, room);
     yield wanted;
     room -= wanted.length;

@@ -6,6 +6,7 @@ import {
   DEFAULT_PERCENTILE,
   headwayRows,
   headwaySchema,
+  lineBatches,
   PERCENTILE_EXPECTED,
   type Period,
   percentileOf,
@@ -18,6 +19,10 @@ import type { Api } from '../api.ts';
 import { by, COMPARE, FILTERS, hourList, keyOfFacets, periodsAsked, selectionOf } from '../history/question.ts';
 import { parameter, someOf } from '../http/fields.ts';
 import { listRoute } from '../http/list.ts';
+import { sortedByKey } from '../http/paging.ts';
+
+/** The line is its second part. */
+const keyOfStretch = (row: z.output<typeof runningTimeSchema>) => [...keyOfFacets(row), row.nextStation, row.band ?? ''];
 
 export function addHeadwayRoutes(api: Api): void {
   listRoute(api, 'headways', {
@@ -53,13 +58,19 @@ export function addHeadwayRoutes(api: Api): void {
     },
     row: runningTimeSchema,
     columns: ({ query }) => columnsOf(runningTimeSchema, query.compare !== undefined),
-    keyOf: (row) => [...keyOfFacets(row), row.nextStation, row.band ?? ''],
+    keyOf: keyOfStretch,
     async rows(asked) {
-      const { query } = asked;
+      const { query, after } = asked;
       const { history, period, other } = await periodsAsked(api, asked);
       const bands = query.bands ?? (query.by.includes('band') ? DEFAULT_BANDS : undefined);
-      const rowsOf = (of: Period) => runningTimeRows(history, of, selectionOf(query), { ...query, bands });
-      return compared(rowsOf, COMPARED.runningTimes, period, other);
+      const selection = selectionOf(query);
+      const batches = await lineBatches(history, period, selection.only, String(after?.[1] ?? ''));
+      return (async function* () {
+        for (const only of batches) {
+          const rowsOf = (of: Period) => runningTimeRows(history, of, { ...selection, only }, { ...query, bands });
+          yield sortedByKey(await compared(rowsOf, COMPARED.runningTimes, period, other), keyOfStretch);
+        }
+      })();
     },
   });
 }

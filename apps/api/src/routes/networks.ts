@@ -29,7 +29,7 @@ export const networkSchema = z
   })
   .meta({ id: 'Network' });
 
-export const settingsSchema = z.object({
+const settingsSchema = z.object({
   basemap: text.describe('A MapLibre style URL.'),
   jaegerUrl: text,
   queuesUrl: z.string(),

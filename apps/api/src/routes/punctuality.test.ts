@@ -1,3 +1,4 @@
+import { range } from '@linepulse/base';
 import { storeTripRecords } from '@linepulse/statistics/visits';
 import { serveApi } from '@linepulse/tools/testing/api';
 import { seenTrip, timeOn, watched } from '@linepulse/tools/testing/history';
@@ -149,6 +150,24 @@ it('gives trips not run, stretches by time band, and crowding', async () => {
   expect(await api.list('crowding?from=2026-01-05')).toMatchObject([
     { line: 'r1', visits: 3, full: 3, empty: 0, crowdedShare: 1, meanPercent: 110 },
   ]);
+});
+
+it('gives the running times of many lines in order and once each, with those of trips that have no line', async () => {
+  const runtime = await runtimes.open();
+  const lines = range(160).map((index) => `r${index}`);
+  const timetable = await timetableFrom({
+    trips: lines.map((line) => ({ trip_id: line, route_id: line })),
+    calls: Object.fromEntries(lines.map((line) => [line, 'A 08:00, B 08:10'])),
+  });
+  await runtime.timetables.adopt('city', timetable);
+  await watched(runtime, timeOn('07:30'), timeOn('09:00'));
+  const seen = (line: string) => seenTrip(timetable, line, 'A 08:00, B 08:11');
+  const stray = { ...seen('r0'), key: 'stray', tripId: 'stray', line: null, timetableId: null };
+  await storeTripRecords(runtime.db, 'city', [...lines.map(seen), stray], 0);
+  const api = await serveApi(runtime);
+  const expected = [null, ...lines.toSorted()].map((line) => ({ line, count: 1 }));
+  const first = await (await api.fetch('running-times?limit=155')).json() as { data: object[]; next: string };
+  expect([...first.data, ...(await api.list(`running-times?cursor=${first.next}`))]).toMatchObject(expected);
 });
 
 it('serves a page for a board, which needs no other file, and in which text stays text', async () => {

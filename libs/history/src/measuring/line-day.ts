@@ -92,7 +92,7 @@ export function lineDayOf(day: ServiceDay, line: string | null, seen: readonly D
 }
 
 /** A line need not name its agency where there is only one. */
-export function agencyOf(timetable: Timetable | null, id: string | null): string | null {
+function agencyOf(timetable: Timetable | null, id: string | null): string | null {
   const line = id === null ? undefined : timetable?.lines.get(id);
   return line ? (line.agency ?? timetable?.agencies[0]?.id ?? null) : null;
 }

@@ -165,8 +165,11 @@ export class Question {
   #selecting(hour: string, bind: Clauses['bind']) {
     const { by, only } = this.selection;
     const filters = (['agency', 'line', 'direction', 'station', 'hour'] as const).flatMap((facet) => {
-      const wanted = only[facet] && [...only[facet]].map(bind);
-      return wanted ? `${facet === 'hour' ? hour : facet} IN (${wanted.join() || 'NULL'})` : [];
+      const wanted = only[facet] && [...only[facet]];
+      if (!wanted) return [];
+      const column = facet === 'hour' ? hour : facet;
+      const isAmong = `${column} IN (${wanted.map(bind).join() || 'NULL'})`;
+      return wanted.includes(null) ? `(${isAmong} OR ${column} IS NULL)` : isAmong;
     });
     if (by.includes('station')) filters.push('station IS NOT NULL');
     const datesOf = (kind: string) =>
