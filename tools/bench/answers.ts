@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { get, type IncomingMessage } from 'node:http';
-import { at } from '@linepulse/base';
+import { at, messageOf } from '@linepulse/base';
 import { commandsOf, queriesOf, type Sample } from './answers/questions.ts';
 import { startCity } from './answers/running-city.ts';
 import { NETWORK } from './answers/simulated-days.ts';
@@ -13,7 +13,7 @@ const ZOOM = 11;
 const LAYERS = ['routes', 'stops', 'areas'];
 /** More than a header or an opening bracket. */
 const LEAST_BYTES = 1_000;
-const GIVE_UP_MS = 30_000;
+const GIVE_UP_MS = 20_000;
 
 async function sampleOf(root: string): Promise<Sample> {
   const list = async <Row>(path: string) => ((await (await fetch(`${root}/${path}`)).json()) as { data: Row[] }).data;
@@ -57,27 +57,29 @@ async function ask(url: string): Promise<void> {
   if (response.statusCode !== 200 && !url.includes('health')) throw new Error(`${url}: ${text}`);
 }
 
+/** The same for a command. It is stopped once it has printed its first rows. */
 async function run(args: string[]): Promise<void> {
   const command = startInstalled(args);
   const timer = setTimeout(() => command.signal('SIGKILL'), GIVE_UP_MS);
-  const hasRows = command.prints(new RegExp(`^[^]{${LEAST_BYTES}}`)).then(
-    () => command.output.stdout.length > 0,
-    () => false,
-  );
-  if (await hasRows) void command.stop();
-  else if ((await command.ended).code !== 0 && args[0] !== 'doctor' && command.output.code !== null)
-    throw new Error(command.output.stderr);
+  await command.prints(new RegExp(`^[^]{${LEAST_BYTES}}`)).catch(() => {});
+  const hasRows = command.output.stdout.length >= LEAST_BYTES;
+  if (hasRows) command.signal('SIGKILL');
+  const { code, stdout, stderr } = await command.ended;
   clearTimeout(timer);
+  // What `doctor` finds makes it fail.
+  if (!hasRows && code !== 0 && !stdout) throw new Error(code === null ? 'It gave nothing in time' : stderr);
 }
 
 async function timed(what: string, work: () => Promise<void>): Promise<Figure> {
-  let value = 0;
+  let value = Number.POSITIVE_INFINITY;
   const cpu = await cpuOf(async () => {
     const startMs = performance.now();
-    await work().catch((error) =>
-      error.name === 'AbortError' || error.code === 'ECONNRESET' ? null : Promise.reject(error),
-    );
-    value = (performance.now() - startMs) / 1000;
+    try {
+      await work();
+      value = (performance.now() - startMs) / 1000;
+    } catch (error) {
+      console.error(`${what}: ${messageOf(error)}`);
+    }
   });
   const figure = { what: `  ${what}`, value, unit: 's' };
   if (process.env.Q) console.error(value.toFixed(2), JSON.stringify(cpu), what);

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { at } from '@linepulse/base';
 import { Offsets } from '@linepulse/pipeline';
+import { withCleanUp } from './harness/clean-up.ts';
 import { POLL_SECONDS, simulatedFeed } from './harness/inputs.ts';
 import { serveManyFeeds } from './harness/many-feeds.ts';
 import { peakMegabytesOf, totalOf } from './harness/processes.ts';
@@ -40,6 +41,7 @@ async function polled(defer: Defer, count: number, shape: 'separate networks' | 
   const fewest = Math.min(...(await accepted(broker)));
   const [workers, redis] = [(await at(rig.hosts, 0)('usage')).peakBytes, await redisInfo('used_memory_rss')];
   await stop();
+  if (process.env.Q) console.error(hotspots);
   const [cpu, name] = [await counted, `${count.toLocaleString('en')} feeds of 200 trips, as ${shape}`];
   return [
     {
@@ -59,10 +61,10 @@ async function polled(defer: Defer, count: number, shape: 'separate networks' | 
   ];
 }
 
-const feeds: Benchmark = async (defer, { feeds: count, only }) => {
+const feeds: Benchmark = async (_defer, { feeds: count, only }) => {
   const figures: Figure[] = [];
   for (const shape of ['separate networks', 'one network'] as const)
-    if (new RegExp(only).test(shape)) figures.push(...(await polled(defer, count, shape)));
+    if (new RegExp(only).test(shape)) figures.push(...(await withCleanUp((defer) => polled(defer, count, shape))));
   return figures;
 };
 

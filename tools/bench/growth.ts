@@ -7,6 +7,7 @@ import { freePort } from '../testing/services/ports.ts';
 import { DATES } from './answers/month.ts';
 import { copyOfMonth } from './answers/running-city.ts';
 import { scratchFolder } from './harness/cache.ts';
+import { withCleanUp } from './harness/clean-up.ts';
 import { simulatedFeed } from './harness/inputs.ts';
 import { serveManyFeeds } from './harness/many-feeds.ts';
 import { FEED, installFeed } from './harness/played-feed.ts';
@@ -131,6 +132,7 @@ async function ofSnapshots(defer: Defer, given: Partial<Size>, isImportCounted =
   const importing = await peakMegabytesOf(() => installed);
   const { cpu, megabytes } = await costOf(async () => {
     await (await installed).play(bodies);
+    await (await installed).drained(FEED.network, 'flush');
     await askAll(`http://127.0.0.1:${port}/api/v1/networks/${FEED.network}`, LIVE_PATHS);
   });
   return isImportCounted ? { cpu: cpuSoFar(), megabytes: Math.max(importing, megabytes) } : { cpu, megabytes };
@@ -145,7 +147,7 @@ async function ofFeeds(defer: Defer, count: number): Promise<Cost> {
   const { drained } = await rig.install({ ...config, server: { ...config.server, port } });
   return costOf(async () => {
     await until('the polls', () => polledAtMs().every(({ length }) => length > bodies.length));
-    await drained(at(networks, 0));
+    await drained(at(networks, 0), 'flush');
     await askAll(`http://127.0.0.1:${port}/api/v1/networks/default`, LIVE_PATHS);
   });
 }
@@ -172,22 +174,12 @@ const INPUTS: [name: string, usual: number, measure: (defer: Defer, count: numbe
   ['days of history', 3, ofDays],
 ];
 
-/** Each size has processes of its own, which end before the next begins. */
-async function alone(measure: (defer: Defer) => Promise<Cost>): Promise<Cost> {
-  const cleanUps: (() => unknown)[] = [];
-  try {
-    return await measure((cleanUp) => cleanUps.unshift(cleanUp));
-  } finally {
-    for (const cleanUp of cleanUps) await cleanUp();
-  }
-}
-
 const growth: Benchmark = async (_defer, { only }) => {
   const figures: Figure[] = [];
   for (const [name, usual, measure] of INPUTS.filter(([name]) => new RegExp(only).test(name))) {
     const [small, large] = [
-      await alone((defer) => measure(defer, usual)),
-      await alone((defer) => measure(defer, 10 * usual)),
+      await withCleanUp((defer) => measure(defer, usual)),
+      await withCleanUp((defer) => measure(defer, 10 * usual)),
     ];
     const what = `${(10 * usual).toLocaleString('en')} ${name} beside ${usual.toLocaleString('en')}`;
     const row = { unit: '×', target: { atMost: 12 } };

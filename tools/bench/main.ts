@@ -1,5 +1,6 @@
 import { parseArgs } from 'node:util';
 import { messageOf } from '@linepulse/base';
+import { withCleanUp } from './harness/clean-up.ts';
 import { type Benchmark, type Outcome, printFigures, printMachine, printTable } from './harness/report.ts';
 
 /** The table. Each name is a file beside this one, whose default export is a `Benchmark`. */
@@ -49,20 +50,22 @@ const unknown = positionals.find((name) => !known.includes(name));
 if (unknown) refuse(`There is no benchmark "${unknown}". Choose from: ${known.join(', ')}.`);
 
 async function run(name: string): Promise<Outcome> {
-  const cleanUps: (() => unknown)[] = [];
   try {
     const benchmark: Benchmark = (await import(`./${name}.ts`)).default;
-    const figures = await benchmark((cleanUp) => cleanUps.unshift(cleanUp), options);
-    await printFigures(name, figures);
-    return { name, figures };
+    return await withCleanUp(async (defer) => {
+      const figures = await benchmark(defer, options);
+      await printFigures(name, figures);
+      return { name, figures };
+    });
   } catch (error) {
     console.error(error);
     process.exitCode = 1;
     return { name, figures: [], failure: messageOf(error) };
-  } finally {
-    for (const cleanUp of cleanUps) await cleanUp();
   }
 }
+
+// By `exit`, the servers that it has started end too.
+for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => process.exit(1));
 
 printMachine();
 const outcomes: Outcome[] = [];

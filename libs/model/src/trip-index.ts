@@ -5,9 +5,12 @@ import type { Trip, TripInstance, Vehicle } from './entities.ts';
 /** The name under which a vehicle is joined to trips. */
 export const tripNameOf = ({ tripId, key }: Pick<TripInstance, 'tripId' | 'key'>): string => tripId ?? key;
 
+const ranksInOrders = new WeakMap<readonly string[], Map<string, number>>();
+
 /** Compares feed ids. Where two feeds disagree the first wins: those that the config lists, then the rest by name. */
 export function byFeedOrder(feedOrder: readonly string[]): (a: string, b: string) => number {
-  const rankOf = (feed: string) => (feedOrder.includes(feed) ? feedOrder.indexOf(feed) : feedOrder.length);
+  const ranks = getOrCreate(ranksInOrders, feedOrder, () => new Map(feedOrder.map((feed, rank) => [feed, rank])));
+  const rankOf = (feed: string) => ranks.get(feed) ?? feedOrder.length;
   return (a, b) => rankOf(a) - rankOf(b) || Number(a > b) - Number(a < b);
 }
 

@@ -47,8 +47,8 @@ function dueWindows(backlog: Backlog): DueWindow[] {
   const oldestActive = pending.find((window) => !isSettled(window))?.start ?? Number.POSITIVE_INFINITY;
   const open = pending.filter((window) => !isWhole(window, offsets));
   // A feed has a window open from its first snapshot to its end.
-  const hasYetToBegin = (feed: string) =>
-    offsets.text(OFFSET.hasEnded(feed)) === null && !pending.some((window) => window.feed === feed);
+  const begun = new Set(pending.map(({ feed }) => feed));
+  const hasYetToBegin = (feed: string) => !begun.has(feed) && offsets.text(OFFSET.hasEnded(feed)) === null;
   const toCome = feedOrderOf(runtime, network).filter(hasYetToBegin);
 
   return [...new Set(pending.map(({ start }) => start))].flatMap((start) => {
