@@ -13,6 +13,7 @@ const ZOOM = 11;
 const LAYERS = ['routes', 'stops', 'areas'];
 /** More than a header or an opening bracket. */
 const LEAST_BYTES = 1_000;
+const TWO_LINES = /\n.*\n/;
 const GIVE_UP_MS = 20_000;
 
 async function sampleOf(root: string): Promise<Sample> {
@@ -61,13 +62,12 @@ async function ask(url: string): Promise<void> {
 async function run(args: string[]): Promise<void> {
   const command = startInstalled(args);
   const timer = setTimeout(() => command.signal('SIGKILL'), GIVE_UP_MS);
-  await command.prints(new RegExp(`^[^]{${LEAST_BYTES}}`)).catch(() => {});
-  const hasRows = command.output.stdout.length >= LEAST_BYTES;
+  await command.prints(TWO_LINES).catch(() => {});
+  const hasRows = TWO_LINES.test(command.output.stdout);
   if (hasRows) command.signal('SIGKILL');
-  const { code, stdout, stderr } = await command.ended;
+  const { code, stderr } = await command.ended;
   clearTimeout(timer);
-  // What `doctor` finds makes it fail.
-  if (!hasRows && code !== 0 && !stdout) throw new Error(code === null ? 'It gave nothing in time' : stderr);
+  if (!hasRows && code !== 0) throw new Error(code === null ? 'It gave nothing in time' : stderr);
 }
 
 async function timed(what: string, work: () => Promise<void>): Promise<Figure> {
@@ -82,7 +82,6 @@ async function timed(what: string, work: () => Promise<void>): Promise<Figure> {
     }
   });
   const figure = { what: `  ${what}`, value, unit: 's' };
-  if (process.env.Q) console.error(value.toFixed(2), JSON.stringify(cpu), what);
   return value < TARGET_SECONDS || totalOf(cpu) === 0 ? figure : { ...figure, cpu };
 }
 
@@ -111,7 +110,8 @@ const answers: Benchmark = async (defer, { only }) => {
     const name = `linepulse ${args.join(' ')}`
       .replace(/--from \S+ --to \S+/, '(30 days)')
       .replace(/( --\S+)? \/\S+/g, '');
-    if (isWanted(name)) commands.push(await timed(name, () => run(args)));
+    // A command's own process has ended before its CPU time can be read.
+    if (isWanted(name)) commands.push({ ...(await timed(name, () => run(args))), cpu: undefined });
   }
   return [...withTargets('API paths', paths), ...withTargets('Commands', commands)];
 };

@@ -41,7 +41,6 @@ async function polled(defer: Defer, count: number, shape: 'separate networks' | 
   const fewest = Math.min(...(await accepted(broker)));
   const [workers, redis] = [(await at(rig.hosts, 0)('usage')).peakBytes, await redisInfo('used_memory_rss')];
   await stop();
-  if (process.env.Q) console.error(hotspots);
   const [cpu, name] = [await counted, `${count.toLocaleString('en')} feeds of 200 trips, as ${shape}`];
   return [
     {

@@ -15,8 +15,8 @@ export type { Period } from './period.ts';
 export { type AccuracyRow, accuracyRows } from './questions/accuracy.ts';
 export { type Comparison, compared, comparedPeriod } from './questions/compare.ts';
 export { crowdingRows } from './questions/crowding.ts';
-export { lineBatches } from './questions/line-batches.ts';
 export { headwayRows } from './questions/headways.ts';
+export { lineBatches } from './questions/line-batches.ts';
 export {
   DEFAULT_STANDARD,
   type PunctualityRow,

@@ -26,7 +26,7 @@ export const DATES = range(30).map((day) => addDays(`${YEAR - 1}0901`, day));
 const SIMULATED = at(DATES, 0);
 
 /** A database does not open once one of its migrations has been edited. */
-export function schemaDigest(): string {
+function schemaDigest(): string {
   const folder = new URL('../../../libs/store/migrations/', import.meta.url);
   return digestOf(readdirSync(folder).map((name) => readFileSync(new URL(name, folder), 'utf8')));
 }
@@ -57,7 +57,7 @@ async function redated(history: History, path: string, date: string): Promise<Bu
   return bytes;
 }
 
-export async function repeatAccuracy(history: History, days: StoredDay[]): Promise<void> {
+async function repeatAccuracy(history: History, days: StoredDay[]): Promise<void> {
   const needed = { details: [], lines: null };
   const model = at(await accuracyFiles(history, days.slice(0, 1), needed), 0).path;
   for await (const { date, derivation } of accuracyPlans(history, days.slice(1), needed))

@@ -1,10 +1,12 @@
-import { cpSync, mkdirSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { range } from '@linepulse/base';
 import { toSeconds } from '@linepulse/model';
 import { createCity } from '@linepulse/simulator';
 import { startFeedServer } from '../../testing/feed-server.ts';
 import { scratchFolder } from '../harness/cache.ts';
+import { cpuOf, totalOf } from '../harness/processes.ts';
 import type { Defer } from '../harness/report.ts';
 import { until } from '../harness/rig.ts';
 import { startUp } from '../harness/up.ts';
@@ -25,7 +27,7 @@ export async function copyOfMonth(defer: Defer): Promise<string> {
   return dataDir;
 }
 
-/** `linepulse up` on the month of history, once it has read the city's last minutes. Its feeds then stand still. */
+/** `linepulse up` on the month of history, once it has read the city's last minutes and come to rest. */
 export async function startCity(defer: Defer) {
   const dataDir = await copyOfMonth(defer);
   const city = createCity({ lines: LINES });
@@ -48,7 +50,11 @@ export async function startCity(defer: Defer) {
   writeFileSync(snapshot, city.tripUpdates(now));
 
   const up = await startUp(defer, ['--config', config, '--data-dir', dataDir]);
+  const open = join(dataDir, 'history', 'open');
   const isRead = (path: string) => server.requests(path).filter(({ status }) => status === 304).length > 5;
   await until('the last minutes', () => isRead('/tripUpdates') && isRead('/vehiclePositions'));
+  const hasToday = () => existsSync(open) && readdirSync(open, { recursive: true }).join().includes('.parquet');
+  await until("today's file", hasToday);
+  await until('the end of the start', async () => totalOf(await cpuOf(() => sleep(2_000))) < 300);
   return { up, dataDir, config, snapshot };
 }

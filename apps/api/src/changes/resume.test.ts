@@ -110,7 +110,8 @@ it('runs the consumer in the docs, which follows the stream across a restart of 
   await runtime.start(startDiffer);
   await publish(runtime, aSnapshot(EIGHT_O_CLOCK, { trips: [aTrip('a'), aTrip('b')] }));
   const api = await startApiProcess(runtime);
-  const [, text = ''] = /```js\n(.*?)\n```/s.exec(readFileSync(inProject('docs/reference/change-stream.md'), 'utf8')) ?? [];
+  const [, text = ''] =
+    /```js\n(.*?)\n```/s.exec(readFileSync(inProject('docs/reference/change-stream.md'), 'utf8')) ?? [];
   expect(text.split('\n')).toHaveLength(10);
   const folder = scratchFolder();
   writeFileSync(join(folder, 'follow.mjs'), text);

@@ -22,7 +22,11 @@ import { listRoute } from '../http/list.ts';
 import { sortedByKey } from '../http/paging.ts';
 
 /** The line is its second part. */
-const keyOfStretch = (row: z.output<typeof runningTimeSchema>) => [...keyOfFacets(row), row.nextStation, row.band ?? ''];
+const keyOfStretch = (row: z.output<typeof runningTimeSchema>) => [
+  ...keyOfFacets(row),
+  row.nextStation,
+  row.band ?? '',
+];
 
 export function addHeadwayRoutes(api: Api): void {
   listRoute(api, 'headways', {

@@ -166,7 +166,7 @@ it('gives the running times of many lines in order and once each, with those of 
   await storeTripRecords(runtime.db, 'city', [...lines.map(seen), stray], 0);
   const api = await serveApi(runtime);
   const expected = [null, ...lines.toSorted()].map((line) => ({ line, count: 1 }));
-  const first = await (await api.fetch('running-times?limit=155')).json() as { data: object[]; next: string };
+  const first = (await (await api.fetch('running-times?limit=155')).json()) as { data: object[]; next: string };
   expect([...first.data, ...(await api.list(`running-times?cursor=${first.next}`))]).toMatchObject(expected);
 });
 

@@ -1,3 +1,4 @@
+import { at } from '@linepulse/base';
 import {
   BOARD_POLICY,
   boardReport,
@@ -20,6 +21,7 @@ import { openHistory } from '../history/open.ts';
 import { by, COMPARE, FILTERS, keyOfFacets, periodsAsked, selectionOf } from '../history/question.ts';
 import { wholeNumber } from '../http/fields.ts';
 import { listRoute } from '../http/list.ts';
+import { sortedByKey } from '../http/paging.ts';
 import { networkRoute, type Values } from '../http/route.ts';
 
 const limit = wholeNumber(0, 6 * HOUR);
@@ -35,6 +37,14 @@ const standardOf = ({ early, late, stops }: Values<typeof STANDARD>) => ({
   lateSeconds: late,
   stops,
 });
+
+const keyOfTrip = (trip: z.output<typeof tripNotRunSchema>) => [
+  trip.serviceDate,
+  trip.plannedStart ?? '',
+  trip.line ?? '',
+  trip.tripId ?? '',
+  trip.tripKey ?? '',
+];
 
 export function addPunctualityRoutes(api: Api): void {
   listRoute(api, 'punctuality', {
@@ -58,17 +68,29 @@ export function addPunctualityRoutes(api: Api): void {
     description: 'Each with its planned start and the reason. By default, on the latest day.',
     query: { ...FILTERS, reason: z.enum(REASONS_NOT_RUN).optional() },
     row: tripNotRunSchema,
-    keyOf: (trip) => [
-      trip.serviceDate,
-      trip.plannedStart ?? '',
-      trip.line ?? '',
-      trip.tripId ?? '',
-      trip.tripKey ?? '',
-    ],
-    async rows({ network, query, signal }) {
+    keyOf: keyOfTrip,
+    async rows({ network, query, after, signal }) {
       const history = await openHistory(api, network, signal);
-      const trips = await tripsNotRun(history, await history.period(query), selectionOf({ ...query, by: [] }).only);
-      return trips.filter(({ reason }) => reason === (query.reason ?? reason));
+      const { only } = selectionOf({ ...query, by: [] });
+      const period = await history.period(query);
+      const dates = (await history.days(period))
+        .map(({ date }) => date)
+        .filter((date) => date >= String(after?.[0] ?? ''));
+      return (async function* () {
+        // A large city fills a page in a few days, and a small one takes months.
+        for (let size = 2; dates.length > 0; size *= 2) {
+          const some = dates.splice(0, size);
+          const trips = await tripsNotRun(
+            history,
+            { ...period, fromDate: at(some, 0), toDate: at(some, some.length - 1) },
+            only,
+          );
+          yield sortedByKey(
+            trips.filter(({ reason }) => reason === (query.reason ?? reason)),
+            keyOfTrip,
+          );
+        }
+      })();
     },
   });
 

@@ -77,7 +77,12 @@ export function addVisitRoute(api: Api): void {
       const period = await history.period(isDefault ? { date: resumed?.serviceDate } : query);
       const filters = ['direction', 'stop', 'station', 'source'] as const;
       return (async function* () {
-        for await (const trips of tripPages(history, period, { line: query.line, tripId: query.tripId }, resumed)) {
+        for await (const trips of tripPages(
+          history,
+          period,
+          { line: query.line, tripId: query.tripId, place: query.stop ?? query.station },
+          resumed,
+        )) {
           yield trips
             .flatMap((trip) => visitsOf(trip).map((visit, index) => ({ visit, position: index + 1 })))
             .filter(

@@ -23,6 +23,8 @@ const CACHE = { max: 8, ttl: 10 * MINUTE * 1000, ttlAutopurge: true, updateAgeOn
 
 /** With more trips than this, judging takes seconds, so it is done ahead of questions. */
 const LARGE_DAY_TRIPS = 10_000;
+/** About so many planned trips take as long as one that was seen. */
+const PLANNED_PER_SEEN = 3;
 /** When the file of such a day is renewed, with new visits and without, and for how long it answers questions. */
 const AGE_SECONDS = { changed: 2 * MINUTE, unchanged: 5 * MINUTE, most: 7 * MINUTE };
 
@@ -132,9 +134,15 @@ async function filesOf(history: History, day: StoredDay): Promise<string[]> {
     .sort((a, b) => madeAtOf(b) - madeAtOf(a));
 }
 
-async function isLarge({ source, network }: History, { date }: StoredDay): Promise<boolean> {
+async function isLarge(history: History, { date, timetable: summary }: StoredDay): Promise<boolean> {
+  const { db, largeDayTrips = LARGE_DAY_TRIPS } = history.source;
   const sql = 'SELECT FROM observed_trips WHERE network = $1 AND service_date = $2 OFFSET $3 LIMIT 1';
-  return (await source.db.query(sql, [network, date, source.largeDayTrips ?? LARGE_DAY_TRIPS])).length > 0;
+  if ((await db.query(sql, [history.network, date, largeDayTrips])).length > 0) return true;
+  // Trips that are still to come have rows too.
+  const mostPlanned = PLANNED_PER_SEEN * largeDayTrips;
+  const timetable = (summary?.tripCount ?? 0) > mostPlanned ? await history.timetableOn(date) : null;
+  const lines = [...(timetable?.lines.keys() ?? [])];
+  return lines.reduce((sum, line) => sum + (timetable?.tripsOnDay(line, date).length ?? 0), 0) > mostPlanned;
 }
 
 const ageOf = ({ now }: History, path: string | undefined) =>

@@ -12,7 +12,10 @@ const ANY_ROW: Tally = { hour: 'hour', where: 'true', columns: 'count(*)', isKep
 /** Cuts a selection into some lines at a time, in the order of their ids, for a question that reads every visit. */
 export async function lineBatches(history: History, period: Period, only: Selection['only'], fromLine = '') {
   const question = await Question.of(history, period, { by: ['line'], only: { line: only.line } });
-  const rows = await question.read<{ line: string | null }>(ANY_ROW, ({ tallies }) => `SELECT DISTINCT line FROM ${tallies}`);
+  const rows = await question.read<{ line: string | null }>(
+    ANY_ROW,
+    ({ tallies }) => `SELECT DISTINCT line FROM ${tallies}`,
+  );
   const lines = rows
     .map(({ line }) => line)
     .filter((line) => (line ?? '') >= fromLine)

@@ -75,9 +75,9 @@ async function* loaded(
   spans: (StoredSpan | FeedWindow)[],
   filter: WindowFilter,
 ): AsyncGenerator<FeedWindow> {
-  const batchSize = batchSizeFor(filter);
-  for (let first = 0; first < spans.length; first += batchSize) {
-    const batch = spans.slice(first, first + batchSize);
+  // The first batches are small, so that the first rows come soon.
+  for (let size = 1; spans.length > 0; size = Math.min(2 * size, batchSizeFor(filter))) {
+    const batch = spans.splice(0, size);
     const stored = await loadSpans(
       db,
       batch.filter((span) => 'id' in span),

@@ -17,13 +17,10 @@ export async function latestDayOfData(db: Database, network: string): Promise<st
   return day?.date ?? null;
 }
 
-/** The lines of a day's trips, or of those that visited some stations. Null stands for the trips that name none. */
-export async function linesSeenOn(db: Database, network: string, date: string, stations?: Iterable<string | null>) {
-  const rows = await db.query<{ line: string | null }>(
-    `SELECT DISTINCT line FROM observed_trips
-     WHERE network = $1 AND service_date = $2 AND ($3::text[] IS NULL OR stops && $3 OR stations && $3)`,
-    [network, date, stations && [...stations]],
-  );
+/** The lines of a day's trips. Null stands for the trips that name none. */
+export async function linesSeenOn(db: Database, network: string, date: string) {
+  const sql = 'SELECT DISTINCT line FROM observed_trips WHERE network = $1 AND service_date = $2';
+  const rows = await db.query<{ line: string | null }>(sql, [network, date]);
   return rows.map(({ line }) => line);
 }
 

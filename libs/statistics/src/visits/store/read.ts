@@ -12,6 +12,8 @@ export interface TripFilter {
   line?: string | undefined;
   tripId?: string | undefined;
   key?: string | undefined;
+  /** A stop or a station that the trip visited. */
+  place?: string | undefined;
 }
 
 export interface TripPage {
@@ -28,7 +30,7 @@ export async function loadTrips(db: Database, filter: TripFilter, { after, limit
          AND ($2::date IS NULL OR service_date >= $2) AND ($3::date IS NULL OR service_date <= $3)
          AND ($4::text IS NULL OR line = $4) AND ($5::text IS NULL OR trip_id = $5)
          AND ($6::date IS NULL OR (network, service_date, trip_key) > ($1, $6, $7::text))
-         AND ($9::text IS NULL OR trip_key = $9)
+         AND ($9::text IS NULL OR trip_key = $9) AND ($10::text IS NULL OR $10 = ANY (stops) OR $10 = ANY (stations))
        ORDER BY service_date, trip_key LIMIT $8
      ) trip`,
     [
@@ -41,6 +43,7 @@ export async function loadTrips(db: Database, filter: TripFilter, { after, limit
       after?.key,
       limit,
       filter.key,
+      filter.place,
     ],
   );
   return rows.map(({ trip }) => unpackTrip(trip));
