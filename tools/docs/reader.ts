@@ -40,7 +40,7 @@ function blocksOf(page: string) {
 }
 
 export class Reader {
-  readonly folder = scratchFolder();
+  folder = scratchFolder();
   readonly #servers = new Map<string, RunningCommand>();
 
   /** @param swaps what stands in for the guides' ports and servers */
@@ -84,6 +84,7 @@ export class Reader {
     } else {
       expect(await this.#run(command)).toMatch(shown);
     }
+    this.folder = join(this.folder, /^cd (\S+)$/m.exec(command)?.[1] ?? '.');
   }
 
   async #run(command: string): Promise<string> {
