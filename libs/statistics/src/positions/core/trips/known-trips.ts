@@ -1,4 +1,4 @@
-import { type Records, snug } from '@linepulse/base';
+import { type Records, type SharedRecords, snug } from '@linepulse/base';
 import {
   type Batch,
   byFeedOrder,
@@ -32,6 +32,12 @@ export type TripName = Pick<TripInstance, 'key' | 'tripId' | 'serviceDate' | 'st
 
 const recordKeyOf = (partition: string): string => shardRecordKey(partition, '');
 const stands = (known: KnownTrip): boolean => (known[8] ?? null) === null;
+
+export function feedsOfLine(trips: TripsOfLine): string[] {
+  const feeds: string[] = [];
+  for (const words of trips.values()) for (const word of words) if (!feeds.includes(word[0])) feeds.push(word[0]);
+  return feeds;
+}
 
 /** @param keepsPast whether a word that is replaced stays, for the vehicles of a feed that is behind */
 export function noteTrips(
@@ -77,9 +83,9 @@ export function noteTrips(
 }
 
 /** Forgets a feed's words that had been replaced by a time. With an infinite one, those that stand go too. */
-export function forgetPast(lines: Records<TripsOfLine>, feed: string, time: number): void {
+export function forgetPast(lines: SharedRecords<TripsOfLine>, feed: string, time: number): void {
   const isOver = (word: KnownTrip) => word[0] === feed && (word[8] ?? Number.POSITIVE_INFINITY) <= time;
-  for (const [recordKey, trips] of lines) {
+  for (const [recordKey, trips] of lines.ofFeed(feed)) {
     for (const [name, words] of trips) {
       if (!words.some(isOver)) continue;
       const kept = words.filter((word) => !isOver(word));

@@ -4,7 +4,7 @@ import { MINUTE } from '@linepulse/model';
 import type { Position } from '../fix.ts';
 import { TrailUpdates } from '../trails/updates.ts';
 import type { Mark, Motion, Point } from './jumps.ts';
-import { NOT_LOOKED_FOR, type TripMemo, type TripName, type TripsOfLine } from './known-trips.ts';
+import { feedsOfLine, NOT_LOOKED_FOR, type TripMemo, type TripName, type TripsOfLine } from './known-trips.ts';
 import type { Leg } from './legs.ts';
 import { type FollowedVehicle, latestTimeOf } from './vehicle.ts';
 
@@ -72,7 +72,7 @@ export interface Borrowed {
 /** The tables are stored under these names. */
 export const newFollowingState = () => ({
   journeys: new SharedRecords<FollowedTrip>(({ vehicles }) => vehicles.map(({ feed }) => feed), TRIP),
-  journeyTrips: new Records<TripsOfLine>(mapOf()),
+  journeyTrips: new SharedRecords<TripsOfLine>(feedsOfLine, mapOf()),
   /** For each feed, its snapshots of the last minutes. */
   feedBeats: new Records<Beat[]>(),
   borrowed: new Records<Borrowed>(),
