@@ -7,6 +7,8 @@ import { type MessShares, REALISTIC_MESS } from './mess.ts';
 export interface FeedOptions {
   /** What a stop update carries. */
   predictions: 'times' | 'delays' | 'both';
+  /** The most by which a trip's predictions lean early or late, as a share of the time ahead. */
+  predictionBias: number;
   /** Whether a trip update still lists the stops behind it, with their true times. */
   keepPassedStops: boolean;
   /** Lists only the stops from so many seconds ago to so many ahead, and an ended trip while it has any. */
@@ -71,6 +73,7 @@ const DEFAULTS: Omit<CityOptions, 'vehicles'> = {
   slowdowns: [],
   fixSeconds: 5,
   predictions: 'both',
+  predictionBias: 0.06,
   keepPassedStops: true,
   listedSeconds: null,
   lookAheadSeconds: 15 * MINUTE,

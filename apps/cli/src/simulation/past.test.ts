@@ -15,10 +15,10 @@ it('makes two weeks unless told otherwise, and refuses what is no number of days
 });
 
 it('has a line whose afternoons get worse on the given date', () => {
-  const city = createCity({ slowdowns: story('20260112') });
+  const city = createCity(story('20260112'));
   const lateShareOn = (date: string) => {
     const from = Date.parse(`${date}T15:00:00Z`) / 1000;
-    const visits = [...city.trueVisits(from, from + HOUR)].filter(({ line }) => line === '1002');
+    const visits = [...city.trueVisits(from, from + HOUR)].filter(({ line }) => line === '1023');
     return visits.filter((visit) => (visit.actualDeparture ?? 0) > visit.plannedDeparture + 300).length / visits.length;
   };
   expect(lateShareOn('2026-01-12') - lateShareOn('2026-01-05')).toBeGreaterThan(0.15);
@@ -26,13 +26,13 @@ it('has a line whose afternoons get worse on the given date', () => {
 
 it("imports the simulated city's past once it is running", { timeout: 240_000 }, async () => {
   const cwd = await mkdtemp(join(tmpdir(), 'linepulse-past-'));
-  const up = startLinepulse(['up', '--port', '0', '--data-dir', 'data'], { cwd, env: { LINEPULSE_DEMO_DAYS: '0.05' } });
+  const up = startLinepulse(['up', '--port', '0', '--data-dir', 'data'], { cwd, env: { LINEPULSE_DEMO_DAYS: '0.02' } });
   onTestFinished(() => up.stop().then(() => rm(cwd, { recursive: true })));
   const [, url = ''] = await up.prints(/running at (\S+)/);
   expect((await up.prints(/history (is ready|could not)/))[1]).toBe('is ready');
 
-  // The live workers go back one hour.
+  // The live workers go back three minutes, and the history half an hour.
   const now = Math.floor(Date.now() / 1000);
-  const path = `/api/v1/networks/simulated/windows?from=${isoTime(now - 3 * HOUR)}&to=${isoTime(now - 1.5 * HOUR)}`;
+  const path = `/api/v1/networks/simulated/windows?from=${isoTime(now - HOUR)}&to=${isoTime(now - HOUR / 4)}`;
   expect((await getAnswer<{ data: unknown[] }>(new URL(path, url).href)).data.length).toBeGreaterThan(0);
 });

@@ -4,7 +4,7 @@ import { existsSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Config } from '@linepulse/config';
-import { DAY } from '@linepulse/model';
+import { DAY, HOUR } from '@linepulse/model';
 import type { Runtime } from '@linepulse/pipeline';
 import type { CityOptions } from '@linepulse/simulator';
 import { SIMULATED_PAST_ENTRY } from '../entries.ts';
@@ -29,11 +29,20 @@ export function pastSeconds(env: NodeJS.ProcessEnv): number {
   throw usageError('LINEPULSE_DEMO_DAYS is no number of days that can be made.', `Give 0 to ${MOST_DAYS}.`);
 }
 
-/** What there is to find: a line whose afternoons got worse on a date, and a stretch that was always slow. */
-export const story = (fromDate?: string): CityOptions['slowdowns'] => [
-  { line: '20', share: 1.5, hours: [14, 19], direction: 0, stops: [3, 8], ...(fromDate && { fromDate }) },
-  { line: '4', share: 1.2, direction: 0, stops: [9, 10] },
-];
+/** The live workers play the last hour before the history is made, or less where little of a past is asked for. */
+export const recentSeconds = (historySeconds: number): number => Math.min(HOUR, Math.ceil(historySeconds / 10) || HOUR);
+
+/**
+ * What there is to find: a punctual line whose afternoons got worse on a date, a stretch that was always slow, and
+ * predictions that fail further ahead.
+ */
+export const story = (fromDate?: string): Partial<CityOptions> => ({
+  slowdowns: [
+    { line: '34', share: 3, hours: [13, 19], direction: 0, stops: [1, 5], ...(fromDate && { fromDate }) },
+    { line: '4', share: 1.2, direction: 0, stops: [9, 10] },
+  ],
+  predictionBias: 0.2,
+});
 
 /** Imports the city's past in a process of its own, once for a data folder. One that was cut short starts again. */
 export async function makePast({ log }: Runtime, job: PastJob, signal: AbortSignal): Promise<void> {

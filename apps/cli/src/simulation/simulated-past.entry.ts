@@ -7,9 +7,11 @@ import { Database } from '@linepulse/store';
 import { importHistory } from '../import/import-history.ts';
 import { type PastJob, story } from './past.ts';
 
-/** As seldom as still times every stop, the last included. Positions so far apart would add nothing. */
-const POLL_SECONDS = 2 * MINUTE;
-/** Days are imported one by one, and meet when the fewest trips are under way. */
+/** One for each window of delays. Positions so far apart would add nothing. */
+const POLL_SECONDS = 5 * MINUTE;
+/** The stops since the last poll, with their true times, and those whose predictions are scored. */
+const LISTED_SECONDS: [number, number] = [POLL_SECONDS, 15 * MINUTE];
+/** Imports meet when the fewest trips are under way. */
 const QUIETEST_SECONDS = 3 * HOUR;
 const WEEK_DAYS = 7;
 
@@ -19,25 +21,30 @@ const [{ from, until, ...job }] = (await once(process, 'message')) as [PastJob];
 const network = at(job.config.networks, 0);
 const timeZone = network.timeZone ?? 'utc';
 const today = localDate(until - QUIETEST_SECONDS, timeZone);
-const city = createCity({ slowdowns: story(addDays(today, 1 - WEEK_DAYS)) });
+const city = createCity({ ...story(addDays(today, 1 - WEEK_DAYS)), listedSeconds: LISTED_SECONDS });
 
 const nightBefore = (daysAgo: number) => serviceDayStart(addDays(today, -daysAgo), timeZone) + QUIETEST_SECONDS;
 
 function* pollsBetween(start: number, end: number) {
-  for (let time = floorTo(start, POLL_SECONDS); time < end; time += POLL_SECONDS) {
+  // The last is at the very end, so that no time is left unwatched before what follows.
+  for (let due = floorTo(start, POLL_SECONDS); due < end + POLL_SECONDS; due += POLL_SECONDS) {
+    const time = Math.min(due, end);
     yield { name: `trip-updates/${time}.pb`, bytes: city.tripUpdates(time) };
   }
 }
 
 const db = new Database(job.databaseUrl);
 const { signal } = new AbortController();
-// Each day is followed by the same day of the week before, so that there is soon something to compare.
-const order = range(Math.ceil((until - from) / DAY) + 2).sort((a, b) => (a % WEEK_DAYS) - (b % WEEK_DAYS));
-for (const daysAgo of order) {
-  const [start, end] = [Math.max(from, nightBefore(daysAgo)), Math.min(until, nightBefore(daysAgo - 1))];
+// Today comes first, as the pages open on it. The rest goes a week at a time, since each import has to warm up.
+const cuts = [
+  until,
+  ...range(Math.ceil((until - from) / DAY / WEEK_DAYS) + 2).map((week) => nightBefore(week * WEEK_DAYS)),
+];
+for (const [index, cut] of cuts.slice(1).entries()) {
+  const [start, end] = [Math.max(from, cut), at(cuts, index)];
   // The timetable is the one that the live city has stored.
-  const day = { inputs: pollsBetween(start, end), timetables: [] };
-  if (start < end) await importHistory({ ...job, ...day, db, network, threads: 1, signal });
+  const part = { inputs: pollsBetween(start, end), timetables: [] };
+  if (start < end) await importHistory({ ...job, ...part, db, network, threads: 1, signal });
 }
 await db.close();
 process.exit(0);

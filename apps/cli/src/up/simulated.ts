@@ -4,24 +4,23 @@ import { join } from 'node:path';
 import { configFor, type FeedConfig, type NetworkConfig } from '@linepulse/config';
 import { openTimetable } from '@linepulse/fetcher';
 import { openFeed, readAccepted } from '@linepulse/formats/gtfs-realtime';
-import { floorTo, HOUR, toSeconds } from '@linepulse/model';
+import { floorTo, toSeconds } from '@linepulse/model';
 import { type FeedRef, type Runtime, readSourceStatus } from '@linepulse/pipeline';
 import { createCity } from '@linepulse/simulator';
 import type { Lifetime } from '../lifetime.ts';
 import type { Receipt, Recording } from '../recordings/recording.ts';
 import { play } from '../replay/play.ts';
-import { makePast, pastSeconds, story } from '../simulation/past.ts';
+import { makePast, pastSeconds, recentSeconds, story } from '../simulation/past.ts';
 import { serveCity } from '../simulation/serve-city.ts';
 import type { Source } from './source.ts';
 
-const PAST_SECONDS = HOUR;
 const PAST_POLL_SECONDS = 30;
 
 /** An invented city, published on loopback and polled like any agency. */
 export async function simulatedSource(lifetime: Lifetime): Promise<Source> {
   const historySeconds = pastSeconds(process.env);
-  const until = toSeconds(Date.now()) - PAST_SECONDS;
-  const city = createCity({ slowdowns: historySeconds > 0 ? story() : [] });
+  const until = toSeconds(Date.now()) - recentSeconds(historySeconds);
+  const city = createCity(historySeconds > 0 ? story() : {});
   const { urls, close } = await serveCity({ city, clock: Date.now });
   lifetime.onEnd(close);
   const folder = await mkdtemp(join(tmpdir(), 'linepulse-city-'));
@@ -60,8 +59,8 @@ export async function simulatedSource(lifetime: Lifetime): Promise<Source> {
     async prepare(runtime) {
       await runtime.timetables.adopt(network.id, await openTimetable(urls.gtfs, runtime.log, lifetime.signal));
       const recordings = [
-        await recentPast(runtime, { network: network.id, feed: 'trips' }, city.tripUpdates),
-        await recentPast(runtime, { network: network.id, feed: 'positions' }, city.vehiclePositions),
+        await recentPast(runtime, { network: network.id, feed: 'trips' }, until, city.tripUpdates),
+        await recentPast(runtime, { network: network.id, feed: 'positions' }, until, city.vehiclePositions),
       ];
       await play({ runtime, network: network.id, signal: lifetime.signal }, recordings);
     },
@@ -76,11 +75,12 @@ export async function simulatedSource(lifetime: Lifetime): Promise<Source> {
 async function recentPast(
   { broker, clock }: Runtime,
   ref: FeedRef,
+  since: number,
   bodyAt: (time: number) => Uint8Array,
 ): Promise<Recording> {
   const { snapshotTime = 0 } = await readSourceStatus(broker, ref);
   const now = toSeconds(clock());
-  const first = floorTo(Math.max(snapshotTime, now - PAST_SECONDS), PAST_POLL_SECONDS) + PAST_POLL_SECONDS;
+  const first = floorTo(Math.max(snapshotTime, since), PAST_POLL_SECONDS) + PAST_POLL_SECONDS;
   function* receipts(): Iterable<Receipt> {
     for (let time = first; time < now; time += PAST_POLL_SECONDS) {
       const read: Receipt['read'] = (timetables) => readAccepted(openFeed(bodyAt(time)), time, timetables);

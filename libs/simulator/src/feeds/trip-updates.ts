@@ -18,9 +18,9 @@ const REVISION_SECONDS = 34;
 const HORIZON_SECONDS = 15 * MINUTE;
 
 /** Turns a true time into what the feed says at `now`: the truth once it has happened, else a time after `now`. */
-function predictor(run: Run, now: number): (trueTime: number) => number {
+function predictor(run: Run, now: number, mostBias: number): (trueTime: number) => number {
   const revisedAt = run.start + floorTo(now - run.start, REVISION_SECONDS);
-  const bias = between(seededRandom(subseed(run.seed, 0)), -0.06, 0.06);
+  const bias = between(seededRandom(subseed(run.seed, 0)), -mostBias, mostBias);
   const errorShare = bias + between(seededRandom(subseed(run.seed, revisedAt)), -0.02, 0.02);
   return (trueTime) => {
     if (trueTime <= now) return trueTime;
@@ -28,8 +28,8 @@ function predictor(run: Run, now: number): (trueTime: number) => number {
   };
 }
 
-function stopUpdates(run: Run, calls: Call[], now: number, { predictions }: FeedOptions) {
-  const predict = run.mess.includes('echoedUpdates') ? (time: number) => time : predictor(run, now);
+function stopUpdates(run: Run, calls: Call[], now: number, { predictions, predictionBias }: FeedOptions) {
+  const predict = run.mess.includes('echoedUpdates') ? (time: number) => time : predictor(run, now, predictionBias);
   const hasOwnPlan = run.mess.includes('replaced') || run.mess.includes('added');
   const event = (trueTime: number, plannedSeconds: number): transit_realtime.TripUpdate.IStopTimeEvent => {
     const time = predict(trueTime);
