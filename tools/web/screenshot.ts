@@ -37,7 +37,10 @@ try {
   await untilCaughtUp(api);
   const vehicle = await vehicleToShow(api);
   const page = await openPage(browser, { viewport: { width: 1_280, height: 780 } });
-  await page.goto(`${up.url}/networks/simulated/map${vehicle ? `?vehicle=${vehicle.feed}/${vehicle.id}` : ''}`);
+  // A link with no place of its own would move in on the vehicle.
+  await page.goto(`${up.url}/networks/simulated/map`);
+  await untilSettled(page);
+  if (vehicle) await page.goto(page.url().replace('#', `?vehicle=${vehicle.feed}/${vehicle.id}#`));
   if (vehicle) await page.getByText('Trail since').waitFor();
   await untilSettled(page);
   await page.screenshot({ path });

@@ -8,6 +8,7 @@ import { startLinepulse } from '../testing/cli.ts';
 
 export interface Up {
   url: string;
+  folder: string;
   stop(): Promise<void>;
 }
 
@@ -24,6 +25,7 @@ export async function startUp(networks?: object, files: Record<string, string> =
   const [, url = ''] = await command.prints(/running at (\S+)/);
   return {
     url,
+    folder: cwd,
     async stop() {
       await command.stop();
       await rm(cwd, { recursive: true, force: true });

@@ -54,11 +54,6 @@ const observedFields = (row: Punctuality) =>
 /** Holds each figure against the API and against its card's CSV. The data must be standing still. */
 export function checkFigures(site: Site): void {
   const list = async <Row>(path: string): Promise<Row[]> => (await site.api(path)).data;
-  async function open(path: string) {
-    const page = await site.newPage();
-    await site.visit(path, page);
-    return page;
-  }
 
   async function expectHeadlines(page: ReturnType<Locator['page']>, dimension: string, id: string, stops: string) {
     const [row] = await list<Punctuality>(`punctuality?by=network&${dimension}=${id}&stops=${stops}&${DAY}`);
@@ -88,7 +83,7 @@ export function checkFigures(site: Site): void {
   }
 
   it('gives the API’s figures on the overview, over the API’s latest hour', async () => {
-    const page = await open('overview?hours=1');
+    const page = await site.visit('overview?hours=1');
     const windows = await list<DelayWindow>('windows?dimension=network');
     const [day] = await list<Punctuality>('punctuality?by=network');
     expect(await figuresIn(page.locator('.figures'))).toEqual({
@@ -121,7 +116,7 @@ export function checkFigures(site: Site): void {
   });
 
   it('names the two kinds of delay apart in the list of lines, and filters its CSV too', async () => {
-    const page = await open('lines');
+    const page = await site.visit('lines');
     const card = regionOf(page, 'Punctuality by line');
     const observed = await list<Punctuality>(`punctuality?by=line&${DAY}`);
     const live = await list<DelayWindow>(`windows?dimension=line&step=all&${DAY}`);
@@ -150,7 +145,7 @@ export function checkFigures(site: Site): void {
   it('gives the API’s figures on a line’s page, one direction at a time', async () => {
     const measured = (await list<Headways>('headways?by=line,direction')).find(({ count }) => count > 0);
     const { line = '', direction } = measured ?? {};
-    const page = await open(`line?id=${line}&direction=${direction}`);
+    const page = await site.visit(`line?id=${line}&direction=${direction}`);
     await expectHeadlines(page, 'line', line ?? '', 'timepoints');
     const filters = `line=${line}&direction=${direction}&${DAY}`;
 
@@ -193,7 +188,7 @@ export function checkFigures(site: Site): void {
   it('gives the API’s figures on a station’s page', async () => {
     const stations = await list<Punctuality>('punctuality?by=station&stops=all');
     const station = stations.toSorted((a, b) => (b.observed ?? 0) - (a.observed ?? 0))[0]?.station ?? '';
-    const page = await open(`station?id=${station}`);
+    const page = await site.visit(`station?id=${station}`);
     await expectHeadlines(page, 'station', station, 'all');
     const rows = await list<Punctuality>(`punctuality?by=line&stops=all&station=${station}&${DAY}`);
     const card = regionOf(page, 'Lines');

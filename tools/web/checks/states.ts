@@ -1,8 +1,9 @@
 import type { Page } from 'playwright-core';
 import { expect, it } from 'vitest';
-import { PATIENTLY, regionOf, type Site, textIn } from './site.ts';
+import { expectAccessible, regionOf, type Site, soon, textIn } from './site.ts';
 
 const NETWORK_PATHS = '**/api/v1/networks/*/**';
+const NO_DAYS = 'from=2025-02-01&to=2025-02-01';
 /** What only an answer can show. */
 const CLAIMS = /No (live )?delays? |No data|Nothing |no such|Too few|No position|No speeds|No timetable|No line/;
 
@@ -19,6 +20,11 @@ export function checkStates(site: Site): void {
       lines: /There are no observed figures\. No data for these days/,
       [`line?id=${line}`]: /On time\s+–\s+No data for these days/,
       [`station?id=${station}`]: /On time\s+–\s+No data for these days/,
+      [`trends?${NO_DAYS}`]: /No data for these days.*None is known/s,
+      [`time-lost?${NO_DAYS}`]: /No stretch has enough trips/,
+      [`accuracy?${NO_DAYS}`]: /No prediction was scored/,
+      'departures?q=zzzz': /No stop matches/,
+      [`departures?stop=${station}`]: /No departure is known/,
       playback: /No positions are stored yet/,
       feeds: /Last data\s+None yet/,
       'map?layers=speeds&area=': /No vehicle is reporting a position.*No speeds yet/s,
@@ -26,40 +32,43 @@ export function checkStates(site: Site): void {
   }
 
   it('says on each page that the API fails, claims nothing, and recovers by itself', async () => {
-    const context = (await site.newPage()).context();
-    await context.route(NETWORK_PATHS, (route) => route.fulfill({ status: 503, json: { detail: 'Away for a test.' } }));
-    const pages = [];
+    const page = await site.newPage();
+    await page.clock.install();
+    const fail = () => page.route(NETWORK_PATHS, (route) => route.fulfill({ status: 503, json: { detail: 'Away.' } }));
+    const recover = async () => {
+      await page.unrouteAll();
+      await soon(page, () => countOf(page, 'failed', 'stale', 'loading')).toBe(0);
+    };
     for (const path of Object.keys(await views())) {
-      const page = await context.newPage();
+      await fail();
       await site.visit(path, page);
       await textIn(page.locator('main')).toContain('could not be loaded');
       await statusOf(page).toBe('No answer');
       expect(await page.locator('main').innerText(), path).not.toMatch(CLAIMS);
       expect(await countOf(page, 'empty', 'loading'), path).toBe(0);
-      pages.push(page);
+      if (path === 'overview') await expectAccessible(page);
+      if (!path.startsWith('map')) await recover();
     }
-    const map = pages.at(-1) as Page;
-    await map.getByRole('combobox', { name: 'Search' }).fill('a');
-    await textIn(map.locator('.matches')).toContain('Matches could not be loaded');
-    await site.expectAccessible(pages[0] as Page);
+    await page.getByRole('combobox', { name: 'Search' }).fill('a');
+    await textIn(page.locator('.matches')).toContain('Matches could not be loaded');
 
-    const tile = map.waitForResponse((response) => response.url().includes('/tiles/areas/') && response.ok());
-    await context.unroute(NETWORK_PATHS);
-    await tile;
-    for (const page of pages) await expect.poll(() => countOf(page, 'failed', 'stale', 'loading'), PATIENTLY).toBe(0);
-    await textIn(map.locator('.matches')).toMatch(/\d+ results/);
+    let tiles = 0;
+    page.on('response', (response) => response.url().includes('/tiles/areas/') && response.ok() && tiles++);
+    await recover();
+    await soon(page, () => tiles).toBeGreaterThan(0);
+    await textIn(page.locator('.matches')).toMatch(/\d+ results/);
   });
 
   it('gives the reason on each page where there is no data', async () => {
-    const page = await site.newPage();
+    const { page } = site;
     for (const [path, reason] of Object.entries(await views())) {
-      await site.visit(`../empty/${path}`, page);
+      await site.follow(`../empty/${path}`);
       await textIn(page.locator('main')).toMatch(reason);
       expect(await countOf(page, 'failed'), path).toBe(0);
       for (const figure of await page.locator('.figure').allInnerTexts()) expect(figure, path).toBe('–');
     }
     for (const path of ['station?id=nope', 'line?id=nope', 'map?stop=nope']) {
-      await site.visit(path, page);
+      await site.follow(path);
       await textIn(page.locator('main')).toContain('There is no such');
       expect((await page.getByRole('heading').allTextContents()).join()).not.toContain('nope');
     }
@@ -67,17 +76,19 @@ export function checkStates(site: Site): void {
 
   it('marks figures as old when the server goes silent, and loads a view that was opened meanwhile', async () => {
     const page = await site.newPage();
+    await page.clock.install();
     await site.visit('overview', page);
     // The requests are left without an answer.
     await page.route('**/health', () => {});
-    await statusOf(page).toBe('No answer');
+    await soon(page, () => page.locator('.status .state').innerText()).toBe('No answer');
     await page.unrouteAll({ behavior: 'ignoreErrors' });
 
     site.gate.cut();
-    await textIn(page.locator('.figures')).toContain('Could not be refreshed');
+    await soon(page, () => page.locator('.figures').innerText()).toContain('Could not be refreshed');
     await page.getByRole('link', { name: 'Lines', exact: true }).click();
     await textIn(page.locator('main')).toContain('This view could not be loaded');
     site.gate.open();
+    await page.clock.fastForward(5_000);
     await textIn(regionOf(page, 'Punctuality by line')).toContain('5 lines');
   });
 }

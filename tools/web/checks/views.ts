@@ -2,7 +2,7 @@ import type { Area, Search } from '@linepulse/api/answers';
 import type { Locator } from 'playwright-core';
 import { expect, it } from 'vitest';
 import { PHONE, SIDEWAYS } from '../browser.ts';
-import { downloadCsv, PATIENTLY, parameterOf, regionOf, type Site, textIn } from './site.ts';
+import { downloadCsv, expectAccessible, PATIENTLY, parameterOf, regionOf, type Site, textIn } from './site.ts';
 
 /** Whether a finger on its middle would touch it, and nothing over it. */
 const isUncovered = (target: Locator) =>
@@ -38,15 +38,14 @@ export function checkViews(site: Site): void {
     await dates().toBe('2025-03-04,2025-03-04');
 
     await page.getByRole('button', { name: /^Calendar/ }).click();
-    await site.expectAccessible(page);
+    await expectAccessible(page);
     for (const day of [/(\b1 March|March 1,)/, /(\b3 March|March 3,)/])
       await page.getByRole('grid').getByRole('button', { name: day }).click();
     await dates().toBe('2025-03-01,2025-03-03');
   });
 
   it('keeps dates, sort and filter through a reload and Back', async () => {
-    const page = await site.newPage();
-    await site.visit('lines', page);
+    const page = await site.visit('lines');
     await page.getByRole('button', { name: '7 days' }).click();
     for (const _ of ['descending', 'ascending']) await page.getByRole('button', { name: 'Live delay' }).click();
     const typed = (await site.api('lines')).data[0].longName.slice(0, 3);
@@ -64,9 +63,8 @@ export function checkViews(site: Site): void {
   });
 
   it('opens a week of a line in one direction, with its diagram where trips were seen', async () => {
-    const page = await site.newPage();
     const { line } = (await site.api('punctuality?by=line')).data[0];
-    await site.visit(`line?id=${line}&from=2025-03-03&to=2025-03-09`, page);
+    const page = await site.visit(`line?id=${line}&from=2025-03-03&to=2025-03-09`);
     await page.getByRole('button', { name: 'Other direction' }).waitFor();
     expect(await page.locator('path.observed[d*="L"]').count()).toBeGreaterThan(0);
     const directions = (await downloadCsv(regionOf(page, 'Time lost by stretch and hour'))).map((row) => row.direction);
@@ -74,15 +72,14 @@ export function checkViews(site: Site): void {
   });
 
   it('counts and lists every match, marks the chosen stop, and moves to a chosen line', async () => {
-    const page = await site.newPage();
-    await site.visit('map', page);
+    const page = await site.visit('map');
     const field = page.getByRole('combobox', { name: 'Search' });
     const { count, matches }: Search = await site.api('search?q=script&limit=1000');
     await field.fill('script');
     await textIn(page.locator('.matches')).toContain(`${count} results`);
     if (count > 100) await page.getByRole('option', { name: 'Show more' }).click();
     await expect.poll(() => page.locator('.matches li').count(), PATIENTLY).toBe(count);
-    await site.expectAccessible(page);
+    await expectAccessible(page);
 
     // Enter comes before the answer does.
     await field.fill(matches.at(-1)?.name ?? '');
@@ -105,7 +102,7 @@ export function checkViews(site: Site): void {
   });
 
   it('opens a district at a tap, among all of them by speed', async () => {
-    const page = await site.newPage(PHONE);
+    const page = await site.newPage(PHONE, { drawsMap: true });
     await site.visit('map?layers=speeds&line=none', page);
     await page.locator('.maplibregl-canvas').tap({ position: { x: 195, y: 400 }, force: true });
     const panel = regionOf(page, 'Areas');
@@ -121,7 +118,7 @@ export function checkViews(site: Site): void {
       ranked.map(({ speed }) => `${Math.round(speed * 3.6)} km/h`),
     );
     expect(await downloadCsv(panel)).toMatchObject(ranked);
-    await site.expectAccessible(page);
+    await expectAccessible(page);
   });
 
   it('plays back on a phone held sideways, says that a moment is not stored, and opens a vehicle', async () => {
