@@ -13,8 +13,9 @@ const COUNTS_ACCURATE =
   'The share of predictions that were accurate, by the ETA Accuracy Benchmark. The margin widens from 30 s early and 90 s late, just before a vehicle comes, to 90 s and 270 s at 10–15 minutes.';
 
 const horizonName = (bucket: Accuracy['bucket']) =>
-  bucket === 'overall' ? 'Overall' : `${bucket.replace('-', '–')} min`;
-const sourceName = ({ feed, source }: Accuracy) => (source === 'feed' ? `Feed ${feed}` : `Our forecasts from ${feed}`);
+  bucket === 'overall' ? 'Overall' : `${bucket.replace('-', '–')}\u00a0min`;
+const sourceName = ({ feed, source }: Accuracy) =>
+  source === 'feed' ? `Feed “${feed}”` : `Our forecasts from “${feed}”`;
 const shareOf = (count: number, samples: number) => (samples > 0 ? count / samples : null);
 
 const NOTHING_SCORED = (

@@ -46,7 +46,7 @@ export function CrowdingCard() {
   return (
     <DataCard
       title="Crowding"
-      counts="Crowded is the share of stops left with standing room only, or worse, where the feed says. Load is the mean."
+      counts="Crowded is the share of stops left with standing room only, or worse, where the feed says. Load is how full vehicles were, on average. A change needs a figure for the period before."
       query={derived(query, (rows) => rows.filter(({ visits }) => visits > 0).sort(fullestFirst))}
       actions={<Segmented label="Crowding by" options={GROUPS} value={by} onChange={setBy} />}
       csv={(rows) => fieldsOf(rows, ...NAMES[by], ...FIGURES).map((row) => ({ ...filters, ...row }))}

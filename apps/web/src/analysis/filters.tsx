@@ -1,13 +1,17 @@
 import './analysis.css';
 import { range } from '@linepulse/base';
+import { FileText } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
+import { networkUrl } from '../api/client.ts';
 import { useLines } from '../api/queries.ts';
 import { byName } from '../format/quantities.ts';
 import { formatHour } from '../format/time.ts';
 import { useDateRange } from '../history/date-range.ts';
 import { DateRangePicker } from '../history/date-range-picker.tsx';
+import { useNetwork } from '../shell/network.ts';
 import { setParameters, useParameters, useViewUrl } from '../shell/urls.ts';
+import { CopyLink } from '../ui/copy-link.tsx';
 import { Page } from '../ui/page.tsx';
 
 const DEFAULT_DAYS = 7;
@@ -38,12 +42,12 @@ export function useFilters() {
 interface AnalysisPageProps {
   view: keyof typeof SECTIONS;
   note: string;
-  actions?: ReactNode;
   children: ReactNode;
 }
 
 /** The pages that look back share their dates and filters, so that a question can be followed from one to the next. */
-export function AnalysisPage({ view, note, actions, children }: AnalysisPageProps) {
+export function AnalysisPage({ view, note, children }: AnalysisPageProps) {
+  const { id } = useNetwork();
   const urlOf = useViewUrl();
   const filters = useFilters();
   return (
@@ -57,7 +61,12 @@ export function AnalysisPage({ view, note, actions, children }: AnalysisPageProp
       </nav>
       <div className="actions">
         <Filters />
-        {actions}
+        <div className="actions sharing">
+          <CopyLink />
+          <a className="button" href={networkUrl(id, 'report', filters)} target="_blank" rel="noreferrer">
+            <FileText aria-hidden /> Board report
+          </a>
+        </div>
       </div>
       {children}
     </Page>

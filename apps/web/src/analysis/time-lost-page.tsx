@@ -1,5 +1,5 @@
 import type { RunningTime } from '@linepulse/api/answers';
-import { useMemo } from 'react';
+import { useMemo, useRef } from 'react';
 import { Link } from 'wouter';
 import { derived } from '../api/outcome.ts';
 import { useList } from '../api/queries.ts';
@@ -16,10 +16,7 @@ import { type Column, figureColumn, Table } from '../ui/table.tsx';
 import { AnalysisPage, useFilters } from './filters.tsx';
 import { RunningTimeCard } from './running-time-card.tsx';
 import { StretchMap } from './stretch-map.tsx';
-import { COUNTS_LOSS, LOSS_BANDS, STRETCH_FIELDS, stretchKey, stretchName } from './stretches.ts';
-
-/** One odd trip would otherwise top the list. */
-const LEAST_TRIPS = 5;
+import { COUNTS_LOSS, LEAST_TRIPS, LOSS_BANDS, STRETCH_FIELDS, stretchKey, stretchName } from './stretches.ts';
 
 const MEASURES = [
   { value: 'lost', label: 'Time lost' },
@@ -84,6 +81,12 @@ function Stretches({ rows, scale }: { rows: RunningTime[]; scale: (typeof SCALES
   const [urlOf, filters] = [useViewUrl(), useFilters()];
   const asked = useParameters().get('stretch');
   const chosen = rows.find((row) => stretchKey(row) === asked);
+  const mapSide = useRef<HTMLDivElement>(null);
+  function choose(row: RunningTime) {
+    setParameters({ stretch: row === chosen ? null : stretchKey(row) });
+    // On a phone, or far down the list, the map is out of sight.
+    mapSide.current?.scrollIntoView({ block: 'nearest' });
+  }
   const columns: Column<RunningTime>[] = [
     {
       title: 'Stretch',
@@ -95,12 +98,7 @@ function Stretches({ rows, scale }: { rows: RunningTime[]; scale: (typeof SCALES
               <LineBadge id={row.line} name={row.lineName} />
             </Link>
           )}
-          <button
-            type="button"
-            className="link"
-            aria-pressed={row === chosen}
-            onClick={() => setParameters({ stretch: row === chosen ? null : stretchKey(row) })}
-          >
+          <button type="button" className="link" aria-pressed={row === chosen} onClick={() => choose(row)}>
             {stretchName(row)}
           </button>
         </span>
@@ -112,7 +110,7 @@ function Stretches({ rows, scale }: { rows: RunningTime[]; scale: (typeof SCALES
   ];
   return (
     <div className="stretches">
-      <div className="stack">
+      <div className="stack" ref={mapSide}>
         <StretchMap stretches={rows} colorOf={scale.colorOf} chosen={chosen} />
         <Legend items={scale.bands} />
         <p className={chosen ? 'notice' : 'muted'} role="status">

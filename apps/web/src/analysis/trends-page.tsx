@@ -1,7 +1,5 @@
 import type { Punctuality } from '@linepulse/api/answers';
-import { FileText } from 'lucide-react';
 import { Link } from 'wouter';
-import { networkUrl } from '../api/client.ts';
 import { derived } from '../api/outcome.ts';
 import { useList } from '../api/queries.ts';
 import { countOf, formatCount, formatDelay, formatDuration, formatShare } from '../format/quantities.ts';
@@ -27,14 +25,8 @@ const useCompared = (by: string) =>
   useList<Punctuality>('punctuality', { ...useFilters(), by, compare: 'previous' }, { refresh: 'seldom' });
 
 export default function TrendsPage() {
-  const filters = useFilters();
-  const report = (
-    <a className="button" href={networkUrl(useNetwork().id, 'report', filters)} target="_blank" rel="noreferrer">
-      <FileText aria-hidden /> Board report
-    </a>
-  );
   return (
-    <AnalysisPage view="trends" note="Whether it is getting better, beside the period before." actions={report}>
+    <AnalysisPage view="trends" note="Whether it is getting better, beside the period before.">
       <Headlines />
       <TrendCard />
       <LineChanges />
@@ -82,10 +74,11 @@ function Headlines() {
     `This period has ${countOf(days, 'day')} with data. The one before is ${formatDate(comparedFrom)} to ${formatDate(comparedTo)}.`;
   const fields = HEADLINES.flatMap(({ field }) => [field, `${field}Before`, `${field}Change`] as const);
   const rows = fieldsOf(query.data ?? [], ...PERIOD_FIELDS, ...fields).map((row) => ({ ...filters, ...row }));
+  const isYoungDemo = useNetwork().origin === 'simulated' && query.data?.[0]?.completenessBefore === null;
   return (
     <Card
       title="This period"
-      note={`${COUNTS.timepoints} ${COUNTS.onTime} ${period ?? ''}`}
+      note={`${COUNTS.timepoints} ${COUNTS.onTime} ${COUNTS.seen} ${period ?? ''}`}
       actions={<CsvButton of="this period" rows={rows} />}
     >
       <dl className="figures">
@@ -98,6 +91,11 @@ function Headlines() {
           />
         ))}
       </dl>
+      {isYoungDemo && (
+        <p className="notice">
+          The simulated city makes its history in the minutes after its first start, so more days may be on their way.
+        </p>
+      )}
     </Card>
   );
 }

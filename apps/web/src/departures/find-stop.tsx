@@ -2,8 +2,9 @@ import type { Search, Stop } from '@linepulse/api/answers';
 import { useMutation } from '@tanstack/react-query';
 import { LocateFixed } from 'lucide-react';
 import { Link } from 'wouter';
-import { useAnswer, useList } from '../api/queries.ts';
-import { formatCount } from '../format/quantities.ts';
+import { useAnswer, useLines, useList } from '../api/queries.ts';
+import { byName, formatCount } from '../format/quantities.ts';
+import { codeBeside } from '../format/names.ts';
 import { useText, useViewUrl } from '../shell/urls.ts';
 import { LineBadge } from '../ui/line-badge.tsx';
 import { Card, Page } from '../ui/page.tsx';
@@ -83,7 +84,7 @@ function Named({ text }: { text: string }) {
                 <Link href={urlOf('departures', { stop: id })} dir="auto">
                   {name ?? id}
                 </Link>
-                <span className="muted">{code}</span>
+                <span className="muted">{codeBeside(name, code)}</span>
               </li>
             ))}
           </ul>
@@ -94,6 +95,8 @@ function Named({ text }: { text: string }) {
 }
 
 function Near({ point }: { point: string }) {
+  const known = useLines();
+  const inOrder = (a: string, b: string) => byName(known.get(a)?.name ?? a, known.get(b)?.name ?? b);
   const urlOf = useViewUrl();
   return (
     <Loaded
@@ -107,7 +110,7 @@ function Near({ point }: { point: string }) {
           <ul className="calls" aria-label="Stops">
             {stations.slice(0, MOST_NEAR).map(({ id, station, name, distance }) => {
               const platforms = all.filter((one) => one.station === station);
-              const lines = [...new Set(platforms.flatMap((one) => one.lines ?? []))];
+              const lines = [...new Set(platforms.flatMap((one) => one.lines ?? []))].sort(inOrder);
               return (
                 <li key={id}>
                   <Link href={urlOf('departures', { stop: station })}>

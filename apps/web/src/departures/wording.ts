@@ -7,7 +7,7 @@ const COUNTDOWN_SECONDS = 30 * MINUTE;
 
 export type Call = Pick<Departure, 'expectedTime' | 'plannedTime' | 'headwaySeconds' | 'delay'> & { status: string };
 
-export const clockTime = (time: string | null, zone: string): string =>
+const clockTime = (time: string | null, zone: string): string =>
   time === null ? 'No time' : formatTime(secondsOf(time), zone, 'minute');
 
 /**

@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { badgeColors } from './contrast.ts';
 import { csvText } from './csv.ts';
-import { withoutLineName } from './headsign.ts';
+import { withoutLineName } from './names.ts';
 import { formatDelay, formatShare } from './quantities.ts';
 import { delayBand } from './scales.ts';
 import { search } from './search.ts';
@@ -23,7 +23,7 @@ describe('figures', () => {
   it.each([
     [null, 'Unknown'],
     [-60.5, 'Early'],
-    [-60, 'On time'],
+    [-60, 'To 2 min'],
     [300, '2–5 min'],
     [301, '5–10 min'],
   ])('colours a delay of %s as %s', (delay, label) => expect(delayBand(delay).label).toBe(label));

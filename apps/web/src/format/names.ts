@@ -5,3 +5,7 @@ export function withoutLineName(headsign: string, lineName: string | null | unde
   // On New York's line 1, "1 Av" would be a place.
   return rest === '' || /^(st|street|av|ave|avenue)\b(?!\.? \p{L})/iu.test(rest) ? headsign : rest;
 }
+
+/** Some agencies put a stop's code in its name too. */
+export const codeBeside = (name: string | null, code: string | null): string | null =>
+  name?.includes(`(${code})`) ? null : code;

@@ -13,10 +13,10 @@ const [WHITE, BLACK] = ['#ffffff', '#1a1d23'];
 
 // The scales run from blue through yellow to red, with steps in lightness, so that they need no red-green vision.
 
-/** In seconds. The second and third bands together are the usual limits of "on time". */
+/** In seconds. The second and third bands together are "on time", so neither alone has that name. */
 export const DELAY_BANDS: readonly Band[] = [
   { label: 'Early', upTo: -60.001, color: '#c4b8f5', ink: BLACK },
-  { label: 'On time', upTo: 120, color: '#12709a', ink: WHITE },
+  { label: 'To 2 min', upTo: 120, color: '#12709a', ink: WHITE },
   { label: '2–5 min', upTo: 300, color: '#f6d55c', ink: BLACK },
   { label: '5–10 min', upTo: 600, color: '#f08a3c', ink: BLACK },
   { label: '10+ min', upTo: Infinity, color: '#b3173c', ink: WHITE },

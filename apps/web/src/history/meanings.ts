@@ -11,12 +11,12 @@ export const COUNTS = {
   timepoints: 'Observed stop visits at timepoints, against the timetable.',
   all: 'Observed visits at every stop, timepoint or not, against the timetable.',
   onTime: 'On time is from 1 min early to 5 min late.',
-  seen: 'Seen is the share of planned visits that were observed.',
+  seen: 'Seen, or completeness, is the share of planned visits that were observed.',
   live: 'Live delay is that of running trips at each snapshot, from the feeds or from vehicles’ positions.',
 };
 
 /** Why there is no observed figure. */
-export const LACKS: Record<Punctuality['status'], string> = {
+const LACKS: Record<Punctuality['status'], string> = {
   measured: 'No timed stop visit seen',
   'never-seen': 'No planned trip was seen',
   'no-visits': 'No stop visit seen',

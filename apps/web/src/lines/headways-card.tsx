@@ -84,7 +84,7 @@ function HeadwayChart({ rows }: { rows: Headways[] }) {
         aria-label="Planned and observed headways by hour"
       >
         <CartesianGrid vertical={false} stroke="var(--border)" />
-        <XAxis {...AXIS} dataKey="label" />
+        <XAxis {...AXIS} dataKey="label" interval="equidistantPreserveStart" minTickGap={12} />
         <YAxis {...delayAxis(rows.flatMap((row) => SERIES.map(({ figure }) => row[figure] ?? 0)))} />
         <Tooltip
           isAnimationActive={false}

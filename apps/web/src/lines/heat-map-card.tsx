@@ -1,12 +1,20 @@
 import '../charts/charts.css';
 import type { RunningTime } from '@linepulse/api/answers';
 import { at, groupBy } from '@linepulse/base';
+import { useEffect, useRef } from 'react';
 import { Link } from 'wouter';
-import { COUNTS_LOSS, FIELD_LOSS_BANDS, STRETCH_FIELDS, stretchKey, stretchName } from '../analysis/stretches.ts';
+import {
+  COUNTS_LOSS,
+  FIELD_LOSS_BANDS,
+  LEAST_TRIPS,
+  STRETCH_FIELDS,
+  stretchKey,
+  stretchName,
+} from '../analysis/stretches.ts';
 import type { Parameters } from '../api/client.ts';
 import { derived } from '../api/outcome.ts';
 import { useList } from '../api/queries.ts';
-import { countOf, formatDelay } from '../format/quantities.ts';
+import { countOf, formatDelay, formatDuration } from '../format/quantities.ts';
 import { bandOf } from '../format/scales.ts';
 import { formatHour, hoursSpanning } from '../format/time.ts';
 import { useDateRange } from '../history/date-range.ts';
@@ -43,19 +51,35 @@ export function HeatMapCard({ filters, namesDirection = false }: { filters: Para
 function HeatMap({ rows }: { rows: RunningTime[] }) {
   const urlOf = useViewUrl();
   const { chosen } = useDateRange();
+  const [worst] = rows
+    .filter(({ count, lost }) => count >= LEAST_TRIPS && (lost ?? 0) >= 1)
+    .sort((a, b) => (b.lost ?? 0) - (a.lost ?? 0));
+  const scroller = useRef<HTMLDivElement>(null);
+  const worstHour = worst?.hour;
+  // A phone has room for five hours, and opens on those that matter.
+  useEffect(() => {
+    const column = scroller.current?.querySelector<HTMLElement>(`[data-hour="${worstHour}"]`);
+    if (column) scroller.current?.scrollTo(column.offsetLeft - 0.65 * scroller.current.clientWidth, 0);
+  }, [worstHour]);
   if (rows.length === 0) {
     return <Empty title="No stretch was timed">It takes a trip seen at two stops in a row, with planned times.</Empty>;
   }
   const hours = hoursSpanning(rows.map(({ hour }) => hour));
   return (
     <>
-      <div className="scroller">
+      {worst && (
+        <p>
+          Most is lost in the hour from <strong>{formatHour(worst.hour ?? 0)}</strong>, on{' '}
+          <strong dir="auto">{stretchName(worst)}</strong>: {formatDuration(worst.lost)} a trip.
+        </p>
+      )}
+      <div className="scroller" ref={scroller}>
         <table className="heat-map">
           <thead>
             <tr>
               <th scope="col">Stretch</th>
               {hours.map((hour) => (
-                <th key={hour} scope="col">
+                <th key={hour} scope="col" data-hour={hour}>
                   {formatHour(hour)}
                 </th>
               ))}
@@ -64,7 +88,7 @@ function HeatMap({ rows }: { rows: RunningTime[] }) {
           <tbody>
             {[...groupBy(rows, stretchKey)].map(([key, cells]) => (
               <tr key={key}>
-                <th scope="row" className="truncated" title={stretchName(at(cells, 0))}>
+                <th scope="row">
                   <Link href={urlOf('station', { id: at(cells, 0).station, ...chosen })}>
                     {stretchName(at(cells, 0))}
                   </Link>

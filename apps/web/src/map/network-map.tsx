@@ -53,7 +53,7 @@ export function NetworkMap({ title, trail, stop, isPast = false, children, ...ve
   const hover = usePointer(map, useVehicleLayer(map, vehicles), (target) =>
     select(isPast && target?.kind !== 'vehicle' ? null : target),
   );
-  useCamera(map, stop);
+  useCamera(map, stop, isPast);
   useStopMark(map, stop);
   return (
     <div className="map-view">

@@ -41,7 +41,7 @@ function troubleOf({ origin }: Network, health: Health, feeds: Feed[], asOf: str
     ({ id, state }) =>
       (state === 'ok' || state === 'degraded') && feeds.some((feed) => feed.id === id && isMoving(feed)),
   );
-  if (isFlowing) return { label: 'Partly live', tone: 'warning', warning };
+  if (isFlowing) return { label: origin === 'replay' ? 'Recorded' : 'Partly live', tone: 'warning', warning };
   if (states.includes('blocked')) return { label: 'Not stored', tone: 'bad', warning };
   if (origin === 'replay') return { label: 'Ended', tone: 'neutral', warning: `The recording has ended.${asOf}` };
   if (faults.some(({ code }) => code === 'feed-behind'))

@@ -3,7 +3,7 @@ import { Link } from 'wouter';
 import type { Parameters } from '../api/client.ts';
 import { useLines } from '../api/queries.ts';
 import { badgeColors } from '../format/contrast.ts';
-import { withoutLineName } from '../format/headsign.ts';
+import { withoutLineName } from '../format/names.ts';
 import { useViewUrl } from '../shell/urls.ts';
 
 interface LineProps {

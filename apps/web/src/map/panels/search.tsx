@@ -4,6 +4,7 @@ import { BusFront, MapPin, SearchIcon } from 'lucide-react';
 import type { MapLibreMap } from 'maplibre-gl';
 import { useEffect, useEffectEvent, useRef, useState } from 'react';
 import { useAnswer } from '../../api/queries.ts';
+import { codeBeside } from '../../format/names.ts';
 import { countOf, formatCount } from '../../format/quantities.ts';
 import { setParameters } from '../../shell/urls.ts';
 import { LineBadge } from '../../ui/line-badge.tsx';
@@ -115,7 +116,7 @@ function MatchRow({ match: { kind, id, name, detail, code } }: { match: Match })
     <>
       {kind === 'stop' ? <MapPin aria-hidden /> : <BusFront aria-hidden />}
       <span dir="auto">{kind === 'stop' ? name : `Vehicle ${name}`}</span>
-      <span className="muted">{kind === 'stop' ? code : detail && `on ${detail}`}</span>
+      <span className="muted">{kind === 'stop' ? codeBeside(name, code) : detail && `on ${detail}`}</span>
     </>
   );
 }
