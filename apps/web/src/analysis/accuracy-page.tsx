@@ -12,8 +12,9 @@ const HORIZONS = ['0-3', '3-6', '6-10', '10-15'] as const;
 const COUNTS_ACCURATE =
   'The share of predictions that were accurate, by the ETA Accuracy Benchmark. The margin widens from 30 s early and 90 s late, just before a vehicle comes, to 90 s and 270 s at 10–15 minutes.';
 
+/** It is never broken across lines. */
 const horizonName = (bucket: Accuracy['bucket']) =>
-  bucket === 'overall' ? 'Overall' : `${bucket.replace('-', '–')}\u00a0min`;
+  bucket === 'overall' ? 'Overall' : `${bucket.replace('-', '–\u2060')}\u00a0min`;
 const sourceName = ({ feed, source }: Accuracy) =>
   source === 'feed' ? `Feed “${feed}”` : `Our forecasts from “${feed}”`;
 const shareOf = (count: number, samples: number) => (samples > 0 ? count / samples : null);
@@ -44,7 +45,7 @@ const HORIZON_COLUMNS: Column<Accuracy>[] = [
     formatShare,
   ),
   figureColumn('Came later', (row) => (row.bucket === 'overall' ? null : shareOf(row.late, row.samples)), formatShare),
-  figureColumn('Samples', ({ samples }) => samples, formatCount),
+  figureColumn('Samples', ({ samples }) => samples, formatCount, 'number optional'),
 ];
 
 function ByFeed() {

@@ -79,7 +79,12 @@ export function StretchMap({ stretches, colorOf, chosen }: StretchMapProps) {
       ...base,
       sources: { ...base.sources, [STRETCHES]: { type: 'geojson', data: { type: 'FeatureCollection', features } } },
       layers: [
-        ...base.layers.filter(({ id }) => id !== ownId('routes')),
+        // The routes show faintly where too few trips were timed.
+        ...base.layers.map((layer) =>
+          layer.id === ownId('routes') && layer.type === 'line'
+            ? { ...layer, paint: { 'line-color': text, 'line-opacity': 0.15 } }
+            : layer,
+        ),
         lineLayer(STRETCHES, 0, { 'line-color': ['get', 'color'] }),
         { ...lineLayer(ownId('halo'), 6, { 'line-color': text }), filter: isChosen },
         { ...lineLayer(ownId('chosen'), 1, { 'line-color': ['get', 'color'] }), filter: isChosen },

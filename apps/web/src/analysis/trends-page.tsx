@@ -143,7 +143,7 @@ function LineChanges() {
   return (
     <DataCard
       title="Change by line"
-      counts={`${COUNTS.timepoints} The line whose share on time fell most comes first.`}
+      counts={`${COUNTS.timepoints} The line whose share on time fell most comes first. Lines with no figure for the period before follow, the least punctual first.`}
       query={derived(useCompared('line'), (rows) => rows.toSorted((a, b) => rankOf(a) - rankOf(b)))}
       csv={(rows) =>
         fieldsOf(rows, ...PERIOD_FIELDS, 'line', 'lineName', ...SHARES).map((row) => ({ ...filters, ...row }))

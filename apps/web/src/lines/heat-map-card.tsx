@@ -71,6 +71,8 @@ function HeatMap({ rows }: { rows: RunningTime[] }) {
         <p>
           Most is lost in the hour from <strong>{formatHour(worst.hour ?? 0)}</strong>, on{' '}
           <strong dir="auto">{stretchName(worst)}</strong>: {formatDuration(worst.lost)} a trip.
+          {rows.some(({ lost }) => (lost ?? 0) > (worst.lost ?? 0)) &&
+            ` Higher cells rest on under ${LEAST_TRIPS} trips.`}
         </p>
       )}
       <div className="scroller" ref={scroller}>

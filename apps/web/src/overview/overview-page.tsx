@@ -21,7 +21,7 @@ const SPANS = [1, 3, 12, 24].map((value) => ({ value, label: `${value} h` }));
 const SEVERITIES = ['info', 'warning', 'severe'];
 
 export default function OverviewPage() {
-  const { name, timeZone, latestTime } = useNetwork();
+  const { name, origin, timeZone, latestTime } = useNetwork();
   const latest = useLatestTime();
   const moving = { from: isoTime(latest - DAY) };
   const lastDay = useList<DelayWindow>('windows', { dimension: 'network', step: 'all' }, { moving, refresh: 'often' });
@@ -40,7 +40,7 @@ export default function OverviewPage() {
           </div>
         </>
       )}
-      <ActiveAlerts />
+      {origin !== 'stored' && <ActiveAlerts />}
     </Page>
   );
 }

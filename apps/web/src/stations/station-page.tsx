@@ -10,6 +10,7 @@ import { DelayCard } from '../history/delay-card.tsx';
 import { HistoryFigures } from '../history/figures.tsx';
 import { COUNTS } from '../history/meanings.ts';
 import { Lack, PUNCTUALITY_FIELDS, punctualityColumns } from '../history/punctuality-columns.tsx';
+import { useNetwork } from '../shell/network.ts';
 import { useViewUrl } from '../shell/urls.ts';
 import { DataCard, fieldsOf } from '../ui/data-card.tsx';
 import { LineLink } from '../ui/line-badge.tsx';
@@ -21,6 +22,7 @@ import { KnownStop, usePlace } from './known-stop.tsx';
 const MOST_DEPARTURES = 5;
 
 export default function StationPage({ id }: { id: string }) {
+  const { origin } = useNetwork();
   const urlOf = useViewUrl();
   const query = usePlace(id);
   const stop = query.data;
@@ -43,17 +45,19 @@ export default function StationPage({ id }: { id: string }) {
       <KnownStop id={id} query={query}>
         {({ station }) => (
           <>
-            <Card
-              title="Departures"
-              note="From now, whatever the dates."
-              actions={
-                <Link className="button" href={urlOf('departures', { stop: id })}>
-                  More departures
-                </Link>
-              }
-            >
-              <Board stop={id} most={MOST_DEPARTURES} />
-            </Card>
+            {origin !== 'stored' && (
+              <Card
+                title="Departures"
+                note="From now, whatever the dates."
+                actions={
+                  <Link className="button" href={urlOf('departures', { stop: id })}>
+                    More departures
+                  </Link>
+                }
+              >
+                <Board stop={id} most={MOST_DEPARTURES} />
+              </Card>
+            )}
             <HistoryFigures dimension="station" id={station} />
             <StationLines station={station} />
             <DelayCard dimension="station" id={station} />
