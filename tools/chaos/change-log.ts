@@ -1,6 +1,7 @@
 import { every, type Running } from '@linepulse/engine';
 import { type ChangeEntry, type Runtime, readChanges } from '@linepulse/pipeline';
 import { NETWORKS } from './recording.ts';
+import { sameRows, type Verdict } from './verdict.ts';
 
 const READ_EVERY_MS = 2_000;
 
@@ -30,6 +31,13 @@ export class ChangeLog {
         return `${name} #${String(counts.get(name)).padStart(5, '0')} ${type} at ${time}: ${content.sort()}`;
       }),
     );
+  }
+
+  judgeRepeats(): Verdict {
+    const snapshots = [...this.entries].flatMap(([network, entries]) =>
+      entries.filter(({ type }) => type === 'snapshot').map(({ feed, time }) => `${network}/${feed} at ${time}`),
+    );
+    return sameRows('each snapshot once', [...new Set(snapshots)], snapshots);
   }
 
   async #readOn(): Promise<void> {

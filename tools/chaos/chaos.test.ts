@@ -32,8 +32,8 @@ describe.concurrent(`a short chaos run (SEED=${seed})`, { timeout: 600_000 }, ()
   });
 
   it('finds a repeat on the change stream once the fences are out', async () => {
-    expect(await failures([staleDiff], { withoutFencing: true })).toContainEqual(
-      expect.objectContaining({ check: 'disturbed: change stream' }),
+    expect((await failures([staleDiff], { withoutFencing: true })).map(({ check }) => check)).toEqual(
+      expect.arrayContaining(['each snapshot once', 'disturbed: change stream']),
     );
   });
 });

@@ -10,7 +10,7 @@ export async function untilPlayed({ tapes, runtime }: Pick<Installation, 'tapes'
 }
 
 /** Ends the feeds, as a replay does, and waits until every row is in the database. */
-export async function endFeeds({ tapes, runtime }: Installation): Promise<void> {
+export async function endFeeds({ tapes, runtime }: Installation, limitMs?: number): Promise<void> {
   const { broker } = runtime;
   for (const ref of [...tapes.map((tape) => tape.ref), HFP_FEED]) {
     const message = { type: 'end', time: START, retire: false } as const;
@@ -18,11 +18,14 @@ export async function endFeeds({ tapes, runtime }: Installation): Promise<void> 
     await until('a feed had ended', () => appendToInbox(broker, ref, { message, receivedAtMs: Date.now() }));
   }
   await untilRead(runtime);
-  await until('the database had every row', () =>
-    holdsForAll(NETWORKS, async (network) => {
-      await broker.nudge('write', [{ network, flush: 'flush' }]);
-      return (await outboxOf(broker, network).list()).length === 0;
-    }),
+  await until(
+    'the database had every row',
+    () =>
+      holdsForAll(NETWORKS, async (network) => {
+        await broker.nudge('write', [{ network, flush: 'flush' }]);
+        return (await outboxOf(broker, network).list()).length === 0;
+      }),
+    limitMs,
   );
 }
 

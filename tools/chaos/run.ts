@@ -30,6 +30,9 @@ export interface ChaosOptions {
   report(line: string): void;
 }
 
+/** A message that is taken twice is counted off twice, so without fences a feed's end may never be read. */
+const UNFENCED_END_MS = 5_000;
+
 type Phase = (check: string, work: () => Promise<Verdict[]>) => Promise<void>;
 
 /** Disturbs a fleet of workers, and compares what they made with an undisturbed run of the same snapshots. */
@@ -104,7 +107,7 @@ async function disturbedRun(scope: Scope, stage: Stage, options: ChaosOptions, p
     await Promise.all(fleet.of('subscriber').map((worker) => worker.retire('SIGTERM')));
     broadcast.stop();
     await untilPlayed(stage);
-    await endFeeds(stage);
+    await endFeeds(stage, options.withoutFencing ? UNFENCED_END_MS : undefined);
     if (roles.includes('archiver')) await untilArchived(runtime);
     return [
       await judgeSetAside(stage, faults),
@@ -112,7 +115,10 @@ async function disturbedRun(scope: Scope, stage: Stage, options: ChaosOptions, p
     ];
   });
   const changes = await log.finish();
-  await phase('consumers', () => Promise.all(consumers.map((consumer) => consumer.judge(log.entries))));
+  await phase('consumers', async () => [
+    log.judgeRepeats(),
+    ...(await Promise.all(consumers.map((consumer) => consumer.judge(log.entries)))),
+  ]);
   return { changes, history: await readHistory(runtime.db) };
 }
 
@@ -127,7 +133,7 @@ async function delayTimetables(stage: Stage, hasMqtt: boolean): Promise<Verdict[
     Promise.all(late.map(async (ref) => (await readSourceStatus(runtime.broker, ref)).heldBodies ?? 0));
   const counts = await held();
   stage.publishTimetables();
-  await until('the held bodies were read', async () => !(await held()).some(Boolean));
+  await until('the held bodies were read', async () => (await held()).every((count) => count <= 0));
   return [{ check: 'late timetables', holds: counts.every(Boolean), detail: `${counts.join(', ')} bodies held` }];
 }
 
