@@ -160,6 +160,7 @@ describe.skipIf(corpusIsAbsent)('a real recording', () => {
     ['new-york-midnight/feed', null],
     ['sydney/trip-updates', null],
     ['sydney/vehicle-positions', null],
+    ['washington/coordinates-only', 'washington/gtfs.zip'],
     ['washington/vehicle-positions', 'washington/gtfs.zip'],
   ])('%s is healthy at each of its polls, unless it has gone empty', async (name, gtfs) => {
     const feed = watch(gtfs ? await importTimetable(corpusPath('recordings', gtfs)) : null, 'feed');
