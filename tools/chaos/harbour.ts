@@ -1,6 +1,5 @@
 import { gunzipSync } from 'node:zlib';
 import { Archive } from '@linepulse/archiver';
-import { at } from '@linepulse/base';
 import { HFP } from '@linepulse/formats/hfp';
 import { toSeconds } from '@linepulse/model';
 import { appendToInbox, type Runtime, readGaps, readSourceStatus } from '@linepulse/pipeline';
@@ -13,6 +12,8 @@ import { until } from './wait.ts';
 
 /** A message is on its way for a moment before the connection that would have brought it ends. */
 const UNDER_WAY_MS = 1_000;
+const NEAR_MS = 15_000;
+const EXAMPLES = 5;
 
 /** The MQTT feed. A broker waits for nobody, so it sends by the clock, and keeps what it sent. */
 export class Broadcast {
@@ -91,6 +92,9 @@ export async function judgeLosses(runtime: Runtime, { sentAtMs }: Broadcast, unt
     detail:
       `${lost.length} of ${sent.length} kept from it, ${unshown.length} of them outside its ${gaps.length} gaps ` +
       `of ${gapSeconds} s; ${lines.length - received.size} came twice, ${madeUp.length} were never sent`,
-    examples: unshown.length > 0 ? [`sent at ${at(unshown, 0)[1]}; the gaps are ${JSON.stringify(gaps)}`] : [],
+    examples: [...new Set(unshown.map(([, ms]) => ms))].slice(0, EXAMPLES).map((ms) => {
+      const near = gaps.filter(({ sinceMs, untilMs }) => sinceMs - NEAR_MS < ms && ms < untilMs + NEAR_MS);
+      return `sent at ${ms}, near the gaps ${JSON.stringify(near)}`;
+    }),
   };
 }

@@ -13,6 +13,7 @@ import { Connection } from './connection.ts';
 import { Sender } from './sender.ts';
 import { DEFAULT_SETTINGS, type Settings } from './settings.ts';
 import { Status } from './status.ts';
+import { AWAKE_EVERY_MS } from './stretches.ts';
 import { TopicShare } from './topic-share.ts';
 
 export { hearOnce } from './connection.ts';
@@ -49,6 +50,8 @@ function subscribe(runtime: Runtime, network: NetworkConfig, feed: MqttFeed, set
     onSilence: () => status.count('silent'),
   });
 
+  const waking = setInterval(() => status.stretches.awake(clock()), AWAKE_EVERY_MS);
+
   /** When each topic was last known to be ours. While Redis is away nothing changes, and the buffer fills. */
   const heldAtMs = new Map<string, number>();
   const leasing = every(settings.leaseRoundMs, `Leasing the topics of ${name}`, log, async () => {
@@ -77,6 +80,7 @@ function subscribe(runtime: Runtime, network: NetworkConfig, feed: MqttFeed, set
     async stop() {
       await Promise.all([leasing.stop(), sending.stop()]);
       await connection.close();
+      clearInterval(waking);
       try {
         status.takeDropped(buffer);
         await sender.flush();

@@ -34,3 +34,19 @@ it('leaves no gap when a quiet topic is handed over', () => {
   const noted = [...first.take(64_000, 64_000), ...second.take(90_000, 90_000)];
   expect([noted.length, spans(noted)]).toEqual([3, []]);
 });
+
+it.each<[string, (replica: Stretches) => void, unknown[]]>([
+  ['finds its connection lost', (replica) => replica.lost(13_100), [['not-listening', 2_000, 10_000]]],
+  ['gives up its topics', (replica) => replica.keepOnly([], 13_100), [['not-listening', 2_000, 10_000]]],
+  ['keeps its connection', (replica) => [14_000, 15_000, 16_000].map((ms) => replica.awake(ms)), []],
+])('counts the time that a replica was frozen as a gap unless the connection outlasts it: it %s', (_, then, gaps) => {
+  const [frozen, next] = [listeningFrom(1_000), listeningFrom(10_000)];
+  frozen.awake(2_000);
+  frozen.heard(2_000, true);
+  frozen.heard(13_000, true);
+  frozen.awake(13_000);
+  const onWaking = frozen.take(13_000, 13_000);
+  then(frozen);
+  next.heard(16_000, true);
+  expect(spans([...onWaking, ...frozen.take(16_000, 16_000), ...next.take(16_000, 16_000)])).toEqual(gaps);
+});

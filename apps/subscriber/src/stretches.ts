@@ -3,6 +3,12 @@ import type { Listening } from '@linepulse/pipeline';
 /** A dead connection is noticed within this time, so a quiet one is known to have worked until that long ago. */
 const UNNOTICED_MS = 15_000;
 
+/** `awake` is called this often, so a much longer pause means that the process stood still. */
+export const AWAKE_EVERY_MS = 250;
+const STALL_MS = 1_000;
+/** A connection that ended during a stall first gives what was waiting in its socket, and is found dead within this time. */
+const DOUBT_MS = 2_000;
+
 type Stretch = Omit<Listening, 'untilMs'>;
 
 /** When one replica has listened to each topic without a break. */
@@ -14,9 +20,17 @@ export class Stretches {
   #after = 'not-listening';
   #heardAtMs = 0;
   #isDropping = false;
+  #awakeAtMs = Number.POSITIVE_INFINITY;
+  #stall = { sinceMs: 0, doubtedUntilMs: 0 };
 
   get hasEnded(): boolean {
     return this.#ended.length > 0;
+  }
+
+  awake(nowMs: number): void {
+    if (nowMs - this.#awakeAtMs > STALL_MS)
+      this.#stall = { sinceMs: this.#undoubtedUntilMs(nowMs), doubtedUntilMs: nowMs + DOUBT_MS };
+    this.#awakeAtMs = nowMs;
   }
 
   subscribed(topics: readonly string[], nowMs: number): void {
@@ -29,7 +43,7 @@ export class Stretches {
     for (const topic of this.#subscribed) {
       if (topics.includes(topic)) continue;
       this.#subscribed.delete(topic);
-      this.#end(topic, nowMs);
+      this.#end(topic, this.#undoubtedUntilMs(nowMs));
     }
   }
 
@@ -57,7 +71,13 @@ export class Stretches {
   }
 
   #soundUntilMs(nowMs: number): number {
-    return Math.max(this.#heardAtMs, nowMs - UNNOTICED_MS);
+    return Math.min(Math.max(this.#heardAtMs, nowMs - UNNOTICED_MS), this.#undoubtedUntilMs(nowMs));
+  }
+
+  /** What is heard on waking may have come at any time in the stall, and does not show that the connection outlasted it. */
+  #undoubtedUntilMs(nowMs: number): number {
+    if (this.#awakeAtMs < this.#stall.doubtedUntilMs) return this.#stall.sinceMs;
+    return nowMs - this.#awakeAtMs > STALL_MS ? this.#awakeAtMs : nowMs;
   }
 
   #begin(sinceMs: number): void {
