@@ -91,7 +91,7 @@ it('says that the disk is full, and warns of a cap that is passed', async () => 
   const runtime = await runtimes.open();
   const api = await serveApi(runtime);
   await writeStorageFact(runtime.broker, 'diskPause', { freeBytes: 1e8, neededBytes: 1e9, sinceMs: NOW_MS });
-  await expectFault(api, 'disk-full', 'paused', 'only 0.1 GB free');
+  await expectFault(api, 'disk-full', 'paused', 'only 100 MB free');
   await writeStorageFact(runtime.broker, 'diskPause', null);
   await writeStorageFact(runtime.broker, 'cap', { state: 'passed', usedBytes: 21e9, capBytes: 20e9 });
   expect(await healthOf(api)).toMatchObject({

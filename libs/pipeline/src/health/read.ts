@@ -37,7 +37,8 @@ async function pausedQueues({ broker }: Runtime): Promise<Fault[]> {
   return (await Promise.all(faults)).flat();
 }
 
-const gigabytes = (bytes: number): string => `${(bytes / 1e9).toFixed(1)} GB`;
+const inWords = (bytes: number): string =>
+  bytes < 1e9 ? `${Math.round(bytes / 1e6)} MB` : `${(bytes / 1e9).toFixed(1)} GB`;
 
 const CAP_OUTCOMES = {
   near: 'Old positions and raw bodies will soon be given up early.',
@@ -49,12 +50,12 @@ async function storageFaults({ broker }: Runtime): Promise<Fault[]> {
   const [pause, cap] = await Promise.all([readStorageFact(broker, 'diskPause'), readStorageFact(broker, 'cap')]);
   const faults: Fault[] = [];
   if (pause) {
-    const message = `The disk has only ${gigabytes(pause.freeBytes)} free, so no feed is being read.`;
-    const advice = `Make room. Linepulse goes on by itself once ${gigabytes(pause.neededBytes)} is free.`;
+    const message = `The disk has only ${inWords(pause.freeBytes)} free, so no feed is being read.`;
+    const advice = `Make room. Linepulse goes on by itself once ${inWords(pause.neededBytes)} is free.`;
     faults.push({ code: 'disk-full', message, advice, state: 'paused', sinceMs: pause.sinceMs });
   }
   if (cap) {
-    const message = `The data takes ${gigabytes(cap.usedBytes)}, and its cap is ${gigabytes(cap.capBytes)}. ${CAP_OUTCOMES[cap.state]}`;
+    const message = `The data takes ${inWords(cap.usedBytes)}, and its cap is ${inWords(cap.capBytes)}. ${CAP_OUTCOMES[cap.state]}`;
     faults.push({
       code: `disk-cap-${cap.state}`,
       message,
