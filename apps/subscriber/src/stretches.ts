@@ -62,7 +62,10 @@ export class Stretches {
 
   /** What may be noted in a commit that leaves nothing unstored of what was received up to `storedUntilMs`. */
   take(storedUntilMs: number, nowMs: number): Listening[] {
-    const open = [...this.#open.values()].map((stretch) => ({ ...stretch, untilMs: this.#soundUntilMs(nowMs) }));
+    const open = [...this.#open.values()].map((stretch) => ({
+      ...stretch,
+      untilMs: this.#soundUntilMs(nowMs, stretch.sinceMs),
+    }));
     const stored = [...this.#ended, ...open]
       .map((stretch) => ({ ...stretch, untilMs: Math.min(stretch.untilMs, storedUntilMs) }))
       .filter(({ sinceMs, untilMs }) => sinceMs <= untilMs);
@@ -70,8 +73,9 @@ export class Stretches {
     return stored;
   }
 
-  #soundUntilMs(nowMs: number): number {
-    return Math.min(Math.max(this.#heardAtMs, nowMs - UNNOTICED_MS), this.#undoubtedUntilMs(nowMs));
+  /** @param sinceMs a stretch that began after a stall is at least known to have begun */
+  #soundUntilMs(nowMs: number, sinceMs = 0): number {
+    return Math.min(Math.max(this.#heardAtMs, nowMs - UNNOTICED_MS), Math.max(this.#undoubtedUntilMs(nowMs), sinceMs));
   }
 
   /** What is heard on waking may have come at any time in the stall, and does not show that the connection outlasted it. */
