@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -7,6 +8,7 @@ import { openFeed, readAccepted } from '@linepulse/formats/gtfs-realtime';
 import { floorTo, toSeconds } from '@linepulse/model';
 import { type FeedRef, type Runtime, readSourceStatus } from '@linepulse/pipeline';
 import { createCity } from '@linepulse/simulator';
+import manifest from '../../../../package.json' with { type: 'json' };
 import type { Lifetime } from '../lifetime.ts';
 import type { Receipt, Recording } from '../recordings/recording.ts';
 import { play } from '../replay/play.ts';
@@ -57,7 +59,7 @@ export async function simulatedSource(lifetime: Lifetime): Promise<Source> {
     folder: 'simulated',
     prefixSuffix: '-simulated',
     async prepare(runtime) {
-      await runtime.timetables.adopt(network.id, await openTimetable(urls.gtfs, runtime.log, lifetime.signal));
+      await adoptOnce(runtime, network.id, urls.gtfs, lifetime.signal);
       const recordings = [
         await recentPast(runtime, { network: network.id, feed: 'trips' }, until, city.tripUpdates),
         await recentPast(runtime, { network: network.id, feed: 'positions' }, until, city.vehiclePositions),
@@ -69,6 +71,14 @@ export async function simulatedSource(lifetime: Lifetime): Promise<Source> {
       return makePast(runtime, job, lifetime.signal);
     },
   };
+}
+
+/** Making and reading the timetable takes seconds, and it changes only with the year and the release. */
+async function adoptOnce({ timetables, dataDir, log }: Runtime, network: string, url: string, signal: AbortSignal) {
+  const mark = join(dataDir, `timetable-of-${manifest.version}-${new Date().getUTCFullYear()}`);
+  if (existsSync(mark) && (await timetables.inUse(network)).length > 0) return;
+  await timetables.adopt(network, await openTimetable(url, log, signal));
+  await writeFile(mark, '');
 }
 
 /** The polls of the last hour that were not made, so that charts and area speeds have something to show at once. */
