@@ -7,7 +7,7 @@ import { NETWORKS } from './recording.ts';
 import { sameRows, type Verdict } from './verdict.ts';
 
 const ALL_TIME = { from: 0, to: 10 ** 10 };
-const KINDS = ['windows', 'positions', 'trips', 'visits'] as const;
+const KINDS = ['windows', 'positions', 'trips', 'visits', 'accuracy'] as const;
 
 /** What a database holds, a line of text to a row. */
 export type History = Record<(typeof KINDS)[number], string[]>;
@@ -27,7 +27,8 @@ export async function readHistory(db: Database): Promise<History> {
   const windows = (await readWindows(db)).flatMap(({ name, snapshots, rows }) =>
     rows.map((row) => `${name}, ${snapshots} snapshots: ${row}`),
   );
-  const history: History = { windows, positions: [], trips: [], visits: [] };
+  const counts = await db.query<{ text: string }>('SELECT to_json(cell)::text AS text FROM accuracy_counts cell');
+  const history: History = { windows, positions: [], trips: [], visits: [], accuracy: counts.map(({ text }) => text) };
   for (const network of NETWORKS) {
     const add = (rows: string[], row: object) => rows.push(`${network} ${JSON.stringify(row)}`);
     for await (const page of readPositions(db, { network, ...ALL_TIME })) {
