@@ -1,6 +1,8 @@
 import { renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { at, getOrCreate } from '@linepulse/base';
+import { oneAtATime } from '@linepulse/engine';
 import { type CommandOptions, type RunningCommand, startLinepulse } from '../testing/cli.ts';
 import { freePort } from '../testing/services/ports.ts';
 import { until } from './wait.ts';
@@ -102,6 +104,7 @@ export class Fleet {
   readonly workers: Worker[] = [];
   /** The last words of each process that ended with an error. */
   readonly crashes: string[] = [];
+  readonly #claims = new Map<RoleName, ReturnType<typeof oneAtATime>>();
 
   /** The sources wait for `startRole`, so that a consumer can be there before the first change. */
   async start(launch: Launch, roles: readonly RoleName[]): Promise<void> {
@@ -120,14 +123,17 @@ export class Fleet {
     return this.workers.filter((worker) => worker.role === role);
   }
 
-  /** Claims a free process of a role, as soon as there is one. They take turns. */
-  async claim(role: RoleName): Promise<Worker> {
-    await until(`a ${role} was free`, () => this.of(role).some(({ isFree }) => isFree));
-    const worker = this.of(role).find(({ isFree }) => isFree);
-    if (!worker) return this.claim(role);
-    worker.isFree = false;
-    this.workers.push(...this.workers.splice(this.workers.indexOf(worker), 1));
-    return worker;
+  /** Claims a free process of a role, as soon as there is one. They take turns, and so do the claims, lest one starve. */
+  claim(role: RoleName): Promise<Worker> {
+    const inTurn = getOrCreate(this.#claims, role, oneAtATime);
+    return inTurn(async () => {
+      const free = () => this.of(role).filter(({ isFree }) => isFree);
+      await until(`a ${role} was free`, () => free().length > 0);
+      const worker = at(free(), 0);
+      worker.isFree = false;
+      this.workers.push(...this.workers.splice(this.workers.indexOf(worker), 1));
+      return worker;
+    });
   }
 
   async stop(): Promise<void> {

@@ -4,6 +4,7 @@ import { Commit } from '@linepulse/engine';
 import { toSeconds } from '@linepulse/model';
 import { writeSourceStatus } from '@linepulse/pipeline';
 import { runLinepulse, startLinepulse } from '@linepulse/tools/testing/cli';
+import { testDatabase } from '@linepulse/tools/testing/databases';
 import { feedBody } from '@linepulse/tools/testing/feeds';
 import { startMqttBroker } from '@linepulse/tools/testing/mqtt-broker';
 import { testFeedServer } from '@linepulse/tools/testing/polling';
@@ -22,7 +23,8 @@ function folderWith(city: object, tables: Tables = {}): string {
 }
 
 it('finds nothing to fix in a sound set-up, and leaves the database as it was', async () => {
-  const [{ options, db }, server] = [await runtimes.open(), await testFeedServer()];
+  const { options, db } = await runtimes.open({ databaseUrl: await testDatabase('empty') });
+  const server = await testFeedServer();
   const url = server.serve('/feed', {
     body: feedBody({ time: toSeconds(Date.now()), trips: [{ tripId: 't1', delay: 5 }] }),
   });
