@@ -1,5 +1,5 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { at, range } from '@linepulse/base';
+import { at, compareText, range } from '@linepulse/base';
 import { along, type LatLon, metresFrom } from '@linepulse/geo';
 import type { PlannedTrip, Timetable } from '@linepulse/timetable';
 import { Polyline, routeOf, stretchAt } from '@linepulse/tracking';
@@ -54,7 +54,7 @@ async function* stretchesOf(timetable: Timetable, lines: string[]): AsyncIterabl
   for (const line of lines) {
     const all = timetable.variantsOfLine(line).flatMap((trip) => stretchesOfTrip(timetable, trip));
     const byName = new Map(all.map((stretch) => [nameOf(stretch), stretch]));
-    yield [...byName].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, stretch]) => stretch);
+    yield [...byName].sort(([a], [b]) => compareText(a, b)).map(([, stretch]) => stretch);
     await nextTurn();
   }
 }
