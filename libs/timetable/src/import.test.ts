@@ -195,9 +195,30 @@ describe('calendars', () => {
     expect(daysRunning(timetable)).toEqual([]);
     expect(timetable).toMatchObject({ tripCount: 1, dates: null, findings: [{ code: 'unknown-service' }] });
   });
+
+  it('points out a day off that is given to a mistyped service', async () => {
+    const { findings } = await timetableFrom({
+      calls: { t1: 'A 08:00' },
+      calendar_dates: 'service_id,date,exception_type\nwekday,20270308,2\nunused,20270308,1',
+    });
+    expect(findings).toMatchObject([{ code: 'unknown-service', count: 1, example: 'wekday' }]);
+  });
 });
 
 describe('lines', () => {
+  it.each([
+    ['the only agency', 'hsl,HSL,Europe/Helsinki', 'hsl'],
+    ['it as typed among several', 'hsl,HSL,Europe/Helsinki\nvr,VR,Europe/Helsinki', 'hls'],
+  ])('points out a mistyped agency, and gives the line %s', async (_, agencies, agency) => {
+    const { lines, findings } = await timetableFrom({
+      calls: { t1: 'A 08:00' },
+      agency: `agency_id,agency_name,agency_timezone\n${agencies}`,
+      routes: [{ route_id: 'r1', route_short_name: '1', agency_id: 'hls' }],
+    });
+    expect(lines.get('r1')?.agency).toBe(agency);
+    expect(findings).toMatchObject([{ code: 'unknown-agency', example: 'hls' }]);
+  });
+
   const line = async (route: Record<string, string | number>) =>
     (await timetableFrom({ routes: [{ route_id: 'r1', ...route }] })).lines.get('r1');
 

@@ -28,6 +28,7 @@ const modeOf = (routeType: number | null): Mode =>
 
 export async function readLines(reader: TableReader, agencies: readonly Agency[]): Promise<Line[]> {
   const onlyAgency = agencies.length === 1 ? agencies[0]?.id : null;
+  const agencyIds = new Set(agencies.flatMap(({ id }) => id ?? []));
   const lines = new Map<string, Line>();
   await reader.read('routes', ['route_id'], (row) => {
     const id = row.id('route_id');
@@ -35,10 +36,14 @@ export async function readLines(reader: TableReader, agencies: readonly Agency[]
     const longName = row.name('route_long_name');
     const name = row.name('route_short_name') ?? longName;
     if (name === null) reader.findings.add('unnamed-lines', 'routes.txt: routes with no name go by their id.', id);
+    const agency = row.id('agency_id');
+    const isUnknown = agency !== null && agencyIds.size > 0 && !agencyIds.has(agency);
+    if (isUnknown)
+      reader.findings.add('unknown-agency', 'routes.txt: routes name an agency_id that agency.txt lacks.', agency);
     const routeType = row.integer('route_type');
     lines.set(id, {
       id,
-      agency: row.id('agency_id') ?? onlyAgency ?? null,
+      agency: onlyAgency ?? agency,
       name: name ?? id,
       longName,
       routeType,

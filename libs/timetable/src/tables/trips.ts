@@ -49,6 +49,8 @@ export async function readTrips(reader: TableReader, lines: Line[], calendar: Se
     read.blocks.push(numbered(labels, row.id('block_id')));
   });
 
+  noteStrayExceptions(reader, calendar, new Set(read.services));
+
   const columns = {
     ids: tripIds.list(),
     lines: Int32Array.from(read.lines),
@@ -61,6 +63,13 @@ export async function readTrips(reader: TableReader, lines: Line[], calendar: Se
   };
   const services = serviceIds.list().map((id, index) => calendar[index] ?? emptyService(id));
   return { columns, tripIds, shapeIds, services };
+}
+
+/** Unused services are common. One that only loses days is a mistyped id, and a holiday would run as a working day. */
+function noteStrayExceptions({ findings }: TableReader, calendar: Service[], used: Set<number>): void {
+  const message = 'calendar_dates.txt: dates are removed from a service_id that has no days and no trips.';
+  for (const [index, { id, period, added }] of calendar.entries())
+    if (!used.has(index) && !period && added.length === 0) findings.add('unknown-service', message, id);
 }
 
 export async function readFrequencies(reader: TableReader, tripIds: Numbering): Promise<Content['frequencies']> {
