@@ -13,17 +13,21 @@ const ROWS_PER_CHUNK = 2_048;
 /** More than this are not held in memory. */
 const ROWS_PER_PART = 100_000;
 
+const TEXT_NAMES = Object.entries(VISIT_COLUMNS).flatMap(([name, [type]]) => (type === 'VARCHAR' ? name : []));
+
 // Nulls and text are slow to hand over one by one. So every value goes as a double: null as NaN, and text as its place
-// in a list.
+// in a list. Each column has its own list, since DuckDB copies it for every chunk.
 const COLUMNS = Object.entries(VISIT_COLUMNS).map(([name, [type, read]]) => {
   const value = `nullif("${name}", 'NaN')`;
   const special = {
-    VARCHAR: `$1[${value}::INTEGER]`,
+    VARCHAR: `$${TEXT_NAMES.indexOf(name) + 1}[${value}::INTEGER]`,
     TIMESTAMPTZ: `make_timestamptz(try_cast(${value} * 1e6 AS BIGINT))`,
   };
   const typed = type === 'VARCHAR' || type === 'TIMESTAMPTZ' ? special[type] : `try_cast(${value} AS ${type})`;
-  return { read, staged: `"${name}" DOUBLE`, typed: `${typed} AS "${name}"` };
+  return { name, read, staged: `"${name}" DOUBLE`, typed: `${typed} AS "${name}"` };
 });
+
+const placeIn = (texts: Map<string, number>, text: string) => texts.get(text) ?? texts.set(text, texts.size + 1).size;
 
 /** Rows on their way into a small Parquet file. */
 async function openPart(connection: DuckDBConnection, date: string) {
@@ -36,17 +40,16 @@ async function openPart(connection: DuckDBConnection, date: string) {
       rowCount,
     );
   const fullChunk = chunkOf(ROWS_PER_CHUNK);
-  const texts = new Map<string, number>();
-  const placeOf = (text: string) => texts.get(text) ?? texts.set(text, texts.size + 1).size;
+  const textsByColumn = new Map(TEXT_NAMES.map((name) => [name, new Map<string, number>()]));
   return {
     rowCount: 0,
     add(rows: VisitRow[]): void {
       const chunk = rows.length === ROWS_PER_CHUNK ? fullChunk : chunkOf(rows.length);
-      for (const [index, { read }] of COLUMNS.entries()) {
-        const vector = chunk.getColumnVector(index);
+      for (const [index, { name, read }] of COLUMNS.entries()) {
+        const [vector, texts] = [chunk.getColumnVector(index), textsByColumn.get(name)];
         for (let row = 0; row < rows.length; row++) {
           const value = read(rows[row] as VisitRow) ?? Number.NaN;
-          vector.setItem(row, typeof value === 'string' ? placeOf(value) : Number(value));
+          vector.setItem(row, texts && typeof value === 'string' ? placeIn(texts, value) : Number(value));
         }
         vector.flush();
       }
@@ -56,7 +59,9 @@ async function openPart(connection: DuckDBConnection, date: string) {
     async writeTo(path: string): Promise<string> {
       appender.closeSync();
       const select = `SELECT DATE '${isoDate(date)}' AS service_date, ${COLUMNS.map(({ typed }) => typed).join()} FROM staged`;
-      await connection.run(`COPY (${select}) TO ${sqlText(path)}`, [listValue([...texts.keys()])], [LIST(VARCHAR)]);
+      const lists = [...textsByColumn.values()].map((texts) => listValue([...texts.keys()]));
+      const types = lists.map(() => LIST(VARCHAR));
+      await connection.run(`COPY (${select}) TO ${sqlText(path)}`, lists, types);
       return path;
     },
   };
