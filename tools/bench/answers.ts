@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { get, type IncomingMessage } from 'node:http';
 import { at, messageOf } from '@linepulse/base';
 import { commandsOf, queriesOf, type Sample } from './answers/questions.ts';
-import { startCity } from './answers/running-city.ts';
+import { comeToRest, startCity } from './answers/running-city.ts';
 import { NETWORK } from './answers/simulated-days.ts';
 import { cpuOf, totalOf } from './harness/processes.ts';
 import type { Benchmark, Figure } from './harness/report.ts';
@@ -13,8 +13,8 @@ const ZOOM = 11;
 const LAYERS = ['routes', 'stops', 'areas'];
 /** More than a header or an opening bracket. */
 const LEAST_BYTES = 1_000;
-const TWO_LINES = /\n.*\n/;
-const GIVE_UP_MS = 20_000;
+const TWO_LINES = /\n.*\n/s;
+const GIVE_UP_MS = 60_000;
 
 async function sampleOf(root: string): Promise<Sample> {
   const list = async <Row>(path: string) => ((await (await fetch(`${root}/${path}`)).json()) as { data: Row[] }).data;
@@ -82,6 +82,8 @@ async function timed(what: string, work: () => Promise<void>): Promise<Figure> {
     }
   });
   const figure = { what: `  ${what}`, value, unit: 's' };
+  // The whole takes minutes.
+  console.error(`${value.toFixed(2)} s  ${what}`);
   return value < TARGET_SECONDS || totalOf(cpu) === 0 ? figure : { ...figure, cpu };
 }
 
@@ -99,8 +101,12 @@ function withTargets(kind: string, figures: Figure[]): Figure[] {
 const answers: Benchmark = async (defer, { only }) => {
   const { up, ...files } = await startCity(defer);
   const root = `/api/v1/networks/${NETWORK}`;
+  const first = await timed('the first question of a day, which makes its file', () =>
+    ask(`${up.origin}${root}/punctuality`),
+  );
+  await comeToRest();
   const sample = await sampleOf(up.origin + root);
-  const [paths, commands] = [[] as Figure[], [] as Figure[]];
+  const [paths, commands] = [[first], [] as Figure[]];
   const isWanted = (name: string) => new RegExp(only).test(name);
   for (const path of await pathsOf(up.origin, sample)) {
     const name = path.replace(`${root}/`, '').replace(/from=[\d-]+&to=[\d-]+$/, '(30 days)');

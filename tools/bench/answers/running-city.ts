@@ -1,4 +1,4 @@
-import { cpSync, existsSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { range } from '@linepulse/base';
@@ -27,6 +27,8 @@ export async function copyOfMonth(defer: Defer): Promise<string> {
   return dataDir;
 }
 
+export const comeToRest = () => until('a rest', async () => totalOf(await cpuOf(() => sleep(2_000))) < 300);
+
 /** `linepulse up` on the month of history, once it has read the city's last minutes and come to rest. */
 export async function startCity(defer: Defer) {
   const dataDir = await copyOfMonth(defer);
@@ -50,11 +52,8 @@ export async function startCity(defer: Defer) {
   writeFileSync(snapshot, city.tripUpdates(now));
 
   const up = await startUp(defer, ['--config', config, '--data-dir', dataDir]);
-  const open = join(dataDir, 'history', 'open');
   const isRead = (path: string) => server.requests(path).filter(({ status }) => status === 304).length > 5;
   await until('the last minutes', () => isRead('/tripUpdates') && isRead('/vehiclePositions'));
-  const hasToday = () => existsSync(open) && readdirSync(open, { recursive: true }).join().includes('.parquet');
-  await until("today's file", hasToday);
-  await until('the end of the start', async () => totalOf(await cpuOf(() => sleep(2_000))) < 300);
+  await comeToRest();
   return { up, dataDir, config, snapshot };
 }
