@@ -13,16 +13,17 @@ export const isFirstInMinute = (time: number, previousTime: number | null | unde
 
 /** The digits are the characters from `#` to `[`, which JSON holds as they are. */
 export const DIGIT_BASE = 57;
-const ZERO = 35;
+export const ZERO_CODE = 35;
 
 export function digitsOf(value: number, count: number): string {
-  const last = String.fromCharCode(ZERO + (value % DIGIT_BASE));
+  const last = String.fromCharCode(ZERO_CODE + (value % DIGIT_BASE));
   return count === 1 ? last : digitsOf(Math.floor(value / DIGIT_BASE), count - 1) + last;
 }
 
 export function numberAt(text: string, start: number, count: number): number {
   let value = 0;
-  for (let index = start; index < start + count; index++) value = value * DIGIT_BASE + text.charCodeAt(index) - ZERO;
+  for (let index = start; index < start + count; index++)
+    value = value * DIGIT_BASE + text.charCodeAt(index) - ZERO_CODE;
   return value;
 }
 
@@ -56,7 +57,7 @@ export class SampleWriter {
   }
 
   #put(value: number): void {
-    this.#codes.push(ZERO + ((value / DIGIT_BASE) | 0), ZERO + (value % DIGIT_BASE));
+    this.#codes.push(ZERO_CODE + ((value / DIGIT_BASE) | 0), ZERO_CODE + (value % DIGIT_BASE));
   }
 }
 

@@ -17,6 +17,7 @@ export {
   bestCandidates,
   bestFirst,
   type Candidate,
+  isSameSlot,
   type Span,
   type TripRecord,
   timeOf,

@@ -1,3 +1,4 @@
+import { getOrCreate } from '@linepulse/base';
 import type { Config, NetworkConfig } from '@linepulse/config';
 import type { Running } from '@linepulse/engine';
 import type { Clock } from '@linepulse/model';
@@ -53,6 +54,10 @@ export async function openRuntime(options: RuntimeOptions): Promise<Runtime> {
 export const networkOf = ({ config }: Pick<Runtime, 'config'>, id: string): NetworkConfig | undefined =>
   config.networks.find((network) => network.id === id);
 
-/** The network's feeds, as the config lists them. */
-export const feedOrderOf = (runtime: Runtime, network: string): string[] =>
-  networkOf(runtime, network)?.feeds.map(({ id }) => id) ?? [];
+const feedOrders = new WeakMap<NetworkConfig['feeds'], string[]>();
+
+/** The network's feeds, as the config lists them. It is the same array each time, so that `byFeedOrder` ranks it once. */
+export function feedOrderOf(runtime: Runtime, network: string): string[] {
+  const feeds = networkOf(runtime, network)?.feeds ?? [];
+  return getOrCreate(feedOrders, feeds, () => feeds.map(({ id }) => id));
+}

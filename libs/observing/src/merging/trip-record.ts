@@ -46,7 +46,7 @@ export const isInSequence = (candidates: Candidate[]): boolean =>
     ({ sequence }, index) => (sequence ?? -1) > (index === 0 ? -1 : (candidates[index - 1]?.sequence ?? -1)),
   );
 
-const isSameSlot = (a: Candidate, b: Candidate): boolean =>
+export const isSameSlot = (a: Candidate, b: Candidate): boolean =>
   a.stop === b.stop && a.sequence === b.sequence && a.noticedAt === b.noticedAt;
 
 export type TimeField = 'actualArrival' | 'actualDeparture';

@@ -1,6 +1,6 @@
 // A forecast travels with every change of its trip, so it is a short text: about two characters for each call.
 
-import { DIGIT_BASE, digitsOf, numberAt } from '@linepulse/model';
+import { DIGIT_BASE, digitsOf, numberAt, ZERO_CODE } from '@linepulse/model';
 import { type Plan, secondsAt } from '@linepulse/timetable';
 
 /** From one call on, the delay of each arrival and of each departure in turn. The last holds for all later calls. */
@@ -19,8 +19,6 @@ export interface Forecast {
 const LONG = DIGIT_BASE - 1;
 const [SHORT_ZERO, LONG_ZERO] = [LONG / 2, Math.floor(DIGIT_BASE ** 4 / 2)];
 
-const ZERO = digitsOf(0, 1).charCodeAt(0);
-
 function packDelays({ firstCall, delays }: CallDelays): string {
   let text = digitsOf(firstCall, 3);
   // A text that grew digit by digit would be a chain of as many objects.
@@ -28,8 +26,8 @@ function packDelays({ firstCall, delays }: CallDelays): string {
   let previous = 0;
   for (const delay of delays) {
     const change = delay - previous;
-    if (Math.abs(change) < SHORT_ZERO) short.push(ZERO + change + SHORT_ZERO);
-    else text += String.fromCharCode(...short.splice(0), ZERO + LONG) + digitsOf(change + LONG_ZERO, 4);
+    if (Math.abs(change) < SHORT_ZERO) short.push(ZERO_CODE + change + SHORT_ZERO);
+    else text += String.fromCharCode(...short.splice(0), ZERO_CODE + LONG) + digitsOf(change + LONG_ZERO, 4);
     previous = delay;
   }
   return text + String.fromCharCode(...short);

@@ -1,6 +1,6 @@
 import { at } from '@linepulse/base';
 import { OCCUPANCIES, VISIT_SOURCES } from '@linepulse/model';
-import { bestFirst, type Candidate, type Span } from '@linepulse/observing';
+import { bestFirst, type Candidate, isSameSlot, type Span } from '@linepulse/observing';
 
 // What the feeds said of a trip's calls, in a tenth of the room that objects take. Times count from a given one.
 
@@ -27,9 +27,7 @@ export type PackedWord = BriefWord | FullWord;
 
 /** A word shares these with its visit. */
 const isOfCall = (word: Candidate, visit: Candidate): boolean =>
-  visit.sequence === word.sequence &&
-  visit.stop === word.stop &&
-  visit.noticedAt === word.noticedAt &&
+  isSameSlot(word, visit) &&
   visit.station === word.station &&
   visit.plannedArrival === word.plannedArrival &&
   visit.plannedDeparture === word.plannedDeparture &&
