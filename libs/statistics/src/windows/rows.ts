@@ -1,12 +1,19 @@
 import { getOrCreate } from '@linepulse/base';
 import type { Runtime } from '@linepulse/pipeline';
 import type { Database } from '@linepulse/store';
-import { DIMENSIONS, type FeedWindow, feedWindowsOf, mergeInto, noHistograms } from './core/feed-window.ts';
-import { rowsOf, type WindowRow } from './core/rows.ts';
+import { DIMENSIONS, emptyWindow, type FeedWindow, feedWindowsOf, mergeInto } from './core/feed-window.ts';
+import { rowsOfSpan, type WindowRow } from './core/rows.ts';
 import { chooseSpans } from './core/spans.ts';
 import { listPendingWindows, readSamples } from './pending.ts';
 import { withStoredParts } from './store/counted-trips.ts';
-import { listSpans, loadSpans, type StoredSpan, type WindowFilter } from './store/read.ts';
+import {
+  listSpans,
+  loadSpans,
+  mergePackedInto,
+  type PackedSpan,
+  type StoredSpan,
+  type WindowFilter,
+} from './store/read.ts';
 
 /** Gives the start of the row that an instant falls in. Left out, each window is a row. */
 type RowOf = (time: number) => number;
@@ -52,16 +59,15 @@ export async function* storedWindowRows(
   let start = Number.NaN;
   for await (const window of loaded(db, chooseSpans(spans, filter.to, rowOf), filter)) {
     if (rowOf(window.start) !== start) {
-      yield rowsOf(feeds.values());
+      if (feeds.size > 0) yield rowsOfSpan(start, [...feeds.values()]);
       feeds.clear();
       start = rowOf(window.start);
     }
-    mergeInto(
-      getOrCreate(feeds, window.feed, () => ({ ...window, start, snapshots: 0, histograms: noHistograms() })),
-      window,
-    );
+    const merged = getOrCreate(feeds, window.feed, () => emptyWindow(window));
+    if ('buckets' in window) mergePackedInto(merged, window);
+    else mergeInto(merged, window);
   }
-  yield rowsOf(feeds.values());
+  if (feeds.size > 0) yield rowsOfSpan(start, [...feeds.values()]);
 }
 
 /** How many spans to load at once. One of a country's has 30,000 stations. */
@@ -74,7 +80,7 @@ async function* loaded(
   db: Database,
   spans: (StoredSpan | FeedWindow)[],
   filter: WindowFilter,
-): AsyncGenerator<FeedWindow> {
+): AsyncGenerator<PackedSpan | FeedWindow> {
   // The first batches are small, so that the first rows come soon.
   for (let size = 1; spans.length > 0; size = Math.min(2 * size, batchSizeFor(filter))) {
     const batch = spans.splice(0, size);

@@ -1,6 +1,7 @@
 import { at, getOrCreate } from '@linepulse/base';
 import { addSamples, type Histogram } from './histogram.ts';
 import type { Run, Samples } from './sampler.ts';
+import type { Span } from './spans.ts';
 
 export const DIMENSIONS = ['network', 'line', 'station'] as const;
 export type Dimension = (typeof DIMENSIONS)[number];
@@ -21,6 +22,15 @@ export const noHistograms = (): FeedWindow['histograms'] => ({
   network: new Map(),
   line: new Map(),
   station: new Map(),
+});
+
+export const emptyWindow = ({ feed, start, seconds }: Span): FeedWindow => ({
+  feed,
+  start,
+  seconds,
+  snapshots: 0,
+  partial: false,
+  histograms: noHistograms(),
 });
 
 export interface FeedSamples extends Samples {
@@ -80,4 +90,4 @@ export function mergeInto(target: FeedWindow, window: FeedWindow): void {
 }
 
 const newHistogram = (): Histogram => new Map();
-const histogramOf = (byId: Map<string, Histogram>, id: string) => getOrCreate(byId, id, newHistogram);
+export const histogramOf = (byId: Map<string, Histogram>, id: string) => getOrCreate(byId, id, newHistogram);

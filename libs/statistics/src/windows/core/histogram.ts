@@ -25,14 +25,15 @@ const ROUNDING_ALLOWANCE = 1e-12;
 
 /** Percentiles are nearest-rank. Each feed weighs one over its snapshots, so polling faster adds no weight. */
 export function statisticsOf(feeds: readonly FeedHistogram[]): Statistics {
-  const weights: Histogram = new Map();
+  const only = feeds.length === 1 ? feeds[0]?.histogram : undefined;
+  const weights: Histogram = only ?? new Map();
   let count = 0;
   let totalWeight = 0;
   let weightedSum = 0;
   for (const { histogram, snapshots } of feeds) {
     for (const [delay, samples] of histogram) {
-      const weight = feeds.length === 1 ? samples : samples / snapshots;
-      addSamples(weights, delay, weight);
+      const weight = only ? samples : samples / snapshots;
+      if (!only) addSamples(weights, delay, weight);
       count += samples;
       totalWeight += weight;
       weightedSum += weight * delay;

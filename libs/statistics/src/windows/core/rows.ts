@@ -1,6 +1,6 @@
 import { getOrCreate } from '@linepulse/base';
 import { isoTime } from '@linepulse/model';
-import { DIMENSIONS, type Dimension, type FeedWindow, mergeInto, noHistograms } from './feed-window.ts';
+import { DIMENSIONS, type Dimension, emptyWindow, type FeedWindow, mergeInto } from './feed-window.ts';
 import { type FeedHistogram, type Statistics, statisticsOf } from './histogram.ts';
 
 export interface WindowRow extends Statistics {
@@ -19,15 +19,19 @@ export function rowsOf(windows: Iterable<FeedWindow>, spanOf = (start: number) =
   const spans = new Map<number, Map<string, FeedWindow>>();
   for (const window of windows) {
     const feeds = getOrCreate(spans, spanOf(window.start), () => new Map<string, FeedWindow>());
-    const empty = () => ({ ...window, snapshots: 0, histograms: noHistograms() });
-    mergeInto(getOrCreate(feeds, window.feed, empty), window);
+    mergeInto(
+      getOrCreate(feeds, window.feed, () => emptyWindow(window)),
+      window,
+    );
   }
-  return [...spans]
-    .sort(([a], [b]) => a - b)
-    .flatMap(([start, feeds]) => DIMENSIONS.flatMap((dimension) => rowsOfSpan(start, dimension, [...feeds.values()])));
+  return [...spans].sort(([a], [b]) => a - b).flatMap(([start, feeds]) => rowsOfSpan(start, [...feeds.values()]));
 }
 
-function rowsOfSpan(start: number, dimension: Dimension, feeds: FeedWindow[]): WindowRow[] {
+/** @param feeds one window for each feed, with all its samples in the span */
+export const rowsOfSpan = (start: number, feeds: FeedWindow[]): WindowRow[] =>
+  DIMENSIONS.flatMap((dimension) => rowsOfDimension(start, dimension, feeds));
+
+function rowsOfDimension(start: number, dimension: Dimension, feeds: FeedWindow[]): WindowRow[] {
   const byId = new Map<string, (FeedHistogram & { partial: boolean })[]>();
   // A fixed order of feeds keeps the last digit of a weighted mean the same from run to run.
   for (const { histograms, snapshots, partial } of feeds.sort((a, b) => (a.feed < b.feed ? -1 : 1))) {

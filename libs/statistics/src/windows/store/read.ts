@@ -1,8 +1,8 @@
-import { hashText } from '@linepulse/base';
+import { groupBy, hashText } from '@linepulse/base';
 import type { Database } from '@linepulse/store';
-import { type Dimension, type FeedWindow, noHistograms } from '../core/feed-window.ts';
+import { type Dimension, emptyWindow, type FeedWindow, histogramOf } from '../core/feed-window.ts';
 import type { Span } from '../core/spans.ts';
-import { type Cell, unpackInto } from './write.ts';
+import { type Bucket, type Cell, unpackInto } from './write.ts';
 
 export interface WindowFilter {
   network: string;
@@ -31,35 +31,39 @@ export function listSpans(db: Database, { network, from, to }: WindowFilter): Pr
   );
 }
 
+/** A span with its cells as they are stored. */
+export interface PackedSpan extends StoredSpan {
+  buckets: Pick<Bucket, 'dimension' | 'cells'>[];
+}
+
 /** A span without the wanted id still comes, as its snapshots count towards its feed's weight. */
 export async function loadSpans(
   db: Database,
   spans: readonly StoredSpan[],
-  { dimension, id }: Pick<WindowFilter, 'dimension' | 'id'> = {},
-): Promise<FeedWindow[]> {
+  { dimension, id }: Pick<WindowFilter, 'dimension' | 'id'>,
+): Promise<PackedSpan[]> {
   const buckets = await db.query<{ spanId: string; dimension: Dimension; cells: Cell[] }>(
     `SELECT span_id AS "spanId", dimension, cells FROM window_cells
      WHERE span_id = ANY ($1) AND ($2::text IS NULL OR dimension = $2) AND ($3::bigint IS NULL OR bucket = $3 % bucket_count)`,
     [spans.map((span) => span.id), dimension, id === undefined ? null : hashText(id)],
   );
-  const windows = new Map(
-    spans.map(({ id: spanId, tier: _tier, ...span }) => [
-      spanId,
-      { ...span, partial: false, histograms: noHistograms() },
-    ]),
-  );
-  for (const { spanId, dimension, cells } of buckets) {
-    const histograms = windows.get(spanId)?.histograms[dimension];
-    for (const [cellId, pairs] of cells)
-      if ((id ?? cellId) === cellId) histograms?.set(cellId, unpackInto(new Map(), pairs));
-  }
-  return [...windows.values()];
+  if (id !== undefined) for (const bucket of buckets) bucket.cells = bucket.cells.filter(([cellId]) => cellId === id);
+  const bySpan = groupBy(buckets, ({ spanId }) => spanId);
+  return spans.map((span) => ({ ...span, buckets: bySpan.get(span.id) ?? [] }));
+}
+
+/** Adds a span's samples to a window. Histograms of the span's own would cost more than all the rest, as garbage. */
+export function mergePackedInto(target: FeedWindow, { snapshots, buckets }: PackedSpan): FeedWindow {
+  target.snapshots += snapshots;
+  for (const { dimension, cells } of buckets)
+    for (const [id, pairs] of cells) unpackInto(histogramOf(target.histograms[dimension], id), pairs);
+  return target;
 }
 
 /** The stored windows of a short range, without roll-ups. */
 export async function loadWindows(db: Database, filter: WindowFilter): Promise<FeedWindow[]> {
   const windows = (await listSpans(db, filter)).filter(({ tier }) => tier === 'window');
-  return loadSpans(db, windows, filter);
+  return (await loadSpans(db, windows, filter)).map((span) => mergePackedInto(emptyWindow(span), span));
 }
 
 export async function latestWindowStart(db: Database, network: string): Promise<number | null> {

@@ -1,7 +1,7 @@
-import { getOrCreate, hashText } from '@linepulse/base';
+import { hashText } from '@linepulse/base';
 import { MINUTE } from '@linepulse/model';
 import type { Database, Query } from '@linepulse/store';
-import type { Dimension } from '../core/feed-window.ts';
+import { type Dimension, histogramOf } from '../core/feed-window.ts';
 import type { Histogram } from '../core/histogram.ts';
 import { chooseSpans } from '../core/spans.ts';
 import { listSpans, SPAN_COLUMNS, type StoredSpan } from './read.ts';
@@ -66,11 +66,7 @@ async function mergeSlice(db: Database, partIds: string[], slice: Slice): Promis
   );
   const merged = new Map<string, Histogram>();
   for (const [id, pairs] of buckets.flatMap(({ cells }) => cells)) {
-    if (hashText(id) % slice.bucketCount === slice.bucket)
-      unpackInto(
-        getOrCreate(merged, id, (): Histogram => new Map()),
-        pairs,
-      );
+    if (hashText(id) % slice.bucketCount === slice.bucket) unpackInto(histogramOf(merged, id), pairs);
   }
   return { ...slice, cells: [...merged].map(([id, histogram]) => packCell(id, histogram)) };
 }
