@@ -76,11 +76,11 @@ export async function accuracyRows(history: History, period: Period, asked: Sele
     const [counts, planned] = [SLOTS.map((name) => Number(sums[name])), sums.planned ?? 0];
     // A trip that ran early may be scored a moment before its calls count as planned.
     const covered = Math.min(counts[COVERED_SLOT] ?? 0, planned);
-    const beside = { coverage: ratio(covered, planned, 4), covered, planned };
+    const coverage = ratio(covered, planned, 4);
     const named = { feed: sums.feed, source: sums.source, ...labels.row(sums, selection) };
     // Spreading several objects into one is five times as slow.
     return scoresOf(counts).map((score) =>
-      Object.assign({}, named, score, { share: score.share && rounded(score.share, 4) }, beside),
+      Object.assign({}, named, score, { share: score.share && rounded(score.share, 4), coverage, covered, planned }),
     );
   });
 }
