@@ -94,7 +94,7 @@ export function networkAsked(api: Api, request: FastifyRequest): NetworkConfig {
 /** The ids of a network's feeds, or the one that a request names. */
 export function feedsAsked({ feeds }: NetworkConfig, named: string | undefined): string[] {
   const ids = feeds.map(({ id }) => id).filter((id) => (named ?? id) === id);
-  if (ids.length === 0) throw notFound(`The network has no feed "${named}".`);
+  if (named !== undefined && ids.length === 0) throw notFound(`The network has no feed "${named}".`);
   return ids;
 }
 
