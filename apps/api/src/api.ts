@@ -11,7 +11,6 @@ export interface Api {
   runtime: Runtime;
   mirrors: Mirrors;
   outlooks: Outlooks;
-  /** Null where only this machine can reach the server. */
   token: AdminToken;
   /** The folder of the built web app. */
   webRoot: string;

@@ -21,7 +21,7 @@ export async function addQueuePages({ app, runtime, token }: Api): Promise<void>
     });
     admin.addHook('onRequest', async (request, reply) => {
       if (await token.redeemLink(reply)) return reply;
-      if (request.headers.accept?.includes('text/html') && !(await token.isShown(request))) {
+      if (request.headers.accept?.includes('text/html') && !(await token.isCarriedBy(request))) {
         return reply.code(401).header('www-authenticate', 'Bearer').type('text/html; charset=utf-8').send(TOKEN_PAGE);
       }
       await token.demand(reply);

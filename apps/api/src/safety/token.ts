@@ -42,7 +42,7 @@ export class AdminToken {
   }
 
   /** Whether the request has the token, as a bearer token or in the cookie. */
-  async isShown(request: FastifyRequest): Promise<boolean> {
+  async isCarriedBy(request: FastifyRequest): Promise<boolean> {
     const shown = [bearerOf(request), cookieOf(request)].filter(Boolean);
     const value = shown.length > 0 ? await this.read() : '';
     return shown.some((given) => isSame(given, value));
@@ -50,7 +50,7 @@ export class AdminToken {
 
   /** Throws a 401 unless the request has the token. */
   async demand(reply: FastifyReply): Promise<void> {
-    if (await this.isShown(reply.request)) return;
+    if (await this.isCarriedBy(reply.request)) return;
     reply.header('www-authenticate', 'Bearer');
     const ways = `Open ${QUEUES_PATH}?token=TOKEN, or send "Authorization: Bearer TOKEN".`;
     throw new Problem(
