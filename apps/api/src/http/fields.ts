@@ -33,6 +33,10 @@ export const lines = several(id)
   .transform((ids) => new Set(ids.flatMap((text) => [text, ...text.split(',')])))
   .describe('Line ids: repeat the parameter, or put commas between them.');
 
+/** With commas between them. An empty part is no number, and not zero. */
+export const numbersIn = (text: string): number[] =>
+  text.split(',').map((part) => (part.trim() === '' ? Number.NaN : Number(part)));
+
 export interface Box {
   west: number;
   south: number;
@@ -41,7 +45,7 @@ export interface Box {
 }
 
 export const bbox = parameter('west,south,east,north in degrees, such as 24.8,60.1,25.1,60.3', (text) => {
-  const parts = text.split(',').map((part) => (part.trim() === '' ? Number.NaN : Number(part)));
+  const parts = numbersIn(text);
   const [west = 0, south = 0, east = 0, north = 0] = parts;
   const isSound = parts.length === 4 && south <= north && south >= -90 && north <= 90;
   return isSound && Math.abs(west) <= 180 && Math.abs(east) <= 180 ? { west, south, east, north } : undefined;
@@ -52,6 +56,9 @@ export function isInBox({ west, south, east, north }: Box, { lat, lon }: { lat: 
   if (lat === null || lon === null || lat < south || lat > north) return false;
   return west <= east ? lon >= west && lon <= east : lon >= west || lon <= east;
 }
+
+/** A coordinate, to about a metre. */
+export const toMetre = (degrees: number): number => Math.round(degrees * 1e5) / 1e5;
 
 export const text = z.string().nullable();
 export const number = z.number().nullable();

@@ -1,5 +1,5 @@
 import { STATUS_CODES } from 'node:http';
-import { InputError } from '@linepulse/base';
+import { InputError, sentenceOf } from '@linepulse/base';
 import { type Runtime, whyNotReady } from '@linepulse/pipeline';
 import type { FastifyError, FastifyReply, FastifyRequest } from 'fastify';
 import { z } from 'zod';
@@ -47,7 +47,7 @@ export const answerErrors =
 
 async function problemOf(runtime: Runtime, error: FastifyError, request: FastifyRequest): Promise<Problem> {
   if (error instanceof Problem) return error;
-  if (error instanceof InputError) return new Problem(400, error.code, `${error.message} ${error.advice ?? ''}`.trim());
+  if (error instanceof InputError) return new Problem(400, error.code, sentenceOf(error));
   if (error.validation) {
     const mistakes = error.validation.map(({ instancePath, message }) => {
       const [, parameter] = instancePath.split('/');

@@ -1,4 +1,4 @@
-import { InputError } from '@linepulse/base';
+import { InputError, sentenceOf } from '@linepulse/base';
 import { localDate, readRange, toSeconds } from '@linepulse/model';
 import { parameter } from './fields.ts';
 import { invalidRequest } from './problems.ts';
@@ -24,6 +24,6 @@ export function timeRangeOf(query: { from?: string; to?: string }, zone: string,
       : undefined;
     return { from, to: midnight !== undefined && (from === undefined || from < midnight) ? midnight : to };
   } catch (error) {
-    throw error instanceof InputError ? invalidRequest(`${error.message} ${error.advice}`) : error;
+    throw error instanceof InputError ? invalidRequest(sentenceOf(error)) : error;
   }
 }

@@ -1,4 +1,4 @@
-import { at } from '@linepulse/base';
+import { at, compareText } from '@linepulse/base';
 import type { NetworkConfig } from '@linepulse/config';
 import { freshSecondsOf } from '@linepulse/diff';
 import { readTogether, type StoredTable, script } from '@linepulse/engine';
@@ -37,7 +37,7 @@ export async function loadState(runtime: Runtime, network: NetworkConfig, names:
       [...tables[entity]]
         .filter(([, { missingSince }]) => missingSince === null)
         // A Redis hash has no order, and every replica should send the same state in the same one.
-        .sort(([a], [b]) => (a < b ? -1 : 1))
+        .sort(([a], [b]) => compareText(a, b))
         .map(([, { value, publishedAt }]) => ({
           change: { entity, kind: 'added', value, from: null } as Change,
           publishedAt,

@@ -2,7 +2,7 @@ import { getOrCreate } from '@linepulse/base';
 import { floorTo } from '@linepulse/model';
 import { FIX, FIX_NAMES, type Position } from '@linepulse/statistics/positions';
 import { z } from 'zod';
-import { text } from '../http/fields.ts';
+import { text, toMetre } from '../http/fields.ts';
 import { shapeOf } from '../live/shapes.ts';
 
 const fixShape = shapeOf(FIX);
@@ -45,8 +45,6 @@ export async function thinToTracks(pages: AsyncIterable<Position[]>, from: numbe
   }
   return tracks;
 }
-
-const toMetre = (degrees: number): number => Math.round(degrees * 1e5) / 1e5;
 
 function startTrack({ feed, vehicle, line, tripKey }: Position): Track {
   return { feed, vehicle, line, tripKey, seconds: [], ...forEachField<Lists>(() => []) };

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { negotiate } from '@fastify/accept-negotiator';
-import { getOrCreate } from '@linepulse/base';
+import { compareText, getOrCreate } from '@linepulse/base';
 import type { NetworkConfig } from '@linepulse/config';
 import { alertEntities, encodeFeed, tripUpdateEntities, vehicleEntities } from '@linepulse/departures';
 import { byFeedOrder, type Entities } from '@linepulse/model';
@@ -21,7 +21,7 @@ function heldBy<Type extends 'vehicle' | 'alert'>(
   const compareFeeds = byFeedOrder([...feeds]);
   return [...state.held(entity)]
     .filter(({ feed }) => feeds.has(feed))
-    .sort((a, b) => compareFeeds(a.feed, b.feed) || (a.item.key < b.item.key ? -1 : 1))
+    .sort((a, b) => compareFeeds(a.feed, b.feed) || compareText(a.item.key, b.item.key))
     .map(({ source }) => source.value as Entities[Type]);
 }
 

@@ -1,4 +1,4 @@
-import { getOrCreate } from '@linepulse/base';
+import { groupBy } from '@linepulse/base';
 import { DAY, HOUR, isoTime } from '@linepulse/model';
 import { type Runtime, timeZoneOf } from '@linepulse/pipeline';
 import {
@@ -60,10 +60,8 @@ const present = (runtime: Runtime, feed: string, span: QualityHour): z.output<ty
 /** An hour may be both open and stored, after Redis was emptied or a replay was written. The fuller copy counts. */
 function bySpan(hours: FeedQualityHour[], startOf: (time: number) => number): QualityHour[] {
   const fullest = new Map(hours.toSorted((a, b) => a.messages - b.messages).map((hour) => [hour.start, hour]));
-  const spans = new Map<number, QualityHour[]>();
-  for (const hour of [...fullest.values()].sort((a, b) => a.start - b.start)) {
-    getOrCreate(spans, startOf(hour.start), () => []).push(hour);
-  }
+  const inOrder = [...fullest.values()].sort((a, b) => a.start - b.start);
+  const spans = groupBy(inOrder, ({ start }) => startOf(start));
   return [...spans].map(([start, parts]) => mergeQuality(start, parts));
 }
 

@@ -1,3 +1,4 @@
+import { getOrCreate } from '@linepulse/base';
 import type { NetworkConfig } from '@linepulse/config';
 import type { Timetable } from '@linepulse/timetable';
 import { LRUCache } from 'lru-cache';
@@ -86,8 +87,8 @@ export function addSearchRoutes(api: Api): void {
       const { state } = await api.mirrors.current(network);
       const live = ofFeeds.get(network) ?? NameIndex.of(namedNow(state, timetable));
       ofFeeds.set(network, live, { noUpdateTTL: true });
-      if (timetable && !ofTimetable.has(timetable)) ofTimetable.set(timetable, NameIndex.of(namedIn(timetable)));
-      const indexes = await Promise.all([live, (timetable && ofTimetable.get(timetable)) ?? NameIndex.of([])]);
+      const planned = timetable && getOrCreate(ofTimetable, timetable, () => NameIndex.of(namedIn(timetable)));
+      const indexes = await Promise.all([live, planned ?? NameIndex.of([])]);
       const matches = search(indexes, query.q);
       return { count: matches.length, matches: matches.slice(0, query.limit) };
     },

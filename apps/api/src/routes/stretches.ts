@@ -5,7 +5,7 @@ import type { PlannedTrip, Timetable } from '@linepulse/timetable';
 import { Polyline, routeOf, stretchAt } from '@linepulse/tracking';
 import { z } from 'zod';
 import type { Api } from '../api.ts';
-import { id, number } from '../http/fields.ts';
+import { id, number, toMetre } from '../http/fields.ts';
 import { listRoute } from '../http/list.ts';
 import { namesOf } from '../live/names.ts';
 
@@ -20,9 +20,6 @@ export const stretchSchema = z
   .meta({ id: 'Stretch' });
 
 type Stretch = z.output<typeof stretchSchema>;
-
-/** About a metre. */
-const rounded = (degrees: number) => Math.round(degrees * 1e5) / 1e5;
 
 /** The trip's shape, cut where the tracker puts its stops. */
 function stretchesOfTrip(timetable: Timetable, planned: PlannedTrip): Stretch[] {
@@ -43,7 +40,7 @@ function stretchesOfTrip(timetable: Timetable, planned: PlannedTrip): Stretch[] 
     const [from, to] = [at(cuts, call), at(cuts, call + 1)];
     const places = [from.place, ...points.slice(from.index + 1, to.index + 1), to.place];
     const [station, nextStation] = [at(pattern.stops, call).station, at(pattern.stops, call + 1).station];
-    return { line, direction, station, nextStation, path: places.map(({ lon, lat }) => [rounded(lon), rounded(lat)]) };
+    return { line, direction, station, nextStation, path: places.map(({ lon, lat }) => [toMetre(lon), toMetre(lat)]) };
   });
 }
 

@@ -2,7 +2,7 @@ import { folded } from '@linepulse/base';
 import { metresBetween } from '@linepulse/geo';
 import { z } from 'zod';
 import type { Api } from '../api.ts';
-import { bbox, id, isInBox, number, parameter, several, text, wholeNumber } from '../http/fields.ts';
+import { bbox, id, isInBox, number, numbersIn, parameter, several, text, wholeNumber } from '../http/fields.ts';
 import { listRoute } from '../http/list.ts';
 import { invalidRequest } from '../http/problems.ts';
 import { namesOf } from '../live/names.ts';
@@ -38,7 +38,7 @@ const DEFAULT_RADIUS_METRES = 500;
 const MAX_RADIUS_METRES = 50_000;
 
 const point = parameter('lat,lon in degrees, such as 60.17,24.94', (text) => {
-  const parts = text.split(',').map((part) => (part.trim() === '' ? Number.NaN : Number(part)));
+  const parts = numbersIn(text);
   const [lat = 0, lon = 0] = parts;
   return parts.length === 2 && Math.abs(lat) <= 90 && Math.abs(lon) <= 180 ? { lat, lon } : undefined;
 });

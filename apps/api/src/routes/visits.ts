@@ -1,5 +1,5 @@
 import { isInPeriod, tripPages } from '@linepulse/history';
-import { isoDate, OCCUPANCIES, VISIT_SOURCES } from '@linepulse/model';
+import { OCCUPANCIES, parseStartDate, VISIT_SOURCES } from '@linepulse/model';
 import { presentVisit, visitsOf } from '@linepulse/observing';
 import { z } from 'zod';
 import type { Api } from '../api.ts';
@@ -41,10 +41,7 @@ const visitSchema = z
 // The database orders trip keys by their bytes, which is not how strings compare here.
 const asBytes = (key: string) => Buffer.from(key).toString('hex');
 
-const serviceDateSchema = z
-  .string()
-  .regex(/^[12]\d{7}$/)
-  .refine((date) => z.iso.date().safeParse(isoDate(date)).success);
+const serviceDateSchema = z.string().refine((date) => parseStartDate(date) === date);
 
 /** Just before the trip that a page ended in, as it may have more visits. */
 function resumeAt(after: Key | null) {
