@@ -172,7 +172,7 @@ describe('fetchToFile', () => {
     const result = await fetchToFile({ url: server.serve('/feed', reply), maxBytes }, path, (...step) => {
       progress.push(step);
     });
-    expect(result).toMatchObject({ modified: true, sizeBytes: BODY.length });
+    expect(result).toMatchObject({ modified: true });
     expect(await readFile(path)).toEqual(BODY);
     expect(progress.at(-1)).toEqual([reply.body?.length, reply.body?.length]);
   });

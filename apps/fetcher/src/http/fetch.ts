@@ -183,7 +183,7 @@ export async function fetchToFile(
   request: HttpRequest,
   path: string,
   onProgress?: (receivedBytes: number, totalBytes: number | null) => void,
-): Promise<HttpResult<{ sizeBytes: number }>> {
+): Promise<HttpResult<object>> {
   async function* reported(response: OpenResponse): AsyncGenerator<Buffer> {
     let receivedBytes = 0;
     for await (const chunk of received(response, request.maxBytes)) {
@@ -199,7 +199,7 @@ export async function fetchToFile(
       const file = createWriteStream(path);
       writing = new Promise((resolve) => file.once('close', resolve));
       await pipeline(unpacked(reported(response), response, request.maxBytes), file);
-      return { sizeBytes: file.bytesWritten };
+      return {};
     });
   } catch (error) {
     await writing;

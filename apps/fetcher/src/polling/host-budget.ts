@@ -78,9 +78,9 @@ const KEEP_IN_LINE_MS = 2_000;
 
 /** Feeds wait only behind others that did as well last time, so slow or dead ones cannot take every place. */
 type Lane = 'quick' | 'slow' | 'hanging';
-type History = Pick<PollState, 'lastRequestMs' | 'trouble'>;
+type LastPoll = Pick<PollState, 'lastRequestMs' | 'trouble'>;
 
-function laneOf({ lastRequestMs, trouble }: History): Lane {
+function laneOf({ lastRequestMs, trouble }: LastPoll): Lane {
   if (trouble?.code === 'timeout') return 'hanging';
   return (lastRequestMs ?? 0) > SLOW_REQUEST_MS ? 'slow' : 'quick';
 }
@@ -112,10 +112,10 @@ export class HostBudget {
   }
 
   /** Makes a feed's request once the host has room for it. `signal` ends the wait. */
-  async spend<Result>(history: History, signal: AbortSignal, request: () => Promise<Result>): Promise<Result> {
+  async spend<Result>(lastPoll: LastPoll, signal: AbortSignal, request: () => Promise<Result>): Promise<Result> {
     if (!this.#isShared && this.#gapMs === 0) return request();
     const id = randomUUID();
-    const lane = laneOf(history);
+    const lane = laneOf(lastPoll);
     const entered = Promise.resolve(this.#lines.get(lane)).then(() => this.#enter(id, lane, signal));
     this.#lines.set(lane, Promise.allSettled([entered]));
     let pauseMs = -1;
@@ -123,7 +123,7 @@ export class HostBudget {
       await entered;
       return await request();
     } catch (error) {
-      if (error instanceof StatusError && error.status === 429) pauseMs = pauseAfter(error, history);
+      if (error instanceof StatusError && error.status === 429) pauseMs = pauseAfter(error, lastPoll);
       throw error;
     } finally {
       await leaveHost(this.broker.redis, this.#keys, [id, pauseMs]);
@@ -144,6 +144,6 @@ export class HostBudget {
 }
 
 /** A feed that is refused time after time has a quota of its own, and must not keep the whole host waiting. */
-function pauseAfter({ code, retryAfterSeconds }: StatusError, { trouble }: History): number {
+function pauseAfter({ code, retryAfterSeconds }: StatusError, { trouble }: LastPoll): number {
   return trouble?.code === code ? 0 : Math.min(retryAfterSeconds ?? 0, MAX_PAUSE_SECONDS) * 1000;
 }

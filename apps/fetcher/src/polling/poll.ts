@@ -1,7 +1,6 @@
 import { ExplainedError, InputError, messageOf, sentenceOf } from '@linepulse/base';
 import type { HttpFeed } from '@linepulse/config';
-import type { Commit, HeldLease } from '@linepulse/engine';
-import { isRefusedWrite } from '@linepulse/engine';
+import { type Commit, type HeldLease, isRefusedWrite } from '@linepulse/engine';
 import {
   blamingTimetable,
   clockFindings,
