@@ -117,8 +117,7 @@ const labelOf = ({ now }: History, day: StoredDay) =>
 
 function renew(history: History, day: StoredDay): Promise<string> {
   const { source, network } = history;
-  const days = openDays.get(source.db) ?? new LRUCache<string, OpenDay>(CACHE);
-  openDays.set(source.db, days);
+  const days = getOrCreate(openDays, source.db, () => new LRUCache<string, OpenDay>(CACHE));
   const key = `${network} ${day.date} ${planOf(day)}`;
   const openDay = days.get(key) ?? new OpenDay();
   days.set(key, openDay);

@@ -40,9 +40,7 @@ class Workshop {
 
   /** Those who want the same file at the same time share the making of it. */
   once(key: string, make: () => Promise<string>): Promise<string> {
-    const making = this.#underWay.get(key) ?? make().finally(() => this.#underWay.delete(key));
-    this.#underWay.set(key, making);
-    return making;
+    return getOrCreate(this.#underWay, key, () => make().finally(() => this.#underWay.delete(key)));
   }
 }
 

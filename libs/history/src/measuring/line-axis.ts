@@ -80,7 +80,7 @@ function addVariant(axis: AxisStop[], { stops }: DayTrip, metres: number[]): Axi
 
 const variantOf = ({ stops }: DayTrip): string => JSON.stringify(stops.map(({ station }) => station));
 
-/** @param trips of one line and direction */
+/** @param dayTrips of one line and direction */
 export function lineAxisOf(dayTrips: readonly DayTrip[], timetable: Timetable | null): LineAxis {
   // The plan sets the scale where there is one, and the longest variant before the others.
   const ranked = dayTrips.toSorted((a, b) => Number(!a.course) - Number(!b.course) || b.stops.length - a.stops.length);
