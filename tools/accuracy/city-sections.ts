@@ -2,7 +2,6 @@ import { HOUR } from '@linepulse/model';
 import type { CityOptions } from '@linepulse/simulator';
 import { drivingTimesOf } from './driving-times.ts';
 import { percent, printTable, printTarget, quantileOf, seconds, shareOf, signed } from './figures.ts';
-import { precisionOf } from './pipeline.ts';
 import { type Comparison, decidingErrorOf, foundOf, has, type Pair, scoreOf } from './score.ts';
 import {
   both,
@@ -49,7 +48,7 @@ function rowOf(name: string, { pairs, invented, atSkippedStops }: Comparison) {
 
 function printPrecision({ pairs }: Comparison): void {
   const stated = foundOf(pairs).flatMap(({ truth, seen }) => {
-    const precision = precisionOf(seen);
+    const { precision } = seen;
     return precision === null ? [] : { precision, error: decidingErrorOf(truth, seen) };
   });
   const [precisions, errors] = [stated.map(({ precision }) => precision), stated.map(({ error }) => error)];

@@ -1,5 +1,6 @@
 import { at } from '@linepulse/base';
 import { DEFAULT_STANDARD } from '@linepulse/history';
+import { percentile } from '../bench/harness/measure.ts';
 
 /** In per cent. Not a number where there are no items. */
 export const shareOf = <Item>(items: Item[], holds: (item: Item) => boolean): number =>
@@ -7,10 +8,8 @@ export const shareOf = <Item>(items: Item[], holds: (item: Item) => boolean): nu
 
 export const meanOf = (values: number[]): number => values.reduce((sum, value) => sum + value, 0) / values.length;
 
-export function quantileOf(values: number[], share: number): number {
-  const sorted = values.toSorted((a, b) => a - b);
-  return values.length > 0 ? at(sorted, Math.ceil(share * values.length) - 1) : Number.NaN;
-}
+export const quantileOf = (values: number[], share: number): number =>
+  values.length > 0 ? percentile(values, share) : Number.NaN;
 
 export const isOnTime = (delay: number, isLast: boolean): boolean =>
   delay <= DEFAULT_STANDARD.lateSeconds && (isLast || delay >= -DEFAULT_STANDARD.earlySeconds);

@@ -1,4 +1,4 @@
-/** The way from feeds to settled visits and delay windows, through the pure cores. No other file here knows it. */
+/** The way from feeds to settled visits and delay windows, through the pure cores. */
 
 import type { RawMessage } from '@linepulse/formats/hfp';
 import { MINUTE, type Publication } from '@linepulse/model';
@@ -45,7 +45,3 @@ export function follow(timetable: Timetable, inputs: Iterable<Input>): Outcome {
   }
   return { visits: observer.end().visits.filter(({ skipped }) => !skipped), samples: observer.samples };
 }
-
-/** How many seconds a visit says that its deciding time could be off. */
-export const precisionOf = (visit: Visit): number | null =>
-  'precision' in visit && typeof visit.precision === 'number' ? visit.precision : null;

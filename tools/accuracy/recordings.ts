@@ -6,7 +6,7 @@ import { importTimetable } from '@linepulse/timetable';
 import bindings from 'gtfs-realtime-bindings';
 import { corpusPath } from '../testing/corpus.ts';
 import { isOnTime, percent, printTable, printTarget, quantileOf, seconds, shareOf, signed } from './figures.ts';
-import { follow, type Input, type Outcome, precisionOf } from './pipeline.ts';
+import { follow, type Input, type Outcome } from './pipeline.ts';
 import { CLOSE_SECONDS } from './score.ts';
 
 const { FeedMessage } = bindings.transit_realtime;
@@ -46,7 +46,7 @@ const summaryOf = (name: string, outcome: Outcome) => ({
   'On time': percent(onTimeShare(outcome.visits)),
   'Median precision': seconds(
     quantileOf(
-      outcome.visits.flatMap((visit) => precisionOf(visit) ?? []),
+      outcome.visits.flatMap(({ precision }) => precision ?? []),
       0.5,
     ),
   ),
