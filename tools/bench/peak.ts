@@ -8,12 +8,12 @@ import { findRunningServices } from '@linepulse/services';
 import type { HfpMessage } from '@linepulse/simulator';
 import { Database } from '@linepulse/store';
 import { createLogger } from '@linepulse/telemetry';
-import { startLinepulse } from '../testing/cli.ts';
 import { scratchFolder } from './harness/cache.ts';
 import { percentile } from './harness/measure.ts';
 import { processTree, sumOf } from './harness/processes.ts';
 import type { Benchmark, Defer } from './harness/report.ts';
 import { until } from './harness/rig.ts';
+import { startUp } from './harness/up.ts';
 import { backlogFigures, backlogSeconds } from './live/backlog.ts';
 import { listen } from './live/listen.ts';
 import { startMosquitto } from './live/mosquitto.ts';
@@ -34,20 +34,17 @@ const LAST_WRITES_MS = 15_000;
 const nameOf = ({ topic, time }: HfpMessage): string => `${topic.split('/').slice(7, 9).join('/')} ${isoTime(time)}`;
 
 /** The built command, with nothing set but the feed and its timetable. */
-async function startUp(defer: Defer, feedUrl: string, timetable: string) {
-  const dataDir = scratchFolder(defer);
-  const up = startLinepulse(['up', '--feed', feedUrl, '--gtfs', timetable, '--port', '0', '--data-dir', dataDir]);
-  defer(() => up.stop());
-  const [origin] = await up.prints(/http:\/\/127\.0\.0\.1:\d+/);
+async function startListening(defer: Defer, feedUrl: string, timetable: string) {
+  const up = await startUp(defer, ['--feed', feedUrl, '--gtfs', timetable, '--data-dir', scratchFolder(defer)]);
   const [, folder = ''] = await up.prints(/Data +(.+)\n/);
   const services = await findRunningServices(folder);
   if (!services) throw new Error(`No services run in ${folder}`);
-  const log = createLogger({ redact: String, level: 'silent' });
+  const log = createLogger({ level: 'silent' });
   const broker = await Broker.open({ url: services.redisUrl, prefix: 'linepulse', log });
   const db = new Database(services.databaseUrl);
   defer(() => Promise.all([broker.close(), db.close()]));
 
-  const url = `${origin}/api/v1/networks/${NETWORK}`;
+  const url = `${up.origin}/api/v1/networks/${NETWORK}`;
   const { data } = (await (await fetch(`${url}/feeds`)).json()) as { data: { id: string }[] };
   const ref = { network: NETWORK, feed: at(data, 0).id };
   await until('the timetable', async () => Boolean((await readTimetableChecks(broker, NETWORK)).last));
@@ -61,7 +58,7 @@ const peak: Benchmark = async (defer, { minutes }) => {
   const length = Math.round(minutes * MINUTE);
   writeTimetableAround(timetable, city, toSeconds(Date.now()), toSeconds(Date.now()) + length + HOUR / 6);
   const mosquitto = await startMosquitto(defer);
-  const { url, ref, broker, db, processes } = await startUp(defer, mosquitto.url, timetable);
+  const { url, ref, broker, db, processes } = await startListening(defer, mosquitto.url, timetable);
 
   const sentAtMs = new Map<string, number>();
   const latencies: number[] = [];

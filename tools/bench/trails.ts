@@ -31,7 +31,7 @@ class TimedCommit extends Commit {
 const trails: Benchmark = async (defer) => {
   const redis = await startRestartableRedis();
   defer(redis.stop);
-  const log = createLogger({ redact: String, level: 'silent' });
+  const log = createLogger({ level: 'silent' });
   const broker = await Broker.open({ url: redis.url, prefix: 'linepulse', log });
   defer(() => broker.close());
   const { pipeline, retention } = configFor([], {});

@@ -51,7 +51,6 @@ const calls = {
     const { user, system } = process.cpuUsage();
     return {
       cpuMs: (user + system) / 1000,
-      residentBytes: process.memoryUsage.rss(),
       peakBytes: peakBytesOf(process.pid),
     };
   },

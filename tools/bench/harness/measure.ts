@@ -5,7 +5,7 @@ export function percentile(values: number[], share: number): number {
   return at(sorted, Math.max(0, Math.ceil(share * sorted.length) - 1));
 }
 
-export const median = (values: number[]): number => percentile(values, 0.5);
+const median = (values: number[]): number => percentile(values, 0.5);
 
 /** The CPU time that this process spends meanwhile, on all of its threads. */
 export async function cpuMsOf(work: () => unknown): Promise<number> {

@@ -90,7 +90,7 @@ export async function cpuOf(work: () => Promise<unknown>): Promise<Cpu> {
 }
 
 /** The memory that all of the product's running processes hold now. */
-export const residentMegabytes = (): number => sumOf(Object.values(productProcesses()).flat(), 'residentBytes') / 1e6;
+const residentMegabytes = (): number => sumOf(Object.values(productProcesses()).flat(), 'residentBytes') / 1e6;
 
 /** The most memory that they hold together meanwhile, looked at twice a second. */
 export async function peakMegabytesOf(work: () => Promise<unknown>): Promise<number> {

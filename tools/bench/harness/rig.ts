@@ -61,7 +61,7 @@ export async function startRig(defer: Defer, layout: RoleName[][] = [ROLE_NAMES]
   for (const _ of layout) hosts.push(await startHost(defer));
 
   const redisPrefix = 'linepulse';
-  const log = createLogger({ redact: String, level: 'silent' });
+  const log = createLogger({ level: 'silent' });
   const env = { ...process.env, REDIS_URL: '', DATABASE_URL: '' };
   const {
     redisUrl,

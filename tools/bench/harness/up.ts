@@ -2,8 +2,7 @@ import { type RunningCommand, startLinepulse } from '../../testing/cli.ts';
 import type { Defer } from './report.ts';
 
 /** Runs the built command as a shell does, so with the flags that it gives Node. */
-export const startInstalled = (args: string[], env?: Record<string, string>): RunningCommand =>
-  startLinepulse(args, { runner: '/bin/sh', env });
+export const startInstalled = (args: string[]): RunningCommand => startLinepulse(args, { runner: '/bin/sh' });
 
 /** `linepulse up` on a free port, once its API listens. */
 export async function startUp(defer: Defer, args: string[]): Promise<RunningCommand & { origin: string }> {
