@@ -37,8 +37,7 @@ export interface Installation {
 }
 
 export function runtimeOptions(config: Config, dataDir: string) {
-  const redact = (text: string) => text;
-  return { config, dataDir, redact, clock: Date.now, log: createLogger({ redact, level: 'error' }) };
+  return { config, dataDir, redact: String, clock: Date.now, log: createLogger({ level: 'error' }) };
 }
 
 export async function install(scope: Scope, addresses: Addresses, lateNetworks: string[] = []): Promise<Installation> {

@@ -2,6 +2,7 @@ import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { at } from '@linepulse/base';
+import { oneAtATime } from '@linepulse/engine';
 import { Offsets, writeStorageFact } from '@linepulse/pipeline';
 import { damageInbox } from '../testing/pipeline.ts';
 import { ask } from '../testing/services/redis.ts';
@@ -11,12 +12,7 @@ import type { Stage } from './stage.ts';
 import { holdsForAll, until } from './wait.ts';
 
 /** Faults of Redis take turns, as do the run's own writes to it, which must happen exactly once. */
-let redisTurn: Promise<unknown> = Promise.resolve();
-function inTurn(work: () => Promise<unknown>): Promise<unknown> {
-  const done = redisTurn.then(work);
-  redisTurn = done.catch(() => {});
-  return done;
-}
+const inTurn = oneAtATime();
 
 /** Resolves when the fault is over. */
 export async function disturbServices(stage: Stage, fault: ServiceFault): Promise<unknown> {

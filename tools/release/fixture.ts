@@ -49,7 +49,6 @@ export const writePart = <Name extends keyof Parts>(name: Name, value: Parts[Nam
 
 /** Seconds since the epoch of a time in UTC on the fixture's day. */
 export const timeOf = (clock: string): number => Date.parse(`2026-01-05T${clock}Z`) / 1000;
-export const isoOf = (time: number): string => new Date(time * 1000).toISOString().replace('.000', '');
 
 /** The last data that each part of the release took. They died in turn, so that work waits before each. */
 export const KILLED = {

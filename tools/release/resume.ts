@@ -1,15 +1,26 @@
 /** The steps of an upgrade. The release takes them to give the expected answers, and today's code to be tested. */
+import { isoTime } from '@linepulse/model';
 import type { RunningCommand } from '../testing/cli.ts';
 import { parseJsonLines } from '../testing/corpus.ts';
 import type { Deployment } from './deployment.ts';
-import { FEEDS, fromBytes, isoOf, type Network, OPEN_WINDOW, type Row, readPart, restore, timeOf } from './fixture.ts';
+import {
+  FEEDS,
+  fromBytes,
+  NETWORKS,
+  type Network,
+  OPEN_WINDOW,
+  type Row,
+  readPart,
+  restore,
+  timeOf,
+} from './fixture.ts';
 
-const FROM = isoOf(timeOf('06:00:00'));
-const TO = isoOf(OPEN_WINDOW.end);
+const FROM = isoTime(timeOf('06:00:00'));
+const TO = isoTime(OPEN_WINDOW.end);
 
 export const WINDOWS = ['network', 'line', 'station'].map((by) => `windows?dimension=${by}&from=${FROM}&to=${TO}`);
-export const POSITIONS = `positions?from=${FROM}&to=${isoOf(timeOf('09:00:00'))}`;
-export const QUALITY = `quality?from=${FROM}&to=${isoOf(timeOf('09:00:00'))}`;
+export const POSITIONS = `positions?from=${FROM}&to=${isoTime(timeOf('09:00:00'))}`;
+export const QUALITY = `quality?from=${FROM}&to=${isoTime(timeOf('09:00:00'))}`;
 export const AREAS = 'areas?span=2h';
 export const VISITS = 'visits?date=2026-01-05';
 
@@ -44,10 +55,10 @@ export async function feedMessages(deployment: Deployment): Promise<void> {
   await broker.publish(messages);
   await until('the later messages', async () => (await heard()) >= heardBefore + messages.length);
   await deployment.drain();
-  for (const network of ['city', 'hfp'] as const) {
+  for (const network of NETWORKS) {
     await until('the open window to close', async () => {
       const last = (await list(network, WINDOWS[0] ?? '')).at(-1);
-      return last?.start === isoOf(OPEN_WINDOW.start) && !last.partial;
+      return last?.start === isoTime(OPEN_WINDOW.start) && !last.partial;
     });
   }
 }
