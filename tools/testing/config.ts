@@ -2,8 +2,7 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { InputError } from '@linepulse/base';
-import type { Config, Environment } from '@linepulse/config';
-import { loadConfig } from '@linepulse/config';
+import { type Config, type Environment, loadConfig } from '@linepulse/config';
 import { onTestFinished } from 'vitest';
 
 /** Saves a config in a folder that lasts as long as the test. */

@@ -7,8 +7,8 @@ import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import { startChild } from '@linepulse/services';
-import pg from 'pg';
 import type { Certificate } from '../certificates.ts';
+import { query } from '../embedded.ts';
 import { dockerAnswers, startContainer } from './docker.ts';
 import { freePort } from './ports.ts';
 import { findPgBouncer, findPostgis, findPostgres } from './programs.ts';
@@ -38,12 +38,7 @@ export interface TestPostgres {
 const urlOf = (port: number, password: string, database = 'postgres') =>
   `postgres://postgres:${password}@127.0.0.1:${port}/${database}`;
 
-async function execute(url: string, sql: string): Promise<true> {
-  const client = new pg.Client(url);
-  await client.connect();
-  await client.query(sql).finally(() => client.end());
-  return true;
-}
+const answers = (url: string): Promise<boolean> => query(url, 'SELECT 1').then(Boolean, () => false);
 
 async function serverFolder(): Promise<string> {
   const folder = await mkdtemp(join(tmpdir(), 'linepulse-test-postgres-'));
@@ -86,7 +81,7 @@ async function startLocal(command: string, tls?: Certificate): Promise<Server> {
     name: 'PostgreSQL',
     command,
     args: ['-D', folder, ...asArguments([...SETTINGS, ...address, `ssl=${tls ? 'on' : 'off'}`])],
-    isReady: () => execute(urlOf(port, password), 'SELECT 1').catch(() => false),
+    isReady: () => answers(urlOf(port, password)),
     stopSignal: 'INT',
     user,
   });
@@ -132,7 +127,7 @@ export async function startPostgres({
     stop,
     async createDatabase() {
       const name = `test_${++databases}`;
-      await execute(url, `CREATE DATABASE ${name}`);
+      await query(url, `CREATE DATABASE ${name}`);
       return urlOf(port, password, name);
     },
   };
@@ -151,7 +146,7 @@ export async function startPgBouncer(databaseUrl: string): Promise<{ url: string
   ];
   await writeFile(settings, `${lines.join('\n')}\n`);
   url.port = String(port);
-  const isReady = () => execute(url.href, 'SELECT 1').catch(() => false);
+  const isReady = () => answers(url.href);
   const child = await startChild({ name: 'PgBouncer', command, args: [settings], isReady, user });
   return {
     url: url.href,

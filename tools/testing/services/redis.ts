@@ -2,6 +2,7 @@ import { cp, mkdir, mkdtemp, rename, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { at } from '@linepulse/base';
 import { startChild } from '@linepulse/services';
 import { Redis } from 'ioredis';
 import type { Certificate } from '../certificates.ts';
@@ -153,10 +154,8 @@ export async function startRedisCluster(access?: Access): Promise<TestRedisClust
   for (const { url } of nodes) {
     while (!(await ask(url, 'CLUSTER', 'INFO')).includes('cluster_state:ok')) await sleep(100);
   }
-  const [first] = nodes;
-  if (!first) throw new Error('A cluster has no nodes');
   return {
-    url: first.url,
+    url: at(nodes, 0).url,
     nodes,
     async stop() {
       await Promise.all(nodes.map((node) => node.stop()));

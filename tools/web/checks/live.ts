@@ -1,13 +1,13 @@
 import { HOUR, isoTime, MINUTE } from '@linepulse/model';
 import { expect, it } from 'vitest';
 import { HOSTILE } from './cities.ts';
-import { expectAccessible, PATIENTLY, type Site } from './site.ts';
+import { expectAccessible, PATIENTLY, regionOf, type Site, textIn } from './site.ts';
 
-/** One visit to the city while it moves. Each test goes on from where the last left the site.page. */
+/** One visit to the city while it moves. Each test goes on from where the last left the page. */
 export function checkLive(site: Site): void {
   const { api, visit, faults } = site;
-  const region = (name: string) => site.page.getByRole('region', { name, exact: true });
-  const textOf = (name: string) => expect.poll(() => region(name).innerText(), PATIENTLY);
+  const region = (name: string) => regionOf(site.page, name);
+  const textOf = (name: string) => textIn(region(name));
   const figure = (label: string) =>
     site.page
       .locator('.figures > div', { has: site.page.getByText(label, { exact: true }) })
