@@ -1,7 +1,7 @@
 import { type AddressInfo, isIPv6 } from 'node:net';
 import { InputError, messageOf } from '@linepulse/base';
-import type { Running } from '@linepulse/engine';
-import type { Runtime } from '@linepulse/pipeline';
+import { every, type Running } from '@linepulse/engine';
+import { type Runtime, redisFault } from '@linepulse/pipeline';
 import { QUEUES_PATH } from './safety/token.ts';
 import { createServer } from './server.ts';
 
@@ -12,6 +12,7 @@ export interface RunningApi extends Running {
   queuesUrl: string;
 }
 
+const PROBE_EVERY_MS = 5_000;
 const EVERY_ADDRESS = ['0.0.0.0', '::'];
 
 export async function startApi(runtime: Runtime, { printsLink = true } = {}): Promise<RunningApi> {
@@ -31,7 +32,9 @@ export async function startApi(runtime: Runtime, { printsLink = true } = {}): Pr
   const queuesUrl = url + QUEUES_PATH + search;
   // Not through the logger, which keeps secrets out of what it writes.
   if (printsLink && token.isMadeUp) process.stderr.write(`Admin pages: ${queuesUrl}\n`);
-  return { url, queuesUrl, stop: () => app.close() };
+  // The API mostly reads, and only a write shows that its Redis has become a replica.
+  const probing = every(PROBE_EVERY_MS, 'Probing Redis', runtime.log, () => redisFault(runtime));
+  return { url, queuesUrl, stop: () => probing.stop().then(() => app.close()) };
 }
 
 function explained(error: unknown, host: string, port: number): unknown {

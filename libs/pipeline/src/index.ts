@@ -33,7 +33,14 @@ export { type Gap, gapsBetween, type Listening } from './health/core/gaps.ts';
 export { type FeedHealth, type Health, judgeHealth } from './health/core/judge.ts';
 export { CAUSES, FEED_STATES, type Problem } from './health/core/problem.ts';
 export { newFeedFacts, newHealthFacts, readHealth } from './health/read.ts';
-export { isRedisConnected, REDIS_AWAY, redisRefusalIn, succeedsSoon, whyNotReady } from './health/services.ts';
+export {
+  isRedisConnected,
+  REDIS_AWAY,
+  redisFault,
+  redisRefusalIn,
+  succeedsSoon,
+  whyNotReady,
+} from './health/services.ts';
 export { HELD_FIELDS, HOLD_LIMITS, holdBody, holdOrRelease } from './held.ts';
 export {
   appendToInbox,

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { joined } from '@linepulse/base';
+import { compareEntryIds } from '@linepulse/engine';
 import { ENTITY_TYPES, isoTime } from '@linepulse/model';
 import type { Runtime } from '@linepulse/pipeline';
 import type { Filter } from '../live/filter.ts';
@@ -39,6 +40,7 @@ export class Subscription implements Watcher {
 
   /** Resolves when the connection has closed. */
   async run(cursor: string | undefined): Promise<void> {
+    await this.#awaitMirror(cursor);
     this.mirror.watchers.add(this);
     try {
       if (cursor === undefined) await this.#sendState([]);
@@ -67,6 +69,13 @@ export class Subscription implements Watcher {
   reset(): void {
     this.#needsReset = true;
     this.#wake?.();
+  }
+
+  /** The process that gave the cursor may have read further, and that is no reason for a reset. */
+  async #awaitMirror(text: string | undefined): Promise<void> {
+    const cursor = parseCursor(text ?? '');
+    const { entry } = cursor?.reached ?? cursor?.settled ?? this.mirror.position;
+    if (compareEntryIds(entry, this.mirror.position.entry) > 0) await this.mirror.refresh();
   }
 
   /** From here on, steps wait behind what is about to be sent. Gives the message that ends it. */

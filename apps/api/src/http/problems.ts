@@ -1,6 +1,6 @@
 import { STATUS_CODES } from 'node:http';
 import { InputError, sentenceOf } from '@linepulse/base';
-import { type Runtime, whyNotReady } from '@linepulse/pipeline';
+import { type Runtime, redisRefusalIn, whyNotReady } from '@linepulse/pipeline';
 import type { FastifyError, FastifyReply, FastifyRequest } from 'fastify';
 import { z } from 'zod';
 
@@ -60,6 +60,8 @@ async function problemOf(runtime: Runtime, error: FastifyError, request: Fastify
   // Drivers report a lost service in many ways, so ask the services themselves.
   const reason = await whyNotReady(runtime);
   if (reason) return new Problem(503, 'service-away', reason);
+  // The connection has since moved to the new primary.
+  if (redisRefusalIn(error)) return unavailable(['Redis']);
   runtime.log.error({ err: error }, `${request.method} ${request.routeOptions.url} failed`);
   return new Problem(500, 'internal-error', "Linepulse could not answer. The cause is in the server's log.");
 }

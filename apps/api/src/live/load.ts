@@ -59,6 +59,9 @@ export async function streamHolds({ broker, clock }: Runtime, network: string, e
 }
 
 // KEYS: the stream. ARGV: an entry id. Only an id comes back, as an entry can be large.
+// A primary that has become a replica may be behind. It refuses even a trim of nothing, and the client then leaves it.
 const firstEntryFrom = script<Buffer | null>(`
+local trimmed = redis.pcall('XTRIM', KEYS[1], 'MINID', '0')
+if type(trimmed) == 'table' and string.find(trimmed.err, 'READONLY') then return redis.error_reply('READONLY It is a replica.') end
 local entry = redis.call('XRANGE', KEYS[1], ARGV[1], '+', 'COUNT', 1)[1]
 return entry and entry[1] or false`);

@@ -62,6 +62,7 @@ export class Tiles {
     const known = this.#layers.get(layerKey);
     const layer = known?.version === version ? known.layer : build(this.#pause);
     this.#layers.set(layerKey, { version, layer });
+    layer.catch(() => this.#layers.delete(layerKey));
     // A copy, as the encoder's buffer is larger than its content.
     const bytes = new Uint8Array(encodeTile(name, await (await layer)(address)));
     const tile = { bytes, etag: `"${digestOf(bytes)}"` };
