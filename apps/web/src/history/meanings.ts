@@ -1,8 +1,7 @@
 // There are two kinds of figure, and no label serves both. Observed ones come from stop visits, and live ones from
 // the delays of running trips.
-import type { Punctuality } from '@linepulse/api/answers';
-import { useHealth } from '../api/queries.ts';
-import { useNetwork } from '../shell/network.ts';
+import type { Health, Network, Punctuality } from '@linepulse/api/answers';
+import { sentenceOf } from '@linepulse/base';
 
 export const OBSERVED_DELAY = 'Observed delay';
 export const LIVE_DELAY = 'Live delay';
@@ -31,10 +30,12 @@ const LACKS: Record<Punctuality['status'], string> = {
 export const lackOf = (row: Pick<Punctuality, 'status'> | undefined): string => LACKS[row?.status ?? 'no-data'];
 
 /** What is wrong with the timetable, if that can be why trips have no live delay now. */
-export function useTimetableFault(): string | undefined {
-  const { timetable } = useNetwork();
-  const problem = useHealth().data?.problems.find(({ cause }) => cause === 'timetable') ?? timetable.error;
-  if (problem) return `${problem.message} ${problem.advice}`;
+export function timetableFaultOf(
+  timetable: Pick<Network['timetable'], 'error' | 'state' | 'stopTimes'>,
+  problems: Health['problems'] = [],
+): string | undefined {
+  const problem = problems.find(({ cause }) => cause === 'timetable') ?? timetable.error;
+  if (problem) return sentenceOf(problem);
   if (timetable.state === 'importing') return 'The timetable is still being imported.';
   return timetable.stopTimes ? undefined : 'Working a delay out needs a timetable with stop times.';
 }

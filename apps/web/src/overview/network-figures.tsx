@@ -2,11 +2,11 @@ import type { DelayWindow, Punctuality, Trip } from '@linepulse/api/answers';
 import { isoTime, MINUTE } from '@linepulse/model';
 import { Link } from 'wouter';
 import { derived } from '../api/outcome.ts';
-import { useList } from '../api/queries.ts';
+import { useHealth, useList } from '../api/queries.ts';
 import { formatCount, formatDelay } from '../format/quantities.ts';
 import { formatDate, formatTime, secondsOf } from '../format/time.ts';
 import { readOnTime } from '../history/figures.tsx';
-import { LIVE_DELAY, useTimetableFault } from '../history/meanings.ts';
+import { LIVE_DELAY, timetableFaultOf } from '../history/meanings.ts';
 import { distinctTrips } from '../live/lists.ts';
 import { useLiveOutcome } from '../live/use-live.ts';
 import { useLatestTime, useNetwork } from '../shell/network.ts';
@@ -31,11 +31,11 @@ function useTallies() {
 const NO_DATA = { lack: 'No data has come yet' };
 
 export function NetworkFigures() {
-  const { origin, timeZone, latestTime } = useNetwork();
+  const { origin, timeZone, latestTime, timetable } = useNetwork();
   const hasFeeds = origin !== 'stored';
   const urlOf = useViewUrl();
   const tallies = useTallies();
-  const timetableFault = useTimetableFault();
+  const timetableFault = timetableFaultOf(timetable, useHealth().data?.problems);
   // The last window, unless the data has since moved on without any delays.
   const moving = { from: isoTime(useLatestTime() - MINUTE) };
   const windows = useList<DelayWindow>('windows', { dimension: 'network' }, { moving, refresh: 'often' });
