@@ -5,6 +5,7 @@ import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import { networkUrl } from '../api/client.ts';
 import { useLines } from '../api/queries.ts';
+import { fullLineName } from '../format/names.ts';
 import { byName } from '../format/quantities.ts';
 import { formatHour } from '../format/time.ts';
 import { useDateRange } from '../history/date-range.ts';
@@ -78,7 +79,7 @@ function Filters() {
   const lines = useLines();
   const named = [...lines.values()]
     .sort((a, b) => byName(a.name, b.name))
-    .map(({ id, name, longName }): Option => [id, longName && longName !== name ? `${name} · ${longName}` : name]);
+    .map((each): Option => [each.id, fullLineName(each)]);
   const unnamed: Option[] = line === null || lines.has(line) ? [] : [[line, line]];
   const [first = 0, last = LAST_HOUR] = hour?.split('-').map(Number) ?? [];
   const setHours = (from: number, to: number) =>

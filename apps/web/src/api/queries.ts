@@ -8,10 +8,8 @@ import type { NetworkPath, PathOf, QueryOf } from './paths.ts';
 
 const REFRESH_MS = { often: 5_000, regularly: 15_000, seldom: 60_000, never: false } as const;
 
-export type Refresh = keyof typeof REFRESH_MS;
-
 interface Options {
-  refresh?: Refresh;
+  refresh?: keyof typeof REFRESH_MS;
   enabled?: boolean;
   /** Parameters that move with the clock. They are sent, but a change to them does not blank what is on show. */
   moving?: Parameters;

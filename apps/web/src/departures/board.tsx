@@ -3,7 +3,7 @@ import { TriangleAlert, Users } from 'lucide-react';
 import { allOf } from '../api/outcome.ts';
 import { useList } from '../api/queries.ts';
 import { useParameters } from '../shell/urls.ts';
-import { Alerts } from '../ui/alerts.tsx';
+import { Alerts, gravestFirst } from '../ui/alerts.tsx';
 import { Destination } from '../ui/line-badge.tsx';
 import { Empty, Loaded } from '../ui/states.tsx';
 import { Due, timeOfAnswer } from './due.tsx';
@@ -69,22 +69,19 @@ function Service({ departure, namesPlatform }: { departure: Departure; namesPlat
   );
 }
 
-const GRAVEST_LAST = ['INFO', 'WARNING', 'SEVERE'];
-
 /** They come in the browser's language, or in the URL's `lang`. */
 function BoardAlerts({ stop, departures }: { stop: string; departures: Departure[] }) {
   const lang = useParameters().get('lang');
   const named = departures.flatMap(({ alerts }) => alerts);
   const ofStop = useList<Alert>('alerts', { stop, lang });
   const all = useList<Alert>('alerts', { lang }, { refresh: 'seldom', enabled: named.length > 0 });
-  const gravity = ({ severity }: Alert) => GRAVEST_LAST.indexOf(severity ?? '');
   return (
     <Loaded query={allOf(ofStop, named.length > 0 ? all : ofStop)} subject="Alerts" isQuiet>
       {([here, others]) => {
         const isAmong = (some: Pick<Alert, 'id' | 'feed'>[], { id, feed }: Alert) =>
           some.some((one) => one.id === id && one.feed === feed);
         const alerts = [...here, ...others.filter((alert) => isAmong(named, alert) && !isAmong(here, alert))];
-        return alerts.length > 0 && <Alerts alerts={alerts.sort((a, b) => gravity(b) - gravity(a))} />;
+        return alerts.length > 0 && <Alerts alerts={gravestFirst(alerts)} />;
       }}
     </Loaded>
   );

@@ -1,3 +1,8 @@
+import type { Line } from '@linepulse/api/answers';
+
+export const fullLineName = ({ name, longName }: Line): string =>
+  longName && longName !== name ? `${name} · ${longName}` : name;
+
 /** Some agencies start each headsign with the line's name, which the badge beside it already gives. */
 export function withoutLineName(headsign: string, lineName: string | null | undefined): string {
   if (!lineName || !headsign.startsWith(`${lineName} `)) return headsign;

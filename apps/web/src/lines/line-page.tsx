@@ -69,7 +69,7 @@ function KnownLine({ id, line }: { id: string; line: Line | undefined }) {
       <HistoryFigures dimension="line" id={id} />
       <DelayCard dimension="line" id={id} />
       <AlongTheLine line={id} />
-      <AlertsCard about={{ line: id }} />
+      <AlertsCard line={id} />
     </Page>
   );
 }

@@ -45,9 +45,9 @@ export interface Hover extends Point {
 }
 
 /** Reports clicks, and returns what the pointer is over. */
-export function usePointer(map: MapLibreMap | null, painter: Painter, onPick?: (target: Target | null) => void) {
+export function usePointer(map: MapLibreMap | null, painter: Painter, onPick: (target: Target | null) => void) {
   const [hover, setHover] = useState<Hover | null>(null);
-  const pick = useEffectEvent((target: Target | null) => onPick?.(target));
+  const pick = useEffectEvent(onPick);
 
   useEffect(() => {
     if (!map) return;

@@ -8,7 +8,7 @@ import { COUNTS, LIVE_DELAY } from '../history/meanings.ts';
 import { useLiveOutcome } from '../live/use-live.ts';
 import { useLatestTime, useNetwork } from '../shell/network.ts';
 import { useChoice } from '../shell/urls.ts';
-import { Alerts } from '../ui/alerts.tsx';
+import { Alerts, gravestFirst } from '../ui/alerts.tsx';
 import { DataCard, fieldsOf } from '../ui/data-card.tsx';
 import { Card, Page } from '../ui/page.tsx';
 import { Segmented } from '../ui/segmented.tsx';
@@ -18,7 +18,6 @@ import { NetworkFigures } from './network-figures.tsx';
 import { Worst } from './worst.tsx';
 
 const SPANS = [1, 3, 12, 24].map((value) => ({ value, label: `${value} h` }));
-const SEVERITIES = ['info', 'warning', 'severe'];
 
 export default function OverviewPage() {
   const { name, origin, timeZone, latestTime } = useNetwork();
@@ -66,16 +65,11 @@ function Trend() {
 }
 
 function ActiveAlerts() {
-  const rank = (severity: string | null) => SEVERITIES.indexOf(severity?.toLowerCase() ?? '');
   return (
     <Card title="Alerts" note="What the agency is telling riders now.">
       <Loaded query={useLiveOutcome()}>
         {({ alerts }) =>
-          alerts.size > 0 ? (
-            <Alerts alerts={[...alerts.values()].sort((a, b) => rank(b.severity) - rank(a.severity))} />
-          ) : (
-            <p>The feeds hold no active alert.</p>
-          )
+          alerts.size > 0 ? <Alerts alerts={gravestFirst(alerts.values())} /> : <p>The feeds hold no active alert.</p>
         }
       </Loaded>
     </Card>

@@ -14,6 +14,12 @@ const FIRST_SHOWN = 5;
 const LINES_IN_SUMMARY = 2;
 const MOST_LINES = 20;
 const LONGEST_STAND_IN = 140;
+const GRAVEST_LAST = ['INFO', 'WARNING', 'SEVERE'];
+
+const gravityOf = ({ severity }: Alert) => GRAVEST_LAST.indexOf(severity ?? '');
+
+export const gravestFirst = (alerts: Iterable<Alert>): Alert[] =>
+  [...alerts].sort((a, b) => gravityOf(b) - gravityOf(a));
 
 /** Agencies often publish the same words once for each line. */
 function merged(alerts: readonly Alert[]): Alert[] {
@@ -92,9 +98,9 @@ function AlertItem({ alert: { header, description, effect, cause, url, selectors
 }
 
 /** The alerts for a line, if it has any. */
-export function AlertsCard({ about }: { about: { line: string } }) {
+export function AlertsCard({ line }: { line: string }) {
   return (
-    <Loaded query={useList<Alert>('alerts', about)} subject="Alerts" isQuiet>
+    <Loaded query={useList<Alert>('alerts', { line })} subject="Alerts" isQuiet>
       {(alerts) =>
         alerts.length > 0 && (
           <Card title="Alerts" note="Active now.">

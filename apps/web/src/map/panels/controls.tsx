@@ -1,6 +1,7 @@
 import { SlidersHorizontal } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useLines } from '../../api/queries.ts';
+import { fullLineName } from '../../format/names.ts';
 import { asWords, byName } from '../../format/quantities.ts';
 import { useNetwork } from '../../shell/network.ts';
 import { setParameters, useChoice } from '../../shell/urls.ts';
@@ -65,14 +66,7 @@ function Filters() {
         />
       )}
       {modes.length > 1 && <Filter name="mode" all="All modes" options={modes.map((mode) => [mode, asWords(mode)])} />}
-      <Filter
-        name="line"
-        all="All lines"
-        options={fitting.map(({ id, name, longName }) => [
-          id,
-          longName && longName !== name ? `${name} · ${longName}` : name,
-        ])}
-      />
+      <Filter name="line" all="All lines" options={fitting.map((line) => [line.id, fullLineName(line)])} />
     </div>
   );
 }
