@@ -37,7 +37,7 @@ export async function startRuntime(lifetime: Lifetime, options: RuntimeOptions):
 export const offerGeometryViews = ({ db, log }: Runtime): Promise<void> =>
   addGeometryViews(db).catch((error) => log.warn(`No geometry views were added: ${messageOf(error)}`));
 
-/** Apart from the roles, which replays and imports run too: only a live installation sends webhooks. */
+/** Apart from the roles, which `replay` and rebuilds run too: those must send no webhooks. */
 export async function startWebhooks(lifetime: Lifetime, runtime: Runtime): Promise<void> {
   await lifetime.keep((await import('@linepulse/notifier')).startNotifier(runtime));
 }

@@ -13,7 +13,7 @@ import { redisPrefixOfEnv, startRuntime, surroundingsOf } from '../start.ts';
 /**
  * The database of the `up` that holds the data directory if one runs, else the directory's own; DATABASE_URL overrules
  * both. `flush` stores in it what still waits in Redis, if it is known which Redis belongs with that database.
- * It fails if they cannot be stored, as the history would then be read without them.
+ * It fails if those rows cannot be stored, as the history would then be read without them.
  */
 export async function historyServices(lifetime: Lifetime, dataDir: string, log: Logger) {
   const { DATABASE_URL, REDIS_URL } = process.env;
