@@ -5,6 +5,10 @@ export const number = (value: number): string => value.toLocaleString('en');
 export const counted = (count: number, one: string, many = `${one}s`): string =>
   `${number(count)} ${count === 1 ? one : many}`;
 
+/** Such as "3 running, 1 cancelled", leaving out what there is none of. */
+export const tally = (parts: [count: number, what: string][]): string =>
+  parts.flatMap(([count, what]) => (count > 0 ? `${number(count)} ${what}` : [])).join(', ');
+
 export function duration(seconds: number): string {
   if (seconds < MINUTE) return `${seconds} s`;
   if (seconds < HOUR) return `${Math.floor(seconds / MINUTE)} min${seconds % MINUTE ? ` ${seconds % MINUTE} s` : ''}`;

@@ -1,8 +1,7 @@
 import { randomUUID } from 'node:crypto';
-import { rename, rm, writeFile } from 'node:fs/promises';
-import { join, resolve } from 'node:path';
-import { InputError, messageOf } from '@linepulse/base';
+import { join } from 'node:path';
 import { type History, openDuckDb, withConnection, writeParquet } from '@linepulse/history';
+import { scratchOf } from '../data-dirs.ts';
 
 /** Any other column is text. */
 const COLUMNS_BY_TYPE = {
@@ -26,29 +25,13 @@ async function* jsonOf(pages: AsyncIterable<readonly object[]>): AsyncIterable<s
   for await (const rows of pages) yield rows.map((row) => `${JSON.stringify(row, wellFormed)}\n`).join('');
 }
 
-/** The file appears only when it is whole. */
-export async function writeOutput(output: string, write: (partial: string) => Promise<void>): Promise<void> {
-  const partial = `${resolve(output)}.${randomUUID()}.partial`;
-  const refuse = (error: unknown) =>
-    Promise.reject(
-      new InputError('unwritable-file', `${output} cannot be written: ${messageOf(error)}`, 'Check the path.'),
-    );
-  await writeFile(partial, '').catch(refuse);
-  try {
-    await write(partial);
-    await rename(partial, output).catch(refuse);
-  } finally {
-    await rm(partial, { force: true });
-  }
-}
-
 export async function exportParquet(
   { source }: History,
   path: string,
   columns: string[],
   pages: AsyncIterable<readonly object[]>,
 ): Promise<void> {
-  const scratch = resolve(source.dataDir, 'history', 'scratch');
+  const scratch = scratchOf(source.dataDir);
   const duckDb = await openDuckDb(join(scratch, randomUUID()));
   const types = Object.fromEntries(columns.map((column) => [column, typeOf(column)]));
   await withConnection(duckDb, (connection) =>

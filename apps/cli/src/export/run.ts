@@ -1,12 +1,31 @@
-import { writeFile } from 'node:fs/promises';
+import { randomUUID } from 'node:crypto';
+import { rename, rm, writeFile } from 'node:fs/promises';
+import { resolve } from 'node:path';
+import { InputError, messageOf } from '@linepulse/base';
 import { csvOf } from '@linepulse/pipeline';
 import { linesCalled, namesPeriod, withHistory } from '../history/open.ts';
 import { usageError } from '../options.ts';
 import { printCsv } from '../output.ts';
-import { exportParquet, writeOutput } from './parquet.ts';
+import { exportParquet } from './parquet.ts';
 import { type ExportOptions, TABLES, type TableName } from './tables.ts';
 
 const ALL_DAYS = { from: '1970-01-02', to: '2999-12-30' };
+
+/** The file appears only when it is whole. */
+async function writeOutput(output: string, write: (partial: string) => Promise<void>): Promise<void> {
+  const partial = `${resolve(output)}.${randomUUID()}.partial`;
+  const refuse = (error: unknown) =>
+    Promise.reject(
+      new InputError('unwritable-file', `${output} cannot be written: ${messageOf(error)}`, 'Check the path.'),
+    );
+  await writeFile(partial, '').catch(refuse);
+  try {
+    await write(partial);
+    await rename(partial, output).catch(refuse);
+  } finally {
+    await rm(partial, { force: true });
+  }
+}
 
 export async function runExport(name: TableName, paths: string[], options: ExportOptions): Promise<void> {
   if (options.step && name !== 'windows') throw usageError('--step goes with windows.');

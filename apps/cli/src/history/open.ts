@@ -20,10 +20,10 @@ import { historyServices } from './services.ts';
 
 type Reading = (history: History) => Promise<void>;
 
-export const noHistory = (place: string) =>
+export const noHistory = (dataDir: string) =>
   new InputError(
     'no-history',
-    `There is no history in ${place}.`,
+    `There is no history in ${process.env.DATABASE_URL ? 'the database at DATABASE_URL' : dataDir}.`,
     'Run `linepulse up` or `linepulse import` first, or give --data-dir or a recording.',
   );
 
@@ -46,15 +46,14 @@ function isWritable(folder: string): boolean {
 /** The stored history, and the networks that have any. */
 export async function openStored(lifetime: Lifetime, options: Pick<HistoryOptions, 'dataDir' | 'network'>) {
   const dataDir = latestDataDir(options.dataDir);
-  const place = process.env.DATABASE_URL ? 'the database at DATABASE_URL' : dataDir;
-  if (!process.env.DATABASE_URL && !existsSync(dataDir)) throw noHistory(place);
+  if (!process.env.DATABASE_URL && !existsSync(dataDir)) throw noHistory(dataDir);
   const { databaseUrl, flush } = await historyServices(lifetime, dataDir, createLogger({ level: 'warn' }));
   await flush(options.network);
   const db = new Database(databaseUrl, upgradeDatabase9);
   lifetime.onEnd(() => db.close());
 
   const networks = await storedNetworks(db);
-  if (networks.length === 0) throw noHistory(place);
+  if (networks.length === 0) throw noHistory(dataDir);
   const reader = readerOf(db, Date.now, isWritable(dataDir) ? dataDir : scratchFolder(lifetime));
   return { networks, source: { ...reader, fileStore: await openStorage(lifetime, notedStorage(dataDir)) } };
 }

@@ -2,6 +2,7 @@ import { availableParallelism } from 'node:os';
 import { InputError } from '@linepulse/base';
 import type { Config, NetworkConfig } from '@linepulse/config';
 import { HOUR } from '@linepulse/model';
+import type { Stretch } from '@linepulse/observing';
 import { loadFeedRecords } from '@linepulse/statistics/visits';
 import { rollUpNext } from '@linepulse/statistics/windows';
 import type { Database } from '@linepulse/store';
@@ -84,8 +85,7 @@ export async function importHistory(job: Import) {
     const summaries = feeds.map(({ id, bodies }) => {
       return { id, bodies: bodies.length, from: bodies[0]?.time ?? 0, to: bodies.at(-1)?.time ?? 0 };
     });
-    const isMet = ([since, until]: number[]) =>
-      summaries.some(({ from, to }) => (since ?? 0) < to && from < (until ?? 0));
+    const isMet = ([since, until]: Stretch) => summaries.some(({ from, to }) => since < to && from < until);
     return {
       feeds: summaries,
       repeats: all.length - sumOf(summaries.map(({ bodies }) => bodies)),

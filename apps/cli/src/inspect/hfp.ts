@@ -4,7 +4,7 @@ import { cutPendingHfp, diffHfp, HfpReader } from '@linepulse/formats/hfp';
 import { HOUR, isoTime, OUTCOMES, type TripUpdate, toSeconds, type Vehicle } from '@linepulse/model';
 import type { Timetable } from '@linepulse/timetable';
 import { hfpBatches } from '../recordings/hfp-file.ts';
-import { counted, number } from '../words.ts';
+import { counted, tally } from '../words.ts';
 import type { Inspection } from './summary.ts';
 
 const DIFF_OPTIONS = { heartbeatSeconds: HOUR, evictAfterPolls: 1 };
@@ -36,12 +36,10 @@ export async function inspectHfp(path: string, timetables: Timetable[]): Promise
   cutPendingHfp(state, { ...DIFF_OPTIONS, timetables }).forEach(take);
 
   const total = OUTCOMES.reduce((sum, outcome) => sum + outcomes[outcome], 0);
-  const parts = OUTCOMES.filter((each) => outcomes[each] > 0).map(
-    (each) => `${number(outcomes[each])} ${OUTCOME_WORDS[each]}`,
-  );
+  const parts = tally(OUTCOMES.map((each) => [outcomes[each], OUTCOME_WORDS[each]]));
   const running = [...trips.values()].filter(({ status }) => status === 'running');
   return {
-    description: `HFP, ${counted(total, 'message')}: ${parts.join(', ')}`,
+    description: `HFP, ${counted(total, 'message')}: ${parts}`,
     timeOrigin: `the last receipt; the first was at ${isoTime(first ?? time)}`,
     snapshot: { time, trips: [...trips.values()], vehicles: [...vehicles.values()], alerts: [], rejects: [] },
     ...reader.takeReview(),

@@ -12,7 +12,7 @@ import {
 } from '@linepulse/model';
 import { addSamples, type Histogram, statisticsOf } from '@linepulse/statistics/windows';
 import type { Timetable } from '@linepulse/timetable';
-import { counted, lateness, number } from '../words.ts';
+import { counted, lateness, number, tally } from '../words.ts';
 
 /** What any kind of source gives to be printed. */
 export interface Inspection extends SnapshotReading {
@@ -25,10 +25,6 @@ export interface Inspection extends SnapshotReading {
 export type Row = [label: string, text: string];
 
 const LATEST_TRIPS_SHOWN = 3;
-
-/** Such as "3 running, 1 cancelled", leaving out what there is none of. */
-const tally = (parts: [count: number, what: string][]): string =>
-  parts.flatMap(([count, what]) => (count > 0 ? `${number(count)} ${what}` : [])).join(', ');
 
 const countOf = <Item>(items: Item[], test: (item: Item) => boolean): number => items.filter(test).length;
 

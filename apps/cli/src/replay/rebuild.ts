@@ -26,10 +26,10 @@ export async function askForCatchUp(runtime: Runtime): Promise<void> {
     const archive = Archive.in(runtime, network);
     // Rows reach the database some time after their bodies came.
     const fromMs = Math.max(0, pending.fromMs - HOUR * 1000);
-    const exists = await archive.exists();
-    if (exists) await askForRebuild(archive, { cause: 'restore', fromMs, notBeforeMs: 0 });
-    else log.error(`The history of ${network} ${sinceInWords(pending.fromMs)} is lost: it has no archive`);
-    if (exists) await runtime.broker.nudge('rebuild', [{ network }]);
+    if (await archive.exists()) {
+      await askForRebuild(archive, { cause: 'restore', fromMs, notBeforeMs: 0 });
+      await runtime.broker.nudge('rebuild', [{ network }]);
+    } else log.error(`The history of ${network} ${sinceInWords(pending.fromMs)} is lost: it has no archive`);
   }
   await pending.clear();
 }

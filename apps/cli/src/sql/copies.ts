@@ -4,6 +4,7 @@ import { basename, join, resolve } from 'node:path';
 import type { DuckDBConnection } from '@duckdb/node-api';
 import { type ColumnTypes, writeParquet } from '@linepulse/history';
 import { type Database, LOCAL_FILES } from '@linepulse/store';
+import { scratchOf } from '../data-dirs.ts';
 import { columnsOf, pagesOf, type View } from './views.ts';
 
 export interface Copying {
@@ -13,8 +14,6 @@ export interface Copying {
   signal: AbortSignal;
   onProgress(view: string, fraction: number): void;
 }
-
-export const scratchOf = (dataDir: string): string => resolve(dataDir, 'history', 'scratch');
 
 /** A copy's name ends with its size and its time, so one that anything has written to since is made again. */
 async function markOf(path: string): Promise<string> {

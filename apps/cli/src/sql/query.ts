@@ -3,7 +3,8 @@ import { join } from 'node:path';
 import type { DuckDBConnection, DuckDBValueConverter, Json } from '@duckdb/node-api';
 import { InputError, messageOf } from '@linepulse/base';
 import { openDuckDb, parquetFiles, sqlText, withConnection } from '@linepulse/history';
-import { type Copying, copyOfView, scratchOf } from './copies.ts';
+import { scratchOf } from '../data-dirs.ts';
+import { type Copying, copyOfView } from './copies.ts';
 import { VIEWS } from './views.ts';
 
 export interface Answer {

@@ -4,7 +4,7 @@ import { createLogger } from '@linepulse/telemetry';
 import { openStored } from '../history/open.ts';
 import { Lifetime } from '../lifetime.ts';
 import { print, printable, printJsonLines } from '../output.ts';
-import { number } from '../words.ts';
+import { counted } from '../words.ts';
 import { type Answer, answerSql } from './query.ts';
 
 /** The columns are as wide as the first page needs, so that rows need not wait for the last. */
@@ -26,7 +26,7 @@ async function printTable({ columns, pages }: Answer): Promise<void> {
     count += rows.length;
   }
   if (!widths) await print(lineOf(columns));
-  process.stderr.write(`${number(count)} ${count === 1 ? 'row' : 'rows'}\n`);
+  process.stderr.write(`${counted(count, 'row')}\n`);
 }
 
 async function printJson({ columns, pages }: Answer): Promise<void> {

@@ -42,8 +42,7 @@ export async function runOffline(options: UpOptions): Promise<void> {
   config.server.port = options.port ?? config.server.port;
   const surroundings = surroundingsOf(config, file === null ? latestDataDir(options.dataDir) : options.dataDir);
   const { log, dataDir } = surroundings;
-  const place = process.env.DATABASE_URL ? 'the database at DATABASE_URL' : dataDir;
-  if (!process.env.DATABASE_URL && !existsSync(dataDir)) throw noHistory(place);
+  if (!process.env.DATABASE_URL && !existsSync(dataDir)) throw noHistory(dataDir);
 
   await Lifetime.run(async (lifetime) => {
     const services = await lifetime.keep(startServices({ dataDir, log, env: process.env }));
@@ -51,7 +50,7 @@ export async function runOffline(options: UpOptions): Promise<void> {
     const runtime = await startRuntime(lifetime, { ...surroundings, ...services, redisPrefix });
     lifetime.onEnd(() => runtime.broker.dropKeys());
     config.networks = await networksOf(runtime, config);
-    if (config.networks.length === 0) throw noHistory(place);
+    if (config.networks.length === 0) throw noHistory(dataDir);
     for (const { id } of config.networks) await showLastTimetable(runtime, id);
     const api = await lifetime.keep(startApi(runtime, { printsLink: false }));
     noteApiUrl(dataDir, api.url);
