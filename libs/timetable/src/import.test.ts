@@ -199,9 +199,9 @@ describe('calendars', () => {
   it('points out a day off that is given to a mistyped service', async () => {
     const { findings } = await timetableFrom({
       calls: { t1: 'A 08:00' },
-      calendar_dates: 'service_id,date,exception_type\nwekday,20270308,2\nunused,20270308,1',
+      calendar_dates: 'service_id,date,exception_type\ndaily,20270309,1\ndialy,20270308,2\nunused,20270308,1',
     });
-    expect(findings).toMatchObject([{ code: 'unknown-service', count: 1, example: 'wekday' }]);
+    expect(findings).toMatchObject([{ code: 'unknown-service', count: 1, example: 'dialy' }]);
   });
 });
 

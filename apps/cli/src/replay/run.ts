@@ -39,8 +39,8 @@ export async function runReplay(paths: string[], options: ReplayOptions): Promis
   const dataDir = latestDataDir(options.dataDir);
   const range = { from: options.from ?? ALL_TIME.from, to: options.to ?? ALL_TIME.to };
   if (range.from >= range.to) throw usageError('--from must be before --to.');
-  const storage =
-    options.config === undefined ? notedStorage(dataDir) : loadConfig(options.config, process.env).storage;
+  const config = options.config === undefined ? undefined : loadConfig(options.config, process.env);
+  const storage = config ? config.storage : notedStorage(dataDir);
 
   await Lifetime.run(async (lifetime) => {
     const fileStore = await openStorage(lifetime, storage);
@@ -66,7 +66,7 @@ export async function runReplay(paths: string[], options: ReplayOptions): Promis
       services,
       historyUrl,
       pipeline,
-      retention: options.write ? undefined : retentionToPrint(print),
+      retention: options.write ? config?.retention : retentionToPrint(print),
       createPrinter: print ? (runtime, network) => PRINTERS[print](runtime, network, range) : undefined,
     });
     if (options.write) log.info(`The history of ${script.network.id} has been rebuilt from the archive`);
