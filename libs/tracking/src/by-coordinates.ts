@@ -12,7 +12,7 @@ import { type Anchor, type Fix, type KnownRun, lastFixOf, runOf, type Track } fr
 import type { Step } from './step.ts';
 import type { CallTimes } from './timing/crossings.ts';
 import { learnSpeed, paceOf, speedOf } from './timing/driving.ts';
-import { advance, join, leftOpen, STILL_METRES } from './timing/progress.ts';
+import { advance, isInYard, join, leftOpen, STILL_METRES } from './timing/progress.ts';
 
 const MAX_RUNS = 3;
 /** A run that is not being driven is forgotten so long after it was last named. */
@@ -138,7 +138,8 @@ function showPlace(step: Step, track: Track, run: KnownRun, anchor: Anchor, befo
   const { plan, route } = run.course;
   const { metres, time } = anchor;
   const isWaiting = metres <= route.originEnd && (!before || metres - before.metres <= STILL_METRES);
-  const spot = isWaiting ? { call: 0, isAt: true } : spotAt(route, metres);
+  const hasArrived = track.progress?.run === run.id && track.progress.call > route.lastCall && isInYard(route, metres);
+  const spot = isWaiting ? { call: 0, isAt: true } : spotAt(route, hasArrived ? route.end : metres);
   const delay = isWaiting ? delayAtCall(plan, 0, time) : delayAt(run.course, metres, time);
   const place = placeOn(plan, run, spot, { vehicleId: track.vehicleId, time, metres, delay });
   const isRunning = metres > route.originEnd && metres - anchor.joinedAt >= RUNNING_METRES;

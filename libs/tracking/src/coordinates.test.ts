@@ -105,6 +105,16 @@ it.each<[string, Said[], string]>([
   ['the drive out to the first stop', drive(way('-400 2400, -100 0, 0 0, 300 2400')), T1],
   ['a vehicle that vanishes just short of the end', [...drive(way('-60 0, 0 0, 280 2240')), ...parked(0)], T1],
   ['a feed that ends just short of it', drive(way('-60 0, 0 0, 280 2240')), T1.replace(', t1 D 300', '')],
+  [
+    'a layover short of the last stop',
+    drive(way('-60 0, 0 0, 290 2320, 900 2320, 910 2400, 950 2400')),
+    T1.replace('D 300', 'D 290'),
+  ],
+  [
+    'a red light short of it',
+    drive(way('-60 0, 0 0, 290 2320, 350 2320, 360 2400, 400 2400')),
+    T1.replace('D 300', 'D 360'),
+  ],
   ['a vehicle parked at the origin', [...parked(0), ...drive(ON_TIME)], T1],
   ['a vehicle parked on the way', [...parked(1600), ...drive(ON_TIME)], T1],
   ['a second vehicle behind', [...drive(ON_TIME), ...drive(way('0 0, 200 0, 500 2400'), () => ({ key: 'v2' }))], T1],

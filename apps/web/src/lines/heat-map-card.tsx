@@ -72,7 +72,7 @@ function HeatMap({ rows }: { rows: RunningTime[] }) {
           Most is lost in the hour from <strong>{formatHour(worst.hour ?? 0)}</strong>, on{' '}
           <strong dir="auto">{stretchName(worst)}</strong>: {formatDuration(worst.lost)} a trip.
           {rows.some(({ lost }) => (lost ?? 0) > (worst.lost ?? 0)) &&
-            ` Higher cells rest on under ${LEAST_TRIPS} trips.`}
+            ` Any higher figure rests on under ${LEAST_TRIPS} trips.`}
         </p>
       )}
       <div className="scroller" ref={scroller}>

@@ -9,7 +9,7 @@ import { CLOSE_SECONDS, crossingAt, MAX_GAP_SECONDS, type Pace, paceOf, secondsF
 export const STILL_METRES = 20;
 /** A vehicle that circles this near its first stop has not left. */
 const FORECOURT_METRES = 70;
-/** A wait past the first stop is a layover if it outlasts any red light. */
+/** A wait near either end is a layover if it outlasts any red light. */
 const LAYOVER_SECONDS = 100;
 /** Metres a second. */
 const ROLLING_SPEED = 4;
@@ -113,11 +113,31 @@ function moveTo(route: Route, progress: Progress, to: Sighting, pace: Pace): Cal
   return times;
 }
 
+/** Riders get off where a vehicle stops this near its last stop, which may be the bay that it leaves from. */
+export const isInYard = (route: Route, metres: number): boolean =>
+  metres > route.originEnd && route.end - metres <= TERMINUS_METRES / 2;
+
+const isStandingShort = (route: Route, { call, metres, stillSince, time }: Progress): boolean =>
+  call === route.lastCall && stillSince < time && isInYard(route, metres);
+
+function arrivalShort({ call, stillSince }: Progress, by: number): CallTimes {
+  return { call, arrival: crossingAt(stillSince, stillSince - CLOSE_SECONDS, by, CLOSE_SECONDS), departure: null };
+}
+
+/** A layover short of the last stop is no part of the trip, though the vehicle drives on to that stop afterwards. */
+function endAtLayover(route: Route, progress: Progress): CallTimes[] {
+  if (!isStandingShort(route, progress) || progress.time - progress.stillSince < LAYOVER_SECONDS) return [];
+  const arrival = arrivalShort(progress, progress.time);
+  Object.assign(progress, { call: route.lastCall + 1, isAt: true, isHalted: false });
+  return [arrival];
+}
+
 /** Brings a vehicle on to a settled fix, and gives the calls that it has completed. */
 export function advance(route: Route, progress: Progress, anchor: Anchor, fix: Fix, track: Track): CallTimes[] {
   if (progress.call > route.lastCall || anchor.time <= progress.time) return [];
   const to = sightingOf(route, anchor, fix, progress, track.hypotheses[0]?.path[0]);
-  if (!isLayingOver(route, progress, to, fix)) return moveTo(route, progress, to, paceOf(track));
+  if (!isLayingOver(route, progress, to, fix))
+    return [...moveTo(route, progress, to, paceOf(track)), ...endAtLayover(route, progress)];
   const metres = Math.max(route.start, to.metres);
   Object.assign(progress, progressAt(progress.run, { call: 0, isAt: true, metres, time: to.time }, progress.lap));
   return [];
@@ -134,15 +154,11 @@ export function leftOpen(
   pace: Pace,
   next: { fix: Fix; metresOn: number } | null,
 ): CallTimes[] {
-  const { call, isAt, arrival, metres, time, stillSince } = progress;
+  const { call, isAt, arrival, metres, time } = progress;
   if (call > route.lastCall || metres <= route.originEnd) return [];
   const ahead = secondsFromRest(route.end - metres, pace.speed);
   const last = route.lastCall;
-  if (call === last && stillSince < time && route.end - metres <= TERMINUS_METRES / 2) {
-    // It set down short of the stop.
-    const came = crossingAt(stillSince, stillSince - CLOSE_SECONDS, next?.fix.time ?? time, CLOSE_SECONDS);
-    return [{ call, arrival: came, departure: null }];
-  }
+  if (isStandingShort(route, progress)) return [arrivalShort(progress, next?.fix.time ?? time)];
   if (next) {
     const isThere = metresBetween(next.fix, route.lastStop) <= TERMINUS_METRES + next.metresOn;
     const seconds = next.fix.time - time;
