@@ -111,6 +111,12 @@ it.each<[string, Said[], string]>([
     T1.replace('D 300', 'D 290'),
   ],
   [
+    'a long layover further from it',
+    drive(way('-60 0, 0 0, 275 2200, 900 2200, 925 2400, 960 2400')),
+    T1.replace('D 300', 'D 275'),
+  ],
+  ['a queue there', drive(way('-60 0, 0 0, 275 2200, 475 2200, 500 2400, 540 2400')), T1.replace('D 300', 'D 500')],
+  [
     'a red light short of it',
     drive(way('-60 0, 0 0, 290 2320, 350 2320, 360 2400, 400 2400')),
     T1.replace('D 300', 'D 360'),

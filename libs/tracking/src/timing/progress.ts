@@ -11,6 +11,7 @@ export const STILL_METRES = 20;
 const FORECOURT_METRES = 70;
 /** A wait near either end is a layover if it outlasts any red light. */
 const LAYOVER_SECONDS = 100;
+const LONG_LAYOVER_SECONDS = 300;
 /** Metres a second. */
 const ROLLING_SPEED = 4;
 
@@ -115,10 +116,13 @@ function moveTo(route: Route, progress: Progress, to: Sighting, pace: Pace): Cal
 
 /** Riders get off where a vehicle stops this near its last stop, which may be the bay that it leaves from. */
 export const isInYard = (route: Route, metres: number): boolean =>
-  metres > route.originEnd && route.end - metres <= TERMINUS_METRES / 2;
+  metres > route.originEnd && route.end - metres <= TERMINUS_METRES;
 
-const isStandingShort = (route: Route, { call, metres, stillSince, time }: Progress): boolean =>
-  call === route.lastCall && stillSince < time && isInYard(route, metres);
+/** Whether it has stood there for so many seconds. In the further half of the yard, a queue could be the cause. */
+function isStandingShort(route: Route, { call, metres, stillSince, time }: Progress, seconds: number): boolean {
+  const least = route.end - metres <= TERMINUS_METRES / 2 ? seconds : LONG_LAYOVER_SECONDS;
+  return call === route.lastCall && isInYard(route, metres) && time - stillSince >= least;
+}
 
 function arrivalShort({ call, stillSince }: Progress, by: number): CallTimes {
   return { call, arrival: crossingAt(stillSince, stillSince - CLOSE_SECONDS, by, CLOSE_SECONDS), departure: null };
@@ -126,7 +130,7 @@ function arrivalShort({ call, stillSince }: Progress, by: number): CallTimes {
 
 /** A layover short of the last stop is no part of the trip, though the vehicle drives on to that stop afterwards. */
 function endAtLayover(route: Route, progress: Progress): CallTimes[] {
-  if (!isStandingShort(route, progress) || progress.time - progress.stillSince < LAYOVER_SECONDS) return [];
+  if (!isStandingShort(route, progress, LAYOVER_SECONDS)) return [];
   const arrival = arrivalShort(progress, progress.time);
   Object.assign(progress, { call: route.lastCall + 1, isAt: true, isHalted: false });
   return [arrival];
@@ -158,7 +162,7 @@ export function leftOpen(
   if (call > route.lastCall || metres <= route.originEnd) return [];
   const ahead = secondsFromRest(route.end - metres, pace.speed);
   const last = route.lastCall;
-  if (isStandingShort(route, progress)) return [arrivalShort(progress, next?.fix.time ?? time)];
+  if (isStandingShort(route, progress, 1)) return [arrivalShort(progress, next?.fix.time ?? time)];
   if (next) {
     const isThere = metresBetween(next.fix, route.lastStop) <= TERMINUS_METRES + next.metresOn;
     const seconds = next.fix.time - time;
