@@ -7,7 +7,7 @@ import { noHistograms, storeWindow } from '@linepulse/statistics/windows';
 import { addRelease, Database, storeTimetable } from '@linepulse/store';
 import { serializeTimetable, summaryOf } from '@linepulse/timetable';
 import { runLinepulse } from '@linepulse/tools/testing/cli';
-import { corpusIsAbsent, corpusPath, parseJsonLines } from '@linepulse/tools/testing/corpus';
+import { parseJsonLines } from '@linepulse/tools/testing/corpus';
 import { embeddedOptions } from '@linepulse/tools/testing/embedded';
 import { seenTrip, timeOn, watched } from '@linepulse/tools/testing/history';
 import { scratchFolder } from '@linepulse/tools/testing/runtime';
@@ -221,27 +221,4 @@ it('has the same views and figures in the embedded database, with no up running'
 it('says so when there is no history', async () => {
   const outcome = await runLinepulse(['report', '--data-dir', join(scratchFolder(), 'none')]);
   expect(outcome).toMatchObject({ code: 1, stderr: expect.stringContaining('There is no history') });
-});
-
-describe.skipIf(corpusIsAbsent)('the Auckland recording', () => {
-  it('gives figures for its three timetabled lines, and misses no trip outside its two hours', {
-    timeout: 240_000,
-  }, async () => {
-    const path = (name: string) => corpusPath('recordings/auckland', name);
-    const { stdout } = await runLinepulse([
-      'report',
-      path('trip-updates'),
-      '--gtfs',
-      path('gtfs-3-routes.zip'),
-      '--json',
-    ]);
-    const rows = parseJsonLines(stdout).filter(({ status }) => status !== 'not-in-timetable');
-
-    expect(rows.map(({ lineName }) => lineName)).toEqual(['005', '007', '008']);
-    for (const row of rows) {
-      expect(row).toMatchObject({ status: 'measured', from: '2016-05-19', to: '2016-05-19', tripsNeverSeen: 0 });
-      expect(row.completeness).toBeGreaterThan(0.5);
-      expect(row.unwatched).toBeGreaterThan(0);
-    }
-  });
 });

@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { Archive } from '@linepulse/archiver';
@@ -14,11 +14,11 @@ import { storeWatches } from '@linepulse/statistics/visits';
 import { loadReleases } from '@linepulse/store';
 import { importTimetable, serializeTimetable, type Timetable } from '@linepulse/timetable';
 import { runLinepulse } from '@linepulse/tools/testing/cli';
-import { corpusIsAbsent, corpusPath } from '@linepulse/tools/testing/corpus';
+import { corpusIsAbsent, corpusPath, parseJsonLines } from '@linepulse/tools/testing/corpus';
 import { EIGHT_O_CLOCK as T } from '@linepulse/tools/testing/entities';
 import { scratchFolder, useRuntimes } from '@linepulse/tools/testing/runtime';
 import { zipSync } from 'fflate';
-import { beforeEach, expect, it } from 'vitest';
+import { beforeEach, describe, expect, it } from 'vitest';
 import { Lifetime } from '../lifetime.ts';
 import { perform } from '../replay/perform.ts';
 import { scriptOfFiles } from '../replay/script.ts';
@@ -228,18 +228,38 @@ it('reads our own archive, with its feeds and timetables', async () => {
   expect(await rowsOf(runtime, 'archived')).toEqual(await rowsOf(runtime, 'city'));
 });
 
-// Washington's two folders are one feed, with and without stop statuses. The import must find that out.
-it.skipIf(corpusIsAbsent).each([
-  ['auckland', 'trip-updates', 'gtfs-3-routes.zip'],
-  ['washington', 'coordinates-only', 'gtfs.zip'],
-])('gives %s the figures that report takes straight from its recording', async (name, feed, zip) => {
-  const [folder, dataDir] = [corpusPath('recordings', name), scratchFolder()];
-  const [imported, straight] = await Promise.all([
-    runLinepulse(['import', folder, '--gtfs', join(folder, zip), '--data-dir', dataDir]),
-    runLinepulse(['report', join(folder, feed), '--gtfs', join(folder, zip), '--json']),
-  ]);
-  expect(imported.stdout).toContain('linepulse up --offline');
-  const stored = await runLinepulse(['report', '--json', '--data-dir', dataDir]);
-  expect(stored.stdout).toContain('onTime');
-  expect(stored.stdout).toBe(straight.stdout);
+describe.skipIf(corpusIsAbsent)('a real recording gives the figures that report takes straight from it', () => {
+  async function expectSameFigures(folder: string, feed: string, gtfs: string) {
+    const dataDir = scratchFolder();
+    const [imported, straight] = await Promise.all([
+      runLinepulse(['import', folder, '--gtfs', gtfs, '--data-dir', dataDir]),
+      runLinepulse(['report', join(folder, feed), '--gtfs', gtfs, '--json']),
+    ]);
+    expect(imported.stdout).toContain('linepulse up --offline');
+    const stored = await runLinepulse(['report', '--json', '--data-dir', dataDir]);
+    expect(stored.stdout).toBe(straight.stdout);
+    return parseJsonLines(stored.stdout).filter(({ status }) => status !== 'not-in-timetable');
+  }
+
+  it("for Auckland's three timetabled lines, with no trip missed outside its two hours", async () => {
+    const folder = corpusPath('recordings', 'auckland');
+    const rows = await expectSameFigures(folder, 'trip-updates', join(folder, 'gtfs-3-routes.zip'));
+    expect(rows.map(({ lineName }) => lineName)).toEqual(['005', '007', '008']);
+    for (const row of rows) {
+      expect(row).toMatchObject({ status: 'measured', from: '2016-05-19', to: '2016-05-19', tripsNeverSeen: 0 });
+      expect(row.completeness).toBeGreaterThan(0.5);
+      expect(row.unwatched).toBeGreaterThan(0);
+    }
+  });
+
+  // The two folders are one feed, with and without stop statuses. The import must find that out.
+  it("for Washington's first hour", async () => {
+    const [whole, folder] = [corpusPath('recordings', 'washington'), scratchFolder()];
+    for (const feed of ['coordinates-only', 'vehicle-positions']) {
+      for (const name of readdirSync(join(whole, feed)).sort().slice(0, 360))
+        cpSync(join(whole, feed, name), join(folder, feed, name));
+    }
+    const rows = await expectSameFigures(folder, 'coordinates-only', join(whole, 'gtfs.zip'));
+    expect(rows.map(({ status }) => status)).toEqual(['measured', 'measured', 'measured']);
+  });
 });

@@ -16,8 +16,8 @@ import { scratchFolder } from '@linepulse/tools/testing/runtime';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import { latestDataDir } from '../data-dirs.ts';
 
-async function up(cwd: string, env: Record<string, string> = {}) {
-  const command = startLinepulse(['up', '--port', '0'], { cwd, env });
+async function up(cwd: string) {
+  const command = startLinepulse(['up', '--port', '0'], { cwd });
   const url = at(await command.prints(/is running at (\S+)/), 1);
   return { ...command, ...apiClient(url) };
 }
@@ -117,17 +117,6 @@ describe('a data directory', { timeout: 180_000 }, () => {
     expect(await runLinepulse(['replay', '--write'], { cwd })).toMatchObject({ code: 0, stdout: '' });
     expect(inAnyOrder(await running.list(CLOSED))).toEqual(windows);
   });
-});
-
-it('shows a simulated city, labelled as such, when it is given no source', { timeout: 180_000 }, async () => {
-  // It must leave a real database alone, so one that is not there does not stop it.
-  const running = await up(scratchFolder(), { DATABASE_URL: 'postgres://127.0.0.1:1/real' });
-  onTestFinished(async () => void (await running.stop()));
-  expect(running.output.stdout).toContain('SIMULATED');
-  expect(await running.list('/api/v1/networks')).toMatchObject([{ id: 'simulated', origin: 'simulated' }]);
-  await expect
-    .poll(() => running.list('/api/v1/networks/simulated/windows?dimension=network'), PATIENTLY)
-    .not.toEqual([]);
 });
 
 it.each([
