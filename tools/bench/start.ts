@@ -1,5 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { toSeconds } from '@linepulse/model';
 import { createCity } from '@linepulse/simulator';
 import { startFeedServer } from '../testing/feed-server.ts';
@@ -10,6 +11,9 @@ import type { Benchmark, Defer, Figure } from './harness/report.ts';
 import { until } from './harness/rig.ts';
 import { startUp } from './harness/up.ts';
 import { listen } from './live/listen.ts';
+
+/** Longer than a poll's interval. A quicker restart keeps the feed's pace, and shows the stored vehicles meanwhile. */
+const STOPPED_MS = 25_000;
 
 /** From the command to a position on the stream that the map follows. One that is left from before does not count. */
 async function timeToVehicle(defer: Defer, args: string[]): Promise<Cpu & Record<'seconds' | 'listening', number>> {
@@ -31,7 +35,8 @@ async function timeToVehicle(defer: Defer, args: string[]): Promise<Cpu & Record
 
 async function restarts(defer: Defer, what: string, source: string[]): Promise<Figure[]> {
   const args = [...source, '--data-dir', scratchFolder(defer)];
-  const cpu = await medians({ warmUps: 1, runs: 3 }, () => timeToVehicle(defer, args));
+  await timeToVehicle(defer, args);
+  const cpu = await medians({ warmUps: 0, runs: 3 }, () => sleep(STOPPED_MS).then(() => timeToVehicle(defer, args)));
   return [
     {
       what: `\`up\` again, to the first new position: ${what}`,
