@@ -18,6 +18,8 @@ export async function prepareDay(history: History, date: string): Promise<void> 
   const period = { fromDate: date, toDate: date, fromTime: null, toTime: null };
   await tripsNotRun(history, period, {});
   await lineBatches(history, period, {});
+  // One summary serves every span of hours.
+  await punctualityRows(history, period, { by: [], only: { hour: new Set([7, 8]) } }, DEFAULT_STANDARD);
   for (const by of [[], ['hour'], ['station']] as const) {
     const selection = { by, only: {} };
     await punctualityRows(history, period, selection, DEFAULT_STANDARD);

@@ -109,9 +109,10 @@ function tripCountOf({ by, only }: Selection, { stops }: Standard) {
     ? {
         perOutcome: `CASE WHEN ${isFirst} THEN ((service_date - DATE '1970-01-01') << 32) + trip END AS trips`,
         total: 'count(DISTINCT trips)',
-        isSum: false,
+        // By station, it would have a row for each visit.
+        isBrief: !isSplit('station'),
       }
-    : { perOutcome: `sum((${isFirst})::INTEGER) AS trips`, total: 'sum(trips)', isSum: true };
+    : { perOutcome: `sum((${isFirst})::INTEGER) AS trips`, total: 'sum(trips)', isBrief: true };
 }
 
 export type PunctualityRow = Awaited<ReturnType<typeof punctualityRows>>[number];
@@ -119,7 +120,7 @@ export type PunctualityRow = Awaited<ReturnType<typeof punctualityRows>>[number]
 export async function punctualityRows(history: History, period: Period, asked: Selection, standard: Standard) {
   const question = await Question.of(history, period, asked);
   const { earlySeconds, lateSeconds, stops } = standard;
-  const { perOutcome, total, isSum } = tripCountOf(question.selection, standard);
+  const { perOutcome, total, isBrief } = tripCountOf(question.selection, standard);
   const calls = OUTCOMES.map((name) => `sum(calls) FILTER (outcome = '${name}') AS "${name} calls"`);
   const trips = TRIP_VERDICTS.map((name) => `${total} FILTER (trip_verdict = '${name}') AS "${name} trips"`);
   const sqlOf = ({ tallies, names }: Clauses) => `
@@ -131,7 +132,7 @@ export async function punctualityRows(history: History, period: Period, asked: S
     // An arrival at the last stop cannot be too early.
     columns: `outcome, trip_verdict, count(*) AS calls, sum(delay) AS delays, ${perOutcome},
       sum((delay < ${-earlySeconds} AND NOT is_last)::INTEGER) AS early, sum((delay > ${lateSeconds})::INTEGER) AS late`,
-    isKept: isSum && earlySeconds === DEFAULT_STANDARD.earlySeconds && lateSeconds === DEFAULT_STANDARD.lateSeconds,
+    isKept: isBrief && earlySeconds === DEFAULT_STANDARD.earlySeconds && lateSeconds === DEFAULT_STANDARD.lateSeconds,
   };
   const lack = lackOf(question.days);
   return question.figures(tally, sqlOf, (sums: Sums) => punctualityOf(sums, standard, lack));
