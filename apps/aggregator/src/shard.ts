@@ -92,7 +92,7 @@ export function createShard(runtime: Runtime, ref: ShardRef): ActorStep {
   const { network, shard } = ref;
   const keys = broker.keys(network);
   const cursorField = OFFSET.shardCursor(shard);
-  const outputFor = outputsOf(runtime, network);
+  const outputFor = outputsOf(runtime, network, feedOrderOf(runtime, network).length);
   const newActor = () =>
     new Actor(
       broker.redis,

@@ -7,6 +7,7 @@ import {
   countOutcomes,
   decodeInboxEntry,
   type FeedRef,
+  feedOrderOf,
   type InboxEntry,
   noteSetAside,
   OFFSET,
@@ -40,7 +41,7 @@ export function createDiffer(runtime: Runtime, ref: FeedRef): ActorStep {
   const { windowSeconds, heartbeatSeconds, evictAfterPolls } = config.pipeline;
   const keys = broker.keys(network);
   const cursorField = OFFSET.differCursor(feed);
-  const outputFor = outputsOf(runtime, network);
+  const outputFor = outputsOf(runtime, network, feedOrderOf(runtime, network).length);
   const actor = new Actor(
     broker.redis,
     { key: keys.offsets, field: cursorField },

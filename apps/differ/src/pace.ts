@@ -16,6 +16,7 @@ async function isReleasing({ broker, clock, timetables }: Runtime, ref: FeedRef)
 /** Whether a feed is further than this ahead of another that has input waiting. No two can wait for each other. */
 export async function isAhead(runtime: Runtime, { network, feed }: FeedRef, offsets: Offsets, seconds: number) {
   const time = offsets.count(OFFSET.differTime(feed));
+  if (time - offsets.earliestTime <= seconds) return false;
   for (const other of offsets.feeds) {
     if (time - offsets.count(OFFSET.differTime(other)) <= seconds) continue;
     const [inbox, itsTime] = [OFFSET.inboxEntries(other), OFFSET.differTime(other)];

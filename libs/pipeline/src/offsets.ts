@@ -29,13 +29,14 @@ export const OFFSET = {
 const MAX_BACKLOG_BYTES = 512 * 2 ** 20;
 
 /** With more feeds than this, each step would spend more on reading the offsets of all the others than on its work. */
-const MANY_FEEDS = 20;
+export const MANY_FEEDS = 20;
 const RECENT = { max: 1_000, ttl: 1_000 };
 const recentReadings = new WeakMap<Broker, LRUCache<string, Offsets>>();
 
 /** How far each actor of a network has come, and what waits for it. */
 export class Offsets {
   #feeds: string[] | undefined;
+  #earliestTime: number | undefined;
 
   /** @param others an earlier reading, for the fields that are not given */
   constructor(
@@ -79,6 +80,13 @@ export class Offsets {
         .filter((field) => field.startsWith(start))
         .map((field) => field.slice(start.length));
     return this.#feeds;
+  }
+
+  /** Every feed's differ has come at least this far. */
+  get earliestTime(): number {
+    this.#earliestTime ??=
+      this.others?.earliestTime ?? Math.min(...this.feeds.map((feed) => this.count(OFFSET.differTime(feed))));
+    return this.#earliestTime;
   }
 
   get feedsWithWork(): string[] {

@@ -1,11 +1,13 @@
 import { type BatchName, type Commit, type Load, Outbox } from '@linepulse/engine';
 import type { Broker } from './broker.ts';
 import type { NetworkKeys } from './keys.ts';
-import { OFFSET } from './offsets.ts';
+import { MANY_FEEDS, OFFSET } from './offsets.ts';
 import type { Runtime } from './runtime.ts';
 
 /** More than a network has open at once. */
 const MAX_KNOWN_BATCHES = 5_000;
+/** The writer goes through every feed's batches at each look, so many feeds share one. */
+const WAKE_SOON = { afterMs: 2_000, reason: 'soon' };
 
 export function outboxOf(broker: Broker, network: string): Outbox {
   const keys = broker.keys(network);
@@ -32,7 +34,9 @@ export interface Output {
 export function outputsOf(
   { broker, clock, embedded }: Pick<Runtime, 'broker' | 'clock' | 'embedded'>,
   network: string,
+  feedCount = 1,
 ) {
+  const waking = feedCount > MANY_FEEDS ? WAKE_SOON : {};
   const outbox = outboxOf(broker, network);
   const keys = broker.keys(network);
   const known = new Set<string>();
@@ -50,7 +54,7 @@ export function outputsOf(
         if (known.size >= MAX_KNOWN_BATCHES) known.clear();
         known.add(outbox.keyOf(batch));
       },
-      committed: () => broker.nudge('write', wakesWriter ? [{ network }] : []),
+      committed: () => broker.nudge('write', wakesWriter ? [{ network }] : [], waking),
     };
   };
 }

@@ -39,7 +39,8 @@ export const pendingWindows = (batches: OutboxBatch[]): PendingWindow[] =>
       const [start, feed = ''] = batch.name.split(' ');
       const { closed: closedAt = null, stored = '0' } = batch.marks;
       const isStored = stored.endsWith(` ${batch.version}`);
-      return { ...batch, feed, start: Number(start), closedAt, isStored, storedSnapshots: Number.parseInt(stored, 10) };
+      const storedSnapshots = Number.parseInt(stored, 10);
+      return { feed, start: Number(start), closedAt, isStored, storedSnapshots, ...batch };
     })
     .sort((a, b) => a.start - b.start);
 

@@ -81,10 +81,11 @@ async function writeWindow({ runtime, network }: Backlog, due: DueWindow): Promi
   const parts = hasSeveralFeeds ? await withStoredParts(runtime, network, read) : read;
   // A silent feed may have spoken since the first look, and only some shards may have heard it yet.
   const done = read.filter(({ feed, isWhole, version }) => isWhole || settled.get(feed) === version);
-  const isDone = ({ feed }: FeedSamples) => !read.some((part) => part.feed === feed && !done.includes(part));
+  const undone = new Set(read.filter((part) => !done.includes(part)).map(({ feed }) => feed));
+  const isDone = ({ feed }: FeedSamples) => !undone.has(feed);
   // New samples in one feed can take a trip from those listed after it, so they are stored again too.
-  const isChanged = ({ feed, snapshots }: FeedSamples) =>
-    read.some((part) => part.feed === feed && part.storedSnapshots !== snapshots);
+  const stored = new Map(read.map(({ feed, storedSnapshots }) => [feed, storedSnapshots]));
+  const isChanged = ({ feed, snapshots }: FeedSamples) => stored.has(feed) && stored.get(feed) !== snapshots;
   if (parts.some(isChanged) && config.retention.windowsSeconds > 0) {
     const destination = { network, timeZone: await timeZoneOf(runtime, network), nowMs: clock() };
     await storeParts(db, parts, destination, { isDone, isChanged });

@@ -18,9 +18,14 @@ export function noteBeat(state: FollowingState, feed: string, { time, freshSecon
   state.feedBeats.set(shardRecordKey(null, feed), [...recent, [time, time + (freshSeconds ?? LEAST_FRESH_SECONDS)]]);
 }
 
+/** With hundreds of feeds, making them again would cost more than a snapshot does. */
+const beatKeys = new WeakMap<string[], string[]>();
+
 /** The time that every feed has come to. */
-const reachedByAll = (state: FollowingState, feedOrder: string[]): number =>
-  Math.min(...feedOrder.map((feed) => beatsOf(state, feed).at(-1)?.[0] ?? 0));
+function reachedByAll({ feedBeats }: FollowingState, feedOrder: string[]): number {
+  const keys = getOrCreate(beatKeys, feedOrder, () => feedOrder.map((feed) => shardRecordKey(null, feed)));
+  return Math.min(...keys.map((key) => feedBeats.get(key)?.at(-1)?.[0] ?? 0));
+}
 
 /** The time at which a feed's word counts for a borrower, or null if it was not working then. */
 function timeInLender(state: FollowingState, lender: string, feed: string, time: number): number | null {
