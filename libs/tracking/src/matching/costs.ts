@@ -16,6 +16,7 @@ export const COST = {
   joiningMidway: 3,
   quittingMidway: 4,
   startingOver: 9,
+  falseStart: 3,
 };
 
 /** GPS noise, and the width of a road. */
@@ -25,6 +26,8 @@ const MAX_BACKWARD_METRES = 4 * NOISE_METRES;
 const TOP_SPEED = { rail: 90, other: 40 };
 /** How far from a terminus a trip id may change. */
 const RENAMING_METRES = 4_000;
+/** So far down its route, a vehicle that is ahead of time may be laying over, and go back to begin. */
+const WAITING_PLACE_METRES = 1_000;
 /** A vehicle out on the route earlier than this is on its way to the start. */
 const EARLIEST_SECONDS = { joining: 10 * MINUTE, leaving: 15 * MINUTE };
 
@@ -97,11 +100,13 @@ export function joiningCost(course: Course, metres: number, time: number): numbe
 }
 
 /** Of giving up a run, for another or to begin it again. One that was mostly driven is not begun again. */
-export function quittingCost(run: KnownRun, { metres, joinedAt }: Anchor, next: KnownRun): number {
+export function quittingCost(run: KnownRun, { metres, time, joinedAt }: Anchor, next: KnownRun): number {
   const { start, end, originEnd } = run.course.route;
   const isNearEnd = metres >= end - 2 * TERMINUS_METRES;
   if (next !== run)
     return metres <= originEnd ? 0 : Math.min(COST.quittingMidway, Math.max(0, end - metres) / BAY_METRES);
   if (goesAgain(run) && isNearEnd) return 1;
-  return metres - joinedAt > (end - start) / 2 && !goesAgain(run) ? IMPOSSIBLE : COST.startingOver;
+  if (metres - joinedAt > (end - start) / 2 && !goesAgain(run)) return IMPOSSIBLE;
+  const mayHaveWaited = metres - start <= WAITING_PLACE_METRES && isEarlierThan(0, run.course, metres, time);
+  return mayHaveWaited ? COST.falseStart : COST.startingOver;
 }
