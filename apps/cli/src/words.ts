@@ -1,13 +1,12 @@
+import { count } from '@linepulse/base';
 import { DAY, HOUR, MINUTE } from '@linepulse/model';
 
-export const number = (value: number): string => value.toLocaleString('en');
-
-export const counted = (count: number, one: string, many = `${one}s`): string =>
-  `${number(count)} ${count === 1 ? one : many}`;
+export const counted = (amount: number, one: string, many = `${one}s`): string =>
+  `${count(amount)} ${amount === 1 ? one : many}`;
 
 /** Such as "3 running, 1 cancelled", leaving out what there is none of. */
 export const tally = (parts: [count: number, what: string][]): string =>
-  parts.flatMap(([count, what]) => (count > 0 ? `${number(count)} ${what}` : [])).join(', ');
+  parts.flatMap(([amount, what]) => (amount > 0 ? `${count(amount)} ${what}` : [])).join(', ');
 
 export function duration(seconds: number): string {
   if (seconds < MINUTE) return `${seconds} s`;

@@ -1,10 +1,10 @@
-import { shellWord } from '@linepulse/base';
+import { count, shellWord } from '@linepulse/base';
 import type { Config } from '@linepulse/config';
 import type { ProgressLine } from '@linepulse/fetcher';
 import { isoDate } from '@linepulse/model';
 import { DateTime } from 'luxon';
 import { DEFAULT_DATA_DIR } from '../options.ts';
-import { counted, duration, number } from '../words.ts';
+import { counted, duration } from '../words.ts';
 import type { Imported, ImportProgress } from './import-history.ts';
 
 /** Before this, the pace says little. */
@@ -37,7 +37,7 @@ function notesOn({ repeats, leftOut, hasTimetable, uncoveredDates, meetsOthers }
     repeats > 0 && `${counted(repeats, 'snapshot')} repeated an earlier one.`,
     leftOut.count > 0 && `Left out ${counted(leftOut.count, 'stray or damaged file')}:`,
     ...leftOut.first.map(({ name, because }) => `  ${name}: ${because}`.replaceAll('\n', ' ')),
-    unnamed > 0 && `  and ${number(unnamed)} more`,
+    unnamed > 0 && `  and ${count(unnamed)} more`,
     !hasTimetable && 'There is no timetable, so only what the feeds themselves say is judged. Give one with --gtfs.',
     hasTimetable &&
       firstUncovered !== undefined &&

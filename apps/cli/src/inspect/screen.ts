@@ -1,7 +1,8 @@
+import { count } from '@linepulse/base';
 import type { Finding } from '@linepulse/model';
 import type { Timetable } from '@linepulse/timetable';
 import { printable } from '../output.ts';
-import { number, wrap } from '../words.ts';
+import { wrap } from '../words.ts';
 import { type Inspection, type Row, summaryOf } from './summary.ts';
 
 const LABEL_WIDTH = 11;
@@ -10,8 +11,8 @@ const DEFAULT_WIDTH = 100;
 /** An alert or an id can run to pages. */
 const MAX_LINES_A_ROW = 3;
 
-function findingRows({ message, count, example }: Finding): Row[] {
-  const label = `${number(count)} ×`.padStart(LABEL_WIDTH - 2);
+function findingRows({ message, count: times, example }: Finding): Row[] {
+  const label = `${count(times)} ×`.padStart(LABEL_WIDTH - 2);
   return example === null
     ? [[label, message]]
     : [

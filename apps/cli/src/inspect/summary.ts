@@ -1,3 +1,4 @@
+import { count } from '@linepulse/base';
 import type { SnapshotReading, TripCounts } from '@linepulse/formats/gtfs-realtime';
 import {
   isActive,
@@ -12,7 +13,7 @@ import {
 } from '@linepulse/model';
 import { addSamples, type Histogram, statisticsOf } from '@linepulse/statistics/windows';
 import type { Timetable } from '@linepulse/timetable';
-import { counted, lateness, number, tally } from '../words.ts';
+import { counted, lateness, tally } from '../words.ts';
 
 /** What any kind of source gives to be printed. */
 export interface Inspection extends SnapshotReading {
@@ -32,7 +33,7 @@ const lineCount = (entities: { line: string | null }[]): number =>
   new Set(entities.flatMap(({ line }) => line ?? [])).size;
 
 const onLines = (entities: { line: string | null }[]): string =>
-  number(entities.length) + (lineCount(entities) > 0 ? ` on ${counted(lineCount(entities), 'line')}` : '');
+  count(entities.length) + (lineCount(entities) > 0 ? ` on ${counted(lineCount(entities), 'line')}` : '');
 
 function timetableRow(timetable: Timetable | null): Row {
   if (!timetable) return ['Timetable', 'none; give one with --gtfs'];
@@ -44,8 +45,8 @@ function timetableRow(timetable: Timetable | null): Row {
 
 function matchRows({ matched, matchable }: TripCounts, tripCount: number): Row[] {
   const share = matchable > 0 ? ` (${Math.floor((100 * matched) / matchable)} %)` : '';
-  const others = tripCount > matchable ? `; ${number(tripCount - matchable)} more added or by frequency` : '';
-  return [['Matched', `${number(matched)} of ${counted(matchable, 'scheduled trip')}${share}${others}`]];
+  const others = tripCount > matchable ? `; ${count(tripCount - matchable)} more added or by frequency` : '';
+  return [['Matched', `${count(matched)} of ${counted(matchable, 'scheduled trip')}${share}${others}`]];
 }
 
 function delayRows(trips: Trip[], { running, runningWithoutDelay }: TripCounts, timetable: Timetable | null): Row[] {
@@ -63,8 +64,8 @@ function delayRows(trips: Trip[], { running, runningWithoutDelay }: TripCounts, 
     .sort((one, other) => other.delay - one.delay)
     .slice(0, LATEST_TRIPS_SHOWN);
   return [
-    ['Delays', `known for ${counted(measured.length, 'running trip')}, unknown for ${number(runningWithoutDelay)}`],
-    ...(placed > 0 ? [['', `${number(placed)} of them from the vehicles' positions`] satisfies Row] : []),
+    ['Delays', `known for ${counted(measured.length, 'running trip')}, unknown for ${count(runningWithoutDelay)}`],
+    ...(placed > 0 ? [['', `${count(placed)} of them from the vehicles' positions`] satisfies Row] : []),
     ['', `median ${lateness(p50)}, 90th percentile ${lateness(p90)}, least ${lateness(min)}`],
     ...latest.map(
       (trip, rank): Row => [rank === 0 ? 'Most late' : '', `${lateness(trip.delay)}: ${placeOf(trip, timetable)}`],
@@ -95,18 +96,15 @@ function vehicleRow(vehicles: Vehicle[], timetable: Timetable | null): Row {
   if (vehicles.length === 0) return ['Vehicles', 'none'];
   const placed = countOf(vehicles, ({ lat }) => lat !== null);
   const onTrips = countOf(vehicles, ({ trip }) => trip !== null);
-  const matched = timetable ? ` (${number(countOf(vehicles, ({ trip }) => Boolean(trip?.timetableId)))} matched)` : '';
-  return [
-    'Vehicles',
-    `${onLines(vehicles)}: ${number(placed)} with a position, ${number(onTrips)} on a trip${matched}`,
-  ];
+  const matched = timetable ? ` (${count(countOf(vehicles, ({ trip }) => Boolean(trip?.timetableId)))} matched)` : '';
+  return ['Vehicles', `${onLines(vehicles)}: ${count(placed)} with a position, ${count(onTrips)} on a trip${matched}`];
 }
 
 function alertRow({ alerts, time }: Snapshot): Row {
   if (alerts.length === 0) return ['Alerts', 'none'];
   const active = alerts.filter((alert) => isActive(alert, time));
   const text = active[0]?.header ?? active[0]?.description;
-  return ['Alerts', `${number(alerts.length)}: ${number(active.length)} active${text ? `, such as "${text}"` : ''}`];
+  return ['Alerts', `${count(alerts.length)}: ${count(active.length)} active${text ? `, such as "${text}"` : ''}`];
 }
 
 function rejectRows(rejects: Reject[]): Row[] {

@@ -1,6 +1,6 @@
 import { count, percent } from '@linepulse/base';
 import type { COMPARED, Comparison, Facet, PunctualityRow } from '@linepulse/history';
-import { counted, duration, number } from '../words.ts';
+import { counted, duration } from '../words.ts';
 import { type Column, NAMES, pointsChange, seconds, tableOf } from './table.ts';
 
 type Row = PunctualityRow & Comparison<(typeof COMPARED.punctuality)[number]>;
@@ -50,7 +50,7 @@ function notesOn({ unwatched, upcoming, tripsExtra, tripsDeleted, tripsWithoutVi
 
 export function punctualityScreen(by: Facet[], rows: Row[], total: Row): string[] {
   const reason = REASONS[total.status];
-  const seen = `${counted(total.tripsExtra, 'trip')} seen, and ${number(total.tripsCancelled)} cancelled.`;
+  const seen = `${counted(total.tripsExtra, 'trip')} seen, and ${count(total.tripsCancelled)} cancelled.`;
   if (reason) return [reason, ...(total.status === 'no-data' ? [] : [seen])];
 
   const stops = total.stops === 'all' ? 'every stop with a planned time' : 'timepoints';

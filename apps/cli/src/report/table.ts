@@ -1,7 +1,6 @@
 import { at, count, NONE } from '@linepulse/base';
 import { DAY_KINDS, type Facet, type Facets } from '@linepulse/history';
 import { printable } from '../output.ts';
-import { number } from '../words.ts';
 
 const MAX_NAME_LENGTH = 40;
 
@@ -11,7 +10,7 @@ export type Column<Row> = [heading: string, cell: (row: Row) => string];
 export type Labelled = Facets &
   Record<'agencyName' | 'lineName' | 'stationName', string | null> & { order: number | null };
 
-export const seconds = (value: number | null) => (value === null ? NONE : `${number(Math.round(value) + 0)} s`);
+export const seconds = (value: number | null) => (value === null ? NONE : `${count(Math.round(value) + 0)} s`);
 
 const signed = (change: number | null | undefined, show: (value: number) => string) =>
   change === null || change === undefined ? NONE : `${change > 0 ? '+' : ''}${show(change)}`;
