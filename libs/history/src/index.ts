@@ -55,4 +55,4 @@ export { REASONS_NOT_RUN, tripsNotRun } from './questions/trips-not-run.ts';
 export { readerOf } from './reader.ts';
 export { timeDistance } from './time-distance.ts';
 export { isInPeriod, tripPages } from './trips.ts';
-export { keepFilesReady, prepareDay } from './upkeep.ts';
+export { keepFilesReady, prepareDay, prepareDays } from './upkeep.ts';

@@ -3,6 +3,7 @@ import { keepDayReady } from './files/day-files.ts';
 import type { Upkeep } from './files/open-days.ts';
 import { History, type HistoryNetwork, type HistorySource } from './history.ts';
 import { noteHolidays } from './holidays.ts';
+import type { Period } from './period.ts';
 import { accuracyRows } from './questions/accuracy.ts';
 import { crowdingRows } from './questions/crowding.ts';
 import { headwayRows } from './questions/headways.ts';
@@ -24,6 +25,19 @@ export async function prepareDay(history: History, date: string): Promise<void> 
     const selection = { by, only: {} };
     await punctualityRows(history, period, selection, DEFAULT_STANDARD);
     for (const rowsOf of [headwayRows, crowdingRows, accuracyRows]) await rowsOf(history, period, selection);
+  }
+}
+
+/** So that the first question about some days is as quick as the rest. The latest comes first. */
+export async function prepareDays(
+  history: History,
+  period: Pick<Period, 'fromDate' | 'toDate'>,
+  onDay?: (index: number, count: number) => void,
+): Promise<void> {
+  const days = await history.days(period);
+  for (const [index, { date }] of days.reverse().entries()) {
+    onDay?.(index, days.length);
+    await prepareDay(history, date);
   }
 }
 

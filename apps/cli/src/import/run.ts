@@ -10,7 +10,7 @@ import {
   redactorFor,
 } from '@linepulse/config';
 import { openTimetable, ProgressLine } from '@linepulse/fetcher';
-import { History, prepareDay, readerOf } from '@linepulse/history';
+import { History, prepareDays, readerOf } from '@linepulse/history';
 import { DAY, localDate } from '@linepulse/model';
 import { Database, loadReleasesOfHistory } from '@linepulse/store';
 import { createLogger } from '@linepulse/telemetry';
@@ -43,17 +43,14 @@ function networkNamed({ networks }: Config, id: string | undefined): NetworkConf
   return networks.find((network) => network.id === id) ?? networkWith({ id: id ?? 'default', feeds: [] });
 }
 
-/** So that the first question is as quick as the rest. */
 async function makeDayFiles(history: History, { feeds }: Imported, line: ProgressLine): Promise<void> {
   const dates = feeds
     .flatMap(({ from, to }) => [from - DAY, to])
     .map((time) => localDate(time, history.timeZone))
     .sort();
-  const days = await history.days({ fromDate: at(dates, 0), toDate: at(dates, dates.length - 1) });
-  for (const [index, day] of days.entries()) {
-    line.show(`Import: judging day ${index + 1} of ${days.length}`, index / days.length);
-    await prepareDay(history, day.date);
-  }
+  await prepareDays(history, { fromDate: at(dates, 0), toDate: at(dates, dates.length - 1) }, (index, count) =>
+    line.show(`Import: judging day ${index + 1} of ${count}`, index / count),
+  );
 }
 
 export async function runImport(paths: string[], options: ImportOptions): Promise<void> {

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { constants, setPriority } from 'node:os';
 import { at, range } from '@linepulse/base';
-import { History, prepareDay, readerOf } from '@linepulse/history';
+import { History, prepareDays, readerOf } from '@linepulse/history';
 import { addDays, DAY, floorTo, HOUR, localDate, MINUTE, serviceDayStart } from '@linepulse/model';
 import { createCity } from '@linepulse/simulator';
 import { Database } from '@linepulse/store';
@@ -37,14 +37,6 @@ function* pollsBetween(start: number, end: number) {
 const db = new Database(job.databaseUrl);
 const { signal } = new AbortController();
 const reader = readerOf(db, Date.now, job.dataDir);
-
-/** Upkeep waits until a day has been quiet for a while, so the first question would have to make every file. */
-async function prepareStoredDays(): Promise<void> {
-  const history = await History.open(reader, network);
-  const days = await history.days(await history.wholePeriod());
-  for (const { date } of days.reverse()) await prepareDay(history, date);
-}
-
 // Today comes first, as the pages open on it. The rest goes a week at a time, since each import has to warm up.
 const cuts = [
   until,
@@ -56,7 +48,9 @@ for (const [index, cut] of cuts.slice(1).entries()) {
   const part = { inputs: pollsBetween(start, end), timetables: [] };
   if (start >= end) continue;
   await importHistory({ ...job, ...part, db, network, threads: 1, signal });
-  await prepareStoredDays();
+  // Upkeep waits until a day has been quiet for a while, so the first question would have to make every file.
+  const history = await History.open(reader, network);
+  await prepareDays(history, await history.wholePeriod());
 }
 await db.close();
 process.exit(0);
