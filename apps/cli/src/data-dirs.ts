@@ -1,5 +1,5 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 
 const LATEST_FILE = 'latest';
 const API_FILE = 'api-url';
@@ -26,8 +26,6 @@ export const noteRedisPrefix = (folder: string, prefix: string): void =>
 
 /** Where `doctor` asks a running `up` how it is. */
 export const noteApiUrl = (folder: string, url: string): void => writeFileSync(join(folder, API_FILE), url);
-
-export const scratchOf = (dataDir: string): string => resolve(dataDir, 'history', 'scratch');
 
 const noted = (file: string): string | null => (existsSync(file) ? readFileSync(file, 'utf8') : null);
 

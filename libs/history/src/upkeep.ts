@@ -15,7 +15,7 @@ import { tripsNotRun } from './questions/trips-not-run.ts';
 const ROUND_MS = 10_000;
 
 /** Asks the usual questions of a day, which leaves its files and their summaries ready for those who ask next. */
-export async function prepareDay(history: History, date: string): Promise<void> {
+async function prepareDay(history: History, date: string): Promise<void> {
   const period = { fromDate: date, toDate: date, fromTime: null, toTime: null };
   await tripsNotRun(history, period, {});
   await lineBatches(history, period, {});

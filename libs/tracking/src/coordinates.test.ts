@@ -232,11 +232,8 @@ describe('a vehicle that names only its route', () => {
 });
 
 it('takes back the start of a vehicle that only drove down its route to wait, though its fixes are sparse', () => {
-  const fixes = drive(way('-840 0, -720 0, -660 450, -120 450, -60 0, 0 0, 300 2400, 360 2400'));
-  const { calls } = track(
-    timetable,
-    fixes.filter(({ time }) => time % 120 === 0),
-  );
+  const fixes = drive(way('-840 0, -720 0, -660 450, -120 450, -60 0, 0 0, 300 2400, 360 2400'), undefined, 120);
+  const { calls } = track(timetable, fixes);
   const departure = calls.findLast(({ stop }) => stop === 'A')?.departure?.time ?? 0;
   expect(Math.abs(departure - EIGHT_O_CLOCK)).toBeLessThan(30);
 });

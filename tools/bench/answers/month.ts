@@ -2,7 +2,7 @@ import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { at, range } from '@linepulse/base';
 import { configFor, networkWith } from '@linepulse/config';
-import { dayFiles, History, parquetFiles, prepareDay, sqlText, withConnection } from '@linepulse/history';
+import { dayFiles, History, parquetFiles, prepareDays, sqlText, withConnection } from '@linepulse/history';
 import { addDays, DAY, isoDate, serviceDayStart } from '@linepulse/model';
 import { hashOfLine } from '@linepulse/observing';
 import { openRuntime, type Runtime } from '@linepulse/pipeline';
@@ -86,7 +86,8 @@ async function fill(runtime: Runtime, city: City, zip: Uint8Array): Promise<void
 
   const source = { ...runtime, clock: Date.now };
   const history = await History.open(source, { id: NETWORK });
-  const days = await history.days({ fromDate: SIMULATED, toDate: at(DATES, DATES.length - 1) });
+  const month = { fromDate: SIMULATED, toDate: at(DATES, DATES.length - 1) };
+  const days = await history.days(month);
   await runtime.db.query('ANALYZE');
   const model = at(await dayFiles(history, days.slice(0, 1)), 0).path;
   for (const [index, day] of [...days.entries()].slice(1)) {
@@ -95,7 +96,7 @@ async function fill(runtime: Runtime, city: City, zip: Uint8Array): Promise<void
   }
   await runtime.db.query('ANALYZE');
   await repeatAccuracy(history, days);
-  for (const date of DATES) await prepareDay(history, date);
+  await prepareDays(history, month);
 }
 
 /**

@@ -1,7 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
-import { type History, openDuckDb, withConnection, writeParquet } from '@linepulse/history';
-import { scratchOf } from '../data-dirs.ts';
+import { type History, openDuckDb, scratchOf, withConnection, writeParquet } from '@linepulse/history';
 
 /** Any other column is text. */
 const COLUMNS_BY_TYPE = {

@@ -2,9 +2,8 @@ import { createHash, randomUUID } from 'node:crypto';
 import { mkdir, rename, stat } from 'node:fs/promises';
 import { basename, join, resolve } from 'node:path';
 import type { DuckDBConnection } from '@duckdb/node-api';
-import { type ColumnTypes, writeParquet } from '@linepulse/history';
+import { type ColumnTypes, scratchOf, writeParquet } from '@linepulse/history';
 import { type Database, LOCAL_FILES } from '@linepulse/store';
-import { scratchOf } from '../data-dirs.ts';
 import { columnsOf, pagesOf, type View } from './views.ts';
 
 export interface Copying {

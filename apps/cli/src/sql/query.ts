@@ -2,8 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import type { DuckDBConnection, DuckDBValueConverter, Json } from '@duckdb/node-api';
 import { InputError, messageOf } from '@linepulse/base';
-import { openDuckDb, parquetFiles, sqlText, withConnection } from '@linepulse/history';
-import { scratchOf } from '../data-dirs.ts';
+import { openDuckDb, parquetFiles, scratchOf, sqlText, withConnection } from '@linepulse/history';
 import { type Copying, copyOfView } from './copies.ts';
 import { VIEWS } from './views.ts';
 

@@ -11,6 +11,9 @@ import type { HistorySource } from '../history.ts';
 /** Each holds one of Node's four worker threads, which files and compression need too. */
 const QUESTIONS_AT_ONCE = 2;
 
+/** For files that are not yet whole. Upkeep deletes what a killed process leaves here. */
+export const scratchOf = (dataDir: string): string => resolve(dataDir, 'history', 'scratch');
+
 /** What the questions and the upkeep of one process share. */
 class Workshop {
   readonly folder: string;
@@ -21,7 +24,7 @@ class Workshop {
 
   constructor(private readonly source: HistorySource) {
     this.folder = resolve(source.dataDir, 'history');
-    this.scratchFolder = resolve(this.folder, 'scratch');
+    this.scratchFolder = scratchOf(source.dataDir);
   }
 
   /** A new name for a file or folder that is not yet whole. */
